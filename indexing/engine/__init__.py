@@ -1,0 +1,1 @@
+"""Samples in, forests out. Arrays only: nothing here knows of Django or of media files."""
