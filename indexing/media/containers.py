@@ -1,0 +1,97 @@
+"""Opening video files safely, and what each kind of container can be trusted with."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+from av.container import Container, Flags, InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+from indexing.media.errors import UnreadableMedia
+from indexing.media.limits import MAX_VIDEO_PIXELS
+
+# No container at all, so no timestamps either.
+RAW_STREAMS = {"h264", "hevc", "mpegvideo", "m4v", "mjpeg", "jpeg_pipe"}
+# Packets one after another, with no header that counts them.
+BROADCAST_STREAMS = {"mpegts", "mpeg", "dhav"}
+# These stamp packets in the order of decoding, not of showing.
+DECODING_TIME_ONLY = {"avi", "asf", "dhav"}
+# Playlists and scripts are left out: they make FFmpeg read other files and addresses.
+_ALLOWED = (
+    RAW_STREAMS
+    | BROADCAST_STREAMS
+    | DECODING_TIME_ONLY
+    | {"mov", "matroska", "flv", "mxf", "ogg", "dv", "ivf", "rm", "nut", "gif", "yuv4mpegpipe"}
+)
+_MAX_FAILED_READS = 1000
+
+
+def open_video(path: Path, skip_bytes: int = 0) -> InputContainer:
+    """Open a file that holds video. The caller closes it."""
+    try:
+        container = av.open(
+            f"file:{path.absolute()}",
+            metadata_errors="replace",
+            options={"max_pixels": str(MAX_VIDEO_PIXELS)},
+            container_options={
+                "format_whitelist": ",".join(sorted(_ALLOWED)),
+                "protocol_whitelist": "file",
+                "skip_initial_bytes": str(skip_bytes),
+            },
+        )
+    except av.FFmpegError as error:
+        raise UnreadableMedia(_why_unopened(path)) from error
+    container.flags &= ~Flags.gen_pts.value  # a guessed timestamp would pass for a real one
+    if not video_streams(container):
+        container.close()
+        raise UnreadableMedia("The file holds no video.")
+    return container
+
+
+def format_of(container: Container) -> str:
+    return container.format.name.split(",")[0]
+
+
+def video_streams(container: InputContainer) -> list[VideoStream]:
+    """The moving pictures in the file, largest first. Cover art is not among them."""
+    streams = [
+        stream
+        for stream in container.streams.video
+        if not stream.disposition & Disposition.attached_pic
+    ]
+    return sorted(
+        streams, key=lambda stream: -stream.width * stream.height if stream.codec_context else 1
+    )
+
+
+def read_packets(container: InputContainer) -> Iterator[av.Packet]:
+    """Every stream's packets from the present position on, carrying on past damage."""
+    failures = 0
+    while failures < _MAX_FAILED_READS:
+        try:
+            for packet in container.demux():
+                if packet.size:
+                    failures = 0
+                    yield packet
+            return
+        except IndexError:  # PyAV, at the end of a file in which a new stream appeared
+            return
+        except av.FFmpegError:
+            failures += 1
+
+
+def _why_unopened(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            head = file.read(12)
+    except OSError as error:
+        return f"The file cannot be opened: {error.strerror}."
+    if not head:
+        return "The file is empty."
+    if head[4:8] == b"ftyp":
+        return (
+            "The MP4 or MOV file's table of contents is missing or damaged, as happens when a "
+            "recording or a copy is interrupted."
+        )
+    return "The file is not a video or picture in a known format, or its start is damaged."

@@ -1,0 +1,17 @@
+"""The largest footage that is accepted. Sizes are checked before anything is decoded."""
+
+from indexing.media.errors import UnreadableMedia
+
+MAX_VIDEO_PIXELS = 36_000_000  # above 8K
+MAX_PICTURE_PIXELS = 128_000_000
+MAX_SIDE = 32_000
+MAX_FRAMES = 10_000_000  # over 100 hours at 25 a second
+
+
+def check_size(width: int, height: int, max_pixels: int) -> None:
+    if width * height > max_pixels or max(width, height) > MAX_SIDE:
+        raise UnreadableMedia(f"The picture is {width} x {height} pixels. {size_limit(max_pixels)}")
+
+
+def size_limit(max_pixels: int) -> str:
+    return f"The limit is {max_pixels // 1_000_000} megapixels, and {MAX_SIDE} pixels a side."

@@ -1,0 +1,115 @@
+"""Reading and writing still pictures."""
+
+import io
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, ImageOps
+
+from indexing.media.errors import UnreadableMedia
+from indexing.media.limits import MAX_PICTURE_PIXELS, check_size, size_limit
+
+pillow_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = MAX_PICTURE_PIXELS
+
+# Naming the formats keeps Pillow away from those, such as EPS, that run other programs.
+_FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "BMP", "GIF")
+_DECODING_ERRORS = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, struct.error)
+
+
+def read_picture(source: Path | BinaryIO) -> np.ndarray:
+    """The picture, upright, as uint8 RGB of shape (height, width, 3)."""
+    with _opened(source) as image:
+        ImageOps.exif_transpose(image, in_place=True)
+        return np.array(_to_rgb(image))
+
+
+def picture_time(source: Path | BinaryIO) -> datetime | None:
+    """When EXIF says that the picture was taken: naive if it gives no zone."""
+    try:
+        with _opened(source) as image:
+            details = image.getexif().get_ifd(ExifTags.IFD.Exif)
+    except UnreadableMedia:
+        return None
+    taken = str(details.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
+    zone = str(details.get(ExifTags.Base.OffsetTimeOriginal, "")).strip("\0 ")
+    for text, layout in ((taken + zone, "%Y:%m:%d %H:%M:%S%z"), (taken, "%Y:%m:%d %H:%M:%S")):
+        try:
+            return datetime.strptime(text, layout)
+        except ValueError:
+            continue
+    return None
+
+
+def picture_warnings(source: Path | BinaryIO) -> tuple[str, ...]:
+    """What the file holds that `read_picture` leaves out."""
+    with _opened(source) as image:
+        # An MPO's further pictures are previews, or the other half of a stereo pair.
+        count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+    if count == 1:
+        return ()
+    return (f"The file holds {count} pictures, and only the first is searched.",)
+
+
+def encode_picture(
+    pixels: np.ndarray, format: Literal["jpeg", "png"], longest_side: int | None = None
+) -> bytes:
+    """Encode RGB pixels, first shrinking them (never enlarging) to fit `longest_side`."""
+    image = Image.fromarray(pixels)
+    if longest_side is not None:
+        image.thumbnail((longest_side, longest_side))
+    encoded = io.BytesIO()
+    # Someone is waiting for the frame, so a PNG is packed quickly, not tightly.
+    image.save(encoded, format, quality=88, compress_level=1)
+    return encoded.getvalue()
+
+
+@contextmanager
+def _opened(source: Path | BinaryIO) -> Iterator[Image.Image]:
+    try:
+        with Image.open(source, formats=_FORMATS) as image:
+            check_size(*image.size, MAX_PICTURE_PIXELS)
+            yield image
+    except Image.DecompressionBombError as error:
+        message = f"The picture is too large. {size_limit(MAX_PICTURE_PIXELS)}"
+        raise UnreadableMedia(message) from error
+    except Image.UnidentifiedImageError as error:
+        raise UnreadableMedia(
+            "The file is not a readable JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP or GIF picture."
+        ) from error
+    except _DECODING_ERRORS as error:
+        cause = getattr(error, "strerror", None) or str(error).strip()
+        raise UnreadableMedia(f"The picture cannot be read: {cause}.") from error
+
+
+def _to_rgb(image: Image.Image) -> Image.Image:
+    if image.mode == "F" or image.mode.startswith("I"):
+        image = Image.fromarray(_to_eight_bits(np.asarray(image)))
+    if image.has_transparency_data:
+        image = _flatten(image.convert("RGBA"))
+    return image.convert("RGB")
+
+
+def _to_eight_bits(grey: np.ndarray) -> np.ndarray:
+    """Scale by the depth in use: cameras put 10, 12 or 14 bits into 16-bit files."""
+    levels = np.nan_to_num(grey.astype(np.float32), posinf=0).clip(min=0)
+    brightest = float(levels.max())
+    if grey.dtype.kind == "f" and brightest <= 1:
+        white = 1
+    else:
+        white = 2 ** max(8, int(brightest).bit_length()) - 1
+    return np.rint(levels * (255 / white)).astype(np.uint8)
+
+
+def _flatten(image: Image.Image) -> Image.Image:
+    """Lay the picture on white, or on black if it is so pale that white would hide it."""
+    counts = image.convert("L").histogram(mask=image.getchannel("A"))
+    is_pale = sum(counts[224:]) > 0.9 * sum(counts)
+    backdrop = Image.new("RGBA", image.size, "black" if is_pale else "white")
+    return Image.alpha_composite(backdrop, image)

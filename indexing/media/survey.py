@@ -1,0 +1,222 @@
+"""One quick pass over a video: its shape, its frames and their times, and what is wrong with it."""
+
+import dataclasses
+import json
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from indexing.media import containers
+from indexing.media.bitstream import Trait
+from indexing.media.display import Display
+from indexing.media.errors import UnreadableMedia
+from indexing.media.files import written_whole
+from indexing.media.limits import MAX_VIDEO_PIXELS, check_size
+from indexing.media.ordering import find_order
+from indexing.media.packets import Scan, having, scan_packets
+from indexing.media.timeline import Timeline, read_timeline
+
+FORMAT_VERSION = 1
+_SLICE_SECONDS = 300
+_SLICE_PIXELS = 1920 * 1080  # larger frames make shorter slices
+# Sizes that recorders and tape formats use for pictures of quite another shape.
+_SQUEEZED_SIZES = {
+    *((width, height) for width in (640, 704, 720, 960) for height in (240, 288)),
+    *((352, 480), (352, 576), (640, 720), (944, 1080), (960, 1080), (960, 1088), (1440, 1080)),
+    *((1280, 1440), (1296, 1944), (1344, 1520), (1920, 2160)),
+}
+_ARRAYS = ("times", "packet_of_frame", "packets")
+
+# What a browser is given: the file itself, its packets in a new MP4, or a new encoding.
+Playback = Literal["original", "remux", "encode"]
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """All that is known of a video before its frames are read."""
+
+    display: Display
+    times: np.ndarray  # seconds from the first frame, for each frame; strictly rising
+    duration: float
+    recorded: datetime | None  # from the file's metadata; naive if it gives no zone
+    warnings: tuple[str, ...]  # sentences for the user
+    missing: tuple[tuple[float, float], ...]  # (start, end) of footage that has no frames at all
+    assumed_frame_rate: float | None  # set if neither the file nor the user gave one
+    assumed_square_pixels: bool  # likewise
+    playback: Playback
+    stream_index: int
+    packet_of_frame: np.ndarray
+    packets: np.ndarray  # of packets.PACKET
+
+    @property
+    def width(self) -> int:
+        return self.display.width
+
+    @property
+    def height(self) -> int:
+        return self.display.height
+
+    @property
+    def frame_count(self) -> int:
+        return len(self.times)
+
+    @cached_property
+    def frame_of_packet(self) -> np.ndarray:
+        """Each packet's frame number, or -1 if it is not shown."""
+        frames = np.full(len(self.packets), -1, np.int32)
+        frames[self.packet_of_frame] = np.arange(self.frame_count)
+        return frames
+
+    @cached_property
+    def key_frames(self) -> np.ndarray:
+        """The frames at which decoding can start. Frame 0 is always one."""
+        return np.union1d(
+            [0], np.flatnonzero(having(self.packets, Trait.KEY)[self.packet_of_frame])
+        )
+
+    def span(self, frames: range) -> tuple[float, float]:
+        """The seconds at which a run of frames starts and ends."""
+        end = self.times[frames.stop] if frames.stop < self.frame_count else self.duration
+        return float(self.times[frames.start]), float(end)
+
+    def slices(self) -> list[range]:
+        """Consecutive runs of frames that cover the video, each a short job to index."""
+        seconds = max(10, _SLICE_SECONDS * min(1, _SLICE_PIXELS / (self.width * self.height)))
+        # Pauses cost nothing to index, so they do not count.
+        elapsed = np.cumsum(np.diff(self.times, prepend=0).clip(max=1))
+        count = max(1, round(elapsed[-1] / seconds))
+        starts = np.unique(np.searchsorted(elapsed, np.arange(count) * elapsed[-1] / count))
+        return [range(a, b) for a, b in pairwise([*starts.tolist(), self.frame_count])]
+
+    def save(self, path: Path) -> None:
+        facts = {
+            field.name: getattr(self, field.name)
+            for field in dataclasses.fields(self)
+            if field.name not in _ARRAYS
+        }
+        facts["display"] = dataclasses.asdict(self.display)
+        facts["recorded"] = self.recorded and self.recorded.isoformat()
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        with written_whole(path) as partial, partial.open("wb") as file:
+            np.savez_compressed(file, version=FORMAT_VERSION, facts=json.dumps(facts), **arrays)
+
+    @classmethod
+    def load(cls, path: Path) -> "Survey":
+        try:
+            with path.open("rb") as file, np.load(file) as stored:
+                if stored["version"] != FORMAT_VERSION:
+                    raise ValueError("another version")
+                facts = json.loads(stored["facts"].item())
+                facts |= {name: stored[name] for name in _ARRAYS}
+        except Exception as error:  # zip, zlib and NumPy each have several of their own
+            raise UnreadableMedia(
+                "The video's frame table is missing, damaged or out of date. Index it again."
+            ) from error
+        facts["display"] = Display(**facts["display"])
+        facts["recorded"] = facts["recorded"] and datetime.fromisoformat(facts["recorded"])
+        facts["warnings"] = tuple(facts["warnings"])
+        facts["missing"] = tuple(map(tuple, facts["missing"]))
+        return cls(**facts)
+
+
+def survey_video(
+    path: Path, *, frame_rate: float | None = None, aspect: float | None = None
+) -> Survey:
+    """Survey a video, or raise UnreadableMedia.
+
+    `frame_rate` replaces the file's own timing. `aspect`, the upright picture's width over its
+    height, replaces its shape. Neither changes which frame has which number.
+    """
+    for name, value in (("frame rate", frame_rate), ("aspect ratio", aspect)):
+        if value is not None and not 0 < value < math.inf:
+            raise ValueError(f"The {name} must be a positive number.")
+    with containers.open_video(path) as container:
+        stream = containers.video_streams(container)[0]
+        if stream.codec_context is None:
+            raise UnreadableMedia("The video is compressed in a way that cannot be decoded.")
+        check_size(stream.width, stream.height, MAX_VIDEO_PIXELS)
+        scan = scan_packets(container, stream)
+        order = find_order(path, stream, scan)
+        timeline = read_timeline(container, stream, scan, order, frame_rate)
+        picture = order.first_picture
+        display = Display.of(picture, stream.sample_aspect_ratio or Fraction(1), aspect)
+        is_assumed_square = aspect is None and not stream.sample_aspect_ratio
+
+        warnings = list(timeline.warnings)
+        if is_assumed_square and (picture.width, picture.height) in _SQUEEZED_SIZES:
+            warnings.append(
+                f"The file does not give its shape, so {display.width} x {display.height} square "
+                "pixels were assumed. If the picture looks squeezed, correct its aspect ratio."
+            )
+        if others := len(containers.video_streams(container)) - 1:
+            warnings.append(
+                f"The file holds {others + 1} video streams, and only the largest is searched."
+            )
+        return Survey(
+            display=display,
+            times=timeline.times,
+            duration=timeline.duration,
+            recorded=_recording_time(container, scan),
+            warnings=tuple(warnings),
+            missing=timeline.missing,
+            assumed_frame_rate=timeline.assumed_frame_rate,
+            assumed_square_pixels=is_assumed_square,
+            playback=_playback(container, scan, picture, display, timeline, aspect),
+            stream_index=stream.index,
+            packet_of_frame=timeline.packet_of_frame.astype(np.int32),
+            packets=scan.packets,
+        )
+
+
+def _recording_time(container: InputContainer, scan: Scan) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        if containers.format_of(container) == "dhav":  # stamped with the recorder's wall clock
+            return datetime(1970, 1, 1) + timedelta(seconds=float(scan.packets["stamp"][0]))
+        tags = {name.lower(): value for name, value in container.metadata.items()}
+        written = tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time", "")
+        recorded = datetime.fromisoformat(written)
+        if recorded.year > 1980:  # earlier means a clock that was never set
+            return recorded
+    return None
+
+
+def _playback(
+    container: InputContainer,
+    scan: Scan,
+    picture: av.VideoFrame,
+    display: Display,
+    timeline: Timeline,
+    aspect: float | None,
+) -> Playback:
+    streams = containers.video_streams(container)
+    browsers_decode_it = (
+        streams[0].codec_context.name == "h264"
+        and picture.format.name in ("yuv420p", "yuvj420p")
+        and not picture.interlaced_frame
+        and not scan.settings_changed
+    )
+    is_unscaled = aspect is None and display.size_before_turning == (picture.width, picture.height)
+    if not (browsers_decode_it and is_unscaled) or display.is_mirrored:
+        return "encode"
+    stamps = scan.packets["stamp"][timeline.packet_of_frame]
+    sounds = {each.codec_context and each.codec_context.name for each in container.streams.audio}
+    if (
+        containers.format_of(container) == "mov"
+        and len(streams) == 1
+        and sounds <= {"aac", "mp3float"}
+        and np.allclose(stamps, timeline.times, rtol=0, atol=1e-4)
+        and not timeline.missing
+        and not having(scan.packets, Trait.FLAWED).any()
+    ):
+        return "original"
+    return "encode" if display.is_turned else "remux"

@@ -1,0 +1,105 @@
+"""When each frame of a video is, what is missing from it, and what had to be assumed."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from indexing.media import containers, losses, timing
+from indexing.media.bitstream import Trait
+from indexing.media.ordering import Order
+from indexing.media.packets import Scan, having
+
+ASSUMED_FRAME_RATE = 25.0
+_MAX_FRAME_RATE = 1000  # encoders that do not know the rate write their clock's instead
+
+
+@dataclass(frozen=True)
+class Timeline:
+    packet_of_frame: np.ndarray
+    times: np.ndarray
+    duration: float
+    missing: tuple[tuple[float, float], ...]
+    assumed_frame_rate: float | None
+    warnings: tuple[str, ...]
+
+
+def read_timeline(
+    container: InputContainer,
+    stream: av.VideoStream,
+    scan: Scan,
+    order: Order,
+    frame_rate: float | None,
+) -> Timeline:
+    kind = containers.format_of(container)
+    packet_of_frame = order.packet_of_frame
+    stamps = _stamps(kind, stream, scan, packet_of_frame)
+    stated_interval = timing.usual_interval(stamps) or _header_interval(kind, stream)
+    interval = stated_interval or 1 / ASSUMED_FRAME_RATE
+    times, restarts = timing.frame_times(stamps, interval)
+    if frame_rate is not None:
+        times, interval = times / (interval * frame_rate), 1 / frame_rate
+
+    cut_off = losses.seconds_cut_off(container, stream, scan, interval)
+    is_last_frame_cut = having(scan.packets, Trait.FLAWED)[-1] and len(times) > 1
+    if cut_off and is_last_frame_cut and packet_of_frame[-1] == len(scan.packets) - 1:
+        packet_of_frame, times, cut_off = packet_of_frame[:-1], times[:-1], cut_off + interval
+    duration = round(float(times[-1] + interval), 9)
+    missing = losses.holes(kind, scan, packet_of_frame, times, interval)
+
+    warnings = []
+    is_assumed = stated_interval is None and frame_rate is None
+    if is_assumed:
+        warnings.append(
+            f"The file does not give its frame rate, so {ASSUMED_FRAME_RATE:g} frames a second "
+            "was assumed. If that is wrong, so are its times: correct the frame rate."
+        )
+    if order.unshown_at_start:
+        warnings.append(
+            f"The file's first {order.unshown_at_start} frames cannot be decoded, so frames and "
+            "times count from the first that can."
+        )
+    if len(restarts):
+        warnings.append(
+            f"The file's clock goes back, first at {timing.clock(times[restarts[0] - 1])}. "
+            "Times carry on from there, so they may differ from the recorder's."
+        )
+    if missing:
+        warnings.append(
+            f"The file is damaged: {sum(end - start for start, end in missing):.1f} s of footage "
+            f"is missing between {timing.clock(missing[0][0])} and {timing.clock(missing[-1][1])}."
+        )
+    if cut_off:
+        missing.append((duration, duration + cut_off))
+        warnings.append(
+            f"The file is damaged: it ends early, at {timing.clock(duration)}, after {len(times)} "
+            f"frames. The last {cut_off:.1f} s of the recording is missing."
+        )
+    if unread := losses.bytes_unread_at_end(container, scan):
+        warnings.append(f"The file may be damaged: its last {unread:,} bytes gave no frames.")
+    assumed = ASSUMED_FRAME_RATE if is_assumed else None
+    return Timeline(packet_of_frame, times, duration, tuple(missing), assumed, tuple(warnings))
+
+
+def _stamps(
+    kind: str, stream: av.VideoStream, scan: Scan, packet_of_frame: np.ndarray
+) -> np.ndarray:
+    """The file's timestamp for each frame, NaN where it has none."""
+    if kind in containers.RAW_STREAMS:
+        return np.full(len(packet_of_frame), np.nan)
+    in_file_order = scan.packets["stamp"][np.sort(packet_of_frame)]
+    # Stamps that only ever rise, though the frames are reordered, say when to decode.
+    if kind in containers.DECODING_TIME_ONLY or (np.diff(in_file_order) >= 0).all():
+        return in_file_order
+    return scan.packets["stamp"][packet_of_frame]
+
+
+def _header_interval(kind: str, stream: av.VideoStream) -> float | None:
+    if kind in ("mjpeg", "jpeg_pipe"):
+        return None
+    rate = stream.codec_context.framerate
+    if not rate and kind not in containers.RAW_STREAMS:
+        rate = stream.average_rate or Fraction(0)
+    return float(1 / rate) if rate and rate < _MAX_FRAME_RATE else None

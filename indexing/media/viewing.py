@@ -1,0 +1,152 @@
+"""Copies of a video that browsers play, made a short piece at a time."""
+
+import hashlib
+from contextlib import closing
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice, pairwise
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import OutputContainer
+from av.video.reformatter import ColorRange, Colorspace
+
+from indexing.media.bitstream import Trait
+from indexing.media.containers import open_video
+from indexing.media.files import written_whole
+from indexing.media.frames import decode_frames
+from indexing.media.packets import having, packets_from
+from indexing.media.survey import Survey
+
+_PIECE_SECONDS = 6  # someone waits while the first is made
+_LONGEST_SIDE = 1280  # of an encoded copy; paused frames come from the original
+_TICK = Fraction(1, 90_000)
+_BT601 = 6  # FFmpeg's number for the matrix that Colorspace.ITU601 converts to
+
+
+@dataclass(frozen=True)
+class Piece:
+    first_frame: int
+    start: float  # seconds from the video's first frame
+    end: float
+
+
+def viewing_pieces(survey: Survey) -> list[Piece]:
+    """Consecutive pieces that cover the video: just one if the original plays as it is."""
+    return [Piece(frames.start, *survey.span(frames)) for frames in _runs(survey)]
+
+
+def viewing_copy(path: Path, survey: Survey, piece: int, cache_folder: Path) -> Path:
+    """An MP4 of the piece, whose time 0 is the piece's start. It may be the original itself."""
+    runs = _runs(survey)
+    if not 0 <= piece < len(runs):
+        raise IndexError(f"The video has pieces 0 to {len(runs) - 1}, not {piece}.")
+    if survey.playback == "original":
+        return path
+    frames = runs[piece]
+    # A corrected rate or shape must not be served an older copy.
+    recipe = repr((str(path), frames, survey.span(frames), survey.display))
+    copy = cache_folder / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.mp4"
+    if not copy.exists():
+        write = _remux if _stands_alone(survey, frames) else _encode
+        with (
+            written_whole(copy) as partial,
+            av.open(f"file:{partial}", "w", "mp4", options={"movflags": "faststart"}) as output,
+        ):
+            write(path, survey, frames, output)
+    return copy
+
+
+def _runs(survey: Survey) -> list[range]:
+    """Cut at key frames wherever one is near."""
+    starts = [0]
+    while survey.playback != "original":
+        due = survey.times[starts[-1]] + _PIECE_SECONDS
+        frame = int(np.searchsorted(survey.times, due))
+        if frame >= survey.frame_count - 1:
+            break
+        later_keys = survey.key_frames[np.searchsorted(survey.key_frames, frame) :]
+        if len(later_keys) and survey.times[later_keys[0]] <= due + _PIECE_SECONDS:
+            frame = int(later_keys[0])
+        starts.append(frame)
+    return [range(a, b) for a, b in pairwise([*starts, survey.frame_count])]
+
+
+def _stands_alone(survey: Survey, frames: range) -> bool:
+    """Whether the piece's packets, copied as they are, would play."""
+    numbers = survey.packet_of_frame[frames.start : frames.stop]
+    packets = survey.packets[numbers]
+    start, end = survey.span(frames)
+    return bool(
+        survey.playback == "remux"
+        and having(packets, Trait.CLEAN_START)[0]
+        and np.array_equal(np.sort(numbers), numbers[0] + np.arange(len(numbers)))
+        and not having(packets, Trait.FLAWED).any()
+        and not any(start < to and since < end for since, to in survey.missing)
+    )
+
+
+def _ticks(survey: Survey, frames: range) -> np.ndarray:
+    """When each frame of the piece starts, and then when the last one ends."""
+    start, end = survey.span(frames)
+    seconds = np.append(survey.times[frames.start : frames.stop], end) - start
+    ticks = np.rint(seconds * _TICK.denominator).astype(np.int64)
+    steps = np.arange(len(ticks))
+    return np.maximum.accumulate(ticks - steps) + steps  # an MP4 needs them all different
+
+
+def _remux(path: Path, survey: Survey, frames: range, output: OutputContainer) -> None:
+    ticks = _ticks(survey, frames)
+    first = int(survey.packet_of_frame[frames.start])
+    places = survey.frame_of_packet[first : first + len(frames)] - frames.start
+    delay = int((ticks[:-1] - ticks[places]).max())  # a packet is decoded before it is shown
+    with open_video(path) as container:
+        stream = output.add_stream_from_template(container.streams[survey.stream_index])
+        stream.time_base = _TICK
+        packets = packets_from(path, container, survey.stream_index, survey.packets, first)
+        for number, packet in islice(packets, len(frames)):
+            place = places[number - first]
+            packet.stream, packet.time_base = stream, _TICK
+            packet.pts, packet.dts = int(ticks[place]), int(ticks[number - first]) - delay
+            packet.duration = int(ticks[place + 1] - ticks[place])
+            output.mux(packet)
+
+
+def _encode(path: Path, survey: Survey, frames: range, output: OutputContainer) -> None:
+    ticks = _ticks(survey, frames).tolist()
+    durations = {start: end - start for start, end in pairwise(ticks)}
+    shrink = min(1, _LONGEST_SIDE / max(survey.width, survey.height))
+    width, height = (max(2, round(side * shrink / 2) * 2) for side in (survey.width, survey.height))
+    stream = output.add_stream(
+        "libx264", options={"preset": "ultrafast", "crf": "23", "g": "25"}, time_base=_TICK
+    )
+    stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+    stream.codec_context.colorspace = _BT601
+
+    def write(picture: av.VideoFrame | None) -> None:
+        for packet in stream.encode(picture):
+            packet.duration = durations[packet.pts or 0]
+            output.mux(packet)
+
+    with closing(decode_frames(path, survey, frames)) as run:
+        for decoded in run:
+            picture = _upright(survey, decoded.picture).reformat(
+                width,
+                height,
+                "yuv420p",
+                dst_colorspace=Colorspace.ITU601,
+                dst_color_range=ColorRange.MPEG,
+            )
+            picture.pts, picture.time_base = ticks[decoded.frame - frames.start], _TICK
+            picture.pict_type = av.video.frame.PictureType.NONE
+            write(picture)
+    write(None)
+
+
+def _upright(survey: Survey, picture: av.VideoFrame | None) -> av.VideoFrame:
+    if picture is None:  # black, so that another frame is not taken for the lost one
+        return av.VideoFrame.from_ndarray(np.zeros((2, 2, 3), np.uint8), format="rgb24")
+    if survey.display.is_turned or picture.interlaced_frame:
+        return av.VideoFrame.from_ndarray(survey.display.pixels(picture), format="rgb24")
+    return picture
