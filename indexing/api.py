@@ -1,0 +1,174 @@
+"""The REST API for footage."""
+
+from typing import Any, cast
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse, HttpResponseBase
+from django.urls import reverse
+from django.utils.cache import get_conditional_response
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import mixins, permissions, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+from rest_framework.views import APIView
+
+from indexing import frames, library, serializers
+from indexing.media.pictures import encode_picture
+from indexing.media.viewing import viewing_copy, viewing_pieces
+from indexing.models import Video
+from indexing.responses import ASK_EACH_TIME, binary, file_response
+
+
+def validated(shape: type[Serializer], data: Any) -> dict[str, Any]:
+    serializer = shape(data=data)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+class OwnOrPermitted(permissions.IsAuthenticated):
+    message = "Only the person who added this footage, or an administrator, may do that."
+
+    def has_object_permission(self, request: Request, view: APIView, obj: Video) -> bool:
+        wanted = "delete" if request.method == "DELETE" else "change"
+        return request.method in permissions.SAFE_METHODS or library.may(request.user, wanted, obj)
+
+
+@extend_schema_view(list=extend_schema(parameters=[serializers.VideoFilterSerializer]))
+class VideoViewSet(
+    mixins.ListModelMixin,
+    mixins.RetrieveModelMixin,
+    mixins.UpdateModelMixin,
+    mixins.DestroyModelMixin,
+    viewsets.GenericViewSet,
+):
+    """Footage: video files and folders of stills."""
+
+    serializer_class = serializers.VideoSerializer
+    permission_classes = [OwnOrPermitted]
+    http_method_names = ["get", "head", "post", "patch", "delete", "options"]
+    lookup_value_regex = r"\d+"
+
+    def get_queryset(self) -> QuerySet[Video]:
+        if self.action in ("frame", "thumbnail", "timeline", "piece"):
+            return Video.objects.all()
+        videos = Video.objects.with_forests()
+        if self.action == "list":
+            wanted = validated(serializers.VideoFilterSerializer, self.request.query_params)
+            for word in wanted["search"].split()[:20]:
+                videos = videos.filter(Q(name__icontains=word) | Q(camera__icontains=word))
+            if wanted["status"]:
+                videos = videos.with_status(wanted["status"])
+        return videos
+
+    @extend_schema(
+        request={"multipart/form-data": serializers.UploadSerializer},
+        responses={201: serializers.AddedVideoSerializer},
+    )
+    def create(self, request: Request) -> Response:
+        """Add a video, or a folder of stills, and queue its indexing."""
+        fields = validated(serializers.UploadSerializer, request.data)
+        files = [(upload.name, upload) for upload in fields.pop("file")]
+        name = fields.pop("name")
+        details = library.Details(**fields, user=cast(User, request.user))
+        try:
+            video, is_new = library.add_footage(name, files, details)
+        except library.Refused as error:
+            raise ValidationError({"file": [str(error)]}) from error
+        added = serializers.AddedVideoSerializer(
+            self.get_queryset().get(pk=video.pk), context={"request": request, "is_new": is_new}
+        )
+        return Response(added.data, status.HTTP_201_CREATED)
+
+    def perform_destroy(self, instance: Video) -> None:
+        library.delete_video(instance)
+
+    @extend_schema(request=serializers.IndexingSerializer)
+    @action(["post"], detail=True)
+    def reindex(self, request: Request, pk: str) -> Response:
+        """Train a new forest. A ready one stays searchable until the new one is whole."""
+        video = self.get_object()
+        library.start_indexing(video, **validated(serializers.IndexingSerializer, request.data))
+        return self.retrieve(request)
+
+    @extend_schema(
+        parameters=[serializers.PreviewSerializer], responses=binary("image/png", "image/jpeg")
+    )
+    @action(detail=True, url_path=r"frames/(?P<number>\d+)")
+    def frame(self, request: Request, pk: str, number: str) -> HttpResponseBase:
+        """The frame as it was indexed, without loss, or a smaller preview of it."""
+        video = self.get_object()
+        size = validated(serializers.PreviewSerializer, request.query_params).get("size")
+        # Stepping through a video would fill a disk with frames, so only the browser keeps them.
+        etag = f'"{video.sha256}-{number}-{size}"'
+        response = get_conditional_response(request._request, etag=etag)
+        if response is None:
+            try:
+                pixels = frames.frame_pixels(video, int(number))
+            except frames.NoSuchFrame as error:
+                raise NotFound(str(error)) from error
+            content = encode_picture(pixels, "jpeg" if size else "png", size)
+            response = HttpResponse(content, content_type="image/jpeg" if size else "image/png")
+        response["ETag"], response["Cache-Control"] = etag, ASK_EACH_TIME
+        return response
+
+    @extend_schema(responses=binary("image/jpeg"))
+    @action(detail=True)
+    def thumbnail(self, request: Request, pk: str) -> HttpResponseBase:
+        return file_response(request, frames.thumbnail(self.get_object()))
+
+    @extend_schema(responses=serializers.TimelineSerializer)
+    @action(detail=True)
+    def timeline(self, request: Request, pk: str) -> Response:
+        """The time of every frame, and the pieces in which a browser can play the video."""
+        video = self.get_object()
+        if video.is_stills:
+            stills = serializers.StillSerializer(video.stills.all(), many=True).data
+            return Response({"times": [0.0] * len(stills), "pieces": [], "stills": stills})
+        survey = frames.load_survey(video)
+        pieces = [
+            {
+                "first_frame": piece.first_frame,
+                "start": piece.start,
+                "end": piece.end,
+                "url": request.build_absolute_uri(reverse("api:video-piece", args=[pk, number])),
+            }
+            for number, piece in enumerate(viewing_pieces(survey))
+        ]
+        return Response({"times": survey.times.round(6).tolist(), "pieces": pieces, "stills": []})
+
+    @extend_schema(responses=binary("video/mp4"))
+    @action(detail=True, url_path=r"pieces/(?P<number>\d+)")
+    def piece(self, request: Request, pk: str, number: str) -> HttpResponseBase:
+        """One piece of the timeline, as an MP4. Honours Range."""
+        video = self.get_object()
+        survey = None if video.is_stills else frames.load_survey(video)
+        if survey is None or int(number) >= len(viewing_pieces(survey)):
+            raise NotFound(f"{video} has no piece {number}.")
+        video.cache_folder.mkdir(parents=True, exist_ok=True)
+        path = viewing_copy(video.original, survey, int(number), video.cache_folder)
+        return file_response(request, path, "video/mp4")
+
+
+class DecodePictureView(APIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=serializers.PictureSerializer, responses=binary("image/png"))
+    def post(self, request: Request) -> HttpResponse:
+        """The upright pixels that a search of this picture would use. Nothing is stored."""
+        pixels = validated(serializers.PictureSerializer, request.data)["image"]
+        return HttpResponse(encode_picture(pixels, "png"), content_type="image/png")
+
+
+class DemoView(APIView):
+    @extend_schema(responses=serializers.DemoSerializer)
+    def get(self, request: Request) -> Response:
+        """A first search to try, or nulls if the demo is not loaded."""
+        video = Video.objects.filter(suggested_query__isnull=False).first()
+        if video is None:
+            return Response({"video": None, "frame": None, "box": None})
+        return Response({"video": video.pk, **cast(dict[str, Any], video.suggested_query)})

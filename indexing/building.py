@@ -1,0 +1,202 @@
+"""The work of an index job: survey the footage, or train one slice of it into segments."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+
+from django.db.models import Count, Sum
+from django.utils import timezone
+
+from indexing import jobs
+from indexing.engine.profiles import PROFILES
+from indexing.engine.samples import Sample
+from indexing.frames import load_survey
+from indexing.jobs import Lease
+from indexing.library import delete_forests, remove_folders
+from indexing.media.errors import UnreadableMedia
+from indexing.media.pictures import picture_time, picture_warnings, read_picture
+from indexing.media.survey import survey_video
+from indexing.media.timing import clock
+from indexing.media.video import read_samples
+from indexing.models import Forest, IndexJob, Segment, Still, Video
+from indexing.times import in_site_zone
+
+STILLS_PER_SLICE = 100
+SURVEYED_FIELDS = (
+    *("width", "height", "frame_count", "duration", "missing", "warnings", "recorded_in_file"),
+)
+
+
+def run_job(pk: int) -> None:
+    """Do the job if nobody else has it. Workers and `ingest` both call this."""
+    if lease := jobs.claim(IndexJob, pk, on_finish=_settle_forest):
+        jobs.attempt(lease, _work)
+
+
+def _work(lease: Lease[IndexJob]) -> None:
+    forest = lease.job.forest
+    video = forest.video
+    Forest.objects.filter(pk=forest.pk, finished=None).update(status=Forest.Status.INDEXING)
+    try:
+        forest.folder.mkdir(parents=True, exist_ok=True)
+        if lease.job.step == IndexJob.Step.SURVEY:
+            _survey(lease, video)
+        else:
+            _train(lease, forest)
+    finally:
+        # Whoever deleted them may have cleared their folders before our last write.
+        if not Forest.objects.filter(pk=forest.pk).exists():
+            remove_folders(forest.folder)
+            if not Video.objects.filter(pk=video.pk).exists():
+                remove_folders(video.index_folder)
+
+
+def _survey(lease: Lease[IndexJob], video: Video) -> None:
+    stills = list(video.stills.all())
+    slices = _survey_stills(video, stills) if video.is_stills else _survey_video(video)
+    with lease.finishing():
+        row = Video.objects.filter(pk=video.pk)
+        # Only the first survey proposes a time, and never over one that a person gave.
+        row.filter(frame_count=None, recorded=None).update(recorded=video.recorded_in_file)
+        video.save(update_fields=SURVEYED_FIELDS)
+        Still.objects.bulk_update(
+            [still for still in stills if still.recorded_in_file], ["recorded_in_file"], 500
+        )
+        for frames in slices:
+            lease.job.forest.jobs.create(
+                step=IndexJob.Step.TRAIN, first_frame=frames.start, end_frame=frames.stop
+            ).enqueue()
+
+
+def _survey_video(video: Video) -> list[range]:
+    survey = survey_video(video.original)
+    survey.save(video.survey_path)
+    video.width, video.height = survey.width, survey.height
+    video.frame_count, video.duration = survey.frame_count, survey.duration
+    video.missing, video.warnings = survey.missing, survey.warnings
+    video.recorded_in_file = in_site_zone(survey.recorded)
+    return survey.slices()
+
+
+def _survey_stills(video: Video, stills: list[Still]) -> list[range]:
+    video.warnings = []
+    for still in stills:
+        with suppress(UnreadableMedia):  # training will say why
+            still.recorded_in_file = in_site_zone(picture_time(still.original))
+            video.warnings += [f"{still}: {each}" for each in picture_warnings(still.original)]
+    video.frame_count, video.duration = len(stills), 0
+    video.recorded_in_file = next(filter(None, (each.recorded_in_file for each in stills)), None)
+    count = math.ceil(len(stills) / STILLS_PER_SLICE)
+    edges = [len(stills) * number // count for number in range(count + 1)]
+    return [range(*pair) for pair in pairwise(edges)]
+
+
+def _train(lease: Lease[IndexJob], forest: Forest) -> None:
+    video = forest.video
+    frames = range(lease.job.first_frame, lease.job.end_frame)
+    stills = list(video.stills.filter(frame__gte=frames.start, frame__lt=frames.stop))
+    lost: list[range] = []
+    survey = None if video.is_stills else load_survey(video)
+    if survey:
+        samples = read_samples(
+            video.original, survey, frames, forest.samples_per_second, lost.append
+        )
+    else:
+        samples = _read_stills(stills)
+
+    def reported() -> Iterator[Sample]:
+        for sample in samples:
+            lease.report((sample.frame - frames.start) / len(frames))
+            yield sample
+
+    segments = _write_segments(forest, reported())
+    # Together the segments answer for the whole slice, the frames between samples included.
+    bounds = [frames.start, *(each.first_frame for each in segments[1:]), frames.stop]
+    for segment, (first, end) in zip(segments, pairwise(bounds), strict=False):
+        segment.first_frame, segment.end_frame = first, end
+        segment.start, segment.end = survey.span(range(first, end)) if survey else (0, 0)
+
+    with lease.finishing():
+        Segment.objects.bulk_create(segments)
+        Still.objects.bulk_update(stills, ["width", "height", "error"])
+        if survey and lost:
+            forest = Forest.objects.select_for_update().get(pk=forest.pk)
+            forest.lost = sorted(forest.lost + [list(survey.span(gap)) for gap in lost])
+            forest.save(update_fields=["lost"])
+
+
+def _read_stills(stills: list[Still]) -> Iterator[Sample]:
+    """Decode each still, noting on it its size or why it cannot be read."""
+    for still in stills:
+        try:
+            pixels = read_picture(still.original)
+        except UnreadableMedia as error:
+            still.error = str(error)
+            continue
+        still.error = ""
+        still.height, still.width = pixels.shape[:2]
+        yield Sample(still.frame, 0.0, pixels)
+
+
+def _write_segments(forest: Forest, samples: Iterator[Sample]) -> list[Segment]:
+    """Train and save the files. No search reads one until its row is committed."""
+    from indexing.engine.training import train_segments
+
+    rows = []
+    profile = PROFILES[forest.profile]
+    for segment in train_segments(samples, profile, stills=forest.video.is_stills):
+        first_frame = int(segment.frames[0])
+        path = forest.folder / f"{first_frame:09d}.segment"
+        sha256 = segment.save(path)
+        rows.append(
+            Segment(
+                forest=forest,
+                first_frame=first_frame,
+                sample_times=segment.times.astype("<f8").tobytes(),
+                file_name=path.name,
+                sha256=sha256,
+                size=path.stat().st_size,
+                patch_count=segment.patch_count,
+            )
+        )
+    return rows
+
+
+def _settle_forest(job: IndexJob) -> None:
+    """Bring the forest's totals up to date and, after its last job, its status."""
+    forest = Forest.objects.select_for_update().get(pk=job.forest_id)
+    video = forest.video
+    totals = forest.segments.aggregate(
+        count=Count("pk"), size=Sum("size", default=0), patches=Sum("patch_count", default=0)
+    )
+    forest.size, forest.patch_count = totals["size"], totals["patches"]
+    if video.is_stills and (first := video.stills.exclude(width=None).first()):
+        Video.objects.filter(pk=video.pk).update(width=first.width, height=first.height)
+    if not forest.jobs.unfinished().exists():
+        forest.finished = timezone.now()
+        unreadable = video.stills.exclude(error="").values_list("name", "error")
+        problems = [f"{name}: {error}" for name, error in unreadable]
+        if failed := forest.jobs.filter(status=IndexJob.Status.FAILED).first():
+            forest.status, forest.error = Forest.Status.FAILED, failed.error
+        elif not totals["count"]:
+            forest.status = Forest.Status.FAILED
+            forest.error = " ".join(problems[:3]) or "No frame could be decoded."
+        else:
+            forest.status = Forest.Status.READY
+            forest.warnings = problems + _warnings(forest)
+            delete_forests(video.forests.filter(profile=forest.profile).exclude(pk=forest.pk))
+    forest.save()
+
+
+def _warnings(forest: Forest) -> list[str]:
+    warnings = []
+    if forest.lost:
+        seconds = sum(end - start for start, end in forest.lost)
+        warnings.append(
+            f"Damaged: {seconds:.1f} s could not be decoded and will not be searched, "
+            f"the first of it at {clock(forest.lost[0][0])}."
+        )
+    if not forest.patch_count:
+        warnings.append("It is too small or too plain to hold anything that a search could match.")
+    return warnings

@@ -1,0 +1,30 @@
+"""Loads the demo footage."""
+
+import tempfile
+from pathlib import Path
+
+from django.conf import settings
+
+from indexing.library import Details
+from indexing.times import in_site_zone
+
+
+def load_demo_once() -> None:
+    """Queue the demo, unless this data folder has had it before: deleted, it stays deleted."""
+    marker = settings.DATA_DIR / "demo-loaded"
+    if marker.exists():
+        return
+    from indexing.demo import draw_demo
+    from indexing.ingesting import Walk
+
+    with tempfile.TemporaryDirectory(dir=settings.DATA_DIR / "tmp") as folder:
+        demo = draw_demo(Path(folder))
+        for drawn in demo.sources:
+            walk = Walk()
+            walk.add(drawn.path)
+            details = Details(camera=drawn.camera, recorded=in_site_zone(drawn.recorded))
+            video, _ = walk.sources[0].add(details)
+            if drawn == demo.query.source:
+                video.suggested_query = {"frame": demo.query.frame, "box": list(demo.query.box)}
+                video.save(update_fields=["suggested_query"])
+    marker.touch()

@@ -1,0 +1,68 @@
+"""The pixels of any frame of any source, and cached pictures of them."""
+
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from indexing.media.errors import UnreadableMedia
+from indexing.media.pictures import encode_picture, read_picture
+from indexing.models import Video
+from indexing.storage import cached
+
+if TYPE_CHECKING:
+    from indexing.media.survey import Survey
+
+THUMBNAIL_SIDE = 480
+
+
+class NoSuchFrame(LookupError):
+    """The message is for the user."""
+
+
+def require_survey(video: Video) -> int:
+    """The number of frames, which is known once a worker has looked at the footage."""
+    if video.frame_count is None:
+        raise UnreadableMedia(video.forest.error or f"{video} is still waiting to be read.")
+    return video.frame_count
+
+
+def load_survey(video: Video) -> "Survey":
+    require_survey(video)
+    try:
+        return _load_survey(video.survey_path, video.survey_path.stat().st_mtime_ns)
+    except FileNotFoundError:
+        raise UnreadableMedia(f"The frame table of {video} is missing. Index it again.") from None
+
+
+@lru_cache(maxsize=64)
+def _load_survey(path: Path, _version: int) -> "Survey":
+    from indexing.media.survey import Survey
+
+    return Survey.load(path)
+
+
+def frame_pixels(video: Video, frame: int) -> np.ndarray:
+    """The very pixels that were indexed under this frame number."""
+    from indexing.media.video import read_frame
+
+    count = require_survey(video)
+    if not 0 <= frame < count:
+        raise NoSuchFrame(f"{video} has frames 0 to {count - 1}.")
+    if video.is_stills:
+        return read_picture(video.stills.get(frame=frame).original)
+    return read_frame(video.original, load_survey(video), frame)
+
+
+def thumbnail(video: Video) -> Path:
+    def draw() -> bytes:
+        count = require_survey(video)
+        # Recordings often open on a blank frame, and any frame may be damaged.
+        for frame in (count // 10, count // 2, count - 1):
+            with suppress(UnreadableMedia):
+                return encode_picture(frame_pixels(video, frame), "jpeg", THUMBNAIL_SIDE)
+        return encode_picture(frame_pixels(video, 0), "jpeg", THUMBNAIL_SIDE)
+
+    return cached(video.cache_folder / "thumbnail.jpg", draw)

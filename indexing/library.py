@@ -1,0 +1,194 @@
+"""Adding, indexing again and deleting footage. Commands, the API and the admin all come here."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from operator import attrgetter
+from pathlib import Path
+from typing import IO, Any
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db import transaction
+
+from indexing.engine.profiles import PROFILES
+from indexing.engine.segment import FORMAT_VERSION
+from indexing.media.errors import UnreadableMedia
+from indexing.media.kinds import is_picture
+from indexing.models import (
+    CAMERA_LENGTH,
+    DEFAULT_PROFILE,
+    EVERY_FRAME,
+    Forest,
+    IndexJob,
+    Still,
+    Video,
+)
+from indexing.storage import Received, locked, original_path, printable, receiving
+
+LOWEST_RATE = 0.1
+HIGHEST_RATE = 1000
+# A damaged picture cannot be told by its content, but must still keep its place among the stills.
+PICTURE_SUFFIXES = {
+    *(".jpg", ".jpeg", ".png", ".heic", ".heif", ".avif", ".webp", ".tif", ".tiff", ".bmp")
+}
+
+
+class Refused(ValueError):
+    """Footage that cannot be taken as it was sent. The message is for the user."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Details:
+    """What is said about footage when it is added."""
+
+    camera: str = ""
+    recorded: datetime | None = None
+    profile: str = DEFAULT_PROFILE
+    samples_per_second: float | None = None  # None: the profile's own rate
+    user: User | None = None  # None: someone at the shell, who may do anything
+
+
+def check_rate(rate: float) -> float:
+    if rate != EVERY_FRAME and not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        raise Refused(
+            f"Sample between {LOWEST_RATE} and {HIGHEST_RATE} frames a second, "
+            "or give 0 for every frame."
+        )
+    return rate
+
+
+def check_camera(name: str) -> str:
+    if len(name) > CAMERA_LENGTH:
+        raise Refused(f"A camera's name has at most {CAMERA_LENGTH} characters.")
+    return printable(name)
+
+
+def may(user: User | AnonymousUser, action: str, video: Video) -> bool:
+    """Whether a user may "change" or "delete" a video: their own, or with Django's permission."""
+    is_own = video.added_by_id is not None and video.added_by_id == user.pk
+    return is_own or user.has_perm(f"indexing.{action}_video")
+
+
+def is_still(name: str, path: Path) -> bool:
+    if is_picture(path):
+        return True
+    if Path(name).suffix.lower() not in PICTURE_SUFFIXES:
+        return False
+    from indexing.media.survey import survey_video
+
+    try:
+        return survey_video(path).frame_count == 1  # or else it is a misnamed video
+    except UnreadableMedia:
+        return True
+
+
+def add_footage(
+    name: str, files: Iterable[tuple[str, IO[bytes]]], details: Details
+) -> tuple[Video, bool]:
+    """Keep one video file, or one or more stills, as a source, and queue its indexing.
+
+    Returns the video and whether it is new. The same name with the same bytes is the same source.
+    """
+    with receiving() as receive:
+        received = sorted((receive(*file) for file in files), key=attrgetter("name"))
+        fields = _describe(received)
+        name = printable(name) or received[0].name
+        # Deleting takes the same lock, so an original cannot go just as it gains a new owner.
+        with locked("originals"):
+            for file in received:
+                file.keep(original_path(file.sha256))
+            return _register(name, fields, received, details)
+
+
+def _describe(files: Sequence[Received]) -> dict[str, Any]:
+    others = [file for file in files if not is_still(file.name, file.path)]
+    if not others:
+        listing = "".join(f"{file.sha256}  {file.name}\n" for file in files)
+        kind, sha256 = Video.Kind.STILLS, hashlib.sha256(listing.encode()).hexdigest()
+    elif len(files) == 1:
+        kind, sha256 = Video.Kind.VIDEO, files[0].sha256
+    else:
+        raise Refused(f"{others[0].name} is not a picture. Send each video on its own.")
+    return {"kind": kind, "sha256": sha256, "size": sum(file.size for file in files)}
+
+
+@transaction.atomic
+def _register(
+    name: str, fields: dict[str, Any], files: Sequence[Received], details: Details
+) -> tuple[Video, bool]:
+    video, is_new = Video.objects.get_or_create(
+        name=name, sha256=fields["sha256"], defaults={**fields, "added_by": details.user}
+    )
+    if is_new and video.is_stills:
+        Still.objects.bulk_create(
+            Still(video=video, frame=frame, name=file.name, sha256=file.sha256, size=file.size)
+            for frame, file in enumerate(files)
+        )
+    if details.user is None or may(details.user, "change", video):
+        video.camera = details.camera or video.camera
+        video.recorded = details.recorded or video.recorded
+        video.save(update_fields=["camera", "recorded"])
+        if not _has_sound_forest(video, details):
+            start_indexing(video, details.profile, details.samples_per_second)
+    return video, is_new
+
+
+def _has_sound_forest(video: Video, details: Details) -> bool:
+    forest = video.forests.filter(profile=details.profile).order_by("pk").last()
+    return (
+        forest is not None
+        and forest.status != Forest.Status.FAILED
+        and forest.format_version == FORMAT_VERSION
+        and (video.is_stills or details.samples_per_second in (None, forest.samples_per_second))
+        and all((forest.folder / each.file_name).exists() for each in forest.segments.all())
+    )
+
+
+@transaction.atomic
+def start_indexing(
+    video: Video, profile: str = DEFAULT_PROFILE, samples_per_second: float | None = None
+) -> Forest:
+    """Queue a new forest, at the rate of the last one unless another is given."""
+    forests = video.forests.filter(profile=profile).order_by("pk")
+    if video.is_stills:
+        samples_per_second = EVERY_FRAME
+    elif samples_per_second is None:
+        last = forests.last() or PROFILES[profile]
+        samples_per_second = last.samples_per_second or EVERY_FRAME
+    delete_forests(forests.exclude(status=Forest.Status.READY))
+    forest = video.forests.create(
+        profile=profile, samples_per_second=samples_per_second, format_version=FORMAT_VERSION
+    )
+    forest.jobs.create(step=IndexJob.Step.SURVEY).enqueue()
+    return forest
+
+
+def delete_forests(forests: Iterable[Forest]) -> None:
+    for forest in forests:
+        folder = forest.folder
+        forest.delete()
+        transaction.on_commit(partial(remove_folders, folder))
+
+
+def delete_video(video: Video) -> None:
+    """Delete a video with its sightings, its files, and originals that nothing else uses."""
+    hashes = {video.sha256, *video.stills.values_list("sha256", flat=True)}
+
+    def remove_files() -> None:
+        remove_folders(video.index_folder, video.cache_folder)
+        with locked("originals"):
+            for sha256 in hashes:
+                users = (model.objects.filter(sha256=sha256) for model in (Video, Still))
+                if not any(rows.exists() for rows in users):
+                    original_path(sha256).unlink(missing_ok=True)
+
+    video.delete()
+    transaction.on_commit(remove_files)
+
+
+def remove_folders(*folders: Path) -> None:
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)  # it may never have been made

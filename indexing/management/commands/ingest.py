@@ -1,0 +1,142 @@
+"""`ingest`: add footage from disk, and return when it is searchable."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from tqdm import tqdm
+
+from indexing.ingesting import Walk, index_here
+from indexing.library import Details, check_camera, check_rate
+from indexing.management.arguments import add_profile_and_json, argument
+from indexing.models import Forest, Video
+from indexing.storage import printable
+from indexing.times import parse_time
+
+BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+
+
+class Command(BaseCommand):
+    help = "Add videos, pictures and folders of them, and index them."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument("--camera", default="", type=argument(check_camera), metavar="NAME")
+        parser.add_argument(
+            "--recorded", type=argument(parse_time), metavar="TIME", help="time of the first frame"
+        )
+        parser.add_argument(
+            "--per-second",
+            type=argument(lambda text: check_rate(float(text))),
+            metavar="RATE",
+            help="frames sampled each second (0: every frame)",
+        )
+        add_profile_and_json(parser)
+
+    def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
+        details = Details(
+            camera=options["camera"],
+            recorded=options["recorded"],
+            profile=options["profile"],
+            samples_per_second=options["per_second"],
+        )
+        walk = Walk()
+        for path in paths:
+            walk.add(path)
+        try:
+            added = self._add(walk, details)
+            self._index(added)
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted. Run it again to finish.", returncode=130) from None
+
+        videos = Video.objects.filter(pk__in=added).with_forests().order_by("pk")
+        sources = [_describe(video, *added[video.pk], details.profile) for video in videos]
+        errors = [{"path": printable(str(p)), "error": why} for p, why in walk.unreadable.items()]
+        for video in videos:
+            errors += _errors(video, added[video.pk][0], details.profile)
+        skipped = [printable(str(path)) for path in walk.skipped]
+        if options["json"]:
+            self.stdout.write(
+                json.dumps({"sources": sources, "skipped": skipped, "errors": errors})
+            )
+        self._report(sources, skipped, errors, quiet=options["json"])
+        if errors:
+            raise CommandError(f"{len(errors)} file(s) could not be indexed.")
+
+    def _add(self, walk: Walk, details: Details) -> dict[int, tuple[Path, bool]]:
+        """Each video's id, with where it came from and whether it is new."""
+        added: dict[int, tuple[Path, bool]] = {}
+        for source in tqdm(walk.sources, "Copying", unit="source", disable=None, leave=False):
+            try:
+                video, is_new = source.add(details)
+            except OSError as error:
+                walk.unreadable[source.path] = error.strerror or str(error)
+            else:
+                added.setdefault(video.pk, (source.path, is_new))
+        return added
+
+    def _index(self, added: dict[int, tuple[Path, bool]]) -> None:
+        with tqdm(desc="Indexing", total=1, bar_format=BAR, disable=None, leave=False) as bar:
+
+            def show_progress() -> None:
+                if not bar.disable:
+                    videos = Video.objects.filter(pk__in=added).with_forests()
+                    done = sum(video.size * video.forest.progress for video in videos)
+                    bar.update(done / max(sum(video.size for video in videos), 1) - bar.n)
+
+            index_here(list(added), show_progress)
+
+    def _report(
+        self,
+        sources: list[dict[str, Any]],
+        skipped: list[str],
+        errors: list[dict[str, str]],
+        quiet: bool,
+    ) -> None:
+        for source in sources:
+            if source["status"] == Forest.Status.READY and not quiet:
+                state = "indexed" if source["new"] else "indexed (added before)"
+                self.stdout.write(f"{source['path']}: {state}, {source['frames']} frame(s)")
+            for warning in source["warnings"]:
+                self.stderr.write(f"{source['path']}: warning: {warning}", self.style.WARNING)
+        for path in skipped:
+            self.stderr.write(f"{path}: skipped, as it is not footage", self.style.WARNING)
+        for error in errors:
+            self.stderr.write(f"{error['path']}: error: {error['error']}")
+        if not sources and not errors:
+            self.stderr.write("No videos or pictures were found.", self.style.WARNING)
+
+
+def _forest(video: Video, profile: str) -> Forest:
+    return [forest for forest in video.forests.all() if forest.profile == profile][-1]
+
+
+def _describe(video: Video, path: Path, is_new: bool, profile: str) -> dict[str, Any]:
+    forest = _forest(video, profile)
+    return {
+        "id": video.pk,
+        "source": video.name,
+        "path": printable(str(path)),
+        "kind": video.kind,
+        "new": is_new,
+        "status": forest.status,
+        "frames": video.frame_count,
+        "duration": video.duration,
+        "samples_per_second": forest.samples_per_second,
+        "patches": forest.patch_count,
+        "index_bytes": forest.size,
+        "sha256": video.sha256,
+        "warnings": [*video.warnings, *forest.warnings],
+    }
+
+
+def _errors(video: Video, path: Path, profile: str) -> list[dict[str, str]]:
+    causes = {
+        path / still.name if path.is_dir() else path: still.error
+        for still in video.stills.exclude(error="")
+    }
+    if not causes and (error := _forest(video, profile).error):
+        causes[path] = error
+    return [{"path": printable(str(file)), "error": error} for file, error in causes.items()]

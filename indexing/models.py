@@ -1,0 +1,233 @@
+"""Footage, and the forests that are trained on it."""
+
+import uuid
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Self
+
+from django.conf import settings
+from django.db import models
+from django.db.models import F, FloatField, OuterRef, Prefetch, Q, Subquery, Sum
+from django.utils import timezone
+
+from indexing.jobs import Job
+from indexing.storage import original_path
+
+CAMERA_LENGTH = 200
+DEFAULT_PROFILE = "default"
+EVERY_FRAME = 0.0  # as a sampling rate
+
+
+class VideoQuerySet(models.QuerySet["Video"]):
+    def with_forests(self) -> Self:
+        """Fetch all that `Video.forest` needs in one further query."""
+        job = F("jobs__progress") * (F("jobs__end_frame") - F("jobs__first_frame"))
+        forests = Forest.objects.annotate(frames_done=Sum(job, output_field=FloatField()))
+        return self.prefetch_related(Prefetch("forests", forests.order_by("pk")))
+
+    def with_status(self, status: str) -> Self:
+        newest = Forest.objects.filter(video=OuterRef("pk")).order_by("-pk").values("status")[:1]
+        return self.alias(newest_status=Subquery(newest)).filter(newest_status=status)
+
+
+class Video(models.Model):
+    """One source: a video file, or a folder of stills whose frames are its pictures."""
+
+    class Kind(models.TextChoices):
+        VIDEO = "video"
+        STILLS = "stills"
+
+    name = models.CharField(max_length=1024, help_text="Of the file or folder, as received.")
+    kind = models.CharField(max_length=16, choices=Kind)
+    sha256 = models.CharField(
+        "SHA-256",
+        max_length=64,
+        db_index=True,
+        help_text="Of the file or, for stills, of the list of their hashes and names.",
+    )
+    size = models.BigIntegerField()
+    camera = models.CharField(max_length=CAMERA_LENGTH, blank=True)
+    recorded = models.DateTimeField(null=True, blank=True, help_text="When the first frame was.")
+    recorded_in_file = models.DateTimeField(
+        null=True, blank=True, help_text="What the file itself says."
+    )
+    searchable = models.BooleanField(
+        default=True, help_text="If not, searches report it as not searched. Its forest is kept."
+    )
+    # Unknown until a worker has surveyed the footage.
+    width = models.PositiveIntegerField(null=True)
+    height = models.PositiveIntegerField(null=True)
+    frame_count = models.PositiveIntegerField(null=True)
+    duration = models.FloatField(null=True, help_text="In seconds.")
+    missing = models.JSONField(default=list, help_text="[start, end] seconds that have no frames.")
+    warnings = models.JSONField(default=list)
+
+    suggested_query = models.JSONField(null=True, editable=False)  # the demo's {"frame", "box"}
+    # Names its folders. An id could be given out again after a backup is restored.
+    storage_key = models.UUIDField(default=uuid.uuid4, editable=False, unique=True)
+    added = models.DateTimeField(default=timezone.now)
+    added_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+
+    objects = VideoQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_stills(self) -> bool:
+        return self.kind == self.Kind.STILLS
+
+    @property
+    def forest(self) -> "Forest":
+        """The newest forest, whose status is the video's. Every video has one."""
+        return max(self.forests.all(), key=lambda forest: forest.pk)
+
+    @property
+    def all_warnings(self) -> list[str]:
+        return [*self.warnings, *self.forest.warnings]
+
+    @property
+    def original(self) -> Path:
+        return original_path(self.sha256)
+
+    @property
+    def index_folder(self) -> Path:
+        return settings.DATA_DIR / "index" / self.storage_key.hex
+
+    @property
+    def cache_folder(self) -> Path:
+        return settings.DATA_DIR / "cache" / "videos" / self.storage_key.hex
+
+    @property
+    def survey_path(self) -> Path:
+        return self.index_folder / "frames.npz"
+
+    def clock_time(self, seconds: float, still_time: datetime | None = None) -> datetime | None:
+        """When a moment was. A still has its own time, unless its folder was given another."""
+        if self.is_stills and self.recorded == self.recorded_in_file:
+            return still_time
+        return self.recorded and self.recorded.astimezone(UTC) + timedelta(seconds=seconds)
+
+
+class Still(models.Model):
+    """One picture of a folder. It keeps its frame number even if it cannot be read."""
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="stills")
+    frame = models.PositiveIntegerField()
+    name = models.CharField(max_length=1024)
+    sha256 = models.CharField("SHA-256", max_length=64, db_index=True)
+    size = models.BigIntegerField()
+    width = models.PositiveIntegerField(null=True)
+    height = models.PositiveIntegerField(null=True)
+    recorded_in_file = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["video_id", "frame"]
+        constraints = [models.UniqueConstraint(fields=["video", "frame"], name="one_still_a_frame")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def original(self) -> Path:
+        return original_path(self.sha256)
+
+    @property
+    def recorded(self) -> datetime | None:
+        return self.video.clock_time(0, self.recorded_in_file)
+
+
+class Forest(models.Model):
+    """A video's index under one profile. A ready one serves until its replacement is whole."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        INDEXING = "indexing"
+        READY = "ready"
+        FAILED = "failed"
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="forests")
+    profile = models.CharField(max_length=50)
+    samples_per_second = models.FloatField(help_text="0 means every frame.")
+    format_version = models.PositiveIntegerField()
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
+    error = models.TextField(blank=True)
+    warnings = models.JSONField(default=list)
+    lost = models.JSONField(default=list, help_text="[start, end] seconds that did not decode.")
+    patch_count = models.BigIntegerField(default=0)
+    size = models.BigIntegerField(default=0)
+    created = models.DateTimeField(default=timezone.now)
+    finished = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["video", "profile"], condition=condition, name=name)
+            for name, condition in [
+                ("one_ready_forest", Q(status="ready")),
+                ("one_unready_forest", ~Q(status="ready")),
+            ]
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.profile} forest {self.pk}"
+
+    @property
+    def folder(self) -> Path:
+        return self.video.index_folder / f"forest-{self.pk}"
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1. Unfinished forests must come from `VideoQuerySet.with_forests`."""
+        if self.finished:
+            return 1.0
+        return (getattr(self, "frames_done", None) or 0) / (self.video.frame_count or 1)
+
+
+class IndexJob(Job):
+    """A short piece of the work on a forest: the survey, then one job per slice of frames."""
+
+    class Step(models.TextChoices):
+        SURVEY = "survey"
+        TRAIN = "train"
+
+    queue = "indexing"
+    task = "indexing.building.run_job"
+
+    forest = models.ForeignKey(Forest, models.CASCADE, related_name="jobs")
+    step = models.CharField(max_length=16, choices=Step)
+    first_frame = models.PositiveIntegerField(default=0)
+    end_frame = models.PositiveIntegerField(default=0)  # one past the last
+
+    def __str__(self) -> str:
+        return f"{self.step} job {self.pk} of forest {self.forest_id}"
+
+
+class Segment(models.Model):
+    """One immutable file of a forest, and the stretch of footage that it answers for."""
+
+    forest = models.ForeignKey(Forest, models.CASCADE, related_name="segments")
+    first_frame = models.PositiveIntegerField()
+    end_frame = models.PositiveIntegerField()  # one past the last
+    start = models.FloatField()
+    end = models.FloatField()
+    # Little-endian float64 seconds, so that coverage is known without opening the file.
+    sample_times = models.BinaryField()
+    file_name = models.CharField(max_length=100)
+    sha256 = models.CharField("SHA-256", max_length=64)
+    size = models.BigIntegerField()
+    patch_count = models.BigIntegerField()
+
+    class Meta:
+        ordering = ["forest_id", "first_frame"]
+        constraints = [
+            models.UniqueConstraint(fields=["forest", "first_frame"], name="one_segment_a_start")
+        ]
+
+    def __str__(self) -> str:
+        return self.file_name

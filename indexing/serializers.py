@@ -1,0 +1,194 @@
+"""The shapes in which the API takes and gives footage."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, TypeVar
+
+import numpy as np
+from django.core.files.uploadedfile import UploadedFile
+from django.urls import reverse
+from rest_framework import serializers
+
+from indexing import library
+from indexing.engine.profiles import PROFILES
+from indexing.media.errors import UnreadableMedia
+from indexing.media.pictures import read_picture
+from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Forest, Still, Video
+from indexing.times import parse_time
+
+Parsed = TypeVar("Parsed")
+
+LARGEST_PICTURE_BYTES = 200 * 2**20
+
+
+def parsed(parse: Callable[..., Parsed], *arguments: Any, **options: Any) -> Parsed:
+    """Call a parser that commands share, and make its complaint the field's."""
+    try:
+        return parse(*arguments, **options)
+    except (ValueError, UnreadableMedia) as error:
+        raise serializers.ValidationError(str(error)) from error
+
+
+def link(serializer: serializers.Field, name: str, *arguments: object) -> str:
+    return serializer.context["request"].build_absolute_uri(reverse(name, args=arguments))
+
+
+def decode_upload(upload: UploadedFile) -> np.ndarray:
+    if (upload.size or 0) > LARGEST_PICTURE_BYTES:
+        raise ValueError(f"A picture may be at most {LARGEST_PICTURE_BYTES // 2**20} MB.")
+    return read_picture(upload.open().file)
+
+
+class TimeField(serializers.DateTimeField):
+    def __init__(self, *, end: bool = False, **options: Any) -> None:
+        super().__init__(**{"required": False, "allow_null": True, **options})
+        self.end = end
+
+    def to_internal_value(self, value: Any) -> datetime:
+        return parsed(parse_time, str(value), end=self.end)
+
+
+class RateField(serializers.FloatField):
+    def __init__(self) -> None:
+        super().__init__(required=False, allow_null=True, help_text="0 means every frame.")
+
+    def to_internal_value(self, data: Any) -> float:
+        return parsed(library.check_rate, super().to_internal_value(data))
+
+
+class ProfileField(serializers.ChoiceField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(list(PROFILES), **options)
+
+
+class IndexingSerializer(serializers.Serializer):
+    profile = ProfileField(default=DEFAULT_PROFILE)
+    samples_per_second = RateField()
+
+
+class UploadSerializer(IndexingSerializer):
+    file = serializers.ListField(
+        child=serializers.FileField(allow_empty_file=True),
+        allow_empty=False,
+        help_text="One video, or one or more stills.",
+    )
+    name = serializers.CharField(max_length=255, default="", allow_blank=True)
+    camera = serializers.CharField(max_length=CAMERA_LENGTH, default="", allow_blank=True)
+    recorded = TimeField()
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(attrs["file"]) > 1 and not attrs["name"]:
+            raise serializers.ValidationError({"name": ["Give the folder of stills a name."]})
+        return attrs
+
+
+class PictureSerializer(serializers.Serializer):
+    image = serializers.FileField()
+
+    def validate_image(self, upload: UploadedFile) -> np.ndarray:
+        return parsed(decode_upload, upload)
+
+
+class PreviewSerializer(serializers.Serializer):
+    size = serializers.IntegerField(
+        required=False, min_value=16, max_value=8192, help_text="Longest side of a JPEG preview."
+    )
+
+
+class VideoFilterSerializer(serializers.Serializer):
+    search = serializers.CharField(default="", allow_blank=True, help_text="In name or camera.")
+    status = serializers.ChoiceField(Forest.Status.choices, default="", allow_blank=True)
+
+
+class SuggestionSerializer(serializers.Serializer):
+    frame = serializers.IntegerField(allow_null=True)
+    box = serializers.ListField(child=serializers.FloatField(), allow_null=True)
+
+
+class DemoSerializer(SuggestionSerializer):
+    video = serializers.IntegerField(allow_null=True)
+
+
+class VideoSerializer(serializers.ModelSerializer):
+    """Wants videos from `Video.objects.with_forests()`."""
+
+    recorded = TimeField()
+    status = serializers.ChoiceField(Forest.Status.choices, source="forest.status", read_only=True)
+    progress = serializers.FloatField(source="forest.progress", read_only=True)
+    error = serializers.CharField(source="forest.error", read_only=True)
+    samples_per_second = serializers.FloatField(source="forest.samples_per_second", read_only=True)
+    warnings = serializers.ListField(
+        child=serializers.CharField(), source="all_warnings", read_only=True
+    )
+    suggested_query = SuggestionSerializer(read_only=True, allow_null=True)
+    indexed = serializers.SerializerMethodField()
+    thumbnail = serializers.SerializerMethodField()
+    page = serializers.SerializerMethodField()
+    can_change = serializers.SerializerMethodField()
+    can_delete = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Video
+        read_only_fields = [
+            *("id", "name", "kind", "duration", "frame_count", "width", "height", "size"),
+            *("sha256", "added"),
+        ]
+        fields = [
+            *read_only_fields,
+            *("camera", "recorded", "searchable", "status", "progress", "error", "warnings"),
+            *("samples_per_second", "indexed", "suggested_query", "thumbnail", "page"),
+            *("can_change", "can_delete"),
+        ]
+
+    def update(self, instance: Video, validated_data: dict[str, Any]) -> Video:
+        for name, value in validated_data.items():
+            setattr(instance, name, value)
+        instance.save(update_fields=list(validated_data))  # a worker may be writing the others
+        return instance
+
+    def get_indexed(self, video: Video) -> bool:
+        return any(forest.status == Forest.Status.READY for forest in video.forests.all())
+
+    def get_thumbnail(self, video: Video) -> str | None:
+        return link(self, "api:video-thumbnail", video.pk) if video.width else None
+
+    def get_page(self, video: Video) -> str:
+        return link(self, "frontend:video", video.pk)
+
+    def get_can_change(self, video: Video) -> bool:
+        return library.may(self.context["request"].user, "change", video)
+
+    def get_can_delete(self, video: Video) -> bool:
+        return library.may(self.context["request"].user, "delete", video)
+
+
+class AddedVideoSerializer(VideoSerializer):
+    duplicate = serializers.SerializerMethodField()
+
+    class Meta(VideoSerializer.Meta):
+        fields = [*VideoSerializer.Meta.fields, "duplicate"]
+
+    def get_duplicate(self, video: Video) -> bool:
+        """The same name and bytes were there already, so nothing was added."""
+        return not self.context["is_new"]
+
+
+class PieceSerializer(serializers.Serializer):
+    first_frame = serializers.IntegerField()
+    start = serializers.FloatField()
+    end = serializers.FloatField()
+    url = serializers.URLField()
+
+
+class StillSerializer(serializers.ModelSerializer):
+    recorded = serializers.DateTimeField(read_only=True, allow_null=True)
+
+    class Meta:
+        model = Still
+        fields = ["frame", "name", "sha256", "width", "height", "recorded", "error"]
+
+
+class TimelineSerializer(serializers.Serializer):
+    times = serializers.ListField(child=serializers.FloatField())
+    pieces = PieceSerializer(many=True)
+    stills = StillSerializer(many=True)

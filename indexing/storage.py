@@ -1,0 +1,102 @@
+"""Files in the data folder: originals named by their hash, and a cache that can be deleted."""
+
+import hashlib
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from django.conf import settings
+from django.core.files import locks
+
+CHUNK_BYTES = 1 << 20
+ABANDONED_SECONDS = 24 * 3600
+
+
+def original_path(sha256: str) -> Path:
+    return settings.DATA_DIR / "originals" / sha256
+
+
+@contextmanager
+def locked(name: str) -> Iterator[None]:
+    """Exclude every other thread and process that uses this data folder and name."""
+    with (settings.DATA_DIR / "tmp" / f"{name}.lock").open("w") as file:
+        locks.lock(file, locks.LOCK_EX)
+        yield
+
+
+@dataclass(frozen=True)
+class Received:
+    """A whole file on the data folder's disk, which a rename will make an original."""
+
+    name: str
+    path: Path
+    sha256: str
+    size: int
+
+    def keep(self, target: Path) -> None:
+        self.path.chmod(0o400)
+        self.path.replace(target)
+
+
+@contextmanager
+def receiving() -> Iterator[Callable[[str, IO[bytes]], Received]]:
+    """Give a function that takes in a file. What is not kept is removed on leaving."""
+    with tempfile.TemporaryDirectory(dir=settings.DATA_DIR / "tmp", prefix="receiving-") as folder:
+
+        def receive(name: str, source: IO[bytes]) -> Received:
+            source.seek(0)
+            if hasattr(source, "temporary_file_path"):  # an upload that is on this disk already
+                path = Path(source.temporary_file_path())
+                with path.open("rb") as file:
+                    sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+                    os.fsync(file.fileno())
+            else:
+                path, sha256 = _copy(source, Path(folder))
+            return Received(printable(name), path, sha256, path.stat().st_size)
+
+        yield receive
+
+
+def _copy(source: IO[bytes], folder: Path) -> tuple[Path, str]:
+    digest = hashlib.sha256()
+    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as copy:
+        while chunk := source.read(CHUNK_BYTES):
+            digest.update(chunk)
+            copy.write(chunk)
+        copy.flush()
+        os.fsync(copy.fileno())
+    return Path(copy.name), digest.hexdigest()
+
+
+def printable(name: str) -> str:
+    """A file's name as text that a database can hold, whatever bytes it was made of."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def cached(path: Path, make: Callable[[], bytes]) -> Path:
+    """The cache file at `path`, made first if it is missing."""
+    if not path.exists():
+        content = make()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            file.write(content)
+        Path(file.name).replace(path)
+    return path
+
+
+def remove_abandoned_files() -> None:
+    """Free the space of uploads and copies whose process was killed."""
+    folder = settings.DATA_DIR / "tmp"
+    for path in [
+        *folder.glob("*.upload*"),
+        *folder.glob("receiving-*/*"),
+        *folder.glob("receiving-*"),
+    ]:
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
+                path.rmdir() if path.is_dir() else path.unlink()
