@@ -1,0 +1,22 @@
+"""Reads the box round a query, for commands and the API alike."""
+
+import math
+
+Box = tuple[float, float, float, float]  # x, y, width, height, in display pixels
+
+
+def parse_box(value: object) -> Box:
+    """Read "X,Y,W,H" or a list of four numbers. Raises ValueError with a message for the user."""
+    parts = value.split(",") if isinstance(value, str) else value
+    complaint = f"“{value}” is not a box. Give four numbers, X,Y,W,H, like 120,80,40,60."
+    if not isinstance(parts, list | tuple) or any(isinstance(part, bool) for part in parts):
+        raise ValueError(complaint)
+    try:
+        x, y, width, height = map(float, parts)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(complaint) from None
+    if not all(map(math.isfinite, (x, y, width, height))):
+        raise ValueError(complaint)
+    if width <= 0 or height <= 0:
+        raise ValueError(f"The box “{value}” must have a width and a height above 0.")
+    return x, y, width, height

@@ -1,0 +1,209 @@
+"""Decides which segments a search opens, and accounts for all the footage that it does not.
+
+The account must never overstate: footage counts as searched only if it was wanted, indexed,
+decoded without loss, sampled, and its segments were read.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from indexing.engine.segment import FORMAT_VERSION
+from indexing.models import Forest, Segment, Still, Video
+from search.ranges import DateFilter, Span, contains, intersect, length, subtract
+
+StillRow = tuple[int, datetime | None, str]  # frame, time in the file, error
+WARNINGS_QUOTED = 5
+
+
+class State(StrEnum):
+    SEARCHED = "searched"
+    PARTIAL = "partial"  # counted as unavailable: some wanted footage is not indexed
+    EXCLUDED = "excluded"
+    UNAVAILABLE = "unavailable"
+
+
+@dataclass
+class Source:
+    """What a search does with one video. Amounts are seconds or, for stills, pictures."""
+
+    video: Video
+    forest: Forest | None
+    state: State = State.UNAVAILABLE
+    reason: str = ""
+    undated: bool = False
+    damaged: bool = False
+    wanted: float = 0
+    excluded: float = 0
+    searched: float = 0
+    segments: list[Path] = field(default_factory=list)
+    keep: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None  # of frames and times
+
+    def describe(self, failure: str | None = None) -> dict[str, Any]:
+        """`failure` is why a segment could not be read. Then none of the video is vouched for."""
+        video = self.video
+        searched = 0 if failure else self.searched
+        amounts = {
+            "searched": searched,
+            "excluded": self.excluded,
+            "unavailable": self.wanted - searched,
+        }
+        return {
+            "video": video.pk,
+            "name": video.name,
+            "kind": video.kind,
+            "camera": video.camera,
+            "state": State.UNAVAILABLE if failure else self.state,
+            "reason": f"Its index could not be read. Index it again. ({failure})"
+            if failure
+            else self.reason,
+            "undated": self.undated,
+            "damaged": self.damaged and not failure,
+            "samples_per_second": self.forest and self.forest.samples_per_second,
+            **{f"seconds_{k}": 0 if video.is_stills else round(v, 3) for k, v in amounts.items()},
+            **{f"stills_{k}": int(v) if video.is_stills else 0 for k, v in amounts.items()},
+        }
+
+
+def summarise(sources: Iterable[Source], failures: Mapping[int, str]) -> dict[str, Any]:
+    """The coverage of a finished search. `failures` is by video id."""
+    rows = [source.describe(failures.get(source.video.pk)) for source in sources]
+    states = [row["state"] for row in rows]
+    opened = [row for row in rows if row["state"] in (State.SEARCHED, State.PARTIAL)]
+    return {
+        "searched": states.count(State.SEARCHED),
+        "excluded": states.count(State.EXCLUDED),
+        "unavailable": states.count(State.UNAVAILABLE) + states.count(State.PARTIAL),
+        "partial": states.count(State.PARTIAL),
+        "undated": sum(row["undated"] for row in opened),
+        "damaged": sum(row["damaged"] for row in opened),
+        **{
+            f"{unit}_{part}": round(sum(row[f"{unit}_{part}"] for row in rows), 3)
+            for unit in ("seconds", "stills")
+            for part in ("searched", "excluded", "unavailable")
+        },
+        "sources": rows,
+    }
+
+
+def plan_search(dates: DateFilter, profile: str) -> list[Source]:
+    """One Source for every video in the library. Opens no index file."""
+    videos = {video.pk: video for video in Video.objects.order_by("pk")}
+    # Read before their segments, so a forest that finishes meanwhile is understated, not over.
+    forests: dict[int, Forest] = {}
+    for forest in Forest.objects.filter(profile=profile):
+        if forest.video_id not in forests or forest.status == Forest.Status.READY:
+            forests[forest.video_id] = forest
+    segments = defaultdict(list)
+    # Sample times matter only where a range can cut a video.
+    rows = Segment.objects.filter(forest__profile=profile)
+    for segment in rows if dates != DateFilter() else rows.defer("sample_times"):
+        segments[segment.forest_id].append(segment)
+    stills = defaultdict(list)
+    for pk, frame, time, error in Still.objects.values_list(
+        "video_id", "frame", "recorded_in_file", "error"
+    ):
+        stills[pk].append((frame, time, error))
+
+    sources = []
+    for pk, video in videos.items():
+        source = Source(video, forests.get(pk))
+        own: list[Segment] = []
+        if source.forest:
+            source.forest.video = video
+            own = segments[source.forest.pk]
+        if video.is_stills:
+            _plan_stills(source, dates, own, stills[pk])
+        else:
+            _plan_video(source, dates, own)
+        sources.append(source)
+    return sources
+
+
+def _plan_video(source: Source, dates: DateFilter, segments: Sequence[Segment]) -> None:
+    video = source.video
+    # Footage that is not yet surveyed could have any length, and a file cut short had more.
+    duration = max([video.duration or math.inf, *(end for _, end in video.missing)])
+    wanted = dates.wanted(video.recorded, duration)
+    source.undated = video.recorded is None
+    if math.isfinite(duration):
+        source.wanted = length(wanted)
+        source.excluded = duration - source.wanted
+    if not (forest := _usable_forest(source, is_wanted=bool(wanted))):
+        return
+    if wanted != [(0, duration)]:
+        source.keep = lambda _frames, times: contains(wanted, times)
+        segments = [each for each in segments if _has_sample_in(each, wanted)]
+        if not segments and forest.status == Forest.Status.READY:
+            source.reason = "No sampled frame falls within the wanted times."
+            return
+    lost: list[Span] = [(start, end) for start, end in forest.lost + video.missing]
+    indexed = intersect(wanted, [(each.start, each.end) for each in segments])
+    source.searched = length(subtract(indexed, lost))
+    source.damaged = bool(intersect(wanted, lost))
+    _open(source, forest, segments)
+
+
+def _has_sample_in(segment: Segment, spans: Sequence[Span]) -> bool:
+    return bool(contains(spans, np.frombuffer(segment.sample_times, "<f8")).any())
+
+
+def _plan_stills(
+    source: Source, dates: DateFilter, segments: Sequence[Segment], stills: Sequence[StillRow]
+) -> None:
+    times = [source.video.clock_time(0, time) for _, time, _ in stills]
+    wanted = np.array([dates.admits(time) for time in times], bool)
+    readable = np.array([not error for _, _, error in stills], bool)
+    source.undated = None in times
+    source.wanted, source.excluded = int(wanted.sum()), int((~wanted).sum())
+    if not (forest := _usable_forest(source, is_wanted=source.wanted > 0)):
+        return
+    if source.excluded:
+        source.keep = lambda frames, _times: wanted[frames]
+    searchable = wanted & readable
+    counts = [int(searchable[each.first_frame : each.end_frame].sum()) for each in segments]
+    source.searched = sum(counts)
+    source.damaged = bool((wanted & ~readable).any())
+    _open(source, forest, [each for each, count in zip(segments, counts, strict=True) if count])
+
+
+def _usable_forest(source: Source, is_wanted: bool) -> Forest | None:
+    """The forest to search, or None after noting on the source why there is none."""
+    if not is_wanted:
+        source.state, source.reason = State.EXCLUDED, "Outside the wanted times."
+    elif not source.video.searchable:
+        source.reason = "Taken out of searches."
+    elif source.forest is None:
+        source.reason = "Not indexed with this profile."
+    elif source.forest.format_version != FORMAT_VERSION:
+        source.reason = "Indexed by another version of houghsite. Index it again."
+    else:
+        return source.forest
+    return None
+
+
+def _open(source: Source, forest: Forest, segments: Sequence[Segment]) -> None:
+    folder = forest.folder
+    source.segments = [folder / each.file_name for each in segments]
+    if forest.status == Forest.Status.READY:
+        source.state = State.SEARCHED if segments else State.UNAVAILABLE
+        warnings = [*source.video.warnings, *forest.warnings]
+        source.reason = " ".join(warnings[:WARNINGS_QUOTED])
+        if len(warnings) > WARNINGS_QUOTED:
+            source.reason += f" There are {len(warnings) - WARNINGS_QUOTED} more warnings."
+        if not segments and not source.damaged:
+            source.reason = "Its index was being replaced. Search again."
+        return
+    source.state = State.PARTIAL if segments else State.UNAVAILABLE
+    source.reason = {
+        Forest.Status.QUEUED.value: "Waiting to be indexed.",
+        Forest.Status.INDEXING.value: "Still being indexed.",
+        Forest.Status.FAILED.value: f"Indexing failed: {forest.error}",
+    }[forest.status]

@@ -1,0 +1,51 @@
+"""Runs queries over the library. `find` and the search workers both come here."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from indexing.engine.profiles import PROFILES
+from search.boxes import Box
+from search.coverage import plan_search, summarise
+from search.engine.query import prepare_query
+from search.engine.searching import Progress, Target, search
+from search.engine.sightings import Sighting
+from search.ranges import DateFilter
+
+
+class Finder:
+    """The library as it stood when this was made, within some dates. Queries need no database."""
+
+    def __init__(self, dates: DateFilter, profile: str) -> None:
+        self._profile = PROFILES[profile]
+        self._sources = plan_search(dates, profile)
+        self.videos = {source.video.pk: source.video for source in self._sources}
+        self.targets = [
+            Target(source.video.pk, source.segments, source.keep)
+            for source in self._sources
+            if source.segments
+        ]
+
+    def search(
+        self, pixels: np.ndarray, box: Box | None, *, any_orientation: bool, limit: int
+    ) -> Iterator[Progress]:
+        """Rankings so far, the last being final. A sighting's key is its video's id."""
+        query = prepare_query(pixels, box, self._profile, any_orientation=any_orientation)
+        return search(query, self.targets, limit)
+
+    def coverage(self, final: Progress) -> dict[str, Any]:
+        return summarise(self._sources, final.failed)
+
+
+def hit_fields(sighting: Sighting) -> dict[str, Any]:
+    """A sighting as plain values, rounded alike for the command and the API."""
+    return {
+        "frame": int(sighting.frame),
+        "time": round(float(sighting.time), 6),
+        "box": [round(float(value), 2) for value in sighting.box],
+        "start": round(float(sighting.start), 6),
+        "end": round(float(sighting.end), 6),
+        "score": round(float(sighting.score), 4),
+        "strength": sighting.strength,
+    }

@@ -1,0 +1,83 @@
+"""Cached pictures of queries and sightings. Those of a video lie in its folder, and go with it."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+
+from indexing.frames import frame_pixels
+from indexing.media.errors import UnreadableMedia
+from indexing.media.pictures import encode_picture, read_picture
+from indexing.storage import cached
+from search.engine.heat import render_heat_map
+from search.models import SearchJob, Sighting
+
+CROP_MARGIN = 0.15  # of the box's longer side, so that a sighting is seen in its setting
+CROP_SIDE = 480
+
+
+def query_pixels(search: SearchJob) -> np.ndarray:
+    if search.image_sha256:
+        return read_picture(search.image_path)
+    if search.video is None or search.frame is None:
+        raise UnreadableMedia("The video that this query was drawn on has been deleted.")
+    return frame_pixels(search.video, search.frame)
+
+
+def query_image(search: SearchJob) -> Path:
+    path = _query_folder(search) / f"query-{search.pk}.png"
+    return cached(path, lambda: encode_picture(query_pixels(search), "png"))
+
+
+def query_crop(search: SearchJob) -> Path:
+    path = _query_folder(search) / f"query-{search.pk}.jpg"
+    return cached(path, lambda: _crop(query_pixels(search), search.box, margin=0))
+
+
+def _query_folder(search: SearchJob) -> Path:
+    if search.video:
+        return search.video.cache_folder
+    return settings.DATA_DIR / "cache" / "queries" / search.image_sha256
+
+
+def sighting_crop(sighting: Sighting) -> Path:
+    # Named by content, so the same query with other dates decodes nothing again.
+    name = "-".join(map(str, ["crop", sighting.frame, *sighting.box]))
+    return cached(
+        sighting.video.cache_folder / f"{name}.jpg",
+        lambda: _crop(_frame(sighting), sighting.box, CROP_MARGIN),
+    )
+
+
+def sighting_picture(sighting: Sighting) -> Path:
+    return cached(
+        sighting.video.cache_folder / f"frame-{sighting.frame}.jpg",
+        lambda: encode_picture(_frame(sighting), "jpeg"),
+    )
+
+
+def sighting_heat_map(sighting: Sighting) -> Path:
+    votes = hashlib.sha256(sighting.support).hexdigest()[:16]
+    return cached(
+        sighting.video.cache_folder / f"heat-{sighting.frame}-{votes}.jpg",
+        lambda: encode_picture(render_heat_map(_frame(sighting), sighting.voting_patches), "jpeg"),
+    )
+
+
+def _frame(sighting: Sighting) -> np.ndarray:
+    return frame_pixels(sighting.video, sighting.frame)
+
+
+def _crop(pixels: np.ndarray, box: Sequence[float], margin: float) -> bytes:
+    x, y, width, height = box
+    border = margin * max(width, height)
+
+    def within(start: float, size: float, limit: int) -> slice:
+        first = min(max(math.floor(start - border), 0), limit - 1)
+        return slice(first, max(math.ceil(start + size + border), first + 1))
+
+    part = pixels[within(y, height, pixels.shape[0]), within(x, width, pixels.shape[1])]
+    return encode_picture(np.ascontiguousarray(part), "jpeg", CROP_SIDE)

@@ -1,0 +1,81 @@
+"""The work of a search job, which runs on the search queue."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from indexing import jobs
+from indexing.jobs import JobFailed, Lease
+from indexing.models import Still, Video
+from search.boxes import parse_box
+from search.engine import searching, sightings
+from search.engine.query import QueryError
+from search.finding import Finder, hit_fields
+from search.models import SearchJob, Sighting
+from search.pictures import query_pixels
+
+
+def warm_up() -> None:
+    """Load the kernels and the decoders before the first search needs them."""
+    import indexing.media.video  # noqa: F401
+
+    searching.warm_up()
+
+
+def run_job(pk: object) -> None:
+    if lease := jobs.claim(SearchJob, pk):
+        jobs.attempt(lease, _search)
+
+
+def _search(lease: Lease[SearchJob]) -> None:
+    job = lease.job
+    pixels = query_pixels(job)
+    began = time.perf_counter()
+    finder = Finder(job.dates, job.profile)
+    try:
+        rankings = finder.search(
+            pixels, parse_box(job.box), any_orientation=job.any_orientation, limit=job.limit
+        )
+    except QueryError as error:
+        raise JobFailed(str(error)) from error
+    for ranking in rankings:
+        if ranking.answered < ranking.total:
+            progress = ranking.answered / ranking.total
+            lease.report(progress)
+            with lease.writing(progress=progress):
+                _store(job, ranking.sightings)
+    elapsed = time.perf_counter() - began
+
+    coverage = finder.coverage(ranking)
+    hits = Counter(sighting.key for sighting in ranking.sightings)
+    for source in coverage["sources"]:
+        source["hits"] = hits[source["video"]]  # so that hits deleted later can be owned up to
+    with lease.finishing(coverage=coverage, elapsed=elapsed):
+        _store(job, ranking.sightings)
+
+
+def _store(job: SearchJob, ranking: Sequence[sightings.Sighting]) -> None:
+    """Replace the job's sightings. One that was there before keeps its id, and so its pictures."""
+    videos = Video.objects.filter(pk__in={each.key for each in ranking})
+    remaining = set(videos.values_list("pk", flat=True))  # one may have been deleted meanwhile
+    stills = Still.objects.filter(video__in=remaining, frame__in={each.frame for each in ranking})
+    still_ids = {(video, n): pk for video, n, pk in stills.values_list("video", "frame", "pk")}
+    earlier = job.sightings.values_list("video", "frame", "box", "pk")
+    ids = {(video, frame, *box): pk for video, frame, box, pk in earlier}
+    rows = []
+    for rank, sighting in enumerate(ranking):
+        if sighting.key in remaining:
+            fields = hit_fields(sighting)
+            rows.append(
+                Sighting(
+                    pk=ids.pop((sighting.key, fields["frame"], *fields["box"]), None),
+                    search=job,
+                    rank=rank,
+                    video_id=sighting.key,
+                    still_id=still_ids.get((sighting.key, fields["frame"])),
+                    support=sighting.support.astype("<f4").tobytes(),
+                    **fields,
+                )
+            )
+    job.sightings.all().delete()
+    Sighting.objects.bulk_create(rows)
