@@ -1,0 +1,23 @@
+# Needs only Python 3.11 or later. uv is fetched into .uv/ if it is not on the PATH.
+PYTHON ?= python3
+UV := $(shell command -v uv || echo .uv/bin/uv)
+
+.PHONY: run test setup
+
+run: setup  ## serve the site and its demo; for example: make run ARGS="--port 8080"
+	@exec .venv/bin/python manage.py serve --demo $(ARGS)
+
+test: setup
+	.venv/bin/python -m pytest $(ARGS)
+
+setup: .venv/.synced
+	@echo "Compiling the engine, which is slow only the first time."
+	@.venv/bin/python manage.py compile_kernels
+
+.venv/.synced: pyproject.toml uv.lock | $(UV)
+	$(UV) sync --frozen --compile-bytecode
+	@touch $@
+
+.uv/bin/uv:
+	$(PYTHON) -m venv .uv
+	.uv/bin/pip install --quiet uv

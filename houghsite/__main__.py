@@ -1,0 +1,5 @@
+"""`python -m houghsite` is the console script."""
+
+from houghsite.cli import main
+
+main()

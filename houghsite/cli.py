@@ -1,0 +1,34 @@
+"""The `houghsite` console script, which is also manage.py."""
+
+import os
+import sys
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+# These either look after the schema themselves or do not use the database.
+UNMIGRATED = {
+    *("benchmark", "check", "compile_kernels"),
+    *("help", "makemigrations", "migrate", "showmigrations", "version"),
+}
+
+
+def set_up() -> None:
+    """Load Django, in a process whose files only their owner can read."""
+    os.umask(0o077)
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "houghsite.settings")
+    django.setup()
+
+
+def main() -> None:
+    try:
+        set_up()
+    except ImproperlyConfigured as error:
+        sys.exit(f"houghsite: {error}")
+    command = sys.argv[1] if len(sys.argv) > 1 else "help"
+    if command not in UNMIGRATED and not {"-h", "--help", "--version"} & set(sys.argv):
+        from houghsite.database import migrate_if_needed
+
+        migrate_if_needed()
+    execute_from_command_line()

@@ -1,0 +1,20 @@
+"""`compile_kernels`: pay for numba's compilation now, so that the first search does not."""
+
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from indexing.engine import training
+from search.engine import searching
+
+
+class Command(BaseCommand):
+    help = "Compile the engine's kernels, unless they are cached already."
+    requires_system_checks = []
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with ProcessPoolExecutor(1) as pool:  # numba compiles on one core in each process
+            indexing = pool.submit(training.warm_up)
+            searching.warm_up()
+            indexing.result()

@@ -1,0 +1,163 @@
+"""Django settings. docs/administration.md lists the environment variables."""
+
+import os
+from pathlib import Path
+
+import environ
+
+from houghsite.data_folder import prepare_data_folder
+
+env = environ.Env()
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+# A wheel carries templates/ and static/ inside the package. A checkout has them beside it.
+INSTALLED = (PACKAGE_DIR / "templates").is_dir()
+ASSETS_DIR = PACKAGE_DIR if INSTALLED else PACKAGE_DIR.parent
+DEFAULT_DATA_DIR = Path("~/.local/share/houghsite") if INSTALLED else PACKAGE_DIR.parent / "data"
+DATA_DIR = Path(env.str("HOUGHSITE_DATA_DIR", "") or DEFAULT_DATA_DIR).expanduser().resolve()
+
+SECRET_KEY = prepare_data_folder(DATA_DIR)
+DEBUG = env.bool("HOUGHSITE_DEBUG", False)
+ALLOWED_HOSTS = [
+    "localhost",
+    "127.0.0.1",
+    "[::1]",
+    *env.list("HOUGHSITE_ALLOWED_HOSTS", default=[]),
+]
+TIME_ZONE = env.str("HOUGHSITE_TIME_ZONE", "UTC")
+USE_TZ = True
+USE_I18N = False
+LANGUAGE_CODE = "en-gb"
+
+INSTALLED_APPS = [
+    "houghsite",
+    "frontend",
+    "search",
+    "indexing",
+    # urls.py loads the admin's modules, so commands that serve no page never import them.
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_q",
+    "rest_framework",
+    "rest_framework.authtoken",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    # Ahead of the CSRF check, which would read a stranger's whole upload first.
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+ROOT_URLCONF = "houghsite.urls"
+WSGI_APPLICATION = "houghsite.wsgi.application"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+WHITENOISE_USE_FINDERS = True  # no collectstatic step
+
+if env.str("DATABASE_URL", ""):
+    database = env.db_url("DATABASE_URL")
+else:
+    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "houghsite.sqlite3"}
+if database["ENGINE"] == "django.db.backends.sqlite3":
+    database["OPTIONS"] = {
+        "timeout": 20,
+        # A transaction that starts as a reader fails at once if it must wait to become a writer.
+        "transaction_mode": "IMMEDIATE",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    }
+DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "login"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+# Uploads stream to the data folder's disk, from where a rename makes them originals.
+FILE_UPLOAD_TEMP_DIR = DATA_DIR / "tmp"
+DATA_UPLOAD_MAX_NUMBER_FILES = 5000
+
+Q_CLUSTER = {
+    "name": "indexing",
+    "orm": "default",
+    "workers": env.int("HOUGHSITE_INDEXING_WORKERS", min(os.cpu_count() or 1, 4)),
+    "timeout": 3600,
+    "retry": 3700,
+    "queue_limit": 1,
+    # Job rows hold the outcome and count the attempts, so a message is never worth keeping.
+    "save_limit": -1,
+    "ack_failures": True,
+    "scheduler": False,
+    "ALT_CLUSTERS": {
+        "search": {
+            "workers": env.int("HOUGHSITE_SEARCH_WORKERS", 2),
+            "poll": 0.04,
+            "recycle": 1_000_000,  # a new worker would have to load its kernels and segments again
+        }
+    },
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "rest_framework.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "houghsite.rest.IgnoreAccept",
+    "DEFAULT_PAGINATION_CLASS": "houghsite.rest.Pages",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "houghsite.rest.explain_error",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "houghsite",
+    "DESCRIPTION": "Load footage, draw a box, and get every sighting of what is in it.",
+    "VERSION": "1",
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "VideoStatus": "indexing.models.Forest.Status",
+        "SearchStatus": "indexing.jobs.Job.Status",
+    },
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,35 @@
+"""Every address of the site. All but sign-in and /healthz need a signed-in user."""
+
+from django.contrib import admin
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.routers import SimpleRouter
+
+from houghsite.health import healthz
+from indexing.api import DecodePictureView, DemoView, VideoViewSet
+from search.api import SearchViewSet
+
+admin.autodiscover()
+admin.site.site_header = admin.site.site_title = "houghsite administration"
+
+router = SimpleRouter()
+router.register("videos", VideoViewSet, basename="video")
+router.register("searches", SearchViewSet, basename="search")
+schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation)
+api = [
+    *router.urls,
+    path("pictures/decode/", DecodePictureView.as_view(), name="decode-picture"),
+    path("demo/", DemoView.as_view(), name="demo"),
+    path("schema/", schema, name="schema"),
+]
+
+urlpatterns = [
+    path("healthz", healthz, name="healthz"),
+    path("accounts/login/", LoginView.as_view(), name="login"),
+    path("accounts/logout/", LogoutView.as_view(), name="logout"),
+    path("admin/", admin.site.urls),
+    path("api/v1/", include((api, "api"))),
+    path("", include("frontend.urls")),
+]

@@ -1,0 +1,122 @@
+"""Drives the product as its users do: by its commands, and over HTTP."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import urljoin
+
+import requests
+
+MANAGE = Path(__file__).parent.parent / "manage.py"
+PATIENCE = 240  # seconds; only a test that fails waits so long
+
+
+def wait_until(condition, what, pause=0.1):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(pause)
+    return result
+
+
+class Site:
+    """A data folder, and commands that run on it in processes of their own."""
+
+    def __init__(self, data_dir, **environment):
+        self.data_dir = Path(data_dir)
+        self.environment = {
+            **os.environ,
+            "DJANGO_SETTINGS_MODULE": "houghsite.settings",
+            "HOUGHSITE_DATA_DIR": str(data_dir),
+            **environment,
+        }
+
+    def start(self, *arguments, **options):
+        command = [sys.executable, str(MANAGE), *map(str, arguments)]
+        return subprocess.Popen(command, env=self.environment, text=True, **options)
+
+    def manage(self, *arguments, status=0):
+        process = self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        stdout, stderr = process.communicate(timeout=PATIENCE)
+        assert process.returncode == status, stderr
+        return subprocess.CompletedProcess(arguments, status, stdout, stderr)
+
+
+class Server(Site):
+    """A real `serve`, with its web server and both django-q2 clusters."""
+
+    def __init__(self, data_dir, *arguments, **environment):
+        super().__init__(data_dir, **environment)
+        self._clients = {}
+        self._log = self.data_dir.with_name(f"{self.data_dir.name}.log")
+        with self._log.open("w") as log:
+            self.process = self.start("serve", "--port", 0, *arguments, stdout=log, stderr=log)
+        try:
+            self.url = wait_until(self._address, "the server")
+        except BaseException:
+            self.stop()
+            raise
+        password = re.search(r"password: (\S+)", self.log)
+        self.admin_password = password and password[1]
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def _address(self):
+        assert self.process.poll() is None, self.log
+        found = re.search(r"ready at (http://\S+)/", self.log)
+        if found and self._answers(found[1]):
+            return found[1]
+        return None
+
+    @staticmethod
+    def _answers(url):
+        try:
+            return requests.get(f"{url}/healthz").ok
+        except requests.ConnectionError:
+            return False
+
+    def add_user(self, name):
+        """Make an ordinary user, and return the password."""
+        password = f"{name}-password-1"
+        code = f"User.objects.create_user({name!r}, password={password!r})"
+        self.manage("shell", "-c", code)
+        return password
+
+    def api(self, name="admin"):
+        if name not in self._clients:
+            token = self.manage("drf_create_token", name).stdout.split()[2]
+            self._clients[name] = Api(f"{self.url}/api/v1/", token)
+        return self._clients[name]
+
+    def stop(self, by=signal.SIGTERM):
+        for client in self._clients.values():
+            client.close()
+        self.process.send_signal(by)
+        return self.process.wait(PATIENCE)
+
+
+class Api(requests.Session):
+    """Takes addresses relative to /api/v1/, or whole ones."""
+
+    def __init__(self, base, token):
+        super().__init__()
+        self.base = base
+        self.headers["Authorization"] = f"Token {token}"
+
+    def request(self, method, url, **options):
+        return super().request(method, urljoin(self.base, url), **{"timeout": PATIENCE, **options})
+
+    def wait(self, url):
+        """The video or search, once its status is final."""
+
+        def ended():
+            body = self.get(url).json()
+            return body if body["status"] in ("ready", "done", "failed") else None
+
+        return wait_until(ended, url)
