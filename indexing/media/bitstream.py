@@ -15,6 +15,8 @@ class Trait(IntFlag):
     UNREFERENCED = 4  # no other picture is predicted from it
     FLAWED = 8  # cut short or overwritten
     HIDDEN = 16  # the file asks for it to be decoded but not shown
+    SUSPECT = 32  # the container lost its place at or near it, as it also does at a clean join
+    TROUBLED = FLAWED | SUSPECT
 
 
 class Inspector:

@@ -19,7 +19,7 @@ def holes(
     """Gaps in time that lie beside damage. Other gaps are the recorder's own pauses."""
     if kind == "mov":  # its frames are listed, so a damaged one leaves no gap
         return []
-    damaged = having(scan.packets, Trait.FLAWED)
+    damaged = having(scan.packets, Trait.TROUBLED)
     if kind not in ("mpegts", "mpeg", "asf"):  # these are padded
         damaged[1:] |= scan.unread_before[1:] > _UNREAD_BYTES
     found: list[tuple[float, float]] = []

@@ -44,7 +44,7 @@ def find_order(path: Path, stream: av.VideoStream, scan: Scan) -> Order:
         # An MP4 lists its frames, so there one that will not decode still has its number.
         is_listed = containers.format_of(stream.container) == "mov"
         checked = stated[start : start + len(opening)]
-        is_damaged = having(scan.packets[: max(opening) + 1], Trait.FLAWED).any()
+        is_damaged = having(scan.packets[: max(opening) + 1], Trait.TROUBLED).any()
         if checked.tolist() == opening or (is_listed and is_damaged):
             start = 0 if is_listed else start
             return Order(stated[start:], first_picture, start)

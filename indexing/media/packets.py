@@ -38,7 +38,7 @@ class Scan:
 
 def scan_packets(container: InputContainer, stream: VideoStream) -> Scan:
     inspector = Inspector(stream.codec_context.name, stream.codec_context.extradata or b"")
-    by_decoding_time = containers.format_of(container) in containers.DECODING_TIME_ONLY
+    by_decoding_time = containers.format_of(container) in ("avi", "asf")  # they have no other
     tick = {each.index: float(each.time_base or 0) for each in container.streams}
     columns: dict[str, array] = {
         "position": array("q"),
@@ -63,7 +63,7 @@ def scan_packets(container: InputContainer, stream: VideoStream) -> Scan:
         data = bytes(packet)
         traits = inspector.traits(data, packet.is_keyframe)
         if packet.is_corrupt:
-            traits = traits & Trait.KEY | Trait.FLAWED
+            traits = traits & ~Trait.UNREFERENCED | Trait.SUSPECT
         if packet.is_discard:
             traits |= Trait.HIDDEN
         columns["position"].append(_position(packet))

@@ -216,7 +216,7 @@ def _playback(
         and sounds <= {"aac", "mp3float"}
         and np.allclose(stamps, timeline.times, rtol=0, atol=1e-4)
         and not timeline.missing
-        and not having(scan.packets, Trait.FLAWED).any()
+        and not having(scan.packets, Trait.TROUBLED).any()
     ):
         return "original"
     return "encode" if display.is_turned else "remux"

@@ -43,7 +43,7 @@ def read_timeline(
         times, interval = times / (interval * frame_rate), 1 / frame_rate
 
     cut_off = losses.seconds_cut_off(container, stream, scan, interval)
-    is_last_frame_cut = having(scan.packets, Trait.FLAWED)[-1] and len(times) > 1
+    is_last_frame_cut = having(scan.packets, Trait.TROUBLED)[-1] and len(times) > 1
     if cut_off and is_last_frame_cut and packet_of_frame[-1] == len(scan.packets) - 1:
         packet_of_frame, times, cut_off = packet_of_frame[:-1], times[:-1], cut_off + interval
     duration = round(float(times[-1] + interval), 9)
@@ -72,7 +72,7 @@ def read_timeline(
             f"is missing between {timing.clock(missing[0][0])} and {timing.clock(missing[-1][1])}."
         )
     if cut_off:
-        missing.append((duration, duration + cut_off))
+        missing.append((duration, round(duration + cut_off, 9)))
         warnings.append(
             f"The file is damaged: it ends early, at {timing.clock(duration)}, after {len(times)} "
             f"frames. The last {cut_off:.1f} s of the recording is missing."

@@ -30,7 +30,7 @@ def frame_times(stamps: np.ndarray, interval: float) -> tuple[np.ndarray, np.nda
     known_times = stamps[known] + np.concatenate([[0], np.cumsum(corrections)])
     beyond_the_ends = frames - frames.clip(known[0], known[-1])
     times = np.interp(frames, known, known_times) + beyond_the_ends * interval
-    return np.round(times - times[0], 9), known[1:][went_back]
+    return np.round(times - times[0], 9), known[1:][steps < -_STRAY_SECONDS]
 
 
 def sampled_frames(times: np.ndarray, per_second: float | None) -> np.ndarray:

@@ -82,7 +82,7 @@ def _stands_alone(survey: Survey, frames: range) -> bool:
         survey.playback == "remux"
         and having(packets, Trait.CLEAN_START)[0]
         and np.array_equal(np.sort(numbers), numbers[0] + np.arange(len(numbers)))
-        and not having(packets, Trait.FLAWED).any()
+        and not having(packets, Trait.TROUBLED).any()
         and not any(start < to and since < end for since, to in survey.missing)
     )
 
