@@ -143,8 +143,12 @@ def _has_sound_forest(video: Video, details: Details) -> bool:
         and forest.status != Forest.Status.FAILED
         and forest.format_version == FORMAT_VERSION
         and (video.is_stills or details.samples_per_second in (None, forest.samples_per_second))
-        and all((forest.folder / each.file_name).exists() for each in forest.segments.all())
+        and all(_has_size(forest.folder / row.file_name, row.size) for row in forest.segments.all())
     )
+
+
+def _has_size(path: Path, size: int) -> bool:
+    return path.exists() and path.stat().st_size == size
 
 
 @transaction.atomic

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from search.boxes import Box, parse_box
+from search.boxes import parse_box
+from search.engine.boxes import Box
 
 
 def read_batch(path: Path) -> dict[str, Any]:

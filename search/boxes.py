@@ -2,7 +2,7 @@
 
 import math
 
-Box = tuple[float, float, float, float]  # x, y, width, height, in display pixels
+from search.engine.boxes import Box
 
 
 def parse_box(value: object) -> Box:

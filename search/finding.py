@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from indexing.engine.profiles import PROFILES
-from search.boxes import Box
 from search.coverage import plan_search, summarise
+from search.engine.boxes import Box
 from search.engine.query import prepare_query
 from search.engine.searching import Progress, Target, search
 from search.engine.sightings import Sighting

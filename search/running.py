@@ -9,7 +9,7 @@ from indexing.jobs import JobFailed, Lease
 from indexing.models import Still, Video
 from search.boxes import parse_box
 from search.engine import searching, sightings
-from search.engine.query import QueryError
+from search.engine.boxes import QueryError
 from search.finding import Finder, hit_fields
 from search.models import SearchJob, Sighting
 from search.pictures import query_pixels

@@ -12,8 +12,8 @@ from indexing.media.errors import UnreadableMedia
 from indexing.models import Video
 from indexing.serializers import ProfileField, TimeField, decode_upload, parsed
 from indexing.storage import receiving
-from search.boxes import Box, parse_box
-from search.engine.query import QueryError, check_query
+from search.boxes import parse_box
+from search.engine.boxes import QueryError, check_query
 from search.models import HIGHEST_LIMIT, SearchJob
 from search.pictures import query_pixels
 from search.ranges import DateFilter, parse_range
@@ -71,10 +71,8 @@ class SearchRequestSerializer(serializers.Serializer):
         if earlier := attrs.get("earlier"):
             attrs = {name: getattr(earlier, name) for name in INHERITED} | attrs
         pixels = _pixels(attrs)
-        whole: Box = (0, 0, pixels.shape[1], pixels.shape[0])
-        attrs["box"] = parse_box(attrs.get("box") or whole)
         try:
-            check_query(pixels, attrs["box"])
+            attrs["box"] = check_query(pixels, attrs.get("box"))
         except QueryError as error:
             raise ValidationError({"box": [str(error)]}) from error
         return attrs

@@ -1,13 +1,21 @@
+import json
 import os
 import shutil
 
+import hypothesis
 import pytest
-from hypothesis import settings
+from django.core.management import call_command
+from django.utils.module_loading import import_string
 
+from houghsite.data_folder import prepare_data_folder
+from indexing.ingesting import index_here
+from indexing.models import Video
+from search.models import SearchJob
+from tests import footage
 from tests.processes import Server
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -39,3 +47,53 @@ def chromium_path():
         give_up = pytest.fail if os.environ.get("HOUGHSITE_REQUIRE_BROWSER") else pytest.skip
         give_up("Chromium is not on the PATH. Install it to run the browser tests.")
     return path
+
+
+@pytest.fixture(scope="session")
+def badge_video(tmp_path_factory):
+    return footage.write_video(tmp_path_factory.mktemp("footage") / "hall.mp4")
+
+
+@pytest.fixture(scope="session")
+def badge_query(tmp_path_factory):
+    return footage.write_query(tmp_path_factory.mktemp("footage") / "badge.png")
+
+
+@pytest.fixture
+def data_dir(transactional_db, settings, tmp_path):
+    """An empty database and data folder, for a test that calls the product in this process."""
+    settings.DATA_DIR = tmp_path / "data"
+    settings.FILE_UPLOAD_TEMP_DIR = settings.DATA_DIR / "tmp"
+    prepare_data_folder(settings.DATA_DIR)
+    return settings.DATA_DIR
+
+
+@pytest.fixture
+def command(data_dir, capsys):
+    """Runs a command with --json in this process, and gives what it printed."""
+
+    def run(name, *arguments):
+        capsys.readouterr()
+        call_command(name, *map(str, arguments), "--json")
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+@pytest.fixture
+def hall(command, badge_video):
+    """The badge video, indexed, which starts at noon on 1 March 2024."""
+    command("ingest", badge_video, "--camera", "Hall", "--recorded", "2024-03-01T12:00:00")
+    return Video.objects.get(name=badge_video.name)
+
+
+@pytest.fixture
+def work():
+    """Does every waiting job here, as the clusters would."""
+
+    def run():
+        index_here(list(Video.objects.values_list("pk", flat=True)), lambda: None)
+        for job in SearchJob.objects.claimable():
+            import_string(job.task)(job.pk)
+
+    return run

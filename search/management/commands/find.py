@@ -15,8 +15,9 @@ from indexing.media.pictures import read_picture
 from indexing.models import Still
 from indexing.times import parse_time
 from search.batch import parse_entry, read_batch
-from search.boxes import Box, parse_box
+from search.boxes import parse_box
 from search.coverage import State, summarise
+from search.engine.boxes import Box
 from search.engine.searching import warm_up
 from search.engine.sightings import Sighting
 from search.finding import Finder, hit_fields

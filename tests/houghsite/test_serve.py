@@ -1,0 +1,162 @@
+"""A real `serve`, with real django-q2 clusters."""
+
+import json
+import os
+import signal
+import socket
+import sqlite3
+import stat
+import subprocess
+from contextlib import closing
+
+import pytest
+import requests
+
+from tests import footage
+from tests.processes import Site, wait_until
+
+
+def processes():
+    """Each live process's parent, group, niceness and command."""
+    listing = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,pgid=,nice=,stat=,args="])
+    rows = (line.split(maxsplit=5) for line in listing.decode(errors="replace").splitlines())
+    return {int(r[0]): (int(r[1]), int(r[2]), r[3], r[-1]) for r in rows if r[4][0] != "Z"}
+
+
+def groups(server):
+    """The process group of each of the server's children, by role."""
+    return {
+        command.split("houghsite.child ")[1].split()[0]: pid
+        for pid, (parent, _, _, command) in processes().items()
+        if parent == server.process.pid and "houghsite.child " in command
+    }
+
+
+def members(*wanted):
+    return [pid for pid, (_, group, _, _) in processes().items() if group in wanted]
+
+
+def sql(site, statement):
+    with closing(sqlite3.connect(site.data_dir / "houghsite.sqlite3", timeout=20)) as db, db:
+        return db.execute(statement).fetchall()
+
+
+def add(api, path, **fields):
+    response = api.post("videos/", data=fields, files={"file": (path.name, path.read_bytes())})
+    assert response.status_code == 201, response.text
+    return f"videos/{response.json()['id']}/"
+
+
+def search(api, query):
+    files = {"image": query.read_bytes()}
+    started = api.post("searches/", data={"box": footage.QUERY_BOX}, files=files).json()
+    result = api.wait(f"searches/{started['id']}/")
+    assert result["status"] == "done", result["error"]
+    return result
+
+
+@pytest.fixture(scope="module")
+def long_video(tmp_path_factory):
+    return footage.write_video(tmp_path_factory.mktemp("footage") / "long.mp4", 1, seconds=200)
+
+
+def is_training(site):
+    return sql(site, "SELECT 1 FROM indexing_indexjob WHERE step = 'train' AND status = 'running'")
+
+
+def test_the_first_run_is_private_and_its_demo_can_be_searched(start_server):
+    server = start_server("--demo")
+    for path in [server.data_dir, *server.data_dir.glob("[hs]*")]:
+        assert not stat.S_IMODE(path.stat().st_mode) & 0o077, path
+    assert server.url.startswith("http://127.0.0.1:")
+    with requests.Session() as browser:
+        login = f"{server.url}/accounts/login/"
+        token = browser.get(login).cookies["csrftoken"]
+        account = {"username": "admin", "password": server.admin_password}
+        assert (
+            browser.post(login, {**account, "csrfmiddlewaretoken": token}).url == f"{server.url}/"
+        )
+        assert "URLconf" not in browser.get(f"{server.url}/nothing/").text
+        assert browser.get(f"{server.url}/static/admin/css/base.css").ok
+
+    api = server.api()
+    videos = [f"videos/{each['id']}/" for each in api.get("videos/").json()["results"]]
+    assert {api.wait(url)["status"] for url in videos} == {"ready"}
+    started = api.post("searches/", json=api.get("demo/").json()).json()
+    result = api.wait(f"searches/{started['id']}/")
+    assert result["coverage"]["searched"] == len(videos)
+    assert len({hit["video"] for hit in result["hits"] if hit["strength"] == "likely"}) > 1
+    assert api.get(result["hits"][0]["heat_map"]).headers["Content-Type"] == "image/jpeg"
+
+    for url in videos:
+        api.delete(url)
+    started_by_it = groups(server).values()
+    assert server.stop(signal.SIGINT) == 0
+    wait_until(lambda: not members(*started_by_it), "its processes to end")
+    assert "Traceback" not in server.log
+
+    again = start_server("--demo")
+    assert again.admin_password is None
+    assert again.api().get("videos/").json()["count"] == 0
+    started_by_it = groups(again).values()
+    assert len(started_by_it) == 3
+    again.stop(signal.SIGKILL)
+    wait_until(lambda: not members(*started_by_it), "its orphans to end")
+
+
+def test_work_survives_lost_messages_killed_clusters_and_a_restart(
+    start_server, badge_video, badge_query, long_video
+):
+    server = start_server()
+    api = server.api()
+    roles = groups(server)
+    assert int(processes()[roles["indexing"]][2]) > int(processes()[roles["search"]][2])
+    assert server.manage("ingest", badge_video).stdout.startswith(f"{badge_video}: indexed")
+
+    # With indexing frozen, searches still run, and own up to the video that is waiting.
+    os.killpg(roles["indexing"], signal.SIGSTOP)
+    waiting = add(api, long_video, samples_per_second=0)
+    result = search(api, badge_query)
+    assert footage.appearances(result["hits"][:2]) == [2, 8]
+    assert (result["coverage"]["searched"], result["coverage"]["unavailable"]) == (1, 1)
+
+    # Nothing but the missing pulse shows that cluster to be stuck, and its message is gone.
+    sql(server, "DELETE FROM django_q_ormq")
+    for role in ("search", "web"):
+        os.kill(roles[role], signal.SIGKILL)
+    wait_until(lambda: is_training(server), "a new cluster", pause=0.02)
+    os.killpg(groups(server)["indexing"], signal.SIGKILL)
+    assert "stopped answering" in server.log
+    assert not members(*roles.values())
+    api.close()
+    assert search(api, badge_query)["hits"]
+    assert api.wait(waiting)["status"] == "ready"
+    assert sql(server, "SELECT max(attempts) FROM indexing_indexjob") == [(2,)]
+
+    api.post(f"{waiting}reindex/")
+    wait_until(lambda: is_training(server), "training", pause=0.02)
+    started_by_it = groups(server).values()
+    assert server.stop(signal.SIGTERM) == 0
+    wait_until(lambda: not members(*started_by_it), "its processes to end")
+    unfinished = "SELECT status, attempts FROM indexing_indexjob WHERE status != 'done'"
+    assert sql(server, unfinished) == [("queued", 0)]
+
+
+def test_an_interrupted_ingest_is_finished_by_the_next(tmp_path, long_video):
+    site = Site(tmp_path / "data")
+    site.manage("ingest", tmp_path)
+    arguments = ["ingest", long_video, "--per-second", 0, "--json"]
+    with site.start(*arguments, stderr=subprocess.PIPE) as first:
+        wait_until(lambda: is_training(site), "training", pause=0.02)
+        first.send_signal(signal.SIGINT)
+        assert "Run it again" in first.communicate()[1]
+    assert first.returncode == 130
+    (source,) = json.loads(site.manage(*arguments).stdout)["sources"]
+    assert (source["new"], source["status"]) == (False, "ready")
+
+
+def test_a_port_in_use_is_one_clear_error(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = Site(tmp_path / "data").manage("serve", "--port", port, status=1)
+    assert f"Cannot listen on 127.0.0.1 port {port}" in result.stderr

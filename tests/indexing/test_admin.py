@@ -1,0 +1,91 @@
+import pytest
+from django.contrib.auth.models import Permission, User
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from indexing.models import Forest, Video
+from tests import footage
+
+VIDEOS = "/admin/indexing/video/"
+
+
+def act(client, action, video, **more):
+    return client.post(VIDEOS, {"action": action, "_selected_action": video.pk, **more})
+
+
+def add(client, paths, **fields):
+    files = [SimpleUploadedFile(path.name, path.read_bytes()) for path in paths]
+    return client.post(
+        f"{VIDEOS}add/", {"footage": files, "profile": "default", **fields}, follow=True
+    )
+
+
+def test_footage_is_added(data_dir, admin_client, badge_video, tmp_path, work):
+    stills = list(footage.write_stills(tmp_path / "photos").iterdir())
+    assert "multipart/form-data" in admin_client.get(f"{VIDEOS}add/").text
+    assert "This field is required" in add(admin_client, []).text
+    assert "Give the folder of stills a name" in add(admin_client, stills).text
+    assert "not a picture" in add(admin_client, [*stills, badge_video], folder_name="Mixed").text
+    add(admin_client, stills, folder_name="Photos")
+    add(admin_client, [badge_video], camera="<b>Hall</b>", samples_per_second=4)
+    work()
+    assert set(Forest.objects.values_list("video__name", "status", "samples_per_second")) == {
+        ("Photos", "ready", 0),
+        ("hall.mp4", "ready", 4),
+    }
+    assert "&lt;b&gt;Hall" in admin_client.get(VIDEOS).text
+
+
+def test_the_lists_show_size_and_status_and_can_be_narrowed(hall, admin_client):
+    for url in (VIDEOS, "/admin/indexing/forest/"):
+        page = admin_client.get(url, {"q": "hall", "status": "ready"}).text
+        assert "hall.mp4" in page and "Ready" in page and "KB" in page
+        assert "hall.mp4" not in admin_client.get(url, {"status": "failed"}).text
+        assert "hall.mp4" not in admin_client.get(url, {"q": "yard"}).text
+    assert "KB" in admin_client.get(f"/admin/indexing/forest/{hall.forest.pk}/change/").text
+
+
+def test_camera_time_and_rate_are_edited(hall, admin_client, work):
+    url = f"{VIDEOS}{hall.pk}/change/"
+    assert hall.sha256 in admin_client.get(url).text
+    fields = {"camera": "Yard", "recorded_0": "2024-04-02", "recorded_1": "09:30"}
+    inline = {"forests-TOTAL_FORMS": 1, "forests-INITIAL_FORMS": 1, "forests-0-id": hall.forest.pk}
+    response = admin_client.post(
+        url, {**fields, **inline, "searchable": 1, "samples_per_second": 0}
+    )
+    assert response.status_code == 302
+    work()
+    video = Video.objects.get()
+    assert (video.camera, f"{video.recorded:%F %R}") == ("Yard", "2024-04-02 09:30")
+    assert Forest.objects.get().samples_per_second == 0
+
+
+def test_actions_index_again_and_take_out_of_searches(hall, admin_client, work):
+    old = hall.forest.pk
+    act(admin_client, "index_again", hall)
+    work()
+    assert Forest.objects.get(status="ready").pk != old
+    act(admin_client, "take_out_of_searches", hall)
+    assert not Video.objects.get().searchable
+    act(admin_client, "put_back_in_searches", hall)
+    assert Video.objects.get().searchable
+
+
+@pytest.mark.parametrize("way", ["page", "action"])
+def test_deleting_removes_the_files_too(hall, client, way):
+    staff = User.objects.create_user("staff", is_staff=True)
+    staff.user_permissions.add(Permission.objects.get(codename="view_video"))
+    client.force_login(staff)
+
+    def delete():
+        if way == "page":
+            client.post(f"{VIDEOS}{hall.pk}/delete/", {"post": "yes"})
+        else:
+            act(client, "delete_selected", hall, post="yes")
+
+    delete()
+    assert hall.original.exists()
+    assert client.get(f"{VIDEOS}{hall.pk}/change/").status_code == 200
+    staff.user_permissions.add(Permission.objects.get(codename="delete_video"))
+    delete()
+    assert not Video.objects.exists()
+    assert not hall.original.exists() and not hall.index_folder.exists()

@@ -1,0 +1,177 @@
+"""A search must never claim footage that it did not search."""
+
+import random
+from datetime import timedelta
+
+import pytest
+
+from indexing import building, jobs, library
+from indexing.media import survey
+from indexing.models import IndexJob, Segment, Video
+from search.coverage import plan_search, summarise
+from search.ranges import DateFilter
+from tests import footage
+
+NOON = "2024-03-01T12:00"
+
+
+@pytest.fixture
+def find(command, badge_query):
+    return lambda *options: command("find", badge_query, "--box", footage.QUERY_BOX, *options)[0]
+
+
+def counts(result):
+    return tuple(result["coverage"][name] for name in ("searched", "excluded", "unavailable"))
+
+
+def reason(result):
+    return result["coverage"]["sources"][0]["reason"]
+
+
+@pytest.fixture
+def in_three_slices(data_dir, badge_video, monkeypatch):
+    """The badge video, surveyed, and its three training jobs of four seconds each."""
+    monkeypatch.setattr(survey, "_SLICE_SECONDS", 4)
+    with badge_video.open("rb") as file:
+        library.add_footage("", [(badge_video.name, file)], library.Details())
+    building.run_job(IndexJob.objects.get().pk)
+    slices = list(IndexJob.objects.filter(step="train").order_by("first_frame"))
+    assert len(slices) == 3
+    return slices
+
+
+def test_a_whole_video_is_searched_at_a_stated_rate(hall, find):
+    result = find()
+    assert footage.appearances(result["hits"][:2]) == [2, 8]
+    assert counts(result) == (1, 0, 0)
+    assert result["coverage"]["seconds_searched"] == footage.SECONDS
+    assert result["coverage"]["sources"][0]["samples_per_second"] == 2
+
+
+def test_exclusion_comes_before_ranking(hall, find):
+    best = find("--limit", 1)["hits"][0]
+    start, other = (2, 8) if best["time"] < 6 else (8, 2)
+    result = find("--limit", 1, "--exclude", f"{NOON}:{start - 1:02}/{NOON}:{start + 3:02}")
+    assert footage.appearances(result["hits"]) == [other]
+    assert (result["coverage"]["seconds_searched"], result["coverage"]["seconds_excluded"]) == (
+        8,
+        4,
+    )
+
+
+def test_a_sighting_across_an_edge_is_reported_only_inside(hall, find):
+    hits = find("--from", f"{NOON}:03", "--to", f"{NOON}:07")["hits"]
+    assert footage.appearances(hits) == [2]
+    assert all(3 <= hit["start"] <= hit["time"] <= hit["end"] <= 7 for hit in hits)
+
+
+def test_a_forest_outside_the_dates_is_never_opened(hall, find):
+    (hall.forest.folder / Segment.objects.get().file_name).unlink()
+    assert counts(find("--from", "2024-03-02")) == (0, 1, 0)
+    assert counts(find("--to", NOON)) == (0, 1, 0)
+
+
+def test_a_segment_outside_the_dates_is_never_opened(in_three_slices, work, find):
+    work()
+    Video.objects.update(recorded=f"{NOON}Z")
+    first = Segment.objects.first()
+    (first.forest.folder / first.file_name).unlink()
+    result = find("--from", f"{NOON}:06")
+    assert counts(result) == (1, 0, 0)
+    assert footage.appearances(result["hits"]) == [8]
+
+
+@pytest.mark.parametrize("harm", ["missing", "cut"])
+def test_an_unreadable_segment_is_reported_and_ingest_mends_it(
+    hall, find, command, badge_video, harm
+):
+    path = hall.forest.folder / Segment.objects.get().file_name
+    path.unlink() if harm == "missing" else path.write_bytes(path.read_bytes()[:500])
+    result = find()
+    assert counts(result) == (0, 0, 1)
+    assert result["coverage"]["seconds_unavailable"] == footage.SECONDS
+    assert "could not be read" in reason(result)
+    command("ingest", badge_video)
+    assert counts(find()) == (1, 0, 0)
+
+
+def test_a_window_between_two_samples_is_not_searched(hall, find):
+    result = find("--from", f"{NOON}:02.01", "--to", f"{NOON}:02.09")
+    assert counts(result) == (0, 0, 1)
+    assert "No sampled frame" in reason(result)
+
+
+def test_undated_footage_is_searched_whatever_the_dates(hall, find):
+    Video.objects.update(recorded=None)
+    result = find("--from", "2030-01-01")
+    assert footage.appearances(result["hits"]) == [2, 8]
+    assert result["coverage"]["undated"] == 1
+
+
+def test_footage_taken_out_or_of_another_format_is_not_searched(hall, find):
+    hall.forests.update(format_version=0)
+    assert "another version" in reason(find())
+    Video.objects.update(searchable=False)
+    result = find()
+    assert (counts(result), result["hits"]) == ((0, 0, 1), [])
+    assert reason(result) == "Taken out of searches."
+
+
+def test_a_video_is_searched_as_far_as_it_is_indexed(in_three_slices, find):
+    assert counts(find()) == (0, 0, 1)
+    building.run_job(in_three_slices[2].pk)
+    result = find()
+    assert footage.appearances(result["hits"]) == [8]
+    assert (counts(result), result["coverage"]["partial"]) == ((0, 0, 1), 1)
+    assert result["coverage"]["seconds_searched"] == pytest.approx(4, abs=0.2)
+    assert reason(result) == "Still being indexed."
+
+
+def test_a_slice_that_keeps_killing_its_worker_fails_alone(in_three_slices, work, find):
+    IndexJob.objects.filter(pk=in_three_slices[0].pk).update(attempts=jobs.MAX_ATTEMPTS)
+    work()
+    result = find()
+    assert footage.appearances(result["hits"]) == [8]
+    assert counts(result) == (0, 0, 1)
+    assert "Indexing failed: The worker crashed" in reason(result)
+
+
+def test_the_old_forest_serves_until_the_new_one_is_whole(hall, work, find):
+    old = hall.forest.folder
+    library.start_indexing(hall, samples_per_second=0)
+    assert find()["coverage"]["sources"][0]["samples_per_second"] == 2
+    work()
+    result = find("--from", f"{NOON}:02.05", "--to", f"{NOON}:02.35")
+    assert result["coverage"]["sources"][0]["samples_per_second"] == 0
+    assert footage.appearances(result["hits"]) == [2]
+    assert not old.exists()
+
+
+def test_each_still_is_filtered_by_its_own_date(command, find, tmp_path):
+    command("ingest", footage.write_stills(tmp_path / "photos"))
+    assert {hit["frame"] for hit in find()["hits"][:2]} == {1, 2}
+    result = find("--exclude", "2024-05-02/2024-05-02")
+    assert result["hits"][0]["still"] == "3.jpg"
+    assert result["hits"][0]["recorded"] == "2024-05-03T12:00:00+00:00"
+    assert 1 not in {hit["frame"] for hit in result["hits"]}
+    assert (result["coverage"]["stills_searched"], result["coverage"]["stills_excluded"]) == (2, 1)
+    command("ingest", tmp_path / "photos", "--recorded", "2020-01-01")
+    assert counts(find("--from", "2024-01-01")) == (0, 1, 0)
+
+
+def test_seconds_add_up_and_lost_ones_are_never_counted_as_searched(in_three_slices, work):
+    work()
+    Video.objects.update(recorded=f"{NOON}Z", missing=[[12, 15]])
+    video = Video.objects.get()
+    video.forests.update(lost=[[5, 6]])
+    chance = random.Random(1)
+    for _ in range(100):
+        holes = [sorted(chance.sample(range(-2, 18), 2)) for _ in range(chance.randrange(4))]
+        times = [[video.recorded + timedelta(seconds=s) for s in hole] for hole in holes]
+        coverage = summarise(plan_search(DateFilter(excluded=times), "default"), {})
+        wanted = {s for s in range(15) if not any(a <= s < b for a, b in holes)}
+        readable = wanted - {5, 12, 13, 14}
+        assert coverage["seconds_excluded"] == 15 - len(wanted)
+        assert coverage["seconds_searched"] + coverage["seconds_unavailable"] == len(wanted)
+        assert coverage["seconds_searched"] == len(readable)
+        assert coverage["searched"] + coverage["excluded"] + coverage["unavailable"] == 1
