@@ -1,0 +1,121 @@
+"""Where patches lie: an octave pyramid, a chessboard of cells on each level, and their contrast.
+
+The patch of cell (row, column) is centred on x = STEP * (column + 1), y = STEP * (row + 1) of its
+level, measured from the picture's top left corner. Only cells with an even row + column are used.
+"""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from indexing.engine.kernels import kernel, lean_kernel
+
+PATCH = 16
+STEP = 4
+MARGIN = PATCH // 2 - STEP  # how far the outermost patches overhang the picture
+SMALLEST_LEVEL = 12
+
+
+class Level(NamedTuple):
+    """A picture in the two forms that patches are cut from."""
+
+    luma: np.ndarray  # uint8 (height, width)
+    half: np.ndarray  # uint8 (3, height / 2, width / 2): Y, Cr, Cb
+
+
+def halve(pixels: np.ndarray) -> np.ndarray:
+    height, width = pixels.shape[0] // 2, pixels.shape[1] // 2
+    return cv2.resize(
+        pixels[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA
+    )
+
+
+def make_level(pixels: np.ndarray) -> tuple[Level, np.ndarray]:
+    """The level of an RGB picture, and that picture at half size."""
+    smaller = halve(pixels)
+    half = np.stack(cv2.split(cv2.cvtColor(smaller, cv2.COLOR_RGB2YCrCb)))
+    return Level(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), half), smaller
+
+
+def _framed(plane: np.ndarray, margin: int) -> np.ndarray:
+    return cv2.copyMakeBorder(plane, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+
+
+def pyramid(pixels: np.ndarray) -> list[Level]:
+    """Every level, largest first, each with its margin."""
+    levels = []
+    while min(pixels.shape[:2]) >= SMALLEST_LEVEL:
+        (luma, half), pixels = make_level(pixels)
+        half = np.stack([_framed(plane, MARGIN // 2) for plane in half])
+        levels.append(Level(_framed(luma, MARGIN), half))
+    return levels
+
+
+def layout(height: int, width: int) -> np.ndarray:
+    """int32 (levels + 1, 3): each level's rows, columns and first cell. The last is empty."""
+    table, cells = [], 0
+    while min(height, width) >= SMALLEST_LEVEL:
+        rows, columns = height // STEP - 1, width // STEP - 1
+        table.append((rows, columns, cells))
+        cells += rows * ((columns + 1) // 2)
+        height, width = height // 2, width // 2
+    return np.array([*table, (0, 0, cells)], np.int32)
+
+
+@lean_kernel
+def cell_of(levels: np.ndarray, level: int, row: int, column: int) -> int:
+    return levels[level, 2] + row * ((levels[level, 1] + 1) >> 1) + (column >> 1)
+
+
+@lean_kernel
+def place_of(level: int, row: int, column: int) -> int:
+    """A cell's name, which does not depend on the picture's size."""
+    return level << 28 | row << 14 | column
+
+
+@lean_kernel
+def split_place(place: int) -> tuple[int, int, int]:
+    return place >> 28, place >> 14 & 0x3FFF, place & 0x3FFF
+
+
+@kernel
+def glcm_contrast(luma: np.ndarray, step: int) -> np.ndarray:
+    """GLCM contrast of the patch whose corner is at every `step` pixels.
+
+    With 256 grey levels, distance 1 and the mean of the angles 0 and 90 degrees, this is the mean
+    squared difference between neighbours, so it is a running sum and no matrix is built.
+    """
+    height, width = luma.shape
+    contrast = np.empty(((height - PATCH) // step + 1, (width - PATCH) // step + 1), np.float32)
+    # Sums down each column, of the last PATCH + 1 rows.
+    across = np.zeros((PATCH + 1, width), np.int32)
+    down = np.zeros((PATCH + 1, width), np.int32)
+    sums = np.empty(width, np.int32)
+    for y in range(height):
+        line, above = luma[y], luma[max(y - 1, 0)]
+        now, before = (y + 1) % (PATCH + 1), y % (PATCH + 1)
+        _add_squares(across[before], line[1:], line, across[now])
+        _add_squares(down[before], line, above, down[now])
+        top = y + 1 - PATCH
+        if top < 0 or top % step:
+            continue
+        across_now, across_top = across[now], across[top % (PATCH + 1)]
+        down_now, down_top = down[now], down[(top + 1) % (PATCH + 1)]
+        for x in range(width):
+            sums[x] = across_now[x] - across_top[x] + down_now[x] - down_top[x]
+        for column in range(contrast.shape[1]):
+            left = np.uint64(column * step)
+            last = left + np.uint64(PATCH - 1)
+            total = np.int32(across_top[last] - across_now[last])
+            for x in range(PATCH):
+                total = np.int32(total + sums[left + np.uint64(x)])
+            contrast[top // step, column] = total * np.float32(0.5 / (PATCH * (PATCH - 1)))
+    return contrast
+
+
+@lean_kernel
+def _add_squares(sums: np.ndarray, first: np.ndarray, second: np.ndarray, out: np.ndarray) -> None:
+    for x in range(len(first)):
+        difference = np.int32(first[x]) - np.int32(second[x])
+        out[x] = sums[x] + difference * difference

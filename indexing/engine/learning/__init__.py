@@ -1,0 +1,1 @@
+"""Makes `descriptor.npz`, the patch descriptor's weights. The product never imports this."""

@@ -1,0 +1,183 @@
+"""Follows each cell through time, so that a patch is described and stored once.
+
+A run is a stretch of samples in which a cell shows one patch. A cell remembers its recent
+patches: a wall that a passer-by uncovers, or a clock's digit that comes round again, starts
+another run of the old patch.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from indexing.engine.grid import STEP, Level, cell_of, glcm_contrast, place_of
+from indexing.engine.kernels import kernel, lean_kernel
+from indexing.engine.profiles import Profile
+
+_REMEMBERED = 24  # patches per cell
+_GLIMPSE = 64  # a patch is compared by its 8x8 half-size pixels
+_CODEC_NOISE = 2.0  # variance of a glimpse's pixels that is never taken for change
+_MAX_LIGHT_SHIFT = 30  # grey levels; beyond it the stored colours would mislead
+_MAX_CONTRAST_RATIO = 2.5  # in variance
+
+
+class Memory(NamedTuple):
+    """Arrays with room for a whole segment. Pages that stay unwritten cost nothing."""
+
+    levels: np.ndarray  # the grid's layout
+    counts: np.ndarray  # patches and runs so far
+    newest: np.ndarray  # per cell: the patch last seen, or -1
+    open_run: np.ndarray  # per cell: its latest run, or -1
+    older: np.ndarray  # per patch: the next in its cell's list, or -1
+    glimpses: np.ndarray  # per patch
+    places: np.ndarray  # per patch
+    runs: np.ndarray  # per run: patch, first sample, last sample
+
+
+def new_memory(levels: np.ndarray, patches: int, runs: int) -> Memory:
+    cells = int(levels[-1, 2])
+    return Memory(
+        levels,
+        counts=np.zeros(2, np.int64),
+        newest=np.full(cells, -1, np.int32),
+        open_run=np.full(cells, -1, np.int32),
+        older=np.empty(patches + cells, np.int32),
+        glimpses=np.empty((patches + cells, _GLIMPSE), np.uint8),
+        places=np.empty(patches + cells, np.uint32),
+        runs=np.empty((runs + cells, 3), np.int32),
+    )
+
+
+def observe(
+    memory: Memory, sample: int, number: int, level: Level, before: Level | None, profile: Profile
+) -> np.ndarray:
+    """Record what pyramid level `number` shows. Returns the corners of the patches that are new."""
+    noise = 0.0 if before is None else _noise(level.half[0], before.half[0])
+    contrast = glcm_contrast(level.luma, STEP)
+    corners = np.empty((contrast.size // 2 + 1, 2), np.int32)
+    count = _observe(
+        memory, sample, number, level.half[0], contrast, profile.min_contrast, profile.change,
+        noise, np.empty((1, _GLIMPSE), np.uint8), corners,
+    )  # fmt: skip
+    return corners[:count]
+
+
+@lean_kernel
+def _glimpse(half: np.ndarray, top: int, left: int, out: np.ndarray) -> None:
+    for y in range(8):
+        for x in range(8):
+            out[0, y * 8 + x] = half[np.uint64(top + y), np.uint64(left) + np.uint64(x)]
+
+
+@lean_kernel
+def _compare(
+    first: np.ndarray, row: int, second: np.ndarray
+) -> tuple[float, float, float, float]:
+    """The variances and covariance of `first[row]` and `second[0]`, and the shift of their means."""
+    sum_a = sum_b = sum_aa = sum_bb = sum_ab = np.int32(0)
+    for at in range(_GLIMPSE):
+        a, b = np.int32(first[np.uint64(row), at]), np.int32(second[0, at])
+        sum_a, sum_b = np.int32(sum_a + a), np.int32(sum_b + b)
+        sum_aa, sum_bb = np.int32(sum_aa + a * a), np.int32(sum_bb + b * b)
+        sum_ab = np.int32(sum_ab + a * b)
+    mean_a, mean_b = sum_a / _GLIMPSE, sum_b / _GLIMPSE
+    return (
+        sum_aa / _GLIMPSE - mean_a * mean_a,
+        sum_bb / _GLIMPSE - mean_b * mean_b,
+        sum_ab / _GLIMPSE - mean_a * mean_b,
+        mean_b - mean_a,
+    )
+
+
+def _noise(half: np.ndarray, half_before: np.ndarray) -> float:
+    """The variance that the sensor adds to a glimpse.
+
+    Change between samples overstates it when the camera moves, and the calmest patches overstate
+    it when all is textured, so the smaller is taken.
+    """
+    changes, variances = _sample_variation(half, half_before)
+    if len(changes) < 20:
+        return 0.0
+    calm = np.partition(variances, len(variances) // 10)[len(variances) // 10]
+    return float(min(np.median(changes), 1.5 * calm))
+
+
+@kernel
+def _sample_variation(half: np.ndarray, half_before: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    height, width = half.shape
+    stride = max(4, int(np.sqrt(height * width / 600)))
+    found = np.empty((2, (height // stride + 1) * (width // stride + 1)))
+    now, before = np.empty((1, _GLIMPSE), np.uint8), np.empty((1, _GLIMPSE), np.uint8)
+    count = 0
+    for top in range(0, height - 7, stride):
+        for left in range(0, width - 7, stride):
+            _glimpse(half, top, left, now)
+            _glimpse(half_before, top, left, before)
+            variance_before, variance, covariance, _ = _compare(before, 0, now)
+            if variance > 0.05:  # black bars and burnt-out sky say nothing of the sensor
+                found[0, count] = (variance + variance_before) / 2 - covariance
+                found[1, count] = variance
+                count += 1
+    return found[0, :count], found[1, :count]
+
+
+@lean_kernel
+def _is_same(
+    glimpses: np.ndarray, patch: int, glimpse: np.ndarray, change: float, noise: float
+) -> bool:
+    then, now, covariance, shift = _compare(glimpses, patch, glimpse)
+    slack = _CODEC_NOISE + 2 * noise
+    spread = np.sqrt(then * now)
+    return (
+        spread - covariance < change * spread + slack
+        and abs(shift) < _MAX_LIGHT_SHIFT
+        and max(then, now) < _MAX_CONTRAST_RATIO * min(then, now) + slack
+    )
+
+
+@lean_kernel
+def _observe(
+    memory: Memory,
+    sample: int,
+    level: int,
+    half: np.ndarray,
+    contrast: np.ndarray,
+    min_contrast: float,
+    change: float,
+    noise: float,
+    glimpse: np.ndarray,
+    corners: np.ndarray,
+) -> int:
+    levels, counts, newest, open_run, older, glimpses, places, runs = memory
+    first_new = counts[0]
+    for row in range(contrast.shape[0]):
+        for column in range(row & 1, contrast.shape[1], 2):
+            # A run goes on at a contrast too low to start one, or it would flicker.
+            if contrast[row, column] < min_contrast / 2:
+                continue
+            cell = cell_of(levels, level, row, column)
+            patch, run = newest[cell], open_run[cell]
+            _glimpse(half, row * STEP // 2, column * STEP // 2, glimpse)
+            is_open = run >= 0 and runs[run, 2] == sample - 1
+            if is_open and _is_same(glimpses, patch, glimpse, change, noise):
+                runs[run, 2] = sample
+                continue
+            if contrast[row, column] < min_contrast or _compare(glimpse, 0, glimpse)[0] < 3 * noise:
+                continue
+            newer, looked = -1, 0
+            while patch >= 0 and not _is_same(glimpses, patch, glimpse, change, noise):
+                looked += 1
+                newer, patch = patch, older[patch] if looked < _REMEMBERED else -1
+            if patch < 0:
+                patch = counts[0]
+                counts[0] += 1
+                for at in range(_GLIMPSE):
+                    glimpses[patch, at] = glimpse[0, at]
+                places[patch], older[patch] = place_of(level, row, column), newest[cell]
+                corners[patch - first_new, 0] = column * STEP
+                corners[patch - first_new, 1] = row * STEP
+            elif newer >= 0:
+                older[newer], older[patch] = older[patch], newest[cell]
+            newest[cell], open_run[cell] = patch, counts[1]
+            runs[counts[1], 0], runs[counts[1], 1], runs[counts[1], 2] = patch, sample, sample
+            counts[1] += 1
+    return counts[0] - first_new

@@ -1,0 +1,94 @@
+"""A segment, the immutable forest of a few minutes of footage, and its file."""
+
+import hashlib
+import json
+import mmap
+import os
+import struct
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+
+FORMAT_VERSION = 1
+_MAGIC = b"HOUGHSEG"
+_PREAMBLE = struct.Struct("<8sIIQ")  # magic, version, length of the header, checksum of the rest
+_ALIGNMENT = 64
+
+
+class DamagedSegment(Exception):
+    """The file is not a whole segment of this format."""
+
+
+class Segment(NamedTuple):
+    # Per sample
+    frames: np.ndarray  # int64
+    times: np.ndarray  # float64, seconds
+    sizes: np.ndarray  # int32 (samples, 2): width, height
+    # Per patch, in leaf order
+    codes: np.ndarray  # int16 (patches, 16)
+    commonness: np.ndarray  # int8
+    tones: np.ndarray  # int8 (patches, 6)
+    places: np.ndarray  # uint32: level, row and column
+    anchors: np.ndarray  # uint16: the sample that its votes go to
+    # Per node of the tree
+    directions: np.ndarray  # int16 (nodes, 16)
+    thresholds: np.ndarray  # int16
+    # Per run, by cell and then by time
+    run_patches: np.ndarray  # uint32
+    run_spans: np.ndarray  # uint16 (runs, 2): first and last sample
+    cell_runs: np.ndarray  # uint32 (cells + 1,): where each cell's runs start
+    levels: np.ndarray  # int32: the grid's layout
+    stills: bool
+
+    @property
+    def patch_count(self) -> int:
+        return len(self.codes)
+
+    def save(self, path: Path) -> str:
+        """Write the file whole or not at all. Returns its SHA-256."""
+        arrays = {name: np.asarray(value) for name, value in self._asdict().items()}
+        header = json.dumps({name: [a.dtype.str, a.shape] for name, a in arrays.items()}).encode()
+        parts = [header, bytes(-(_PREAMBLE.size + len(header)) % _ALIGNMENT)]
+        for array in arrays.values():
+            parts += [array.tobytes(), bytes(-array.nbytes % _ALIGNMENT)]
+        checksum, digest = xxhash.xxh3_64(), hashlib.sha256()
+        for part in parts:
+            checksum.update(part)
+        preamble = _PREAMBLE.pack(_MAGIC, FORMAT_VERSION, len(header), checksum.intdigest())
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
+            draft = Path(scratch) / path.name
+            with draft.open("wb") as file:
+                for part in (preamble, *parts):
+                    digest.update(part)
+                    file.write(part)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        return digest.hexdigest()
+
+
+def load_segment(path: Path) -> Segment:
+    """Map the file into memory. Kernels do not check bounds, so every byte is checked first."""
+    with path.open("rb") as file:
+        if os.fstat(file.fileno()).st_size <= _PREAMBLE.size:
+            raise DamagedSegment("its index file is cut short")
+        content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    magic, version, header_size, checksum = _PREAMBLE.unpack_from(content)
+    if magic == _MAGIC and version != FORMAT_VERSION:
+        raise DamagedSegment(f"its index has format {version}, and this is {FORMAT_VERSION}")
+    if magic != _MAGIC or xxhash.xxh3_64_intdigest(content[_PREAMBLE.size :]) != checksum:
+        raise DamagedSegment("its index file is damaged")
+    offset = _PREAMBLE.size + header_size
+    try:
+        header = json.loads(bytes(content[_PREAMBLE.size : offset]))
+    except ValueError as error:
+        raise DamagedSegment("its index file is damaged") from error
+    arrays = {}
+    for name, (dtype, shape) in header.items():
+        offset += -offset % _ALIGNMENT
+        arrays[name] = np.ndarray(shape, dtype, content, offset)
+        offset += arrays[name].nbytes
+    return Segment(stills=bool(arrays.pop("stills")), **arrays)

@@ -1,0 +1,157 @@
+"""A balanced tree over patch codes: growing it, and finding the leaves nearest a probe.
+
+Node 1 is the root and node k has children 2k and 2k + 1. Patches are stored in leaf order and
+every split is at the median, so a node's patches follow from its number and need no table. Splits
+use the even numbers alone, so a pattern and its negative share a leaf.
+"""
+
+import numpy as np
+
+from indexing.engine.codes import (
+    CODE_STEPS,
+    DIMENSIONS,
+    EVEN,
+    PROBE_FINENESS,
+    WORDS,
+    pack,
+    products,
+    unpack,
+)
+from indexing.engine.kernels import kernel, lean_kernel
+
+_SPLIT_SAMPLE = 96
+_SPLIT_ROUNDS = 3
+
+
+def grow_tree(
+    codes: np.ndarray, leaf_size: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The order to store `codes` in, and each node's direction (a code) and threshold."""
+    leaves = 1 << max(0, (len(codes) - 1) // leaf_size).bit_length()
+    directions, thresholds = np.zeros((leaves, WORDS), np.int16), np.zeros(leaves, np.int16)
+    # Splits keep their patches' order, so after one shuffle a node's first few are a fair sample.
+    order = rng.permutation(len(codes)).astype(np.uint32)
+    _grow(codes[order], order, directions, thresholds)
+    return order, directions, thresholds
+
+
+@lean_kernel
+def patches_under(node: int, count: int) -> tuple[int, int]:
+    depth = 0
+    while node >> (depth + 1):
+        depth += 1
+    position = node - (1 << depth)
+    return position * count >> depth, (position + 1) * count >> depth
+
+
+@lean_kernel
+def _split_direction(sample: np.ndarray, centre: np.ndarray, direction: np.ndarray) -> None:
+    """The line between the sample's two means, by a few rounds of 2-means."""
+    for at in range(DIMENSIONS):
+        centre[0, at] = 0
+        direction[at] = sample[0, at] - sample[1, at] if at < EVEN else 0
+    for row in range(len(sample)):
+        for at in range(EVEN):
+            centre[0, at] += sample[row, at]
+    for row in range(len(sample)):
+        for at in range(EVEN):
+            sample[row, at] -= centre[0, at] / np.float32(len(sample))
+    for _ in range(_SPLIT_ROUNDS):
+        for at in range(EVEN):
+            centre[1, at] = 0
+        for row in range(len(sample)):
+            along = np.float32(0)
+            for at in range(EVEN):
+                along += sample[row, at] * direction[at]
+            side = np.float32(1 if along > 0 else -1)
+            for at in range(EVEN):
+                centre[1, at] += side * sample[row, at]
+        squares = np.float32(1e-6)
+        for at in range(EVEN):
+            squares += centre[1, at] * centre[1, at]
+        for at in range(EVEN):
+            direction[at] = centre[1, at] * np.float32(CODE_STEPS * np.sqrt(EVEN / squares))
+
+
+@kernel
+def _grow(
+    codes: np.ndarray, order: np.ndarray, directions: np.ndarray, thresholds: np.ndarray
+) -> None:
+    sample = np.empty((_SPLIT_SAMPLE, DIMENSIONS), np.float32)
+    centres, direction = np.empty((2, DIMENSIONS), np.float32), np.empty(DIMENSIONS, np.float32)
+    probe, along = np.empty((1, DIMENSIONS), np.int16), np.empty(len(codes), np.int16)
+    next_codes, next_order = np.empty_like(codes), np.empty_like(order)
+    tally = np.empty(2048, np.int32)
+    for node in range(1, len(directions)):
+        start, end = patches_under(node, len(codes))
+        middle = patches_under(2 * node, len(codes))[1]
+        sampled = min(end - start, _SPLIT_SAMPLE)
+        for row in range(sampled):
+            unpack(codes[start + row], sample[row])
+        _split_direction(sample[:sampled], centres, direction)
+        pack(direction, directions[node])
+        unpack(directions[node], probe[0])
+        for patch in range(start, end):
+            along[patch] = products(codes, patch, probe, 0)[0]
+        median, ties_left = _median(along[start:end], middle - start, tally)
+        thresholds[node] = median * PROBE_FINENESS
+        left, right = start, middle
+        for patch in range(start, end):
+            tie_goes_left = along[patch] == median and ties_left > 0
+            goes_left = (along[patch] < median) | tie_goes_left
+            target = left if goes_left else right
+            ties_left, left, right = ties_left - tie_goes_left, left + goes_left, right + 1 - goes_left
+            next_order[target] = order[patch]
+            for word in range(WORDS):
+                next_codes[target, word] = codes[patch, word]
+        if node & (node + 1) == 0:  # the last node of its depth
+            codes, next_codes = next_codes, codes
+            for patch in range(len(order)):
+                order[patch] = next_order[patch]
+
+
+@lean_kernel
+def _median(values: np.ndarray, below: int, tally: np.ndarray) -> tuple[int, int]:
+    """The value with `below` values before it in order, and how many of those equal it."""
+    centre = len(tally) // 2
+    for at in range(len(tally)):
+        tally[at] = 0
+    for value in values:
+        tally[value + centre] += 1
+    at = 0
+    while tally[at] <= below:
+        below -= tally[at]
+        at += 1
+    return at - centre, below
+
+
+@lean_kernel
+def nearest_leaves(
+    directions: np.ndarray,
+    thresholds: np.ndarray,
+    probes: np.ndarray,
+    probe: int,
+    leaves: np.ndarray,
+    forks: np.ndarray,
+) -> int:
+    """Fill `leaves` with node numbers, likeliest first. Returns how many there were.
+
+    `forks`, int64 with room for 32 a leaf, holds the branches not taken, as cost << 32 | node.
+    """
+    forks[0], waiting, found = 1, 1, 0
+    while found < len(leaves) and waiting:
+        cheapest = 0
+        for fork in range(1, waiting):
+            if forks[fork] < forks[cheapest]:
+                cheapest = fork
+        cost, node = forks[cheapest] >> 32, forks[cheapest] & 0xFFFFFFFF
+        waiting -= 1
+        forks[cheapest] = forks[waiting]
+        while node < len(directions):
+            margin = np.int64(products(directions, node, probes, probe)[0]) - thresholds[node]
+            node = 2 * node + (margin > 0)
+            forks[waiting] = (cost + abs(margin)) << 32 | node ^ 1
+            waiting += 1
+        leaves[found] = node
+        found += 1
+    return found
