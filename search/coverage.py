@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from indexing.models import Forest, Segment, Still, Video
 from search.ranges import DateFilter, Span, contains, intersect, length, subtract
 
 StillRow = tuple[int, datetime | None, str]  # frame, time in the file, error
-WARNINGS_QUOTED = 5
+NOTES_QUOTED = 5
 
 
 class State(StrEnum):
@@ -50,6 +51,10 @@ class Source:
         """`failure` is why a segment could not be read. Then none of the video is vouched for."""
         video = self.video
         searched = 0 if failure else self.searched
+        state, reason = self.state, self.reason
+        if failure:
+            cause = failure.replace(f"{video.index_folder}/", "")  # the server's paths are private
+            state, reason = State.UNAVAILABLE, f"Its index could not be read ({cause})."
         amounts = {
             "searched": searched,
             "excluded": self.excluded,
@@ -60,10 +65,8 @@ class Source:
             "name": video.name,
             "kind": video.kind,
             "camera": video.camera,
-            "state": State.UNAVAILABLE if failure else self.state,
-            "reason": f"Its index could not be read. Index it again. ({failure})"
-            if failure
-            else self.reason,
+            "state": state,
+            "reason": reason,
             "undated": self.undated,
             "damaged": self.damaged and not failure,
             "samples_per_second": self.forest and self.forest.samples_per_second,
@@ -138,21 +141,20 @@ def _plan_video(source: Source, dates: DateFilter, segments: Sequence[Segment]) 
         source.excluded = duration - source.wanted
     if not (forest := _usable_forest(source, is_wanted=bool(wanted))):
         return
+    lost: list[Span] = [(start, end) for start, end in forest.lost + video.missing]
+    indexed = [(each.start, each.end) for each in segments]
+    sampled = wanted
     if wanted != [(0, duration)]:
         source.keep = lambda _frames, times: contains(wanted, times)
-        segments = [each for each in segments if _has_sample_in(each, wanted)]
-        if not segments and forest.status == Forest.Status.READY:
-            source.reason = "No sampled frame falls within the wanted times."
-            return
-    lost: list[Span] = [(start, end) for start, end in forest.lost + video.missing]
-    indexed = intersect(wanted, [(each.start, each.end) for each in segments])
-    source.searched = length(subtract(indexed, lost))
+        times = [np.frombuffer(each.sample_times, "<f8") for each in segments]
+        every = np.concatenate([[], *times])
+        sampled = [span for span in wanted if np.ptp(every.searchsorted(span))]
+        segments = list(compress(segments, (contains(wanted, each).any() for each in times)))
+    source.searched = length(subtract(intersect(sampled, indexed), lost))
     source.damaged = bool(intersect(wanted, lost))
-    _open(source, forest, segments)
-
-
-def _has_sample_in(segment: Segment, spans: Sequence[Span]) -> bool:
-    return bool(contains(spans, np.frombuffer(segment.sample_times, "<f8")).any())
+    gap = length(wanted) - length(sampled) if sampled != wanted else 0
+    notes = [f"No sampled frame falls within {gap:.2f} s of the wanted times."] if gap else []
+    _open(source, forest, segments, notes)
 
 
 def _plan_stills(
@@ -171,7 +173,7 @@ def _plan_stills(
     counts = [int(searchable[each.first_frame : each.end_frame].sum()) for each in segments]
     source.searched = sum(counts)
     source.damaged = bool((wanted & ~readable).any())
-    _open(source, forest, [each for each, count in zip(segments, counts, strict=True) if count])
+    _open(source, forest, list(compress(segments, counts)))
 
 
 def _usable_forest(source: Source, is_wanted: bool) -> Forest | None:
@@ -189,16 +191,18 @@ def _usable_forest(source: Source, is_wanted: bool) -> Forest | None:
     return None
 
 
-def _open(source: Source, forest: Forest, segments: Sequence[Segment]) -> None:
+def _open(
+    source: Source, forest: Forest, segments: Sequence[Segment], notes: Sequence[str] = ()
+) -> None:
     folder = forest.folder
     source.segments = [folder / each.file_name for each in segments]
     if forest.status == Forest.Status.READY:
         source.state = State.SEARCHED if segments else State.UNAVAILABLE
-        warnings = [*source.video.warnings, *forest.warnings]
-        source.reason = " ".join(warnings[:WARNINGS_QUOTED])
-        if len(warnings) > WARNINGS_QUOTED:
-            source.reason += f" There are {len(warnings) - WARNINGS_QUOTED} more warnings."
-        if not segments and not source.damaged:
+        notes = [*notes, *source.video.warnings, *forest.warnings]
+        source.reason = " ".join(notes[:NOTES_QUOTED])
+        if len(notes) > NOTES_QUOTED:
+            source.reason += f" There are {len(notes) - NOTES_QUOTED} more warnings."
+        if not segments and not notes:
             source.reason = "Its index was being replaced. Search again."
         return
     source.state = State.PARTIAL if segments else State.UNAVAILABLE

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from indexing import building, jobs, library
-from indexing.media import survey
+from indexing.media.survey import Survey
 from indexing.models import IndexJob, Segment, Video
 from search.coverage import plan_search, summarise
 from search.ranges import DateFilter
@@ -31,7 +31,7 @@ def reason(result):
 @pytest.fixture
 def in_three_slices(data_dir, badge_video, monkeypatch):
     """The badge video, surveyed, and its three training jobs of four seconds each."""
-    monkeypatch.setattr(survey, "_SLICE_SECONDS", 4)
+    monkeypatch.setattr(Survey, "slices", lambda _: [range(n, n + 40) for n in (0, 40, 80)])
     with badge_video.open("rb") as file:
         library.add_footage("", [(badge_video.name, file)], library.Details())
     building.run_job(IndexJob.objects.get().pk)
@@ -91,6 +91,7 @@ def test_an_unreadable_segment_is_reported_and_ingest_mends_it(
     assert counts(result) == (0, 0, 1)
     assert result["coverage"]["seconds_unavailable"] == footage.SECONDS
     assert "could not be read" in reason(result)
+    assert str(hall.index_folder) not in reason(result)
     command("ingest", badge_video)
     assert counts(find()) == (1, 0, 0)
 
@@ -98,6 +99,9 @@ def test_an_unreadable_segment_is_reported_and_ingest_mends_it(
 def test_a_window_between_two_samples_is_not_searched(hall, find):
     result = find("--from", f"{NOON}:02.01", "--to", f"{NOON}:02.09")
     assert counts(result) == (0, 0, 1)
+    assert "No sampled frame" in reason(result)
+    result = find("--from", f"{NOON}:02.01", "--exclude", f"{NOON}:02.09/{NOON}:06")
+    assert result["coverage"]["seconds_searched"] == 6
     assert "No sampled frame" in reason(result)
 
 
@@ -123,7 +127,7 @@ def test_a_video_is_searched_as_far_as_it_is_indexed(in_three_slices, find):
     result = find()
     assert footage.appearances(result["hits"]) == [8]
     assert (counts(result), result["coverage"]["partial"]) == ((0, 0, 1), 1)
-    assert result["coverage"]["seconds_searched"] == pytest.approx(4, abs=0.2)
+    assert result["coverage"]["seconds_searched"] == 4
     assert reason(result) == "Still being indexed."
 
 
