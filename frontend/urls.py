@@ -6,6 +6,7 @@ app_name = "frontend"
 
 urlpatterns = [
     path("", views.library, name="library"),
+    path("upload-plan/", views.upload_plan, name="upload-plan"),
     path("videos/<int:pk>/", views.video, name="video"),
     path("picture/", views.picture, name="picture"),
     path("searches/", views.searches, name="searches"),

@@ -1,0 +1,28 @@
+/** Offers the demo's suggested query to someone who has not searched yet. */
+
+import { attempt, fetchPicture, framePage, get, poll } from "../shared/api.js";
+import { find, say, slotsOf } from "../shared/dom.js";
+import { startSearch } from "../shared/search-form.js";
+import { paint } from "../viewer/viewport.js";
+import { isBusy } from "./source-card.js";
+
+const POLL_MS = 1000;
+
+export async function offerDemo() {
+  const [demo, searches] = await Promise.all([get("demo/"), get("searches/?page_size=1")]);
+  if (!demo.video || searches.count) return;
+
+  const { video, frame, box } = demo;
+  const slots = slotsOf(find("#demo"));
+  slots.open.href = framePage(demo);
+  slots.search.onclick = () => attempt(() => startSearch({ video, frame, box: box.join() }));
+  await poll(`videos/${video}/`, (source) => {
+    const busy = isBusy(source);
+    const ready = "Someone with this emblem on their bag passes the demo's cameras. See where and when.";
+    say(slots.explanation, busy ? "The demo footage is being indexed, which takes a moment." : ready);
+    slots.search.disabled = busy;
+    find("#demo").hidden = source.status === "failed";
+    return busy ? POLL_MS : null;
+  });
+  paint(slots.crop, await fetchPicture(`videos/${video}/frames/${frame}/`), box);
+}

@@ -1,0 +1,69 @@
+/** Changing a source's camera, time and sampling rate, indexing it again, or deleting it. */
+
+import { attempt, send } from "../shared/api.js";
+import { find, say, slotsOf } from "../shared/dom.js";
+import { count, fileSize, joined, samplingRate } from "../shared/format.js";
+import { MomentField } from "../shared/moment.js";
+
+const RATES = [2, 5, 10, 0];
+
+const dialog = find("#edit-dialog");
+const slots = slotsOf(dialog);
+const recorded = new MomentField(dialog, "recorded");
+slots.cancel.addEventListener("click", () => dialog.close());
+
+/** @returns {Promise<boolean>} */
+function confirmDeletion() {
+  const question = find("#delete-dialog");
+  question.returnValue = "";
+  question.showModal();
+  return new Promise((resolve) => {
+    question.onclose = () => resolve(question.returnValue === "delete");
+  });
+}
+
+/**
+ * @param {import("../shared/types.js").Video} video
+ * @param {() => void} onChanged
+ */
+export function editSource(video, onChanged) {
+  const path = `videos/${video.id}/`;
+  const { frame_count: frames, width, height, samples_per_second: rate } = video;
+  const shape = video.kind === "video" && width && `${width} × ${height}`;
+  say(slots.name, video.name);
+  say(slots.facts, joined(frames && count(frames, "frame"), shape, fileSize(video.size)));
+  say(slots.hash, video.sha256);
+  say(slots.error, "");
+  slots.camera.value = video.camera;
+  recorded.write(video.recorded);
+  const recordedBefore = recorded.read();
+  slots.sampling.hidden = video.kind === "stills";
+  slots.rate.replaceChildren(
+    ...[...new Set([...RATES, rate])].map(
+      (choice) => new Option(samplingRate(choice), String(choice), false, choice === rate),
+    ),
+  );
+  slots.delete.hidden = !video.can_delete;
+
+  /** @param {() => Promise<unknown>} action */
+  const finish = async (action) => {
+    if (await attempt(action, slots.error)) dialog.close();
+    onChanged();
+  };
+  /** @param {boolean} reindex */
+  const save = async (reindex) => {
+    // An untouched time is left out: the field would drop its fraction of a second and its offset.
+    const time = recorded.read() === recordedBefore ? {} : { recorded: recorded.read() || null };
+    await send("PATCH", path, { camera: slots.camera.value, ...time });
+    const chosen = Number(slots.rate.value);
+    if (reindex || chosen !== rate) await send("POST", `${path}reindex/`, { samples_per_second: chosen });
+  };
+  const form = find("form", dialog);
+  form.onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    finish(() => save(false));
+  };
+  slots.reindex.onclick = () => form.reportValidity() && finish(() => save(true));
+  slots.delete.onclick = async () => (await confirmDeletion()) && finish(() => send("DELETE", path));
+  dialog.showModal();
+}

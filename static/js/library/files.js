@@ -1,0 +1,46 @@
+/** Listing the files that were picked or dropped, each with its path from what was chosen. */
+
+/** @typedef {{path: string, file: ?File}} Found The file is null if it could not be opened. */
+
+/**
+ * @param {File[]} files
+ * @returns {Found[]}
+ */
+export function pickedFiles(files) {
+  return files.map((file) => ({ path: file.webkitRelativePath || file.name, file }));
+}
+
+/**
+ * Call this during the drop event, after which the browser withdraws the items.
+ * @param {DataTransfer} transfer
+ * @returns {Promise<Found[]>}
+ */
+export async function droppedFiles(transfer) {
+  const items = [...transfer.items].filter(({ kind }) => kind === "file");
+  const found = items.map((item) => {
+    const entry = item.webkitGetAsEntry();
+    // What is dragged from another program, and not from a disk, has no entry.
+    return entry ? walk(entry) : pickedFiles([/** @type {File} */ (item.getAsFile())]);
+  });
+  return (await Promise.all(found)).flat();
+}
+
+/**
+ * @param {any} entry A FileSystemEntry.
+ * @returns {Promise<Found[]>}
+ */
+async function walk(entry) {
+  const path = entry.fullPath.slice(1);
+  try {
+    if (entry.isFile) return [{ path, file: await new Promise(entry.file.bind(entry)) }];
+    const reader = entry.createReader();
+    const children = [];
+    // A reader gives a large folder a batch at a time, and ends with an empty one.
+    for (let batch; (batch = await new Promise(reader.readEntries.bind(reader))).length; ) {
+      children.push(...batch);
+    }
+    return (await Promise.all(children.map(walk))).flat();
+  } catch {
+    return [{ path, file: null }];
+  }
+}

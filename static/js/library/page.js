@@ -1,0 +1,64 @@
+/** The library: the list of footage, its filter, and the ways of adding to it. */
+
+import { attempt } from "../shared/api.js";
+import { find, showList } from "../shared/dom.js";
+import { acceptDrops, acceptPicks } from "../shared/drop-zone.js";
+import { PagedList } from "../shared/paged-list.js";
+import { bindKeys } from "../shared/shortcuts.js";
+import { askToAdd } from "./add-dialog.js";
+import { offerDemo } from "./demo.js";
+import { editSource } from "./edit-dialog.js";
+import { droppedFiles, pickedFiles } from "./files.js";
+import { fillSourceCard, isBusy } from "./source-card.js";
+import { UploadQueue } from "./uploads.js";
+
+const BUSY_POLL_MS = 1000;
+/** Colleagues and the ingest command add footage too. */
+const IDLE_POLL_MS = 10_000;
+const TYPING_MS = 200;
+
+const filter = find("#library-filter");
+const { search, status } = filter.elements;
+const list = new PagedList("videos/", showSources);
+const uploads = new UploadQueue(() => list.refresh());
+
+/** @param {import("../shared/types.js").Video[]} videos */
+function showSources(videos) {
+  const filtered = list.parameters.has("search") || list.parameters.has("status");
+  showList(find("#sources"), videos, "#source", (slots, video) => {
+    fillSourceCard(slots, video);
+    slots.edit.onclick = () => editSource(video, () => list.refresh());
+  });
+  find("#no-footage").hidden = videos.length > 0 || filtered;
+  find("#no-match").hidden = videos.length > 0 || !filtered;
+  return videos.some(isBusy) ? BUSY_POLL_MS : IDLE_POLL_MS;
+}
+
+/** @param {Promise<import("./files.js").Found[]> | import("./files.js").Found[]} files */
+function add(files) {
+  attempt(async () => askToAdd(await files, (upload) => uploads.add(upload)));
+}
+
+let typing = 0;
+function applyFilter() {
+  clearTimeout(typing);
+  const apply = () => list.change({ search: search.value.trim(), status: status.value, page: "" });
+  typing = setTimeout(apply, TYPING_MS);
+}
+
+search.value = list.parameters.get("search") ?? "";
+status.value = list.parameters.get("status") ?? "";
+filter.addEventListener("input", applyFilter);
+filter.addEventListener("reset", applyFilter);
+filter.addEventListener("submit", (/** @type {Event} */ event) => event.preventDefault());
+bindKeys(filter, { "/": () => search.select() });
+
+for (const button of document.querySelectorAll("[data-picks]")) {
+  button.addEventListener("click", () => find(`#${button.getAttribute("data-picks")}`).click());
+}
+acceptPicks(find("#pick-files"), (files) => add(pickedFiles(files)));
+acceptPicks(find("#pick-folder"), (files) => add(pickedFiles(files)));
+acceptDrops((transfer) => add(droppedFiles(transfer)));
+
+list.refresh();
+attempt(offerDemo);

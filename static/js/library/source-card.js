@@ -1,0 +1,44 @@
+import { say, showImage } from "../shared/dom.js";
+import { clockTime, count, position } from "../shared/format.js";
+
+/** @typedef {import("../shared/types.js").Video} Video */
+
+/** @param {Video} video */
+export function isBusy({ status }) {
+  return status === "queued" || status === "indexing";
+}
+
+/**
+ * @param {Video} video
+ * @returns {[string, string]} The badge's text and tone.
+ */
+function statusOf({ status, progress, searchable }) {
+  if (status === "failed") return ["Failed", "error"];
+  if (status === "queued") return ["Queued", ""];
+  if (status === "indexing") return [`Indexing ${Math.floor(progress * 100)}%`, "busy"];
+  return searchable ? ["Ready", "good"] : ["Out of searches", "warning"];
+}
+
+/**
+ * @param {Record<string, any>} slots
+ * @param {Video} video
+ */
+export function fillSourceCard(slots, video) {
+  const stills = video.kind === "stills";
+  const undated = stills ? "Each still's own time, if any" : "No recording time";
+  const length = () => (stills ? count(video.frame_count, "still") : position(video.duration));
+  slots.link.href = video.page;
+  slots.name.title = video.name;
+  showImage(slots.thumbnail, video.thumbnail);
+  say(slots.name, video.name);
+  say(slots.length, video.frame_count ? length() : "");
+  say(slots.camera, video.camera || "No camera given");
+  say(slots.recorded, video.recorded ? clockTime(video.recorded) : undated);
+  say(slots.status, ...statusOf(video));
+  say(slots.error, video.error);
+  say(slots.warnings, video.warnings.join("\n"));
+  slots.progress.hidden = !isBusy(video);
+  slots.progress.value = video.progress;
+  slots.edit.hidden = !video.can_change;
+  slots.edit.setAttribute("aria-label", `Edit ${video.name}`);
+}

@@ -1,0 +1,137 @@
+/** Playing, scrubbing and stepping. At rest, the canvas shows the frame that the server decoded. */
+
+import { fetchPicture } from "../shared/api.js";
+import { find, say } from "../shared/dom.js";
+import { clockTime, joined, position } from "../shared/format.js";
+import { bindKeys } from "../shared/shortcuts.js";
+import { clamp } from "../viewer/geometry.js";
+import { frameAt, Playback } from "../viewer/playback.js";
+
+const PREVIEW_SIDE = 640;
+const JUMP_SECONDS = 5;
+
+export class Player {
+  frame = 0;
+  /**
+   * The picture to fetch next. Only one is fetched at a time, and only the latest wish counts.
+   * @type {?{frame: number, preview: boolean}}
+   */
+  #wanted = null;
+  #fetching = false;
+
+  /**
+   * @param {import("./workbench.js").Workbench} workbench
+   * @param {import("../shared/types.js").Video} video
+   * @param {import("../shared/types.js").Timeline} timeline
+   */
+  constructor(workbench, video, timeline) {
+    this.workbench = workbench;
+    this.video = video;
+    this.timeline = timeline;
+    this.lastFrame = video.frame_count - 1;
+    this.playback = new Playback(workbench.viewport, find("#play"), {
+      onTime: (time) => {
+        this.playback.video.hidden = false;
+        this.#moveTo(frameAt(timeline, time));
+      },
+      onEnd: () => this.show(this.lastFrame),
+    });
+    this.playback.pieces = timeline.pieces;
+    this.#connectControls();
+  }
+
+  #connectControls() {
+    const [scrubber, number] = [find("#scrubber"), find("#frame-number")];
+    scrubber.max = number.max = this.lastFrame;
+    find("#transport").disabled = false;
+    find("#play").hidden = this.video.kind === "stills";
+    find("#play").addEventListener("click", () => this.#playOrPause());
+    find("#step-back").addEventListener("click", () => this.show(this.frame - 1));
+    find("#step-on").addEventListener("click", () => this.show(this.frame + 1));
+    number.addEventListener("change", () => this.show(Number(number.value)));
+
+    let dragging = false;
+    scrubber.addEventListener("pointerdown", () => {
+      dragging = true;
+      this.show(this.frame, { preview: true });
+    });
+    scrubber.addEventListener("input", () => this.show(scrubber.valueAsNumber, { preview: dragging }));
+    for (const release of ["pointerup", "pointercancel"]) {
+      window.addEventListener(release, () => {
+        if (dragging) this.show(this.frame);
+        dragging = false;
+      });
+    }
+
+    const jump = (/** @type {number} */ seconds) => {
+      const frame = frameAt(this.timeline, this.timeline.times[this.frame] + seconds);
+      this.show(frame === this.frame ? frame + Math.sign(seconds) : frame);
+    };
+    bindKeys(find("#play"), { j: () => jump(-JUMP_SECONDS), l: () => jump(JUMP_SECONDS) });
+  }
+
+  #playOrPause() {
+    if (this.playback.playing) return this.show(this.frame);
+    this.#wanted = null;
+    this.workbench.withhold("Pause on a frame to search from it.");
+    this.playback.play(this.timeline.times[this.frame === this.lastFrame ? 0 : this.frame]);
+  }
+
+  /**
+   * Stop on a frame.
+   * @param {number} frame
+   * @param {{preview?: boolean}} [options] A small, quick picture that cannot be searched from.
+   */
+  async show(frame, { preview = false } = {}) {
+    if (this.playback.playing) this.playback.pause();
+    this.#moveTo(clamp(Math.round(frame) || 0, 0, this.lastFrame));
+    this.workbench.withhold("Loading the frame…");
+    this.#wanted = { frame: this.frame, preview };
+    if (this.#fetching) return;
+    this.#fetching = true;
+    for (let fetched = null; this.#wanted && this.#wanted !== fetched; ) {
+      fetched = this.#wanted;
+      await this.#fetch(fetched);
+    }
+    this.#fetching = false;
+  }
+
+  /** @param {{frame: number, preview: boolean}} wish */
+  async #fetch(wish) {
+    const { workbench, video } = this;
+    const size = wish.preview ? `?size=${PREVIEW_SIDE}` : "";
+    workbench.viewport.tell("Loading the frame…", { busy: true });
+    const picture = await fetchPicture(`videos/${video.id}/frames/${wish.frame}/${size}`).catch(
+      (/** @type {Error} */ error) => error,
+    );
+    if (!this.#wanted) return;
+    this.playback.video.hidden = true;
+    if (picture instanceof Error) {
+      // The picture before must not pass for this frame.
+      workbench.viewport.content.hidden = true;
+      workbench.viewport.tell(picture.message);
+      workbench.withhold("This frame could not be loaded.");
+    } else if (wish === this.#wanted && !wish.preview) {
+      workbench.show(picture, { video: video.id, frame: wish.frame });
+    } else {
+      const { viewport } = workbench;
+      // Stills differ in shape, and a preview does not tell their true size.
+      viewport.setSize(video.kind === "stills" ? picture : video);
+      viewport.tell("");
+      workbench.showPreview(picture);
+    }
+  }
+
+  /** @param {number} frame */
+  #moveTo(frame) {
+    const { recorded, duration } = this.video;
+    const time = this.timeline.times[frame];
+    const still = this.timeline.stills?.[frame];
+    const place = still
+      ? joined(still.name, still.recorded && clockTime(still.recorded))
+      : joined(`${position(time, 2)} / ${position(duration)}`, recorded && clockTime(recorded, time));
+    this.frame = find("#scrubber").value = find("#frame-number").value = frame;
+    find("#scrubber").setAttribute("aria-valuetext", place);
+    say(find("#position"), place);
+  }
+}

@@ -1,0 +1,92 @@
+/** The picture, its box and the search form, whichever source the picture comes from. */
+
+import { attempt, get } from "../shared/api.js";
+import { find, say, toggle } from "../shared/dom.js";
+import { SearchForm } from "../shared/search-form.js";
+import { BoxEditor } from "../viewer/box-editor.js";
+import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
+
+/** @typedef {Record<string, string | number | Blob>} Source Fields that name a picture to the API. */
+
+export class Workbench {
+  viewport = new Viewport(find("#viewport"));
+  editor = new BoxEditor(this.viewport, find("#box"), () => this.#update());
+  form = new SearchForm(() => ({
+    ...this.#source,
+    box: (this.editor.box ?? [0, 0, this.viewport.size.width, this.viewport.size.height]).join(),
+  }));
+  /** @type {HTMLCanvasElement} */
+  #canvas = find("#viewport canvas");
+  /**
+   * Null unless the canvas shows exactly the pixels that the server would search.
+   * @type {?Source}
+   */
+  #source = null;
+  #obstacle = "";
+
+  /** @param {{needsBox: boolean}} options Without a box, the whole picture is the query. */
+  constructor({ needsBox }) {
+    this.needsBox = needsBox;
+    this.viewport.onZoom = connectZoom(
+      document,
+      () => this.viewport,
+      () => this.editor.box,
+    );
+    find("#place-box").addEventListener("click", () => this.editor.takeHold());
+    find("#pan-tool").addEventListener("click", () => {
+      this.viewport.element.classList.toggle("pan-tool", toggle(find("#pan-tool")));
+    });
+  }
+
+  /**
+   * Show a picture as the server decoded it, and allow a search from it.
+   * @param {ImageBitmap} picture
+   * @param {Source} source
+   */
+  show(picture, source) {
+    this.viewport.setSize(picture);
+    this.viewport.tell("");
+    this.showPreview(picture);
+    this.#source = source;
+    this.editor.set(this.editor.box);
+  }
+
+  /** @param {ImageBitmap} picture Stretched over the frame, and then released. */
+  showPreview(picture) {
+    paint(this.#canvas, picture);
+    picture.close();
+  }
+
+  /** @param {string} reason Why there can be no search until the next `show`. */
+  withhold(reason) {
+    this.#source = null;
+    this.#obstacle = reason;
+    this.#update();
+  }
+
+  /**
+   * Take up the dates and options of the search that the address names, if it names one.
+   * @returns {Promise<?import("../shared/types.js").Search>}
+   */
+  async resumeSearch() {
+    const id = new URLSearchParams(location.search).get("search");
+    let search = null;
+    if (id) await attempt(async () => (search = await get(`searches/${encodeURIComponent(id)}/`)));
+    if (search) this.form.write(search);
+    return search;
+  }
+
+  #update() {
+    const { box } = this.editor;
+    const preview = find("#box-preview");
+    if (box && this.#source) paint(preview, this.#canvas, box);
+    preview.hidden = !box;
+    find("#box-prompt").hidden = Boolean(box);
+    say(find("#box-place"), box && `${box[2]} × ${box[3]} pixels at ${box[0]}, ${box[1]}`);
+
+    const boxless = this.needsBox ? "Draw a box to search." : "With no box, the whole picture is sought.";
+    say(find("#search-hint"), !this.#source ? this.#obstacle : box ? "" : boxless);
+    find("#search").disabled = !this.#source || (this.needsBox && !box);
+    this.form.clearError();
+  }
+}

@@ -1,0 +1,92 @@
+/** The video of a sighting, played from just before it to just after. */
+
+import { get } from "../shared/api.js";
+import { find, say, slotsOf } from "../shared/dom.js";
+import { position } from "../shared/format.js";
+import { Playback } from "../viewer/playback.js";
+import { Viewport } from "../viewer/viewport.js";
+
+/** @typedef {import("../shared/types.js").Hit} Hit */
+
+const LEAD_SECONDS = 2;
+/** The box is known for the best frame alone, so it shows only this near to it. */
+const BOX_SECONDS = 0.3;
+/** Someone leafing through sightings should not set the server converting each one's video. */
+const SETTLE_MS = 250;
+
+export class Clip {
+  /** @type {?Hit} */
+  #hit = null;
+  #time = 0;
+  #stopAt = Infinity;
+  #settling = 0;
+  /** @type {Map<number, import("../shared/types.js").Timeline["pieces"]>} */
+  #piecesByVideo = new Map();
+
+  /** @param {HTMLElement} element */
+  constructor(element) {
+    this.element = element;
+    this.slots = slotsOf(element);
+    this.viewport = new Viewport(find(".viewport", element));
+    this.playback = new Playback(this.viewport, this.slots.play, {
+      onTime: (time) => this.#follow(time),
+      onEnd: () => (this.#time = this.#leadIn),
+    });
+    this.slots.replay.addEventListener("click", () => this.#replay());
+    this.slots.play.addEventListener("click", () => {
+      if (this.playback.playing) this.playback.pause();
+      else this.playback.play(this.#time);
+    });
+  }
+
+  get #leadIn() {
+    return Math.max(0, (this.#hit?.start ?? 0) - LEAD_SECONDS);
+  }
+
+  /** @param {?Hit} hit */
+  show(hit) {
+    this.#hit = hit;
+    clearTimeout(this.#settling);
+    this.playback.pause();
+    this.viewport.content.hidden = true;
+    this.slots.play.disabled = this.slots.replay.disabled = true;
+    this.slots.position.textContent = "";
+    this.element.hidden = hit?.kind !== "video";
+    if (hit?.kind === "video") this.#settling = setTimeout(() => this.#load(hit), SETTLE_MS);
+  }
+
+  /** @param {Hit} hit */
+  async #load(hit) {
+    let pieces = this.#piecesByVideo.get(hit.video);
+    try {
+      pieces ??= (await get(`videos/${hit.video}/timeline/`)).pieces;
+    } catch (error) {
+      this.viewport.tell(/** @type {Error} */ (error).message);
+    }
+    if (!pieces || hit !== this.#hit) return;
+    this.#piecesByVideo.set(hit.video, pieces);
+    this.playback.pieces = pieces;
+    this.slots.play.disabled = this.slots.replay.disabled = false;
+    this.viewport.setSize(hit);
+    this.viewport.fit();
+    this.viewport.place(find(".box", this.element), hit.box);
+    this.#replay();
+  }
+
+  #replay() {
+    this.#time = this.#leadIn;
+    this.#stopAt = (this.#hit?.end ?? 0) + LEAD_SECONDS;
+    this.playback.play(this.#time);
+  }
+
+  /** @param {number} time */
+  #follow(time) {
+    this.#time = time;
+    say(this.slots.position, position(time, 1));
+    find(".box", this.element).hidden = Math.abs(time - (this.#hit?.time ?? 0)) > BOX_SECONDS;
+    if (time < this.#stopAt) return;
+    // Pressing play again carries on, to see what happened next.
+    this.#stopAt = Infinity;
+    this.playback.pause();
+  }
+}

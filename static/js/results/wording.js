@@ -1,0 +1,133 @@
+/** What the results say about a search. It must never claim more than was searched. */
+
+import { clockTime, count, duration, position, samplingRate } from "../shared/format.js";
+
+/** @typedef {import("../shared/types.js").Search} Search */
+/** @typedef {import("../shared/types.js").Hit} Hit */
+/** @typedef {import("../shared/types.js").Coverage} Coverage */
+
+/** @param {Search} search */
+export function isRunning({ status }) {
+  return status === "queued" || status === "running";
+}
+
+/**
+ * @param {number} seconds
+ * @param {number} stills
+ * @returns {string} Such as "2 h 5 min and 40 stills", or "" for none.
+ */
+export function amount(seconds, stills) {
+  return [seconds && duration(seconds), stills && count(stills, "still")].filter(Boolean).join(" and ");
+}
+
+/** @param {Coverage} coverage */
+export function sourcesOpened({ searched, partial }) {
+  return searched + partial;
+}
+
+/** @param {Search} search */
+function likelyCount({ hits }) {
+  return hits.filter(({ strength }) => strength === "likely").length;
+}
+
+/** @type {Partial<Record<Search["status"], [string, string]>>} */
+export const UNFINISHED = {
+  queued: ["Waiting to start…", ""],
+  running: ["Searching…", ""],
+  failed: ["The search failed", "error"],
+};
+
+/**
+ * @param {Search} search
+ * @returns {[string, string]} The headline and its tone.
+ */
+export function verdict(search) {
+  const unfinished = UNFINISHED[search.status];
+  const likely = likelyCount(search);
+  if (unfinished) return unfinished;
+  if (!sourcesOpened(search.coverage)) return ["No footage was searched", "warning"];
+  if (likely) return [count(likely, "likely sighting"), ""];
+  if (search.removed_hits) return ["No likely sighting remains", "warning"];
+  return ["Nothing likely was found in the footage searched", ""];
+}
+
+/** @param {Search} search */
+export function verdictDetail(search) {
+  const { status, coverage, removed_hits: removed } = search;
+  const [hits, likely] = [search.hits.length, likelyCount(search)];
+  if (status === "failed") return `${search.error} No footage counts as searched.`;
+  if (isRunning(search)) return "Sightings appear as the footage answers. Their order may change.";
+  if (!sourcesOpened(coverage)) {
+    if (!coverage.sources.length) return "The library was empty.";
+    return "This says nothing about whether the pattern is there. The footage was left out or not ready.";
+  }
+  const weaker = count(hits - likely, likely ? "more possible sighting" : "possible sighting");
+  return [
+    hits > likely && `${weaker} to check by eye.`,
+    hits + removed >= search.limit && `Only the best ${search.limit} are kept.`,
+    removed && `${count(removed, "sighting")} went with footage that has since been deleted.`,
+    coverage.unavailable && "Some footage could not be searched, and may hold sightings.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/**
+ * @param {Coverage} coverage Of a finished search.
+ * @returns {[string, string][]} Each fact and its tone.
+ */
+export function coverageFacts(coverage) {
+  const { sources, excluded, unavailable, partial, undated, damaged } = coverage;
+  const searched = amount(coverage.seconds_searched, coverage.stills_searched);
+  const leftOut = amount(coverage.seconds_excluded, coverage.stills_excluded);
+  const missed = amount(coverage.seconds_unavailable, coverage.stills_unavailable);
+  const opened = `${sourcesOpened(coverage)} of ${count(sources.length, "source")}`;
+  const rates = sources
+    .filter((source) => source.kind === "video" && source.seconds_searched)
+    .map((source) => source.samples_per_second);
+  const sampling = [...new Set(rates)].map(samplingRate).join(" or ");
+  const list = (/** @type {unknown[]} */ ...parts) => parts.filter(Boolean).join(", ");
+
+  const gaps = list(
+    missed,
+    unavailable > partial && `${count(unavailable - partial, "whole source")}`,
+    partial && `${count(partial, "source")} in part`,
+  );
+  const exclusions = list(leftOut, excluded && count(excluded, "whole source"));
+  /** @type {[unknown, string, string][]} */
+  const facts = [
+    [true, `Searched ${searched ? `${searched} in ` : ""}${opened}`, searched && "good"],
+    [true, exclusions ? `Excluded by date: ${exclusions}` : "Nothing excluded", ""],
+    [gaps, `Not searched: ${gaps}`, "warning"],
+    [damaged, `${count(damaged, "source")} with unreadable frames`, "warning"],
+    [undated, `${count(undated, "undated source")} searched whatever the dates`, ""],
+    [sampling, `Sampled at ${sampling}`, ""],
+  ];
+  return facts.filter(([applies]) => applies).map(([, text, tone]) => [text, tone]);
+}
+
+/** @param {import("../shared/types.js").Filters} filters */
+export function filterSummary({ from, to, exclude }) {
+  const period = [from && `From ${clockTime(from)}`, to && `${from ? "to" : "To"} ${clockTime(to)}`];
+  const excluded = exclude.length ? `, less ${count(exclude.length, "range")}` : "";
+  return (period.filter(Boolean).join(" ") || "All dates") + excluded;
+}
+
+/**
+ * @param {Hit} hit
+ * @returns {[string, string]} The badge's text and tone.
+ */
+export function strengthOf({ strength, score }) {
+  const likely = strength === "likely";
+  return [`${likely ? "Likely" : "Possible"} ${score.toFixed(2)}`, likely ? "good" : ""];
+}
+
+/** @param {Hit} hit */
+export function whenOf({ recorded }) {
+  return recorded ? clockTime(recorded) : "Undated";
+}
+
+/** @param {Hit} hit Its place in its source. */
+export function placeOf({ kind, still, time }) {
+  return kind === "stills" ? still : position(time);
+}

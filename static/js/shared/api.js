@@ -1,0 +1,154 @@
+/** Talking to the server. Every failure becomes an ApiError whose message suits the user. */
+
+import { find, say } from "./dom.js";
+
+/** The address of the library, under which every other page lies. */
+export const ROOT = /** @type {string} */ (document.body.dataset.root);
+const API = new URL(`${ROOT}api/v1/`, location.href);
+const UNREACHABLE = "The server cannot be reached. Check the connection.";
+const RETRY_MS = 3000;
+
+export class ApiError extends Error {
+  /**
+   * @param {number} status The HTTP status, or 0 when there was no answer.
+   * @param {?object} [body] Messages by field name.
+   */
+  constructor(status, body = null) {
+    const messages = Object.values(body ?? {}).flatMap((field) =>
+      typeof field === "string" ? field : Object.values(field).flat(),
+    );
+    if (status === 0) super(UNREACHABLE);
+    else if (status === 401) super("You are signed out. Reload the page to sign in again.");
+    else super(messages.join(" ") || `The server could not do this (error ${status}).`);
+    this.status = status;
+  }
+}
+
+const csrfToken = () => find("[name=csrfmiddlewaretoken]").value;
+
+/** @param {Record<string, string | number | Blob | (string | Blob)[]>} fields Arrays repeat. */
+function formData(fields) {
+  const data = new FormData();
+  for (const [name, values] of Object.entries(fields)) {
+    for (const value of [values].flat()) {
+      data.append(name, value instanceof Blob ? value : String(value));
+    }
+  }
+  return data;
+}
+
+/**
+ * @param {string} path Relative to the API's root, or a whole address.
+ * @param {RequestInit} [options]
+ */
+async function request(path, options = {}) {
+  const headers = { "X-CSRFToken": csrfToken(), ...options.headers };
+  const response = await fetch(new URL(path, API), { ...options, headers }).catch(() => {
+    throw new ApiError(0);
+  });
+  if (response.redirected) throw new ApiError(401);
+  if (!response.ok) throw new ApiError(response.status, await response.json().catch(() => null));
+  return response;
+}
+
+/** @param {string} path */
+export async function get(path) {
+  return (await request(path)).json();
+}
+
+/**
+ * @param {"POST" | "PATCH" | "DELETE"} method
+ * @param {string} path
+ * @param {object} [fields] Sent as JSON.
+ */
+export async function send(method, path, fields = {}) {
+  const headers = { "Content-Type": "application/json" };
+  const response = await request(path, { method, headers, body: JSON.stringify(fields) });
+  return response.status === 204 ? null : response.json();
+}
+
+/**
+ * @param {string} path
+ * @param {Parameters<typeof formData>[0]} [fields] Posted, when given.
+ * @returns {Promise<ImageBitmap>} The picture's pixels, just as the server sent them.
+ */
+export async function fetchPicture(path, fields) {
+  const response = await request(path, fields && { method: "POST", body: formData(fields) });
+  return createImageBitmap(await response.blob(), { colorSpaceConversion: "none" });
+}
+
+/**
+ * Post a form that may hold files. XMLHttpRequest is used because fetch reports no progress.
+ * @param {string} path
+ * @param {Parameters<typeof formData>[0]} fields
+ * @param {{onProgress?: (fraction: number) => void, signal?: AbortSignal}} [options]
+ * @returns {Promise<any>}
+ */
+export function postForm(path, fields, { onProgress, signal } = {}) {
+  return new Promise((resolve, reject) => {
+    const transfer = new XMLHttpRequest();
+    transfer.open("POST", new URL(path, API));
+    transfer.responseType = "json";
+    transfer.setRequestHeader("X-CSRFToken", csrfToken());
+    transfer.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
+    transfer.onloadend = () => {
+      if (transfer.status >= 200 && transfer.status < 300) resolve(transfer.response);
+      else reject(new ApiError(transfer.status, transfer.response));
+    };
+    signal?.addEventListener("abort", () => transfer.abort());
+    transfer.send(formData(fields));
+  });
+}
+
+/**
+ * Run an action and put its failure, if it fails, into a notice.
+ * @param {() => Promise<unknown>} action
+ * @param {HTMLElement} [notice]
+ * @returns {Promise<boolean>} Whether it succeeded.
+ */
+export async function attempt(action, notice = find("#page-error")) {
+  say(notice, "");
+  try {
+    await action();
+    return true;
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    say(notice, error.message);
+    return false;
+  }
+}
+
+/**
+ * Fetch an address again and again, riding out a lost connection or a restart of the server.
+ * @param {string} path
+ * @param {(answer: any) => ?number} show Returns the milliseconds to wait, or null to stop.
+ * @param {{signal?: AbortSignal, onRefusal?: (error: ApiError) => void}} [options]
+ */
+export async function poll(path, show, { signal, onRefusal } = {}) {
+  const notice = find("#page-error");
+  let failing = false;
+  while (!signal?.aborted) {
+    const answer = await get(path).catch((error) => error);
+    if (signal?.aborted) return;
+    let wait = /** @type {?number} */ (RETRY_MS);
+    if (!(answer instanceof Error)) {
+      if (failing) say(notice, "");
+      wait = show(answer);
+    } else if (answer instanceof ApiError && answer.status >= 400 && answer.status < 500) {
+      return onRefusal ? onRefusal(answer) : say(notice, answer.message);
+    } else {
+      say(notice, `${answer.message} Trying again…`);
+    }
+    failing = answer instanceof Error;
+    if (wait === null) return;
+    await new Promise((resolve) => setTimeout(resolve, wait));
+  }
+}
+
+/**
+ * The address of the query page, opened at a frame with a box drawn.
+ * @param {{video: ?number, frame: ?number, box: ?import("./types.js").Box}} place
+ */
+export function framePage({ video, frame, box }) {
+  return `${ROOT}videos/${video}/?frame=${frame}${box ? `&box=${box.map(Math.round)}` : ""}`;
+}

@@ -1,0 +1,67 @@
+/** One page of an API list, kept fresh, with its page number and filter in the address. */
+
+import { poll } from "./api.js";
+import { find, say, slotsOf } from "./dom.js";
+
+const PAGE_SIZE = 24;
+
+/** @template T */
+export class PagedList {
+  parameters = new URLSearchParams(location.search);
+  #polling = new AbortController();
+  #pager = slotsOf(find("#pager"));
+
+  /**
+   * @param {string} path
+   * @param {(items: T[]) => ?number} show Returns the milliseconds until the next look, or null.
+   */
+  constructor(path, show) {
+    this.path = path;
+    this.show = show;
+    this.#pager.previous.addEventListener("click", () => this.#turnTo(this.#page - 1));
+    this.#pager.next.addEventListener("click", () => this.#turnTo(this.#page + 1));
+  }
+
+  get #page() {
+    return Number(this.parameters.get("page") ?? 1);
+  }
+
+  /** @param {number} page */
+  #turnTo(page) {
+    find("#main").scrollTo(0, 0);
+    this.change({ page: page > 1 ? String(page) : "" });
+  }
+
+  /** @param {Record<string, string>} changes An empty value removes its parameter. */
+  change(changes) {
+    for (const [name, value] of Object.entries(changes)) {
+      if (value) this.parameters.set(name, value);
+      else this.parameters.delete(name);
+    }
+    history.replaceState(null, "", this.parameters.size ? `?${this.parameters}` : location.pathname);
+    this.refresh();
+  }
+
+  refresh() {
+    this.#polling.abort();
+    this.#polling = new AbortController();
+    poll(`${this.path}?${this.parameters}&page_size=${PAGE_SIZE}`, (page) => this.#showPage(page), {
+      signal: this.#polling.signal,
+      // Deleting the last item of the last page takes the page with it.
+      onRefusal: (error) =>
+        error.status === 404 && this.parameters.has("page")
+          ? this.#turnTo(1)
+          : say(find("#page-error"), error.message),
+    });
+  }
+
+  /** @param {import("./types.js").Page<T>} page */
+  #showPage({ count, next, previous, results }) {
+    const before = (this.#page - 1) * PAGE_SIZE;
+    find("#pager").hidden = !next && !previous;
+    this.#pager.previous.disabled = !previous;
+    this.#pager.next.disabled = !next;
+    say(this.#pager.place, `${before + 1}–${before + results.length} of ${count}`);
+    return this.show(results);
+  }
+}

@@ -1,0 +1,59 @@
+/**
+ * Keyboard shortcuts. A button declares its own in `aria-keyshortcuts`, and is pressed by them
+ * while it is enabled and in view. Keys that have no button are bound with `bindKeys`.
+ */
+
+import { find } from "./dom.js";
+
+const KEY_NAMES = /** @type {Record<string, string>} */ ({ " ": "space", "+": "plus" });
+
+/** @type {{owner: Element, actions: Record<string, () => void>}[]} */
+const bindings = [];
+
+/**
+ * @param {Element} owner The keys work while it is in view and not behind a dialog.
+ * @param {Record<string, () => void>} actions By lower-case key name.
+ */
+export function bindKeys(owner, actions) {
+  bindings.push({ owner, actions });
+}
+
+/**
+ * Whether the focused control has a use of its own for the key.
+ * @param {Element} control
+ * @param {string} key
+ */
+function belongsTo(control, key) {
+  if (control.matches("[type=range]")) return key.startsWith("arrow");
+  if (control.matches("button, a, summary, [type=checkbox]")) return ["enter", "space"].includes(key);
+  return control.matches("input, select");
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = KEY_NAMES[event.key] ?? event.key?.toLowerCase();
+  if (belongsTo(/** @type {Element} */ (event.target), key)) return;
+
+  const scope = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
+  const usable = (/** @type {Element} */ element) =>
+    scope.contains(element) && element.checkVisibility();
+  const button = [...scope.querySelectorAll("button")].find(
+    (candidate) =>
+      candidate.getAttribute("aria-keyshortcuts")?.toLowerCase().split(" ").includes(key) &&
+      usable(candidate),
+  );
+  const bound = bindings.find(({ owner, actions }) => key in actions && usable(owner));
+  if (button) button.click();
+  else if (bound) bound.actions[key]();
+  else return;
+  event.preventDefault();
+});
+
+// A tool that kept the focus after a click would take Space and Enter from Play and Search.
+document.addEventListener("mousedown", (event) => {
+  if (/** @type {Element} */ (event.target).closest(".tools button, .transport button")) {
+    event.preventDefault();
+  }
+});
+
+find("#show-shortcuts").addEventListener("click", () => find("#shortcuts").showModal());

@@ -1,0 +1,88 @@
+/** Plays a video that the server offers in pieces, as if it were one file. */
+
+import { find } from "../shared/dom.js";
+
+/** @typedef {import("../shared/types.js").Timeline} Timeline */
+
+/** Containers round their timestamps, so times this near count as the same. */
+const TOLERANCE = 0.002;
+
+/**
+ * The frame that is on show at a time.
+ * @param {Timeline} timeline
+ * @param {number} time
+ */
+export function frameAt({ times }, time) {
+  let [low, high] = [0, times.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (times[middle] <= time + TOLERANCE) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+export class Playback {
+  playing = false;
+  /** @type {Timeline["pieces"]} */
+  pieces = [];
+  #piece = 0;
+
+  /**
+   * @param {import("./viewport.js").Viewport} viewport It holds the video element.
+   * @param {HTMLElement} button Shows play or pause.
+   * @param {{onTime: (time: number) => void, onEnd: () => void}} handlers
+   */
+  constructor(viewport, button, { onTime, onEnd }) {
+    /** @type {HTMLVideoElement} */
+    const video = (this.video = find("video", viewport.element));
+    this.viewport = viewport;
+    this.button = button;
+
+    /** @type {VideoFrameRequestCallback} */
+    const follow = (_, { mediaTime }) => {
+      video.requestVideoFrameCallback(follow);
+      if (!this.playing || video.seeking) return;
+      viewport.tell("");
+      onTime(this.pieces[this.#piece].start + mediaTime);
+    };
+    video.requestVideoFrameCallback(follow);
+    video.addEventListener("ended", () => {
+      if (!this.playing) return;
+      const next = this.pieces[this.#piece + 1];
+      if (next) return this.play(next.start);
+      this.pause();
+      onEnd();
+    });
+    video.addEventListener("error", () => {
+      this.pause();
+      video.removeAttribute("src");
+      viewport.tell("This part of the video cannot be played. Its frames can still be stepped through.");
+    });
+  }
+
+  /** @param {number} time Seconds from the first frame. */
+  play(time) {
+    this.#piece = Math.max(0, this.pieces.findLastIndex(({ start }) => start <= time + TOLERANCE));
+    const { url, start } = this.pieces[this.#piece];
+    if (this.video.getAttribute("src") !== url) this.video.src = url;
+    this.video.currentTime = Math.max(0, time - start + TOLERANCE);
+    this.viewport.tell("Preparing the video…", { busy: true });
+    this.#setPlaying(true);
+    // A pause rejects this promise, and a real failure also arrives as an error event.
+    this.video.play().catch(() => {});
+  }
+
+  pause() {
+    this.video.pause();
+    this.viewport.tell("");
+    this.#setPlaying(false);
+  }
+
+  /** @param {boolean} playing */
+  #setPlaying(playing) {
+    this.playing = playing;
+    this.button.setAttribute("aria-label", playing ? "Pause" : "Play");
+    find(".icon", this.button).className = `icon icon-${playing ? "pause" : "play"}`;
+  }
+}
