@@ -12,10 +12,11 @@ test: setup
 
 setup: .venv/.synced
 	@echo "Compiling the engine, which is slow only the first time."
+	@.venv/bin/python -m compileall -q houghsite frontend search indexing
 	@.venv/bin/python manage.py compile_kernels
 
 .venv/.synced: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --frozen --compile-bytecode
+	$(UV) sync --frozen
 	@touch $@
 
 .uv/bin/uv:

@@ -66,8 +66,11 @@ def _warm_search_worker(**_signal: Any) -> None:
 
 
 def _run_cluster(queue: str) -> None:
-    from django_q.signals import post_spawn
+    from django_q.signals import post_spawn, pre_execute
 
+    from indexing import pulse
+
+    pre_execute.connect(lambda **_signal: pulse.beat(queue), weak=False)
     if queue == "search":
         post_spawn.connect(_warm_search_worker)
     else:

@@ -89,7 +89,7 @@ class VideoAdmin(admin.ModelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Video]:
         return Video.objects.with_forests()
 
-    def view_on_site(self, obj: Video) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: Video) -> str:
         return reverse("frontend:video", args=[obj.pk])
 
     def get_form(

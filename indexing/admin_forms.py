@@ -23,7 +23,7 @@ class ManyFilesField(forms.FileField):
 
 
 class RateField(forms.FloatField):
-    def validate(self, value: float | None) -> None:
+    def validate(self, value: Any) -> None:
         super().validate(value)
         try:
             if value is not None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 
-from django.db.models import Count, Sum
+from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
 
 from indexing import jobs
@@ -57,8 +57,9 @@ def _survey(lease: Lease[IndexJob], video: Video) -> None:
     slices = _survey_stills(video, stills) if video.is_stills else _survey_video(video)
     with lease.finishing():
         row = Video.objects.filter(pk=video.pk)
-        # Only the first survey proposes a time, and never over one that a person gave.
-        row.filter(frame_count=None, recorded=None).update(recorded=video.recorded_in_file)
+        # The file's time never replaces one that a person gave, or took away.
+        unedited = Q(recorded=F("recorded_in_file")) | Q(recorded=None, recorded_in_file=None)
+        row.filter(unedited).update(recorded=video.recorded_in_file)
         video.save(update_fields=SURVEYED_FIELDS)
         Still.objects.bulk_update(
             [still for still in stills if still.recorded_in_file], ["recorded_in_file"], 500

@@ -12,7 +12,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 from django.db import DatabaseError, connection, models, transaction
 from django.db.models import F, Q
@@ -186,7 +186,7 @@ def claim(
         attempts=F("attempts") + 1,
     )
     job = row.filter(token=token).first()
-    return Lease(job, on_finish) if job else None
+    return Lease(cast(AnyJob, job), on_finish) if job else None
 
 
 def attempt(lease: Lease[AnyJob], work: Callable[[Lease[AnyJob]], None]) -> None:

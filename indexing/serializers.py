@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar, cast
 
 import numpy as np
 from django.core.files.uploadedfile import UploadedFile
@@ -36,7 +36,7 @@ def link(serializer: serializers.Field, name: str, *arguments: object) -> str:
 def decode_upload(upload: UploadedFile) -> np.ndarray:
     if (upload.size or 0) > LARGEST_PICTURE_BYTES:
         raise ValueError(f"A picture may be at most {LARGEST_PICTURE_BYTES // 2**20} MB.")
-    return read_picture(upload.open().file)
+    return read_picture(cast(BinaryIO, upload.open().file))
 
 
 class TimeField(serializers.DateTimeField):

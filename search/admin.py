@@ -15,5 +15,5 @@ class SearchAdmin(ReadOnly, admin.ModelAdmin):
     list_select_related = ("created_by",)
     search_fields = ("created_by__username",)
 
-    def view_on_site(self, obj: SearchJob) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: SearchJob) -> str:
         return reverse("frontend:search", args=[obj.pk])

@@ -104,7 +104,9 @@ class CoverageSerializer(AmountsSerializer):
     searched = serializers.IntegerField()
     excluded = serializers.IntegerField()
     unavailable = serializers.IntegerField()
-    partial = serializers.IntegerField(help_text="Of the unavailable, those searched in part.")
+    partial = serializers.IntegerField(  # type: ignore[assignment]
+        help_text="Of the unavailable, those searched in part."
+    )
     undated = serializers.IntegerField(help_text="Searched whatever the dates, having none.")
     damaged = serializers.IntegerField(help_text="Searched but for frames that cannot be read.")
     sources = SourceCoverageSerializer(many=True)

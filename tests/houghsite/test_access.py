@@ -1,5 +1,6 @@
 """Nothing but signing in and /healthz answers a stranger."""
 
+import io
 import re
 import uuid
 
@@ -47,6 +48,12 @@ def test_a_session_cannot_write_without_its_csrf_token(data_dir, admin_user):
     client = Client(enforce_csrf_checks=True)
     client.force_login(admin_user)
     assert "CSRF" in client.post("/api/v1/searches/").json()["detail"]
+
+
+def test_bodies_that_should_not_be_read_are_refused(data_dir, client, admin_client):
+    assert client.post("/accounts/login/", {"file": io.BytesIO(bytes(10**6))}).status_code == 413
+    chunked = admin_client.post("/api/v1/videos/", headers={"Transfer-Encoding": "chunked"})
+    assert chunked.status_code == 411
 
 
 def test_the_schema_is_valid_and_complete(data_dir, admin_client, tmp_path):

@@ -18,7 +18,6 @@ from search.batch import parse_entry, read_batch
 from search.boxes import parse_box
 from search.coverage import State, summarise
 from search.engine.boxes import Box
-from search.engine.searching import warm_up
 from search.engine.sightings import Sighting
 from search.finding import Finder, hit_fields
 from search.models import DEFAULT_LIMIT, HIGHEST_LIMIT
@@ -66,8 +65,6 @@ class Command(BaseCommand):
         stills = Still.objects.values_list("video", "frame", "name", "recorded_in_file")
         self.stills = {(video, frame): (name, taken) for video, frame, name, taken in stills}
         if batch:
-            if self.finder.targets:
-                warm_up()
             bar = tqdm(entries, "Searching", unit="query", disable=None, leave=False)
             results = [self._answer_entry(entry, batch.parent) for entry in bar]
         else:
