@@ -2,6 +2,8 @@
 
 import os
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 import django
 from django.core.exceptions import ImproperlyConfigured
@@ -22,6 +24,8 @@ def set_up() -> None:
 
 
 def main() -> None:
+    # A file's name may hold letters that the terminal lacks.
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         set_up()
     except ImproperlyConfigured as error:
