@@ -1,4 +1,4 @@
-"""What can be told about an H.264 or HEVC packet without decoding it."""
+"""What can be told about a packet without decoding it."""
 
 from collections.abc import Iterator
 from enum import IntFlag
@@ -7,6 +7,8 @@ _START_CODE = b"\x00\x00\x01"
 _ZERO_RUN = bytes(32)  # an encoder never writes three zeros in a row inside a unit
 _H264_SLICE, _H264_IDR_SLICE, _H264_SPS, _H264_PPS = 1, 5, 7, 8
 _HEVC_SPS, _HEVC_PPS = 33, 34
+_VP8_SHOWN = 0x10
+_MPEG4_PLACEHOLDER_BYTES = 8  # a header that says "the same again", and nothing else
 
 
 class Trait(IntFlag):
@@ -34,7 +36,7 @@ class Inspector:
     def traits(self, data: bytes, is_key: bool) -> int:
         traits = Trait.KEY if is_key else 0
         if self._codec not in ("h264", "hevc"):
-            return traits
+            return traits | Trait.HIDDEN if self._makes_no_picture(data) else traits
         has_settings = False
         slice_headers = []
         for start, end in self._units(data):
@@ -61,6 +63,11 @@ class Inspector:
             elif not has_settings and not any(header & 0x60 for header in slice_headers):
                 traits |= Trait.UNREFERENCED
         return traits
+
+    def _makes_no_picture(self, data: bytes) -> bool:
+        if self._codec == "vp8":
+            return not data[0] & _VP8_SHOWN
+        return self._codec == "mpeg4" and len(data) <= _MPEG4_PLACEHOLDER_BYTES
 
     def _units(self, data: bytes) -> Iterator[tuple[int, int]]:
         """Where each NAL unit starts and ends. In a damaged packet these are nonsense."""

@@ -30,19 +30,23 @@ _MAX_FAILED_READS = 1000
 def open_video(path: Path, skip_bytes: int = 0) -> InputContainer:
     """Open a file that holds video. The caller closes it."""
     try:
-        container = av.open(
-            f"file:{path.absolute()}",
-            metadata_errors="replace",
-            options={"max_pixels": str(MAX_VIDEO_PIXELS)},
-            container_options={
-                "format_whitelist": ",".join(sorted(_ALLOWED)),
-                "protocol_whitelist": "file",
-                "skip_initial_bytes": str(skip_bytes),
-            },
-        )
-    except av.FFmpegError as error:
+        # Given a descriptor and no name, FFmpeg goes by content and can open nothing else.
+        with path.open("rb") as file:
+            container = av.open(
+                "fd:",
+                metadata_errors="replace",
+                options={"max_pixels": str(MAX_VIDEO_PIXELS)},
+                container_options={
+                    "fd": str(file.fileno()),
+                    "format_whitelist": ",".join(sorted(_ALLOWED)),
+                    "protocol_whitelist": "fd",
+                    "skip_initial_bytes": str(skip_bytes),
+                },
+            )
+    except (av.FFmpegError, OSError) as error:
         raise UnreadableMedia(_why_unopened(path)) from error
-    container.flags &= ~Flags.gen_pts.value  # a guessed timestamp would pass for a real one
+    # A guessed timestamp would pass for a real one. (PyAV's stubs mistype the flag.)
+    container.flags &= ~Flags.gen_pts.value  # type: ignore[operator]
     if not video_streams(container):
         container.close()
         raise UnreadableMedia("The file holds no video.")

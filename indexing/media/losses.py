@@ -20,8 +20,10 @@ def holes(
     if kind == "mov":  # its frames are listed, so a damaged one leaves no gap
         return []
     damaged = having(scan.packets, Trait.TROUBLED)
-    if kind not in ("mpegts", "mpeg", "asf"):  # these are padded
-        damaged[1:] |= scan.unread_before[1:] > _UNREAD_BYTES
+    if kind != "mpegts":  # it is padded freely, and counts its own packets
+        # Where packets are laid in blocks, a position is only known to within one.
+        block = 2048 if kind == "mpeg" else np.gcd.reduce(np.diff(scan.packets["position"]))
+        damaged[1:] |= scan.unread_before[1:] > _UNREAD_BYTES + 2 * block
     found: list[tuple[float, float]] = []
     for frame in np.flatnonzero(np.diff(times) > 1.75 * interval):
         packet = packet_of_frame[frame + 1]
@@ -49,8 +51,9 @@ def seconds_cut_off(
 
 def bytes_unread_at_end(container: InputContainer, scan: Scan) -> int:
     """The size of a large tail that gave no packets, in a format with no header to check."""
-    unread = container.size - scan.last_byte
-    is_large = unread > max(container.size // 10, 64 * _UNREAD_BYTES)
+    size = container.size or 0
+    unread = size - scan.last_byte
+    is_large = unread > max(size // 10, 64 * _UNREAD_BYTES)
     return (
         unread
         if is_large and containers.format_of(container) in containers.BROADCAST_STREAMS

@@ -23,6 +23,7 @@ from indexing.media.limits import MAX_FRAMES
 
 PACKET = np.dtype([("position", "<i8"), ("stamp", "<f8"), ("checksum", "<u4"), ("traits", "u1")])
 _SEEK_BY_BYTE = containers.RAW_STREAMS | {"mpegts", "mpeg", "flv"}
+_AVI_CHUNK_HEADER = 8
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,12 @@ def scan_packets(container: InputContainer, stream: VideoStream) -> Scan:
         "checksum": array("I"),
         "traits": array("B"),
     }
+    listed = _avi_stamps(container, stream)
     unread_before = array("q")
     unread, last_byte, last_moment = 0, 0, 0.0
     for packet in containers.read_packets(container):
         stamp = packet.dts if by_decoding_time else packet.pts
+        stamp = listed.get(packet.pos, stamp)
         if stamp is not None:
             ends = (stamp + (packet.duration or 0)) * tick[packet.stream_index]
             last_moment = max(last_moment, ends)
@@ -80,6 +83,13 @@ def scan_packets(container: InputContainer, stream: VideoStream) -> Scan:
     )
 
 
+def _avi_stamps(container: InputContainer, stream: VideoStream) -> dict[int | None, int]:
+    """Timestamps by position, from the index. FFmpeg only counts frames, so it drifts at a hole."""
+    if containers.format_of(container) != "avi":
+        return {}
+    return {entry.pos + _AVI_CHUNK_HEADER: entry.timestamp for entry in stream.index_entries}
+
+
 def having(packets: np.ndarray, trait: Trait) -> np.ndarray:
     """A mask of the packets with that trait."""
     return packets["traits"] & int(trait) != 0
@@ -93,10 +103,11 @@ def packets_from(
         yield from _numbered(container, stream_index, table, expected=0)
         return
     earlier = table[: first + 1]
-    keys = np.flatnonzero(having(earlier, Trait.KEY) & (earlier["position"] >= 0))
+    by_byte = containers.format_of(container) in _SEEK_BY_BYTE
+    targets = np.flatnonzero((by_byte | having(earlier, Trait.KEY)) & (earlier["position"] >= 0))
     back = 1
-    while back <= len(keys):
-        packets = _after_seek(path, container, stream_index, table, int(keys[-back]))
+    while back <= len(targets):
+        packets = _after_seek(path, container, stream_index, table, int(targets[-back]))
         arrival = next((each for each in packets if each[0] >= first), None)
         if arrival is not None and arrival[0] == first:
             yield from chain([arrival], packets)

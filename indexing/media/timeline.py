@@ -38,7 +38,8 @@ def read_timeline(
     stamps = _stamps(kind, stream, scan, packet_of_frame)
     stated_interval = timing.usual_interval(stamps) or _header_interval(kind, stream)
     interval = stated_interval or 1 / ASSUMED_FRAME_RATE
-    times, restarts = timing.frame_times(stamps, interval)
+    is_key = having(scan.packets, Trait.KEY)[packet_of_frame]
+    times, restarts = timing.frame_times(stamps, interval, is_key)
     if frame_rate is not None:
         times, interval = times / (interval * frame_rate), 1 / frame_rate
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 _STRAY_SECONDS = 1.0
+_RESOLUTION = 1e-7
 
 
 def usual_interval(stamps: np.ndarray) -> float | None:
@@ -13,24 +14,31 @@ def usual_interval(stamps: np.ndarray) -> float | None:
     return float(np.median(steps)) if len(steps) else None
 
 
-def frame_times(stamps: np.ndarray, interval: float) -> tuple[np.ndarray, np.ndarray]:
+def frame_times(
+    stamps: np.ndarray, interval: float, is_key: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Strictly rising seconds from the first frame, and the frames where the clock went back.
 
     `stamps` are in the order of showing, NaN where missing. Frames with no stamp of their own are
     spaced evenly between their neighbours. A jump forward is kept, as recorders pause. After a
-    jump back, time carries on from the frame before.
+    jump back, time carries on from the frame before. A small one counts only at a key frame, where
+    recordings are joined: elsewhere it is damage, which must not move every later frame.
     """
     frames = np.arange(len(stamps))
     known = _trusted(stamps)
     if len(known) == 0:
         return frames * interval, known
     steps = np.diff(stamps[known])
-    went_back = steps <= 0
-    corrections = np.where(went_back, np.diff(known) * interval - steps, 0)
+    went_back = steps < -_STRAY_SECONDS
+    is_join = went_back | ((steps < 0) & is_key[known[1:]])
+    corrections = np.where(is_join, np.diff(known) * interval - steps, 0)
     known_times = stamps[known] + np.concatenate([[0], np.cumsum(corrections)])
+    restarts = known[1:][went_back]
+    is_rising = np.diff(np.maximum.accumulate(known_times), prepend=-np.inf) > _RESOLUTION
+    known, known_times = known[is_rising], known_times[is_rising]
     beyond_the_ends = frames - frames.clip(known[0], known[-1])
     times = np.interp(frames, known, known_times) + beyond_the_ends * interval
-    return np.round(times - times[0], 9), known[1:][steps < -_STRAY_SECONDS]
+    return np.round(times - times[0], 9), restarts
 
 
 def sampled_frames(times: np.ndarray, per_second: float | None) -> np.ndarray:
