@@ -65,7 +65,7 @@ def draw_walker(picture: Image.Image, walker: Walker, time: float, light: float 
 
     side = round(_EMBLEM_SIDE * fine)
     emblem = draw_emblem(walker.emblem).resize((round(side * turn), side))
-    emblem = emblem.rotate(-swing * facing, Image.Resampling.BICUBIC, expand=True)
+    emblem = emblem.rotate(-swing * facing, Image.Resampling.BILINEAR, expand=True)
     emblem = emblem.crop(emblem.getbbox())
     left = round(sprite.width / 2 + facing * centre[0] * fine - emblem.width / 2)
     top = round(origin[1] + (centre[1] + 1) * fine - emblem.height / 2)

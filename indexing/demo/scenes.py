@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
 from pathlib import Path
 
 import av
@@ -67,7 +68,13 @@ def draw_video(path: Path, scene: Scene) -> list[TrueBox]:
 
 
 def _burn_in(picture: Image.Image, camera: str, clock: str) -> None:
-    draw = ImageDraw.Draw(picture)
+    for text, x in ((camera, 16), (clock, picture.width - 192)):
+        picture.paste(_label(text), (x, 12), _label(text))
+
+
+@lru_cache(16)
+def _label(text: str) -> Image.Image:
+    label = Image.new("RGBA", (12 * len(text) + 16, 26))
     font = ImageFont.load_default(17)
-    for text, x in ((camera, 18), (clock, picture.width - 190)):
-        draw.text((x, 14), text, "#f2f2f2", font, stroke_width=1, stroke_fill="#101010")
+    ImageDraw.Draw(label).text((2, 2), text, "#f2f2f2", font, stroke_width=1, stroke_fill="#101010")
+    return label
