@@ -44,6 +44,7 @@ export class Player {
     const [scrubber, number] = [find("#scrubber"), find("#frame-number")];
     scrubber.max = number.max = this.lastFrame;
     find("#transport").disabled = false;
+    find("#position").classList.toggle("long", this.video.kind === "stills" || !!this.video.recorded);
     find("#play").hidden = this.video.kind === "stills";
     find("#play").addEventListener("click", () => this.#playOrPause());
     find("#step-back").addEventListener("click", () => this.show(this.frame - 1));

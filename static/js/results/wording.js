@@ -73,6 +73,15 @@ export function verdictDetail(search) {
 }
 
 /**
+ * @param {string} footage An amount, which is empty when its length is not known yet.
+ * @param {unknown[]} sources Where it lies. Empty ones are left out.
+ */
+function extent(footage, ...sources) {
+  const where = sources.filter(Boolean).join(", ");
+  return footage && where ? `${footage} (${where})` : footage || where;
+}
+
+/**
  * @param {Coverage} coverage Of a finished search.
  * @returns {[string, string][]} Each fact and its tone.
  */
@@ -86,14 +95,13 @@ export function coverageFacts(coverage) {
     .filter((source) => source.kind === "video" && source.seconds_searched)
     .map((source) => source.samples_per_second);
   const sampling = [...new Set(rates)].map(samplingRate).join(" or ");
-  const list = (/** @type {unknown[]} */ ...parts) => parts.filter(Boolean).join(", ");
 
-  const gaps = list(
+  const gaps = extent(
     missed,
-    unavailable > partial && `${count(unavailable - partial, "whole source")}`,
+    unavailable > partial && count(unavailable - partial, "whole source"),
     partial && `${count(partial, "source")} in part`,
   );
-  const exclusions = list(leftOut, excluded && count(excluded, "whole source"));
+  const exclusions = extent(leftOut, excluded && count(excluded, "whole source"));
   /** @type {[unknown, string, string][]} */
   const facts = [
     [true, `Searched ${searched ? `${searched} in ` : ""}${opened}`, searched && "good"],

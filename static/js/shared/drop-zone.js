@@ -6,14 +6,17 @@ import { find } from "./dom.js";
  */
 export function acceptDrops(onDrop) {
   const veil = find("#drop-veil");
-  document.addEventListener("dragover", (event) => {
+  /** @param {DragEvent} event */
+  const hover = (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     if (document.querySelector("dialog[open]")) event.dataTransfer.dropEffect = "none";
     else veil.hidden = false;
-  });
+  };
+  document.addEventListener("dragenter", hover);
+  document.addEventListener("dragover", hover);
   document.addEventListener("dragleave", (event) => {
-    if (event.target === veil || !event.relatedTarget) veil.hidden = true;
+    if (!event.relatedTarget) veil.hidden = true;
   });
   document.addEventListener("drop", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;

@@ -28,8 +28,9 @@ export function clockTime(moment, later = 0) {
  * @param {number} [decimals]
  */
 export function position(seconds, decimals = 0) {
-  const [whole, fraction] = seconds.toFixed(decimals).split(".");
-  const total = Number(whole);
+  // Cut short and not rounded, to agree with the clock time beside it.
+  const [whole, thousandths] = seconds.toFixed(3).split(".");
+  const [total, fraction] = [Number(whole), thousandths.slice(0, decimals)];
   const two = (/** @type {number} */ part) => String(part % 60).padStart(2, "0");
   const minutes = Math.floor(total / 60);
   const head = minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes)}`;

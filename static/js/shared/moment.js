@@ -4,6 +4,8 @@ import { find } from "./dom.js";
 import { wallClock } from "./format.js";
 
 export class MomentField {
+  #required = false;
+
   /**
    * @param {ParentNode} root
    * @param {string} name
@@ -16,24 +18,31 @@ export class MomentField {
     /** @type {HTMLInputElement} */
     this.time = inputs[1];
     this.endsRange = endsRange;
-    this.required = false;
-    this.time.addEventListener("input", () => this.#requireDate());
+    for (const input of inputs) input.addEventListener("input", () => this.#update());
+    this.#update();
   }
 
-  /** A time with no date would be ignored without a word, so the form refuses it. */
-  #requireDate() {
-    this.date.required = this.required || this.time.value !== "";
+  #update() {
+    this.date.classList.toggle("blank", !this.date.value);
+    // A time with no date would be ignored without a word, so the form refuses it.
+    this.date.required = this.#required || this.time.value !== "";
   }
 
   require() {
-    this.required = true;
-    this.#requireDate();
+    this.#required = true;
+    this.#update();
   }
 
   /** ISO 8601 for the server, or "" when blank. */
   read() {
     const time = this.time.value.replace(/^\d:/, "0$&");
     return time ? `${this.date.value}T${time}` : this.date.value;
+  }
+
+  /** @param {string} date */
+  setDate(date) {
+    this.date.value = date;
+    this.#update();
   }
 
   /** @param {?string} moment */
@@ -43,8 +52,7 @@ export class MomentField {
       time = "";
       if (this.endsRange) date = wallClock(Date.parse(moment) - 1).date;
     }
-    this.date.value = date;
     this.time.value = time;
-    this.#requireDate();
+    this.setDate(date);
   }
 }

@@ -58,7 +58,7 @@ export class SearchForm {
     let follows = true;
     start.date.addEventListener("focus", () => (follows = end.date.value === start.date.value));
     start.date.addEventListener("input", () => {
-      if (follows) end.date.value = start.date.value;
+      if (follows) end.setDate(start.date.value);
     });
     find("button", row).addEventListener("click", () => {
       row.remove();

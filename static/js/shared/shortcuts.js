@@ -53,6 +53,7 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("mousedown", (event) => {
   if (/** @type {Element} */ (event.target).closest(".tools button, .transport button")) {
     event.preventDefault();
+    find("input:focus")?.blur();
   }
 });
 

@@ -1,0 +1,121 @@
+"""What a person does in the browser, in the words that the tests use."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urljoin
+
+from playwright.sync_api import expect
+
+from indexing.demo import Scene, TrueBox
+
+PATIENCE_MS = 120_000  # the first search of a run may wait for the kernels to compile
+
+
+@dataclass
+class Clip:
+    path: Path
+    scene: Scene
+    truth: list[TrueBox]
+
+    @property
+    def clearest(self):
+        """The frame and whole-pixel box of the emblem, half way through its time in view."""
+        middle = self.truth[len(self.truth) // 2]
+        return middle.frame, [round(side) for side in middle.box]
+
+
+def add_video(site, path, name=None, **fields):
+    """Load a video through the API as the first user, and wait until it is indexed."""
+    api = site.api("first")
+    added = api.post("videos/", fields, files={"file": (name or path.name, path.read_bytes())})
+    return api.wait(f"videos/{added.json()['id']}/")
+
+
+def run_search(site, video, clip, **fields):
+    frame, box = clip.clearest
+    query = {"video": video["id"], "frame": frame, "box": ",".join(map(str, box)), **fields}
+    api = site.api("first")
+    return api.wait(f"searches/{api.post('searches/', query).json()['id']}/")
+
+
+class Visitor:
+    """A browser whose own time zone is far from the server's."""
+
+    def __init__(self, browser, url):
+        context = browser.new_context(
+            viewport={"width": 1366, "height": 768},
+            timezone_id="America/Los_Angeles",
+            permissions=["clipboard-read", "clipboard-write"],
+        )
+        context.set_default_timeout(PATIENCE_MS)
+        self.url = url
+        self.errors = []
+        self.page = context.new_page()
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", self._note_error)
+
+    def _note_error(self, message):
+        if message.type == "error":
+            self.errors.append(f"{message.text} {message.location['url']}")
+
+    def expect_refusal(self, status):
+        """Chromium logs each refused request as an error. Account for exactly one."""
+        (error,) = self.errors
+        assert f"status of {status}" in error
+        self.errors.clear()
+
+    def sign_in(self, address, name, password):
+        self.page.goto(urljoin(self.url, address))
+        self.page.get_by_label("User name").fill(name)
+        self.page.get_by_label("Password").fill(password)
+        self.button("Sign in").click()
+        expect(self.button("Sign out")).to_be_visible()
+        self.page.wait_for_load_state()
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=re.compile(rf"^{re.escape(name)}\b"))
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def go_to_frame(self, frame):
+        number = self.page.get_by_role("spinbutton", name="Frame")
+        number.fill(str(frame))
+        number.blur()
+        self.wait_for_frame(frame)
+
+    def wait_for_frame(self, frame):
+        expect(self.page.locator("#frame-number")).to_have_value(str(frame))
+        expect(self.page.locator("#viewport canvas")).to_be_visible()
+        expect(self.page.locator("#search-hint")).not_to_have_text(re.compile("Loading|Pause"))
+
+    def on_screen(self, x, y):
+        canvas = self.page.locator("#viewport canvas")
+        bounds = canvas.bounding_box()
+        scale = bounds["width"] / int(canvas.get_attribute("width"))
+        return bounds["x"] + x * scale, bounds["y"] + y * scale
+
+    def drag(self, start, end, button="left"):
+        """From one of the picture's pixels to another."""
+        start, end = self.on_screen(*start), self.on_screen(*end)
+        self.page.mouse.move(*start)
+        self.page.mouse.down(button=button)
+        self.page.mouse.move(*end, steps=3)
+        self.page.mouse.up(button=button)
+
+    def draw(self, box):
+        x, y, width, height = box
+        self.drag((x, y), (x + width, y + height))
+
+    @property
+    def box(self):
+        """The box that the page says is drawn."""
+        width, height, x, y = re.findall(r"\d+", self.page.locator("#box-place").inner_text())
+        return [int(x), int(y), int(width), int(height)]
+
+    def results(self):
+        """Wait for the search on this page to end. Returns its list of likely sightings."""
+        expect(self.page.locator("#coverage")).to_contain_text("Searched")
+        return self.page.locator("#likely .card")
