@@ -28,7 +28,7 @@ def main() -> None:
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         set_up()
-    except ImproperlyConfigured as error:
+    except (ImproperlyConfigured, ValueError) as error:  # a bad environment variable
         sys.exit(f"houghsite: {error}")
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     if command not in UNMIGRATED and not {"-h", "--help", "--version"} & set(sys.argv):

@@ -28,6 +28,7 @@ TIME_ZONE = env.str("HOUGHSITE_TIME_ZONE", "UTC")
 USE_TZ = True
 USE_I18N = False
 LANGUAGE_CODE = "en-gb"
+FORMAT_MODULE_PATH = "houghsite.formats"
 
 INSTALLED_APPS = [
     "houghsite",

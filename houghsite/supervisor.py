@@ -39,7 +39,7 @@ class Child:
             [sys.executable, "-P", "-m", "houghsite.child", *arguments],
             stdin=subprocess.PIPE,
             pass_fds=self.descriptors,
-            start_new_session=True,
+            process_group=0,  # not a new session, between which Linux may ignore niceness
         )
 
     def tend(self) -> None:

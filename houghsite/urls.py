@@ -3,6 +3,7 @@
 from django.contrib import admin
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
+from django_q.models import Failure, OrmQ, Schedule, Success
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.routers import SimpleRouter
@@ -12,6 +13,7 @@ from indexing.api import DecodePictureView, DemoView, VideoViewSet
 from search.api import SearchViewSet
 
 admin.autodiscover()
+admin.site.unregister([Failure, OrmQ, Schedule, Success])  # our own job rows tell the true story
 admin.site.site_header = admin.site.site_title = "houghsite administration"
 
 router = SimpleRouter()

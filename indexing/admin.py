@@ -75,9 +75,7 @@ class StatusFilter(admin.SimpleListFilter):
 
 @admin.register(Video)
 class VideoAdmin(admin.ModelAdmin):
-    list_display = (
-        *("name", "kind", "camera", "recorded", "status", "forest_size", "searchable", "added"),
-    )
+    list_display = (*("name", "kind", "camera", "recorded", "status", "forest_size", "searchable"),)
     list_filter = (StatusFilter, "searchable", "kind", "camera", "recorded")
     search_fields = ("name", "camera", "sha256")
     actions = ("index_again", "take_out_of_searches", "put_back_in_searches")

@@ -3,20 +3,22 @@
 import hashlib
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from django.conf import settings
 
-from indexing.frames import frame_pixels
+from indexing.frames import frame_pixels, load_survey
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture, read_picture
-from indexing.storage import cached
+from indexing.storage import cached, locked
 from search.engine.heat import render_heat_map
 from search.models import SearchJob, Sighting
 
 CROP_MARGIN = 0.15  # of the box's longer side, so that a sighting is seen in its setting
 CROP_SIDE = 480
+CROP_LOCKS = 64
 
 
 def query_pixels(search: SearchJob) -> np.ndarray:
@@ -44,12 +46,31 @@ def _query_folder(search: SearchJob) -> Path:
 
 
 def sighting_crop(sighting: Sighting) -> Path:
+    if sighting.video.is_stills or _crop_path(sighting).exists():
+        return _cached_crop(sighting)
+    # Decoding must start at a key frame, and a page asks for all of a search's crops. So cut the
+    # others that lie on the way, while their requests wait instead of decoding the same frames.
+    video = sighting.video
+    key_frames = load_survey(video).key_frames
+    start = int(key_frames[key_frames <= sighting.frame][-1])
+    on_the_way = video.sightings.filter(
+        search=sighting.search_id, frame__gte=start, frame__lt=sighting.frame
+    )
+    with locked(f"crops-{hash((video.pk, start)) % CROP_LOCKS}"):
+        for other in on_the_way.defer("support").order_by("frame"):
+            with suppress(UnreadableMedia):  # its own request will say so
+                _cached_crop(other)
+        return _cached_crop(sighting)
+
+
+def _crop_path(sighting: Sighting) -> Path:
     # Named by content, so the same query with other dates decodes nothing again.
     name = "-".join(map(str, ["crop", sighting.frame, *sighting.box]))
-    return cached(
-        sighting.video.cache_folder / f"{name}.jpg",
-        lambda: _crop(_frame(sighting), sighting.box, CROP_MARGIN),
-    )
+    return sighting.video.cache_folder / f"{name}.jpg"
+
+
+def _cached_crop(sighting: Sighting) -> Path:
+    return cached(_crop_path(sighting), lambda: _crop(_frame(sighting), sighting.box, CROP_MARGIN))
 
 
 def sighting_picture(sighting: Sighting) -> Path:

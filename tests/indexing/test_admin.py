@@ -46,7 +46,7 @@ def test_the_lists_show_size_and_status_and_can_be_narrowed(hall, admin_client):
 
 def test_camera_time_and_rate_are_edited(hall, admin_client, work):
     url = f"{VIDEOS}{hall.pk}/change/"
-    assert hall.sha256 in admin_client.get(url).text
+    assert 'value="2024-03-01"' in admin_client.get(url).text
     fields = {"camera": "Yard", "recorded_0": "2024-04-02", "recorded_1": "09:30"}
     inline = {"forests-TOTAL_FORMS": 1, "forests-INITIAL_FORMS": 1, "forests-0-id": hall.forest.pk}
     response = admin_client.post(
