@@ -80,6 +80,10 @@ class Visitor:
         for key in keys:
             self.page.keyboard.press(key)
 
+    @property
+    def frame(self):
+        return int(self.page.locator("#frame-number").input_value())
+
     def go_to_frame(self, frame):
         number = self.page.get_by_role("spinbutton", name="Frame")
         number.fill(str(frame))

@@ -1,10 +1,12 @@
 """An investigator's whole path, and what the results then say."""
 
 import re
+from functools import partial
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import add_video, run_search
+from tests.browser.steps import Visitor, add_video, run_search
+from tests.processes import wait_until
 
 MONDAY, TUESDAY = "2026-03-09T23:30:00", "2026-03-10T01:15:00"
 
@@ -43,7 +45,9 @@ def test_upload_draw_search_exclude_a_date_and_share_the_link(visit, clips):
     with page.expect_navigation():
         first.button("Search again").click()
     expect(first.results()).to_have_text([re.compile("Yard")])
-    expect(page.locator("#coverage")).to_contain_text("Excluded by date: 4 s (1 whole source)")
+    expect(page.locator("#coverage")).to_contain_text(
+        "Excluded by date: 4 s, including 1 whole source"
+    )
 
     first.button("Copy link").click()
     expect(first.button("Link copied")).to_be_visible()
@@ -70,13 +74,15 @@ def test_a_sighting_shows_its_heat_map_and_plays_and_arrows_move_on(site, visit,
     dialog = visitor.page.locator("#sighting")
     heat = dialog.get_by_alt_text("Heat map")
 
+    expect(visitor.page.locator("#likely img").first).not_to_have_js_property("naturalWidth", 0)
     visitor.press("ArrowRight", "Enter")
     expect(heat).to_be_visible()
     expect(heat).to_have_attribute("src", search["hits"][0]["heat_map"])
-    visitor.page.wait_for_function("document.querySelector('video').currentTime > 0.3")
+    video_time = partial(dialog.locator("video").evaluate, "video => video.currentTime")
+    wait_until(lambda: video_time() > 0.3, "the video to play")
     visitor.press("h")
     expect(heat).to_be_hidden()
-    expect(dialog.locator("canvas")).to_be_visible()
+    expect(dialog.locator("canvas")).to_have_attribute("width", "320")
 
     visitor.press("h", "ArrowRight")
     expect(heat).to_be_visible()
@@ -108,14 +114,32 @@ def test_finding_nothing_is_never_said_of_footage_that_was_not_searched(site, vi
     expect(page.locator("#coverage li")).to_have_text(
         [
             "Searched 4 s in 1 of 3 sources",
-            "Excluded by date: 4 s (1 whole source)",
-            "Not searched: 4 s (1 whole source)",
+            "Excluded by date: 4 s, including 1 whole source",
+            "Not searched: 4 s, including 1 whole source",
             "1 undated source searched whatever the dates",
             "Sampled at 2 frames a second",
         ]
     )
     visitor.button("By source").click()
     expect(page.locator("tbody tr").first).to_contain_text("Taken out of searches.")
+
+    visitor.press("Escape")
+    site.api().post("videos/", files={"file": ("length-unknown.dav", b"unreadable")})
+    with page.expect_navigation():
+        visitor.button("Search again").click()
+    expect(page.locator("#coverage")).to_contain_text("at least 4 s, including 2 whole sources")
+
+
+def test_the_demo_is_one_click_from_a_first_search(browser, start_server):
+    demo = start_server("--demo")
+    for video in demo.api().get("videos/").json()["results"]:
+        demo.api().wait(f"videos/{video['id']}/")
+    newcomer = Visitor(browser, demo.url)
+    newcomer.sign_in("/", "admin", demo.admin_password)
+    newcomer.button("Find it in the demo").click()
+    cameras = newcomer.results().locator("strong").all_inner_texts()
+    assert set(cameras) == {"Courtyard", "Garage", "Perimeter"}
+    assert newcomer.errors == []
 
 
 def test_names_that_look_like_html_stay_text(site, visit, clips):

@@ -1,6 +1,7 @@
 import base64
 import io
 
+import av
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
@@ -8,6 +9,7 @@ from playwright.sync_api import expect
 
 from indexing.demo import draw_frame
 from tests.browser.steps import add_video
+from tests.processes import wait_until
 
 
 @pytest.fixture
@@ -78,20 +80,36 @@ def test_only_a_paused_frame_decoded_by_the_server_can_be_searched(site, video, 
     visitor.press("Space")
     expect(visitor.button("Search")).to_be_disabled()
     expect(page.locator("#viewport video")).to_be_visible()
-    page.wait_for_function("document.querySelector('#frame-number').value > 3")
+    wait_until(lambda: visitor.frame > 3, "the video to play")
     visitor.press("Space")
     expect(visitor.button("Search")).to_be_enabled()
     expect(page.locator("#viewport video")).to_be_hidden()
-    frame = page.locator("#frame-number").input_value()
+    frame = visitor.frame
     decoded = site.api().get(f"videos/{video['id']}/frames/{frame}/").content
     assert np.array_equal(canvas_pixels(page), pixels_of(decoded))
+
+
+def test_a_video_that_browsers_cannot_play_runs_on_across_its_pieces(site, visit, tmp_path):
+    with av.open(tmp_path / "recorder.avi", "w") as file:
+        stream = file.add_stream("mpeg4", rate=10, width=64, height=48)
+        for shade in range(200):
+            frame = av.VideoFrame.from_ndarray(np.full((48, 64, 3), shade, np.uint8))
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode())
+    video = add_video(site, tmp_path / "recorder.avi")
+    join = site.api().get(f"videos/{video['id']}/timeline/").json()["pieces"][1]["first_frame"]
+    visitor = visit("first", f"{video['page']}?frame={join - 3}")
+    visitor.wait_for_frame(join - 3)
+    visitor.press("Space")
+    wait_until(lambda: visitor.frame > join + 2, "the second piece")
+    assert "/pieces/1/" in visitor.page.locator("video").get_attribute("src")
 
 
 def test_scrubbing_ends_on_the_exact_frame(site, video, visitor):
     page = visitor.page
     page.get_by_role("slider").click()
     expect(page.locator("#search-hint")).to_have_text("Draw a box to search.")
-    frame = int(page.locator("#frame-number").input_value())
+    frame = visitor.frame
     assert abs(frame - video["frame_count"] / 2) <= 1
     decoded = site.api().get(f"videos/{video['id']}/frames/{frame}/").content
     assert np.array_equal(canvas_pixels(page), pixels_of(decoded))

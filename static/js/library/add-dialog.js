@@ -40,7 +40,9 @@ export async function askToAdd(found, onAdd) {
   const rows = plan.sources.map((source) =>
     sourceRow({ ...source, files: source.files.map((place) => readable[place].file) }),
   );
-  const unreadable = found.filter(({ file }) => !file).map(({ path }) => `${path} (cannot be opened)`);
+  const unreadable = found
+    .filter(({ file }) => !file)
+    .map(({ path }) => `${path} (cannot be opened)`);
   const skipped = [...unreadable, ...plan.skipped];
 
   slots.sources.replaceChildren(...rows.map(({ element }) => element));

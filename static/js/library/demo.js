@@ -18,8 +18,12 @@ export async function offerDemo() {
   slots.search.onclick = () => attempt(() => startSearch({ video, frame, box: box.join() }));
   await poll(`videos/${video}/`, (source) => {
     const busy = isBusy(source);
-    const ready = "Someone with this emblem on their bag passes the demo's cameras. See where and when.";
-    say(slots.explanation, busy ? "The demo footage is being indexed, which takes a moment." : ready);
+    const ready =
+      "Someone with this emblem on their bag passes the demo's cameras. See where and when.";
+    say(
+      slots.explanation,
+      busy ? "The demo footage is being indexed, which takes a moment." : ready,
+    );
     slots.search.disabled = busy;
     find("#demo").hidden = source.status === "failed";
     return busy ? POLL_MS : null;

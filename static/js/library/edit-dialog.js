@@ -56,7 +56,8 @@ export function editSource(video, onChanged) {
     const time = recorded.read() === recordedBefore ? {} : { recorded: recorded.read() || null };
     await send("PATCH", path, { camera: slots.camera.value, ...time });
     const chosen = Number(slots.rate.value);
-    if (reindex || chosen !== rate) await send("POST", `${path}reindex/`, { samples_per_second: chosen });
+    if (reindex || chosen !== rate)
+      await send("POST", `${path}reindex/`, { samples_per_second: chosen });
   };
   const form = find("form", dialog);
   form.onsubmit = (/** @type {Event} */ event) => {
@@ -64,6 +65,7 @@ export function editSource(video, onChanged) {
     finish(() => save(false));
   };
   slots.reindex.onclick = () => form.reportValidity() && finish(() => save(true));
-  slots.delete.onclick = async () => (await confirmDeletion()) && finish(() => send("DELETE", path));
+  slots.delete.onclick = async () =>
+    (await confirmDeletion()) && finish(() => send("DELETE", path));
   dialog.showModal();
 }

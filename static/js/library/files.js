@@ -36,7 +36,7 @@ async function walk(entry) {
     const reader = entry.createReader();
     const children = [];
     // A reader gives a large folder a batch at a time, and ends with an empty one.
-    for (let batch; (batch = await new Promise(reader.readEntries.bind(reader))).length; ) {
+    for (let batch; (batch = await new Promise(reader.readEntries.bind(reader))).length;) {
       children.push(...batch);
     }
     return (await Promise.all(children.map(walk))).flat();

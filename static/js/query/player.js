@@ -44,7 +44,10 @@ export class Player {
     const [scrubber, number] = [find("#scrubber"), find("#frame-number")];
     scrubber.max = number.max = this.lastFrame;
     find("#transport").disabled = false;
-    find("#position").classList.toggle("long", this.video.kind === "stills" || !!this.video.recorded);
+    find("#position").classList.toggle(
+      "long",
+      this.video.kind === "stills" || !!this.video.recorded,
+    );
     find("#play").hidden = this.video.kind === "stills";
     find("#play").addEventListener("click", () => this.#playOrPause());
     find("#step-back").addEventListener("click", () => this.show(this.frame - 1));
@@ -56,7 +59,9 @@ export class Player {
       dragging = true;
       this.show(this.frame, { preview: true });
     });
-    scrubber.addEventListener("input", () => this.show(scrubber.valueAsNumber, { preview: dragging }));
+    scrubber.addEventListener("input", () =>
+      this.show(scrubber.valueAsNumber, { preview: dragging }),
+    );
     for (const release of ["pointerup", "pointercancel"]) {
       window.addEventListener(release, () => {
         if (dragging) this.show(this.frame);
@@ -90,7 +95,7 @@ export class Player {
     this.#wanted = { frame: this.frame, preview };
     if (this.#fetching) return;
     this.#fetching = true;
-    for (let fetched = null; this.#wanted && this.#wanted !== fetched; ) {
+    for (let fetched = null; this.#wanted && this.#wanted !== fetched;) {
       fetched = this.#wanted;
       await this.#fetch(fetched);
     }
@@ -130,7 +135,10 @@ export class Player {
     const still = this.timeline.stills?.[frame];
     const place = still
       ? joined(still.name, still.recorded && clockTime(still.recorded))
-      : joined(`${position(time, 2)} / ${position(duration)}`, recorded && clockTime(recorded, time));
+      : joined(
+          `${position(time, 2)} / ${position(duration)}`,
+          recorded && clockTime(recorded, time),
+        );
     this.frame = find("#scrubber").value = find("#frame-number").value = frame;
     find("#scrubber").setAttribute("aria-valuetext", place);
     say(find("#position"), place);

@@ -17,7 +17,8 @@ let opened = false;
 
 /** @param {Video} video */
 function indexingNote({ status, progress, error, searchable }) {
-  if (status === "failed") return `Indexing failed, so searches do not cover all of this footage. ${error}`;
+  if (status === "failed")
+    return `Indexing failed, so searches do not cover all of this footage. ${error}`;
   if (!searchable) return "An administrator has taken this footage out of searches.";
   if (status === "ready") return "";
   return `Still being indexed (${Math.floor(progress * 100)}%). Searches cover only what is done.`;

@@ -84,7 +84,9 @@ export class Workbench {
     find("#box-prompt").hidden = Boolean(box);
     say(find("#box-place"), box && `${box[2]} × ${box[3]} pixels at ${box[0]}, ${box[1]}`);
 
-    const boxless = this.needsBox ? "Draw a box to search." : "With no box, the whole picture is sought.";
+    const boxless = this.needsBox
+      ? "Draw a box to search."
+      : "With no box, the whole picture is sought.";
     say(find("#search-hint"), !this.#source ? this.#obstacle : box ? "" : boxless);
     find("#search").disabled = !this.#source || (this.needsBox && !box);
     this.form.clearError();

@@ -48,7 +48,7 @@ export class Clip {
     this.#hit = hit;
     clearTimeout(this.#settling);
     this.playback.pause();
-    this.viewport.content.hidden = true;
+    this.playback.video.hidden = find(".box", this.element).hidden = true;
     this.slots.play.disabled = this.slots.replay.disabled = true;
     this.slots.position.textContent = "";
     this.element.hidden = hit?.kind !== "video";
@@ -57,6 +57,7 @@ export class Clip {
 
   /** @param {Hit} hit */
   async #load(hit) {
+    this.viewport.tell("Preparing the video…", { busy: true });
     let pieces = this.#piecesByVideo.get(hit.video);
     try {
       pieces ??= (await get(`videos/${hit.video}/timeline/`)).pieces;
@@ -67,9 +68,7 @@ export class Clip {
     this.#piecesByVideo.set(hit.video, pieces);
     this.playback.pieces = pieces;
     this.slots.play.disabled = this.slots.replay.disabled = false;
-    this.viewport.setSize(hit);
-    this.viewport.fit();
-    this.viewport.place(find(".box", this.element), hit.box);
+    this.viewport.present(hit, hit.box);
     this.#replay();
   }
 
@@ -82,6 +81,7 @@ export class Clip {
   /** @param {number} time */
   #follow(time) {
     this.#time = time;
+    this.playback.video.hidden = false;
     say(this.slots.position, position(time, 1));
     find(".box", this.element).hidden = Math.abs(time - (this.#hit?.time ?? 0)) > BOX_SECONDS;
     if (time < this.#stopAt) return;

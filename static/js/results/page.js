@@ -7,6 +7,7 @@ import { SearchForm } from "../shared/search-form.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { clamp } from "../viewer/geometry.js";
 import { showCoverage } from "./coverage.js";
+import { loadCrop } from "./crops.js";
 import { SightingViewer } from "./sighting.js";
 import {
   isRunning,
@@ -57,7 +58,7 @@ function showHits(search) {
   const ranked = groups.flatMap(({ members }) => members);
   for (const { list, members } of groups) {
     showList(list, members, "#hit", (slots, hit) => {
-      showImage(slots.crop, hit.crop);
+      loadCrop(slots.crop, hit.crop);
       say(slots.rank, String(ranked.indexOf(hit) + 1));
       say(slots.camera, hit.camera || "No camera");
       say(slots.strength, ...strengthOf(hit));
@@ -69,6 +70,7 @@ function showHits(search) {
   const searchedSome = status === "done" && sourcesOpened(coverage) > 0;
   find("#possible-title").hidden = !groups[1].members.length;
   find("#waiting").hidden = !isRunning(search) || hits.length > 0;
+  find("#not-searched").hidden = isRunning(search) || searchedSome || hits.length > 0;
   find("#no-sightings").hidden = !searchedSome || hits.length > 0;
 
   viewer.setHits(ranked);

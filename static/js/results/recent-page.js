@@ -15,7 +15,9 @@ function showSearches(searches) {
     showImage(slots.crop, search.query.crop);
     // The list has no coverage to show, so it counts sightings and draws no conclusion.
     const { likely_count: likely, hit_count: hits } = search;
-    const tally = hits ? `${likely} likely, ${hits - likely} possible` : "Open to see what was covered";
+    const tally = hits
+      ? `${likely} likely, ${hits - likely} possible`
+      : "Open to see what was covered";
     const [outcome, tone] = UNFINISHED[search.status] ?? [tally, ""];
     say(slots.outcome, outcome, tone);
     say(slots.created, clockTime(search.created));

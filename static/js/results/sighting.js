@@ -92,24 +92,32 @@ export class SightingViewer {
   }
 
   /**
-   * The frame, the heat and the box appear together, so that none is seen with another's.
+   * The layer on top loads first. Nothing of the sighting before is left to be seen with it.
    * @param {Hit} hit
    */
   async #showFrame(hit) {
     const viewport = this.#frame;
-    const heat = this.#slots["heat-map"];
+    const [heat, canvas] = [this.#slots["heat-map"], find("canvas", viewport.element)];
     viewport.content.hidden = true;
     viewport.tell("Loading the frame…", { busy: true });
-    heat.src = hit.heat_map;
-    try {
-      const [picture] = await Promise.all([fetchPicture(hit.picture), heat.decode()]);
-      if (hit !== this.#hit) return;
-      paint(find("canvas", viewport.element), picture);
+    heat.removeAttribute("src");
+    canvas.width = 0;
+    const loadHeat = () => {
+      heat.src = hit.heat_map;
+      return heat.decode();
+    };
+    const loadFrame = async () => {
+      const picture = await fetchPicture(hit.picture);
+      if (hit === this.#hit) paint(canvas, picture);
       picture.close();
-      viewport.setSize(hit);
-      viewport.fit();
-      viewport.place(find(".box", viewport.element), hit.box);
+    };
+    const [loadTop, loadOther] = heat.hidden ? [loadFrame, loadHeat] : [loadHeat, loadFrame];
+    try {
+      await loadTop();
+      if (hit !== this.#hit) return;
+      viewport.present(hit, hit.box);
       viewport.tell("");
+      await loadOther();
     } catch {
       if (hit === this.#hit) viewport.tell("This frame could not be loaded.");
     }

@@ -17,7 +17,9 @@ export function isRunning({ status }) {
  * @returns {string} Such as "2 h 5 min and 40 stills", or "" for none.
  */
 export function amount(seconds, stills) {
-  return [seconds && duration(seconds), stills && count(stills, "still")].filter(Boolean).join(" and ");
+  return [seconds && duration(seconds), stills && count(stills, "still")]
+    .filter(Boolean)
+    .join(" and ");
 }
 
 /** @param {Coverage} coverage */
@@ -66,7 +68,7 @@ export function verdictDetail(search) {
     hits > likely && `${weaker} to check by eye.`,
     hits + removed >= search.limit && `Only the best ${search.limit} are kept.`,
     removed && `${count(removed, "sighting")} went with footage that has since been deleted.`,
-    coverage.unavailable && "Some footage could not be searched, and may hold sightings.",
+    coverage.unavailable && "Some footage could not be searched.",
   ]
     .filter(Boolean)
     .join(" ");
@@ -77,8 +79,8 @@ export function verdictDetail(search) {
  * @param {unknown[]} sources Where it lies. Empty ones are left out.
  */
 function extent(footage, ...sources) {
-  const where = sources.filter(Boolean).join(", ");
-  return footage && where ? `${footage} (${where})` : footage || where;
+  const where = sources.filter(Boolean).join(" and ");
+  return footage && where ? `${footage}, including ${where}` : footage || where;
 }
 
 /**
@@ -96,10 +98,15 @@ export function coverageFacts(coverage) {
     .map((source) => source.samples_per_second);
   const sampling = [...new Set(rates)].map(samplingRate).join(" or ");
 
+  // Footage that could not be read, or has not been yet, is of unknown length.
+  const unmeasured = sources.some(
+    (source) =>
+      source.state === "unavailable" && !source.seconds_unavailable && !source.stills_unavailable,
+  );
   const gaps = extent(
-    missed,
+    missed && unmeasured ? `at least ${missed}` : missed,
     unavailable > partial && count(unavailable - partial, "whole source"),
-    partial && `${count(partial, "source")} in part`,
+    partial && `part of ${count(partial, "source")}`,
   );
   const exclusions = extent(leftOut, excluded && count(excluded, "whole source"));
   /** @type {[unknown, string, string][]} */
@@ -116,7 +123,10 @@ export function coverageFacts(coverage) {
 
 /** @param {import("../shared/types.js").Filters} filters */
 export function filterSummary({ from, to, exclude }) {
-  const period = [from && `From ${clockTime(from)}`, to && `${from ? "to" : "To"} ${clockTime(to)}`];
+  const period = [
+    from && `From ${clockTime(from)}`,
+    to && `${from ? "to" : "To"} ${clockTime(to)}`,
+  ];
   const excluded = exclude.length ? `, less ${count(exclude.length, "range")}` : "";
   return (period.filter(Boolean).join(" ") || "All dates") + excluded;
 }

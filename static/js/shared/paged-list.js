@@ -38,7 +38,11 @@ export class PagedList {
       if (value) this.parameters.set(name, value);
       else this.parameters.delete(name);
     }
-    history.replaceState(null, "", this.parameters.size ? `?${this.parameters}` : location.pathname);
+    history.replaceState(
+      null,
+      "",
+      this.parameters.size ? `?${this.parameters}` : location.pathname,
+    );
     this.refresh();
   }
 

@@ -25,7 +25,8 @@ export function bindKeys(owner, actions) {
  */
 function belongsTo(control, key) {
   if (control.matches("[type=range]")) return key.startsWith("arrow");
-  if (control.matches("button, a, summary, [type=checkbox]")) return ["enter", "space"].includes(key);
+  if (control.matches("button, a, summary, [type=checkbox]"))
+    return ["enter", "space"].includes(key);
   return control.matches("input, select");
 }
 

@@ -73,6 +73,8 @@
  * @property {number} samples_per_second
  * @property {number} seconds_searched
  * @property {number} stills_searched
+ * @property {number} seconds_unavailable
+ * @property {number} stills_unavailable
  */
 
 /**

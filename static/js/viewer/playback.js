@@ -57,13 +57,18 @@ export class Playback {
     video.addEventListener("error", () => {
       this.pause();
       video.removeAttribute("src");
-      viewport.tell("This part of the video cannot be played. Its frames can still be stepped through.");
+      viewport.tell(
+        "This part of the video cannot be played. Its frames can still be stepped through.",
+      );
     });
   }
 
   /** @param {number} time Seconds from the first frame. */
   play(time) {
-    this.#piece = Math.max(0, this.pieces.findLastIndex(({ start }) => start <= time + TOLERANCE));
+    this.#piece = Math.max(
+      0,
+      this.pieces.findLastIndex(({ start }) => start <= time + TOLERANCE),
+    );
     const { url, start } = this.pieces[this.#piece];
     if (this.video.getAttribute("src") !== url) this.video.src = url;
     this.video.currentTime = Math.max(0, time - start + TOLERANCE);

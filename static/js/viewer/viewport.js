@@ -38,7 +38,7 @@ export function paint(canvas, picture, part = [0, 0, picture.width, picture.heig
 export class Viewport {
   size = { width: 0, height: 0 };
   /** Screen pixels to a display pixel. */
-  scale = 1;
+  scale = 0;
   onZoom = () => {};
   /** The display pixel at the middle of the view. */
   #centre = { x: 0, y: 0 };
@@ -90,6 +90,18 @@ export class Viewport {
   }
 
   /**
+   * Go on to another picture and mark its box. Someone who had zoomed in stays close to the box.
+   * @param {import("./geometry.js").Size} size
+   * @param {Box} box
+   */
+  present(size, box) {
+    const zoomed = !this.#fitted;
+    this.setSize(size);
+    this.place(find(".box", this.element), box);
+    if (zoomed) this.zoomTo(box);
+  }
+
+  /**
    * Write over the picture, or with no text stop doing so.
    * @param {string} text
    * @param {{busy?: boolean}} [options] A wait, and not an error.
@@ -128,7 +140,8 @@ export class Viewport {
   /** @param {Box} box */
   zoomTo([x, y, width, height]) {
     this.#centre = { x: x + width / 2, y: y + height / 2 };
-    this.scale = 0.45 * Math.min(this.element.clientWidth / width, this.element.clientHeight / height);
+    this.scale =
+      0.45 * Math.min(this.element.clientWidth / width, this.element.clientHeight / height);
     this.#layOut();
   }
 
@@ -228,5 +241,8 @@ export function connectZoom(root, current, box) {
     s: () => current().panBy(0, PAN_STEP),
     d: () => current().panBy(PAN_STEP, 0),
   });
-  return () => say(find('[data-zoom="level"]', root), `${Math.round(current().scale * 100)}%`);
+  return () => {
+    const { size, scale } = current();
+    find('[data-zoom="level"]', root).textContent = size.width ? `${Math.round(scale * 100)}%` : "";
+  };
 }
