@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from search.models import SearchJob, Sighting
 CROP_MARGIN = 0.15  # of the box's longer side, so that a sighting is seen in its setting
 CROP_SIDE = 480
 CROP_LOCKS = 64
+PICTURES_AHEAD = 24  # hits whose whole frame is kept with the crop, so that they open at once
 
 
 def query_pixels(search: SearchJob) -> np.ndarray:
@@ -70,22 +71,31 @@ def _crop_path(sighting: Sighting) -> Path:
 
 
 def _cached_crop(sighting: Sighting) -> Path:
-    return cached(_crop_path(sighting), lambda: _crop(_frame(sighting), sighting.box, CROP_MARGIN))
+    def cut() -> bytes:
+        pixels = _frame(sighting)
+        if sighting.rank < PICTURES_AHEAD and not sighting.video.is_stills:
+            _cached_picture(sighting, lambda: pixels)
+        return _crop(pixels, sighting.box, CROP_MARGIN)
+
+    return cached(_crop_path(sighting), cut)
 
 
 def sighting_picture(sighting: Sighting) -> Path:
-    return cached(
-        sighting.video.cache_folder / f"frame-{sighting.frame}.jpg",
-        lambda: encode_picture(_frame(sighting), "jpeg"),
-    )
+    return _cached_picture(sighting, lambda: _frame(sighting))
+
+
+def _cached_picture(sighting: Sighting, pixels: Callable[[], np.ndarray]) -> Path:
+    path = sighting.video.cache_folder / f"frame-{sighting.frame}.jpg"
+    return cached(path, lambda: encode_picture(pixels(), "jpeg"))
 
 
 def sighting_heat_map(sighting: Sighting) -> Path:
+    def render() -> bytes:
+        pixels = read_picture(sighting_picture(sighting))  # far quicker than seeking in a video
+        return encode_picture(render_heat_map(pixels, sighting.voting_patches), "jpeg")
+
     votes = hashlib.sha256(sighting.support).hexdigest()[:16]
-    return cached(
-        sighting.video.cache_folder / f"heat-{sighting.frame}-{votes}.jpg",
-        lambda: encode_picture(render_heat_map(_frame(sighting), sighting.voting_patches), "jpeg"),
-    )
+    return cached(sighting.video.cache_folder / f"heat-{sighting.frame}-{votes}.jpg", render)
 
 
 def _frame(sighting: Sighting) -> np.ndarray:

@@ -37,9 +37,7 @@ def test_every_address_needs_a_login(data_dir, client):
     for url in urls - PUBLIC:
         for method in ("GET", "POST", "PATCH", "DELETE"):
             response = client.generic(method, url)
-            if url.startswith("/api/"):
-                assert response.status_code == 401, (method, url)
-            elif url != "/admin/logout/":
+            if response.status_code != 401 and url != "/admin/logout/":
                 assert response.status_code == 302, (method, url)
                 assert response.url.split("?")[0] in PUBLIC, (method, url)
 

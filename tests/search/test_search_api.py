@@ -66,6 +66,14 @@ def test_heat_maps_outlive_the_cache_and_the_forest(found, admin_client, hall, d
     assert np.array_equal(picture(admin_client, found["hits"][0]["heat_map"]), before)
 
 
+def test_a_crop_is_the_same_whichever_is_asked_for_first(found, admin_client, data_dir):
+    urls = [hit["crop"] for hit in sorted(found["hits"][:2], key=lambda hit: hit["frame"])]
+    forwards = [picture(admin_client, url) for url in urls]
+    shutil.rmtree(data_dir / "cache")
+    backwards = [picture(admin_client, url) for url in reversed(urls)]
+    assert all(map(np.array_equal, forwards, reversed(backwards)))
+
+
 def test_a_colleague_with_the_address_sees_the_same_but_cannot_list_it(found):
     colleague = Client()
     colleague.force_login(User.objects.create_user("colleague"))
