@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 
 from django.db.models import Count, F, Q, Sum
@@ -145,7 +146,7 @@ def _write_segments(forest: Forest, samples: Iterator[Sample]) -> list[Segment]:
     from indexing.engine.training import train_segments
 
     rows = []
-    profile = PROFILES[forest.profile]
+    profile = replace(PROFILES[forest.profile], samples_per_second=forest.samples_per_second)
     for segment in train_segments(samples, profile, stills=forest.video.is_stills):
         first_frame = int(segment.frames[0])
         path = forest.folder / f"{first_frame:09d}.segment"

@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from indexing.engine.kernels import lean_kernel
+from indexing.engine.kernels import kernel, lean_kernel
 
 WORDS = 16
 EVEN = 48
@@ -32,6 +32,14 @@ def pack(numbers: np.ndarray, code: np.ndarray) -> None:
             number = min(max(numbers[part * WORDS + word], np.float32(-7)), np.float32(7))
             packed |= (np.int32(np.rint(number)) & 15) << (4 * part)
         code[word] = packed
+
+
+@kernel
+def pack_all(shapes: np.ndarray) -> np.ndarray:
+    codes = np.empty((len(shapes), WORDS), np.int16)
+    for row in range(len(shapes)):
+        pack(shapes[row], codes[row])
+    return codes
 
 
 @lean_kernel
@@ -91,3 +99,31 @@ def prefetch(_: Any, array: Any, row: Any) -> tuple[Any, Callable]:
         return context.get_dummy_value()
 
     return types.none(array, types.intp), generate
+
+
+@intrinsic
+def tone_distance(_: Any, first: Any, row: Any, second: Any, other: Any) -> tuple[Any, Callable]:
+    """The sum of absolute differences of two rows of tones, with lightness counted half."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        word, number = ir.IntType(16), ir.IntType(32)
+        stored, vector = ir.VectorType(ir.IntType(8), 6), ir.VectorType(word, 8)
+
+        def load(which: int) -> Any:
+            row = _row_address(context, builder, signature.args[which], *args[which : which + 2])
+            tones = builder.load(builder.bitcast(row, stored.as_pointer()), align=1, typ=stored)
+            padded = builder.shuffle_vector(
+                tones, stored(None), ir.VectorType(number, 8)(list(range(8)))
+            )
+            return builder.sext(padded, vector)
+
+        difference = builder.sub(load(0), load(2))
+        negative = builder.icmp_signed("<", difference, vector(None))
+        apart = builder.select(negative, builder.sub(vector(None), difference), difference)
+        total = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(word, [vector]), "llvm.vector.reduce.add.v8i16"
+        )
+        apart = builder.lshr(apart, vector([1, 0, 0, 1, 0, 0, 0, 0]))
+        return builder.zext(builder.call(total, [apart]), number)
+
+    return types.int32(first, types.intp, second, types.intp), generate

@@ -155,5 +155,9 @@ def _measure_tones(
             # Ratios, so that more light shifts the lightness and leaves the hue.
             lit = luma / total + 40
             tones[index, 3 * tone] = np.rint(60 * np.log(lit / 110))
-            tones[index, 3 * tone + 1] = min(max(np.rint(150 * (red / total - 128) / lit), -127), 127)
-            tones[index, 3 * tone + 2] = min(max(np.rint(150 * (blue / total - 128) / lit), -127), 127)
+            tones[index, 3 * tone + 1] = min(
+                max(np.rint(150 * (red / total - 128) / lit), -127), 127
+            )
+            tones[index, 3 * tone + 2] = min(
+                max(np.rint(150 * (blue / total - 128) / lit), -127), 127
+            )

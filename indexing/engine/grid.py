@@ -15,6 +15,7 @@ PATCH = 16
 STEP = 4
 MARGIN = PATCH // 2 - STEP  # how far the outermost patches overhang the picture
 SMALLEST_LEVEL = 12
+_WELL_LIT = 180  # grey levels from the darkest area to the lightest
 
 
 class Level(NamedTuple):
@@ -50,6 +51,15 @@ def pyramid(pixels: np.ndarray) -> list[Level]:
         half = np.stack([_framed(plane, MARGIN // 2) for plane in half])
         levels.append(Level(_framed(luma, MARGIN), half))
     return levels
+
+
+def lighting(levels: list[Level]) -> float:
+    """1 for a well lit picture, down to a tenth for a dim one, whose contrasts are all lower."""
+    if not levels:
+        return 1.0
+    luma = levels[min(len(levels) - 1, 2)].half[0]
+    darkest, lightest, _, _ = cv2.minMaxLoc(luma)
+    return min(max(((lightest - darkest) / _WELL_LIT) ** 2, 0.1), 1)
 
 
 def layout(height: int, width: int) -> np.ndarray:

@@ -2,21 +2,38 @@
 
 import hashlib
 import os
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numba
 from platformdirs import user_cache_path
 
-# numba notices a change only in a kernel's own file. Kernels may use compiled helpers and
-# constants of these modules alone, and a change to any of them starts a new cache.
-_SHARED_MODULES = ("kernels.py", "codes.py", "grid.py", "trees.py")
-_sources = b"".join(Path(__file__).with_name(name).read_bytes() for name in _SHARED_MODULES)
-_cache = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("houghsite") / "kernels")
-numba.config.CACHE_DIR = str(_cache / hashlib.sha256(_sources).hexdigest()[:12])  # type: ignore[attr-defined]
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 _FAST_MATHS = {"reassoc", "contract", "arcp", "nsz", "afn"}
-kernel = numba.njit(nogil=True, cache=True, fastmath=_FAST_MATHS, error_model="numpy")
-# For loops that allocate nothing. Reference counts are atomic, and cost more than the work.
-lean_kernel = numba.njit(
-    nogil=True, cache=True, fastmath=_FAST_MATHS, error_model="numpy", _nrt=False
-)  # type: ignore[call-overload]
+
+
+@cache
+def _cache_folder(package: Path) -> str:
+    """numba misses a change to a helper in another file, so each state of the code has a folder."""
+    files = sorted({*Path(__file__).parent.glob("*.py"), *package.glob("*.py")})
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+    return str(Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("houghsite")) / digest)
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    folder = _cache_folder(Path(function.__code__.co_filename).parent)
+    numba.config.CACHE_DIR = folder  # type: ignore[attr-defined]
+    settings = {"nogil": True, "cache": True, "fastmath": _FAST_MATHS, "error_model": "numpy"}
+    return numba.njit(function, **settings, **options)  # type: ignore[call-overload]
+
+
+def kernel(function: Function) -> Function:
+    return _compiled(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """For loops that allocate nothing: atomic reference counts would cost more than the work."""
+    return _compiled(function, _nrt=False)

@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 
+SAMPLES_PER_SECOND = 2.0
+
 
 @dataclass(frozen=True)
 class Profile:
     name: str
-    samples_per_second: float | None = 2.0  # None takes every frame
-    min_contrast: float = 10.0  # GLCM contrast, in squared grey levels
-    change: float = 0.12  # a patch has changed when its correlation falls by this much
-    fleeting_share: float = 0.08  # of a frame's cells, the most that may store a passing sight
-    max_commonness: float = 99.0
+    samples_per_second: float | None = SAMPLES_PER_SECOND  # None takes every frame
+    min_contrast: float = 14.0  # GLCM contrast in squared grey levels, in a well lit picture
+    change: float = 0.32  # a patch has changed when its correlation falls by this much
+    min_merit: float = 0.4  # of a neighbourhood that is stored between whole samples
     leaf_size: int = 64
     seed: int = 0
 

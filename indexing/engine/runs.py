@@ -11,7 +11,7 @@ import numpy as np
 
 from indexing.engine.grid import STEP, Level, cell_of, glcm_contrast, place_of
 from indexing.engine.kernels import kernel, lean_kernel
-from indexing.engine.profiles import Profile
+from indexing.engine.run_table import LONGEST_RUN
 
 _REMEMBERED = 24  # patches per cell
 _GLIMPSE = 64  # a patch is compared by its 8x8 half-size pixels
@@ -33,32 +33,43 @@ class Memory(NamedTuple):
     runs: np.ndarray  # per run: patch, first sample, last sample
 
 
-def new_memory(levels: np.ndarray, patches: int, runs: int) -> Memory:
+def new_memory(levels: np.ndarray, room: tuple[int, int] | None) -> Memory:
+    """With `room` for so many patches and runs and one sample more, or for one still alone."""
     cells = int(levels[-1, 2])
+    patches, runs = room or (0, 0)
     return Memory(
         levels,
         counts=np.zeros(2, np.int64),
         newest=np.full(cells, -1, np.int32),
         open_run=np.full(cells, -1, np.int32),
         older=np.empty(patches + cells, np.int32),
-        glimpses=np.empty((patches + cells, _GLIMPSE), np.uint8),
+        glimpses=np.empty((patches + cells if room else 0, _GLIMPSE), np.uint8),
         places=np.empty(patches + cells, np.uint32),
         runs=np.empty((runs + cells, 3), np.int32),
     )
 
 
 def observe(
-    memory: Memory, sample: int, number: int, level: Level, before: Level | None, profile: Profile
-) -> np.ndarray:
-    """Record what pyramid level `number` shows. Returns the corners of the patches that are new."""
+    memory: Memory,
+    sample: int,
+    number: int,
+    level: Level,
+    before: Level | None,
+    min_contrast: float,
+    change: float,
+    *,
+    admit_new: bool,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Record what pyramid level `number` shows. Returns the new patches' corners and places."""
     noise = 0.0 if before is None else _noise(level.half[0], before.half[0])
     contrast = glcm_contrast(level.luma, STEP)
     corners = np.empty((contrast.size // 2 + 1, 2), np.int32)
-    count = _observe(
-        memory, sample, number, level.half[0], contrast, profile.min_contrast, profile.change,
-        noise, np.empty((1, _GLIMPSE), np.uint8), corners,
+    known = memory.counts[0]
+    _observe(
+        memory, sample, number, level.half[0], contrast, float(min_contrast), change, noise,
+        admit_new, np.empty((1, _GLIMPSE), np.uint8), corners,
     )  # fmt: skip
-    return corners[:count]
+    return corners[: memory.counts[0] - known], memory.places[known : memory.counts[0]]
 
 
 @lean_kernel
@@ -69,9 +80,7 @@ def _glimpse(half: np.ndarray, top: int, left: int, out: np.ndarray) -> None:
 
 
 @lean_kernel
-def _compare(
-    first: np.ndarray, row: int, second: np.ndarray
-) -> tuple[float, float, float, float]:
+def _compare(first: np.ndarray, row: int, second: np.ndarray) -> tuple[float, float, float, float]:
     """The variances and covariance of `first[row]` and `second[0]`, and the shift of their means."""
     sum_a = sum_b = sum_aa = sum_bb = sum_ab = np.int32(0)
     for at in range(_GLIMPSE):
@@ -144,9 +153,10 @@ def _observe(
     min_contrast: float,
     change: float,
     noise: float,
+    admit_new: bool,
     glimpse: np.ndarray,
     corners: np.ndarray,
-) -> int:
+) -> None:
     levels, counts, newest, open_run, older, glimpses, places, runs = memory
     first_new = counts[0]
     for row in range(contrast.shape[0]):
@@ -159,18 +169,23 @@ def _observe(
             _glimpse(half, row * STEP // 2, column * STEP // 2, glimpse)
             is_open = run >= 0 and runs[run, 2] == sample - 1
             if is_open and _is_same(glimpses, patch, glimpse, change, noise):
-                runs[run, 2] = sample
-                continue
-            if contrast[row, column] < min_contrast or _compare(glimpse, 0, glimpse)[0] < 3 * noise:
+                if sample - runs[run, 1] < LONGEST_RUN:
+                    runs[run, 2] = sample
+                    continue
+            elif (
+                contrast[row, column] < min_contrast or _compare(glimpse, 0, glimpse)[0] < 3 * noise
+            ):
                 continue
             newer, looked = -1, 0
             while patch >= 0 and not _is_same(glimpses, patch, glimpse, change, noise):
                 looked += 1
                 newer, patch = patch, older[patch] if looked < _REMEMBERED else -1
             if patch < 0:
+                if not admit_new:
+                    continue
                 patch = counts[0]
                 counts[0] += 1
-                for at in range(_GLIMPSE):
+                for at in range(_GLIMPSE if len(glimpses) else 0):
                     glimpses[patch, at] = glimpse[0, at]
                 places[patch], older[patch] = place_of(level, row, column), newest[cell]
                 corners[patch - first_new, 0] = column * STEP
@@ -180,4 +195,3 @@ def _observe(
             newest[cell], open_run[cell] = patch, counts[1]
             runs[counts[1], 0], runs[counts[1], 1], runs[counts[1], 2] = patch, sample, sample
             counts[1] += 1
-    return counts[0] - first_new

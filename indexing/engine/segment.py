@@ -6,6 +6,7 @@ import mmap
 import os
 import struct
 import tempfile
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,10 +17,11 @@ FORMAT_VERSION = 1
 _MAGIC = b"HOUGHSEG"
 _PREAMBLE = struct.Struct("<8sIIQ")  # magic, version, length of the header, checksum of the rest
 _ALIGNMENT = 64
+_KEPT_OPEN = 600  # each holds a file descriptor, of which a process often may have 1,024
 
 
 class DamagedSegment(Exception):
-    """The file is not a whole segment of this format."""
+    """The file is missing, or is not a whole segment of this format."""
 
 
 class Segment(NamedTuple):
@@ -27,6 +29,7 @@ class Segment(NamedTuple):
     frames: np.ndarray  # int64
     times: np.ndarray  # float64, seconds
     sizes: np.ndarray  # int32 (samples, 2): width, height
+    whole: np.ndarray  # bool: all of it is stored, and not only the finest level's best
     # Per patch, in leaf order
     codes: np.ndarray  # int16 (patches, 16)
     commonness: np.ndarray  # int8
@@ -37,8 +40,8 @@ class Segment(NamedTuple):
     directions: np.ndarray  # int16 (nodes, 16)
     thresholds: np.ndarray  # int16
     # Per run, by cell and then by time
-    run_patches: np.ndarray  # uint32
-    run_spans: np.ndarray  # uint16 (runs, 2): first and last sample
+    run_words: np.ndarray  # uint32: patch and length
+    run_lasts: np.ndarray  # uint16: last sample
     cell_runs: np.ndarray  # uint32 (cells + 1,): where each cell's runs start
     levels: np.ndarray  # int32: the grid's layout
     stills: bool
@@ -70,7 +73,17 @@ class Segment(NamedTuple):
         return digest.hexdigest()
 
 
-def load_segment(path: Path) -> Segment:
+def open_segment(path: Path) -> Segment:
+    """The segment in the file, kept open for the next search unless the file changes."""
+    try:
+        status = path.stat()
+        return _load(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+    except OSError as error:
+        raise DamagedSegment(f"its index file cannot be read ({error.strerror})") from error
+
+
+@lru_cache(_KEPT_OPEN)
+def _load(path: Path, identity: tuple[int, ...]) -> Segment:
     """Map the file into memory. Kernels do not check bounds, so every byte is checked first."""
     with path.open("rb") as file:
         if os.fstat(file.fileno()).st_size <= _PREAMBLE.size:

@@ -1,4 +1,4 @@
-"""A balanced tree over patch codes: growing it, and finding the leaves nearest a probe.
+"""A balanced tree over patch codes: growing it, and finding a probe's leaf.
 
 Node 1 is the root and node k has children 2k and 2k + 1. Patches are stored in leaf order and
 every split is at the median, so a node's patches follow from its number and need no table. Splits
@@ -100,7 +100,11 @@ def _grow(
             tie_goes_left = along[patch] == median and ties_left > 0
             goes_left = (along[patch] < median) | tie_goes_left
             target = left if goes_left else right
-            ties_left, left, right = ties_left - tie_goes_left, left + goes_left, right + 1 - goes_left
+            ties_left, left, right = (
+                ties_left - tie_goes_left,
+                left + goes_left,
+                right + 1 - goes_left,
+            )
             next_order[target] = order[patch]
             for word in range(WORDS):
                 next_codes[target, word] = codes[patch, word]
@@ -125,33 +129,20 @@ def _median(values: np.ndarray, below: int, tally: np.ndarray) -> tuple[int, int
     return at - centre, below
 
 
-@lean_kernel
-def nearest_leaves(
-    directions: np.ndarray,
-    thresholds: np.ndarray,
-    probes: np.ndarray,
-    probe: int,
-    leaves: np.ndarray,
-    forks: np.ndarray,
-) -> int:
-    """Fill `leaves` with node numbers, likeliest first. Returns how many there were.
-
-    `forks`, int64 with room for 32 a leaf, holds the branches not taken, as cost << 32 | node.
-    """
-    forks[0], waiting, found = 1, 1, 0
-    while found < len(leaves) and waiting:
-        cheapest = 0
-        for fork in range(1, waiting):
-            if forks[fork] < forks[cheapest]:
-                cheapest = fork
-        cost, node = forks[cheapest] >> 32, forks[cheapest] & 0xFFFFFFFF
-        waiting -= 1
-        forks[cheapest] = forks[waiting]
-        while node < len(directions):
-            margin = np.int64(products(directions, node, probes, probe)[0]) - thresholds[node]
-            node = 2 * node + (margin > 0)
-            forks[waiting] = (cost + abs(margin)) << 32 | node ^ 1
-            waiting += 1
-        leaves[found] = node
-        found += 1
-    return found
+@kernel
+def find_leaves(
+    directions: np.ndarray, thresholds: np.ndarray, probes: np.ndarray, chosen: np.ndarray
+) -> np.ndarray:
+    """The leaf, counted from 0, that each of `probes[chosen]` reaches."""
+    nodes, width = np.ones(len(chosen), np.uint32), 1
+    # All go down one depth together, so that none waits for its own last product.
+    while width < len(directions):
+        for number, probe in enumerate(chosen):
+            node = nodes[number]
+            nodes[number] = 2 * node + (
+                products(directions, node, probes, probe)[0] > thresholds[node]
+            )
+        width *= 2
+    for number in range(len(nodes)):
+        nodes[number] -= width
+    return nodes

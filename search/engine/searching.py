@@ -1,20 +1,32 @@
 """Searches forests, each on its own, and ranks what they found together."""
 
+import math
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from indexing.engine.anchors import choose_anchors
-from indexing.engine.segment import DamagedSegment, Segment, load_segment
-from search.engine import scoring, voting
-from search.engine.query import Query
-from search.engine.sightings import Sighting, join_marks
+from indexing.engine import training
+from indexing.engine.profiles import DEFAULT
+from indexing.engine.segment import DamagedSegment, Segment, open_segment
+from search.engine.hits import SAMPLE
+from search.engine.query import Query, prepare_query
+from search.engine.scoring import back_project
+from search.engine.segment_search import search_segment
+from search.engine.sightings import CENTRE_X, STRENGTH, Sighting, join_marks
 from search.engine.threads import as_they_come
-from search.engine.tuning import TUNING
+from search.engine.tuning import TUNING, Tuning
+
+_REPORT_EVERY = 0.25  # seconds
+_SCORE_SPREAD = 3.0  # evidence that takes a score from 0.5 to 0.73
+# A search of little footage can afford to look harder.
+_MOST_EFFORT = 3.0
+_LEAST_EFFORT_FROM = 150e6  # bytes of index
 
 
 @dataclass(frozen=True)
@@ -22,7 +34,8 @@ class Target:
     """One video's forest."""
 
     key: int
-    segments: Sequence[Path]
+    segments: Sequence[Path]  # in order of time
+    # From a segment's frames and times, which of its samples to search. None searches all.
     keep: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
 
 
@@ -30,74 +43,110 @@ class Target:
 class Progress:
     answered: int
     total: int
-    sightings: list[Sighting]
-    failed: dict[int, str]
+    sightings: list[Sighting]  # best first
+    failed: dict[int, str]  # why a target could not be wholly searched
 
 
-@lru_cache(512)
-def _open(path: Path, stamp: tuple[int, ...]) -> Segment:
-    return load_segment(path)
+@dataclass(frozen=True)
+class _Answer:
+    segment: Segment
+    hits: np.ndarray
+    marks: np.ndarray
 
 
-def _search_target(query: Query, target: Target, limit: int) -> list[Sighting] | str:
-    rows, found = [], []
-    for path in target.segments:
-        try:
-            status = path.stat()
-            segment = _open(path, (status.st_ino, status.st_size, status.st_ctime_ns))
-        except (OSError, DamagedSegment) as error:
-            return str(error)
-        anchors = segment.anchors
-        if target.keep:
-            wanted = target.keep(segment.frames, segment.times)
-            anchors = choose_anchors(segment.run_patches, segment.run_spans, len(anchors), wanted)
-            anchors.flags.writeable = False
-        votes = voting.cast_votes(segment, anchors, query, TUNING)
-        hits = voting.find_peaks(votes, len(segment.frames), int(segment.sizes[:, 0].max()), TUNING.reach, 300)
-        f = scoring.score_peaks(segment, query, TUNING, hits).sum(1)
-        evidence = f[:, 1] / (f[:, 0] + 4) + np.logaddexp(0, (f[:, 2:5].sum(1) - 2 * f[:, 0]) / (f[:, 0] + 4) + 1) * (hits[:, 7] > 0)
-        when = (segment.frames if segment.stills else segment.times)[hits[:, 0].astype(int)]
-        w = 2 * np.hypot(hits[:, 3] * query.half_width, hits[:, 4] * query.half_height)
-        h = 2 * np.hypot(hits[:, 5] * query.half_width, hits[:, 6] * query.half_height)
-        rows.append(np.c_[when, when, hits[:, 1:3], w, h, evidence])
-        found += [(segment, hit) for hit in hits]
-    if not found:
+@dataclass
+class _Finding:
+    """A sighting that has yet to earn its place, and so its back-projection."""
+
+    evidence: float
+    key: int
+    answer: _Answer
+    row: int
+    span: np.ndarray
+    query: Query
+    tuning: Tuning
+
+    @cached_property
+    def sighting(self) -> Sighting:
+        segment, hit = self.answer.segment, self.answer.hits[self.row]
+        x, y, width, height = self.answer.marks[self.row, CENTRE_X:STRENGTH].tolist()
+        when = float(segment.times[int(hit[SAMPLE])])
+        start, end = (when, when) if segment.stills else self.span.tolist()
+        return Sighting(
+            key=self.key,
+            frame=int(segment.frames[int(hit[SAMPLE])]),
+            time=when,
+            box=(x - width / 2, y - height / 2, width, height),
+            start=start,
+            end=end,
+            score=1 / (1 + math.exp((self.tuning.likely - self.evidence) / _SCORE_SPREAD)),
+            strength="likely" if self.evidence >= self.tuning.likely else "possible",
+            support=back_project(segment, self.query, self.tuning, hit),
+        )
+
+
+def search(
+    query: Query, targets: Sequence[Target], limit: int = 100, tuning: Tuning = TUNING
+) -> Iterator[Progress]:
+    """The ranking so far, every so often. The last is final, whatever the order of `targets`."""
+    tasks = [(target, path) for target in targets for path in target.segments]
+    effort = _effort([path for _, path in tasks])
+    answers = as_they_come(lambda task: _ask(*task, query, effort, tuning), tasks)
+    best: list[_Finding] = []
+    failed: dict[int, str] = {}
+    due = time.monotonic() + _REPORT_EVERY
+    for answered, target in enumerate(targets, 1):
+        own = list(islice(answers, len(target.segments)))
+        failed |= {target.key: answer for answer in own if isinstance(answer, str)}
+        least = best[-1].evidence if len(best) == limit else -math.inf
+        found = [answer for answer in own if isinstance(answer, _Answer) and len(answer.hits)]
+        if findings := _findings(target.key, found, least, limit, query, tuning):
+            best = sorted(best + findings, key=lambda each: (-each.evidence, each.key))[:limit]
+        if answered < len(targets) and time.monotonic() > due:
+            yield Progress(answered, len(targets), [each.sighting for each in best], dict(failed))
+            due = time.monotonic() + _REPORT_EVERY
+    yield Progress(len(targets), len(targets), [each.sighting for each in best], failed)
+
+
+def _effort(paths: list[Path]) -> float:
+    size = 1
+    for path in paths:
+        size += path.stat().st_size if path.exists() else 0
+        if size >= _LEAST_EFFORT_FROM:
+            return 1.0
+    return min(_LEAST_EFFORT_FROM / size, _MOST_EFFORT)
+
+
+def _ask(target: Target, path: Path, query: Query, effort: float, tuning: Tuning) -> _Answer | str:
+    try:
+        segment = open_segment(path)
+    except DamagedSegment as error:
+        return str(error)
+    wanted = target.keep(segment.frames, segment.times) if target.keep else None
+    return _Answer(segment, *search_segment(segment, query, wanted, effort, tuning))
+
+
+def _findings(
+    key: int, answers: list[_Answer], least: float, limit: int, query: Query, tuning: Tuning
+) -> list[_Finding]:
+    """One video's best sightings, of those with at least `least` evidence."""
+    if not answers:
         return []
-    marks, out = np.concatenate(rows), []
-    for leader, span in zip(*join_marks(marks, segment.stills, limit), strict=True):
-        segment, hit = found[leader]
-        x, y, w, h, evidence = marks[leader, 2:].tolist()
-        at = float(segment.times[int(hit[0])])
-        start, end = (at, at) if segment.stills else span.tolist()
-        if evidence > 2:
-            out.append(Sighting(target.key, int(segment.frames[int(hit[0])]), at, (x - w / 2, y - h / 2, w, h), start, end,
-                float(1 / (1 + np.exp(6 - evidence))), "likely" if evidence > 6 else "possible", scoring.support(segment, query, TUNING, hit)))
-    return out
-
-
-def search(query: Query, targets: Sequence[Target], limit: int = 100) -> Iterator[Progress]:
-    best: list[Sighting] = []
-    failed, due = {}, time.monotonic() + 0.3
-    answers = as_they_come(lambda target: _search_target(query, target, limit), targets)
-    for answered, (target, answer) in enumerate(zip(targets, answers, strict=True), 1):
-        if isinstance(answer, str):
-            failed[target.key] = answer
-        else:
-            best = sorted(best + answer, key=lambda s: -s.score)[:limit]
-        if time.monotonic() > due:
-            yield Progress(answered, len(targets), best, dict(failed))
-            due = time.monotonic() + 0.3
-    yield Progress(len(targets), len(targets), best, failed)
+    marks = np.concatenate([answer.marks for answer in answers])
+    leaders, spans = join_marks(marks, answers[0].segment.stills, least, limit)
+    starts = np.cumsum([0] + [len(answer.marks) for answer in answers])
+    owners = np.searchsorted(starts, leaders, "right") - 1
+    columns = marks[leaders, STRENGTH].tolist(), owners, (leaders - starts[owners]).tolist(), spans
+    return [
+        _Finding(evidence, key, answers[owner], row, span, query, tuning)
+        for evidence, owner, row, span in zip(*columns, strict=True)
+    ]
 
 
 def warm_up() -> None:
-    import tempfile
-
-    from indexing.engine import training
-    from indexing.engine.profiles import DEFAULT
-    from search.engine.query import prepare_query
-
-    pixels = np.random.default_rng(0).integers(256, size=(96, 96, 3), dtype=np.uint8)
+    """Compile the kernels, or load them from the cache, by searching a little noise."""
     with tempfile.TemporaryDirectory() as folder:
-        training.warm_up().save(Path(folder) / "s")
-        list(search(prepare_query(pixels, (20, 20, 40, 40), DEFAULT), [Target(0, [Path(folder) / "s"], lambda f, t: f >= 0)]))
+        path = Path(folder) / "noise.segment"
+        training.warm_up().save(path)
+        query = prepare_query(training.noise(), (24, 24, 48, 48), DEFAULT)
+        list(search(query, [Target(0, [path], lambda frames, _: frames >= 0)]))

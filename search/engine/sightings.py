@@ -8,7 +8,8 @@ from indexing.engine.kernels import kernel, lean_kernel
 from search.engine.boxes import Box
 
 # The columns of a mark: a hit as the joining sees it. Times are in seconds.
-START, END, CENTRE_X, CENTRE_Y, WIDTH, HEIGHT, EVIDENCE = range(7)
+START, END, CENTRE_X, CENTRE_Y, WIDTH, HEIGHT, STRENGTH = range(7)
+MARK_COLUMNS = 7
 
 _MAX_GAP = 2.1  # seconds unseen, for a thing that moves
 _MAX_HIDDEN = 120.0  # seconds hidden, for a thing that has stood still for as long
@@ -31,12 +32,15 @@ class Sighting:
     support: np.ndarray  # float32 (patches, 4): centre x, centre y, side and weight of each
 
 
-def join_marks(marks: np.ndarray, stills: bool, limit: int) -> tuple[np.ndarray, np.ndarray]:
+def join_marks(
+    marks: np.ndarray, stills: bool, least: float, limit: int
+) -> tuple[np.ndarray, np.ndarray]:
     """The best mark of each of the best `limit` sightings, and their starts and ends.
 
-    For stills, START and END hold the still's number.
+    None weaker than `least` is given. For stills, START and END hold the still's number.
     """
-    by_evidence = np.argsort(-marks[:, EVIDENCE], kind="stable")
+    by_evidence = np.argsort(-marks[:, STRENGTH], kind="stable")
+    by_evidence = by_evidence[marks[by_evidence, STRENGTH] >= least]
     by_start = np.argsort(marks[:, START], kind="stable")
     by_end = np.argsort(-marks[:, END], kind="stable")
     return _join(marks, by_evidence, by_start, by_end, stills, limit)
@@ -87,7 +91,7 @@ def _strangeness(last: np.ndarray, mark: np.ndarray, gap: float, stood: float) -
         return 1.0
     moved = np.hypot(mark[CENTRE_X] - last[CENTRE_X], mark[CENTRE_Y] - last[CENTRE_Y])
     # The surer the match, the farther it may have gone: a badge moves many widths in a second.
-    pace = 8 if mark[EVIDENCE] > 0.85 * last[EVIDENCE] and gap < 0.8 else 2.5
+    pace = 8 if mark[STRENGTH] > 0.85 * last[STRENGTH] and gap < 0.8 else 2.5
     return moved / (np.sqrt(last_area) * (0.6 + pace * gap))
 
 
@@ -112,8 +116,8 @@ def _follow(
             strangeness = _strangeness(last, mark, gap, reached - since)
             # What is seen beside the leader itself is left for the second way to follow too.
             if strangeness < 1:
-                strong = mark[EVIDENCE] >= _CARRIES_ON * marks[leader, EVIDENCE]
-                worth = mark[EVIDENCE] * (2 - strangeness)
+                strong = mark[STRENGTH] >= _CARRIES_ON * marks[leader, STRENGTH]
+                worth = mark[STRENGTH] * (2 - strangeness)
                 if strong and way * mark[far] > reached and worth > best_worth:
                     best, best_worth = index, worth
                 elif gap <= 0 or strangeness < 0.6:

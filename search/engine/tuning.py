@@ -1,49 +1,49 @@
-"""The numbers that steer a search."""
+"""The numbers that steer a search. Evidence is measured in units of log likelihood ratio."""
 
 from typing import NamedTuple
 
 
 class Tuning(NamedTuple):
-    smallest: float = 16.0
-    sizes: int = 6
-    stride: int = 2
-    inset: float = 4.0
-    lean: float = 0.26
-    stretch: float = 0.17
-    shaped: int = 6
-    thin: float = 0.6
-    upsample: float = 1.6
-    voters: int = 100
-    leaves: int = 2
-    neighbours: int = 8
-    vote_colour: float = 0.5
-    vote_floor: float = 0.0
-    vote_base: float = 0.0
-    reach: float = 0.2
-    patience: int = 20
-    promising: float = 2.0
-    rounds: int = 3
-    shift: int = 1
-    shift_cost: float = 0.15
-    stiffness: float = 0.03
-    floor: float = -2.0
-    missing: float = -1.0
-    edge: float = 0.5
-    commonness: float = 1.0
-    odd_cost: float = 1.0
-    hue: float = 6.0
-    light: float = 15.0
-    align_colour: float = 0.5
-    flat: float = 10.0
-    coarse: float = 0.5
-    w_hue: float = 1.0
-    w_light: float = 1.0
-    w_count: float = 4.0
-    w_bend: float = 1.0
-    w_neg: float = 0.3
-    colour_floor: float = 0.0
-    common_base: float = 8.0
-    fit_floor: float = 0.0
+    # Views of the query
+    smallest: float = 16.0  # pixels
+    sizes: int = 8  # three to an octave
+    max_enlargement: float = 1.6
+    inset: float = 3.0  # pixels from the edge of the box to the outermost patches' centres
+    lean: float = 0.26  # radians
+    stretch: float = 0.17  # logarithm: so much wider, and so much less tall
+
+    # Votes
+    patches_per_voter: float = 200.0  # of a segment, at the least effort
+    neighbours: int = 3
+    sure: float = 9.0  # a patch with this much evidence votes even if others are nearer
+    vote_colour: float = 2.5  # the most that a patch's colours add
+    vote_reach: float = 0.2  # sizes; votes farther apart do not agree
+    voters_per_miss: float = 40.0  # peaks are scored until voters / this in a row come to nothing
+
+    # Scoring a peak
+    shift_cost: float = 0.08  # per squared pixel that a patch moves to find its match
+    stiffness: float = 0.012  # how firmly a fit keeps the pose that it started from
+    hopeless: float = 2.0  # mean evidence of shape below which a first fit is given up
+    edge_discount: float = 0.6
+    commonness: float = 1.3
+    coarse: float = 0.6  # the weight of a patch on a level above the finest
+    doubt: float = 2.5  # patches' worth of no evidence that every mean includes
+    extent: float = 1.1  # per logarithm of the number of patches
+    votes: float = 0.5  # per logarithm of the votes
+    distortion: float = 0.7
+    turn: float = 0.4
+    # Colour can only add to the evidence of shape: a logo may be painted in any.
+    colour: float = 0.6
+    hue: float = 1.5
+    vividness: float = 0.4
+    lightness: float = 0.6
+    colour_layout: float = 1.7
+    contrast: float = 1.2
+
+    # Evidence of a hit
+    possible: float = 7.0  # less is not reported
+    promising: float = 9.0
+    likely: float = 12.0
 
 
 TUNING = Tuning()

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-FILTERS, HIDDEN, TRUNK, GATES = 192, 224, 160, 64
+FILTERS, HIDDEN, TRUNK, GATES = 176, 208, 160, 48
 EVEN, ODD = 48, 16
 NOISE_FLOOR = 2.0
 BATCH = 768

@@ -11,7 +11,7 @@ VIEW = 144  # side of a filmed view, in which the scene is about half size
 PATCH = 16
 SCENES_PER_CLIP = 16
 PAIRS_PER_SCENE = 110
-MIN_CONTRAST = 8
+MIN_CONTRAST = 6
 
 
 def _pose(rng: np.random.Generator, severity: float) -> np.ndarray:
@@ -79,8 +79,8 @@ def _cut_pairs(
 def _clip_of_pairs(rng: np.random.Generator) -> list[np.ndarray]:
     shots, firsts, seconds = [], [], []
     for _ in range(SCENES_PER_CLIP):
-        scene, severity = draw_scene(rng), rng.uniform(0.5, 1.6)
-        first, places = _film(rng, scene.first, _pose(rng, severity), 1.5 * severity)
+        scene, severity = draw_scene(rng), rng.uniform(0.5, 2.0)
+        first, places = _film(rng, scene.first, _pose(rng, severity), 1.2 * severity)
         pose = _pose(rng, severity)
         firsts.append(first)
         seconds.append(_film(rng, scene.second, pose, 0)[0])

@@ -94,7 +94,9 @@ def _stencil(rng: np.random.Generator, side: int) -> np.ndarray:
         cv2.drawContours(sheet, [corners], 0, 255, thickness)
     elif kind == "ellipse":
         axes = (side * rng.uniform(0.15, 0.45, 2)).astype(int).tolist()
-        cv2.ellipse(sheet, (side // 2, side // 2), axes, rng.uniform(0, 180), 0, 360, 255, thickness)
+        cv2.ellipse(
+            sheet, (side // 2, side // 2), axes, rng.uniform(0, 180), 0, 360, 255, thickness
+        )
     else:
         for left in rng.integers(side, size=rng.integers(1, 5)).tolist():
             lean = int(rng.normal(0, 0.08 * side))
@@ -120,11 +122,13 @@ def draw_scene(rng: np.random.Generator) -> Scene:
         x, y = rng.integers(SIDE - side, size=2)
         area = np.s_[y : y + side, x : x + side]
         cover = _stencil(rng, side) / np.float32(255)
+        bolder = cv2.dilate(cover, np.ones((3, 3))) if repainted and rng.random() < 0.5 else cover
         grain = texture[:side, :side] * np.float32(rng.random() ** 4)
         tone = rng.uniform(0, 255)
         tones = tone, np.clip(tone + rng.normal(0, 70 if repainted else 8), 0, 255)
         obstacle = rng.random() < 0.04
-        for look, shade in list(zip(looks, tones, strict=True))[int(obstacle) :]:
-            look[area] += cover * (np.float32(shade) + grain - look[area])
+        strokes = list(zip(looks, tones, (cover, bolder), strict=True))
+        for look, shade, stroke in strokes[int(obstacle) :]:
+            look[area] += stroke * (np.float32(shade) + grain - look[area])
         shared[area][cover > 0.5] = not obstacle
     return Scene(looks[0], looks[1], cv2.blur(shared.astype(np.float32), (21, 21)) > 0.5)

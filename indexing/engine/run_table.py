@@ -1,0 +1,94 @@
+"""The runs of a finished segment: which patch each cell shows in each sample.
+
+Runs are sorted by cell and then by time. One takes six bytes: its last sample, and a word that
+holds its patch above its length.
+"""
+
+import numpy as np
+
+from indexing.engine.grid import cell_of, split_place
+from indexing.engine.kernels import kernel, lean_kernel
+
+_LENGTH_BITS = 8
+LONGEST_RUN = 1 << _LENGTH_BITS  # samples; what stays longer starts another run
+NO_ANCHOR = 0xFFFF
+
+
+@lean_kernel
+def read_run(words: np.ndarray, lasts: np.ndarray, run: int) -> tuple[int, int, int]:
+    """Its patch, first sample and last sample."""
+    word, last = np.int64(words[run]), np.int64(lasts[run])
+    return int(word >> _LENGTH_BITS), int(last - (word & (LONGEST_RUN - 1))), int(last)
+
+
+@lean_kernel
+def patch_shown(words: np.ndarray, lasts: np.ndarray, start: int, end: int, sample: int) -> int:
+    """The patch of the run from `start` to `end` that covers `sample`, or -1."""
+    low, high = np.int64(start), np.int64(end)
+    while low < high:
+        middle = (low + high) >> 1
+        if lasts[np.uint64(middle)] < sample:
+            low = middle + 1
+        else:
+            high = middle
+    if low == end:
+        return -1
+    patch, first, _ = read_run(words, lasts, int(low))
+    return patch if first <= sample else -1
+
+
+@kernel
+def tabulate_runs(
+    runs: np.ndarray, places: np.ndarray, levels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Words, last samples and where each cell's start, from (patch, first, last) in time order."""
+    cells = np.empty(len(runs), np.int32)
+    starts = np.zeros(levels[-1, 2] + 2, np.uint32)
+    for run in range(len(runs)):
+        level, row, column = split_place(places[runs[run, 0]])
+        cells[run] = cell_of(levels, level, row, column)
+        starts[cells[run] + 2] += 1
+    for cell in range(2, len(starts)):
+        starts[cell] += starts[cell - 1]
+    words, lasts = np.empty(len(runs), np.uint32), np.empty(len(runs), np.uint16)
+    for run, cell in enumerate(cells):
+        at = starts[cell + 1]
+        words[at] = runs[run, 0] << _LENGTH_BITS | runs[run, 2] - runs[run, 1]
+        lasts[at] = runs[run, 2]
+        starts[cell + 1] += 1
+    return words, lasts, starts[:-1]
+
+
+def choose_anchors(
+    words: np.ndarray, lasts: np.ndarray, patches: int, wanted: np.ndarray
+) -> np.ndarray:
+    """For each patch the one `wanted` sample that its votes go to, or NO_ANCHOR.
+
+    The patches of a thing that stands still start and end at slightly different samples. Their
+    roundest samples, those divisible by the highest power of two, agree, so their votes meet.
+    """
+    samples = np.where(np.r_[wanted, True], np.arange(len(wanted) + 1), len(wanted))
+    next_wanted = np.minimum.accumulate(samples[::-1])[::-1].copy()
+    anchors = np.full(patches, NO_ANCHOR, np.uint16)
+    _choose_roundest(words, lasts, next_wanted, anchors)
+    anchors.flags.writeable = False  # as in a mapped file, so that kernels compile once
+    return anchors
+
+
+@lean_kernel
+def _roundness(sample: int) -> int:
+    return sample & -sample if sample else NO_ANCHOR
+
+
+@lean_kernel
+def _choose_roundest(
+    words: np.ndarray, lasts: np.ndarray, next_wanted: np.ndarray, anchors: np.ndarray
+) -> None:
+    for run in range(len(words)):
+        patch, first, last = read_run(words, lasts, run)
+        best, sample = int(np.int64(anchors[patch])), next_wanted[first]
+        while sample <= last:
+            if best == NO_ANCHOR or _roundness(sample) > _roundness(best):
+                best = sample
+            sample = next_wanted[min(sample + _roundness(sample), len(next_wanted) - 1)]
+        anchors[patch] = best

@@ -1,0 +1,93 @@
+"""Weighs a hit's matches into one number, which means the same in every video and query."""
+
+import numpy as np
+
+from indexing.engine.kernels import lean_kernel
+from indexing.engine.segment import Segment
+from search.engine.hits import POLARITY, POSE, WEIGHT
+from search.engine.query import Query
+from search.engine.tuning import Tuning
+
+# Sums over a hit's matches, each by its weight.
+PATCHES, SHAPE, HUE, VIVIDNESS, LIGHTNESS, COLOUR_LAYOUT, CONTRAST = range(7)
+SUMS = 7
+
+_WORST_PATCH = -2.0  # a hidden part counts only so much against the rest
+_HUE_TOLERANCE = 6.0  # in steps of a tone, for greys; vivid colours vary more
+_LIGHT_TOLERANCE = 15.0
+_COLOUR_NOISE = 20.0  # variance
+
+
+@lean_kernel
+def mean_shape(matches: np.ndarray) -> float:
+    total, weights = 0.0, 1e-6
+    for match in matches:
+        total += match.weight * max(match.evidence, _WORST_PATCH)
+        weights += match.weight
+    return total / weights
+
+
+@lean_kernel
+def add_sums(
+    segment: Segment, query: Query, matches: np.ndarray, share: float, sums: np.ndarray
+) -> None:
+    """Add `share` of one level's matches to `sums`."""
+    patches = hue = vividness = lightness = 0.0
+    tones = 1e-6
+    red = blue = own_red = own_blue = squares = own_squares = crossed = 0.0
+    contrast = own_contrast = 0.0
+    for match in matches:
+        weight = match.weight
+        patches += weight
+        if match.patch < 0:
+            continue
+        seen, own = segment.tones[match.patch], query.tones[match.probe]
+        contrast += weight * ((seen[3] - seen[0]) ** 2 + 1)
+        own_contrast += weight * ((own[3] - own[0]) ** 2 + 1)
+        for tone in (0, 3):
+            r, b = float(seen[tone + 1]), float(seen[tone + 2])
+            own_r, own_b = float(own[tone + 1]), float(own[tone + 2])
+            vivid = min(r * r + b * b, own_r * own_r + own_b * own_b)
+            apart = (r - own_r) ** 2 + (b - own_b) ** 2
+            alike = weight / (1 + apart / (_HUE_TOLERANCE**2 + 0.08 * vivid))
+            hue += alike
+            # Two greys agree by chance far more often than two reds.
+            vividness += alike * np.log(np.float32(1 + vivid / _HUE_TOLERANCE**2))
+            lightness += weight / (1 + ((seen[tone] - own[tone]) / _LIGHT_TOLERANCE) ** 2)
+            tones += weight
+            red, blue = red + weight * r, blue + weight * b
+            own_red, own_blue = own_red + weight * own_r, own_blue + weight * own_b
+            squares += weight * (r * r + b * b + _COLOUR_NOISE / 2)
+            own_squares += weight * (own_r * own_r + own_b * own_b + _COLOUR_NOISE / 2)
+            crossed += weight * (r * own_r + b * own_b)
+    # The correlation of the colours across the box, which a cast in the light leaves alone.
+    spread = squares - (red * red + blue * blue) / tones
+    own_spread = own_squares - (own_red * own_red + own_blue * own_blue) / tones
+    crossed -= (red * own_red + blue * own_blue) / tones
+    sums[PATCHES] += share * patches
+    sums[SHAPE] += share * patches * mean_shape(matches)
+    sums[HUE] += share * (hue - patches)
+    sums[VIVIDNESS] += share * vividness
+    sums[LIGHTNESS] += share * (lightness - patches)
+    sums[COLOUR_LAYOUT] += share * patches * crossed / np.sqrt(spread * own_spread + 1e-6)
+    sums[CONTRAST] -= share * patches * abs(np.log((contrast + 1e-6) / (own_contrast + 1e-6))) / 2
+
+
+@lean_kernel
+def weigh(sums: np.ndarray, hit: np.ndarray, upright: bool, tuning: Tuning) -> float:
+    count = sums[PATCHES] + tuning.doubt
+    evidence = sums[SHAPE] / count + tuning.extent * np.log(1 + sums[PATCHES])
+    evidence += tuning.votes * np.log(1 + hit[WEIGHT])
+    if hit[POLARITY] > 0:
+        colour = (
+            tuning.hue * sums[HUE]
+            + tuning.vividness * sums[VIVIDNESS]
+            + tuning.lightness * sums[LIGHTNESS]
+            + tuning.colour_layout * sums[COLOUR_LAYOUT]
+            + tuning.contrast * sums[CONTRAST]
+        )
+        evidence += np.log(1 + np.exp(tuning.colour + colour / count))
+    a, b, c, d = hit[POSE], hit[POSE + 1], hit[POSE + 2], hit[POSE + 3]
+    area = abs(a * d - b * c)
+    evidence -= tuning.distortion * ((a * a + b * b + c * c + d * d) / area - 2)
+    return evidence - (tuning.turn * (b - c) ** 2 / area if upright else 0)

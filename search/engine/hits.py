@@ -1,0 +1,19 @@
+"""The rows of numbers that kernels pass on: a vote, a peak of votes and a hit share one form."""
+
+import numpy as np
+
+from indexing.engine.kernels import lean_kernel
+
+SAMPLE = 0
+X, Y = 1, 2  # the centre of the pattern, in display pixels
+POSE = 3  # four numbers: the matrix from the query's coordinates to display pixels, by rows
+POLARITY = 7  # above 0 if dark and light lie as in the query, below if they are swapped
+WEIGHT = 8  # votes
+EVIDENCE = 9
+FIRST, LAST = 10, 11  # the samples between which it stays in view at this place
+VOTE_COLUMNS, HIT_COLUMNS = 9, 12
+
+
+@lean_kernel
+def size_of(hit: np.ndarray) -> float:
+    return np.sqrt(abs(hit[POSE] * hit[POSE + 3] - hit[POSE + 1] * hit[POSE + 2]))

@@ -1,0 +1,164 @@
+"""Lays the query over the stored patches at a hit, pairs them off, and fits the pose."""
+
+import numpy as np
+
+from indexing.engine.codes import prefetch, products
+from indexing.engine.descriptor import COMMONNESS_STEPS
+from indexing.engine.grid import STEP, cell_of
+from indexing.engine.kernels import lean_kernel
+from indexing.engine.run_table import patch_shown
+from indexing.engine.segment import Segment
+from search.engine.hits import POLARITY, POSE, SAMPLE, X, Y, size_of
+from search.engine.query import Query
+from search.engine.tuning import Tuning
+
+MAX_CELLS = 2048
+# A cell under the box. Its centre is in pixels of its level, and its patch is -1 if it has none.
+CELL = np.dtype([("x", "f4"), ("y", "f4"), ("number", "i4"), ("patch", "i4")])
+# A cell, and the query's patch that it is paired with.
+MATCH = np.dtype(
+    [*CELL.descr, ("probe", "i4"), ("weight", "f4"), ("evidence", "f4"), ("odd", "f4")]
+)
+_SLACK = 2  # pixels round the box, into which a fit may move it
+_POLARITY_COST = 1.0  # what the odd numbers add to the evidence of unrelated patches
+_USUAL_COMMONNESS = 8.5  # of a pair
+
+
+@lean_kernel
+def finest_level(query: Query, hit: np.ndarray) -> int:
+    """The first level on which the hit is no larger than the query's largest view."""
+    return max(0, int(np.ceil(np.log2(max(size_of(hit), 1) / (1.12 * query.largest)))))
+
+
+@lean_kernel
+def gather(segment: Segment, query: Query, hit: np.ndarray, level: int, cells: np.ndarray) -> int:
+    """Fill `cells` with those under the hit's box on `level`. Returns how many there are."""
+    if level >= len(segment.levels) - 1:
+        return 0
+    zoom, sample, count = 1 << level, int(hit[SAMPLE]), 0
+    x, y = hit[X] / zoom, hit[Y] / zoom
+    across = abs(hit[POSE]) * query.half_width + abs(hit[POSE + 1]) * query.half_height
+    down = abs(hit[POSE + 2]) * query.half_width + abs(hit[POSE + 3]) * query.half_height
+    across, down = across / zoom + _SLACK, down / zoom + _SLACK
+    left, right = int(np.ceil((x - across) / STEP)) - 1, int(np.floor((x + across) / STEP))
+    starts, words, lasts = segment.cell_runs, segment.run_words, segment.run_lasts
+    for row in range(int(np.ceil((y - down) / STEP)) - 1, int(np.floor((y + down) / STEP))):
+        for column in range(left + ((left + row) & 1), right, 2):
+            if count == len(cells):
+                break
+            cell = cells[count]
+            cell.x, cell.y, cell.number, cell.patch = STEP * (column + 1), STEP * (row + 1), -1, -1
+            if 0 <= row < segment.levels[level, 0] and 0 <= column < segment.levels[level, 1]:
+                cell.number = cell_of(segment.levels, level, row, column)
+                prefetch(lasts, starts[cell.number])
+                prefetch(words, starts[cell.number])
+            count += 1
+    for cell in cells[:count]:
+        if cell.number >= 0:
+            start, end = starts[cell.number], starts[cell.number + 1]
+            cell.patch = patch_shown(words, lasts, start, end, sample)
+            prefetch(segment.codes, cell.patch)
+            prefetch(segment.tones, cell.patch)
+            prefetch(segment.commonness, cell.patch)
+    return count
+
+
+@lean_kernel
+def nearest_view(query: Query, hit: np.ndarray, level: int) -> int:
+    best, least = 0, 1e30
+    for view in range(len(query.poses)):
+        distance = 0.0
+        for term in range(4):
+            distance += (query.poses[view, term] * (1 << level) - hit[POSE + term]) ** 2
+        if distance < least:
+            best, least = view, distance
+    return best
+
+
+@lean_kernel
+def pair_off(
+    segment: Segment,
+    query: Query,
+    tuning: Tuning,
+    hit: np.ndarray,
+    level: int,
+    cells: np.ndarray,
+    matches: np.ndarray,
+) -> int:
+    """Match each cell with the likest of the query's nine patches round its place.
+
+    A cell with no patch, where the query has something to show, is a match with no evidence.
+    """
+    view, zoom = nearest_view(query, hit, level), 1 << level
+    a, b, c, d = hit[POSE], hit[POSE + 1], hit[POSE + 2], hit[POSE + 3]
+    determinant, pose, grid = a * d - b * c, query.poses[view], query.grids[view]
+    first, rows, columns, stride = grid[0], grid[1], grid[2], grid[3]
+    even_gain, odd_gain = np.float32(query.even_gain), np.float32(query.odd_gain)
+    polarity, count = np.float32(1 if hit[POLARITY] >= 0 else -1), 0
+    shift_cost, rarity = np.float32(tuning.shift_cost * stride**2), np.float32(tuning.commonness)
+    offset = (tuning.commonness - 1) * _USUAL_COMMONNESS - _POLARITY_COST
+    for cell in cells:
+        x, y = cell.x * zoom - hit[X], cell.y * zoom - hit[Y]
+        u, v = (d * x - b * y) / determinant, (a * y - c * x) / determinant
+        column = np.float32((pose[0] * u + pose[1] * v) / stride + columns // 2)
+        row = np.float32((pose[2] * u + pose[3] * v) / stride + rows // 2)
+        own_row, own_column = int(np.floor(row + 0.5)), int(np.floor(column + 0.5))
+        if not (0 <= own_row < rows and 0 <= own_column < columns):
+            continue
+        own, patch = query.points[first + own_row * columns + own_column], cell.patch
+        if own < 0 or (patch < 0 and not query.textured[own]):
+            continue
+        best, chosen, chosen_odd = np.float32(-1e9 if patch >= 0 else 0), own, np.float32(0)
+        if patch >= 0:
+            for near_row in range(max(own_row - 1, 0), min(own_row + 2, rows)):
+                for near_column in range(max(own_column - 1, 0), min(own_column + 2, columns)):
+                    probe = query.points[np.uint64(first + near_row * columns + near_column)]
+                    if probe < 0:
+                        continue
+                    even, odd = products(segment.codes, patch, query.probes, probe)
+                    shift = (np.float32(near_row) - row) ** 2 + (
+                        np.float32(near_column) - column
+                    ) ** 2
+                    found = even_gain * even + polarity * odd_gain * odd - shift_cost * shift
+                    found -= rarity * query.commonness[np.uint64(probe)]
+                    if found > best:
+                        best, chosen, chosen_odd = found, probe, odd
+            best += np.float32(offset - rarity * segment.commonness[patch] / COMMONNESS_STEPS)
+        outwardness = max((u / query.half_width) ** 2, (v / query.half_height) ** 2)
+        match = matches[count]
+        match.x, match.y, match.number, match.patch = cell.x, cell.y, cell.number, patch
+        match.probe, match.evidence, match.odd = chosen, best, chosen_odd
+        match.weight = max(1 - tuning.edge_discount * outwardness, 0.02)
+        count += 1
+    return count
+
+
+@lean_kernel
+def refit(query: Query, stiffness: float, hit: np.ndarray, level: int, matches: np.ndarray) -> None:
+    """Move the hit to the affine pose, and the polarity, that best explain its matches."""
+    zoom = 1 << level
+    total = mean_u = mean_v = mean_x = mean_y = odd = 0.0
+    for match in matches:
+        weight, spot = match.weight * max(match.evidence, 0), query.spots[match.probe]
+        total, odd = total + weight, odd + match.weight * match.odd
+        mean_u, mean_v = mean_u + weight * spot[0], mean_v + weight * spot[1]
+        mean_x, mean_y = mean_x + weight * match.x * zoom, mean_y + weight * match.y * zoom
+    if total <= 0:
+        return
+    mean_u, mean_v, mean_x, mean_y = mean_u / total, mean_v / total, mean_x / total, mean_y / total
+    uu = vv = stiffness * total
+    uv = 0.0
+    xu, xv, yu, yv = uu * hit[POSE], uu * hit[POSE + 1], uu * hit[POSE + 2], uu * hit[POSE + 3]
+    for match in matches:
+        weight, spot = match.weight * max(match.evidence, 0), query.spots[match.probe]
+        u, v = spot[0] - mean_u, spot[1] - mean_v
+        x, y = weight * (match.x * zoom - mean_x), weight * (match.y * zoom - mean_y)
+        uu, uv, vv = uu + weight * u * u, uv + weight * u * v, vv + weight * v * v
+        xu, xv, yu, yv = xu + x * u, xv + x * v, yu + y * u, yv + y * v
+    spread = uu * vv - uv * uv
+    a, b = (xu * vv - xv * uv) / spread, (xv * uu - xu * uv) / spread
+    c, d = (yu * vv - yv * uv) / spread, (yv * uu - yu * uv) / spread
+    hit[POLARITY] = 1 if odd >= 0 else -1
+    if 0.5 < np.sqrt(abs(a * d - b * c)) / size_of(hit) < 2:  # or else the matches are nonsense
+        hit[POSE], hit[POSE + 1], hit[POSE + 2], hit[POSE + 3] = a, b, c, d
+        hit[X], hit[Y] = mean_x - a * mean_u - b * mean_v, mean_y - c * mean_u - d * mean_v

@@ -1,0 +1,71 @@
+"""Searches one segment. What it finds does not depend on any other."""
+
+import numpy as np
+
+from indexing.engine.kernels import kernel
+from indexing.engine.run_table import choose_anchors
+from indexing.engine.segment import Segment
+from search.engine.hits import EVIDENCE, FIRST, LAST, POSE, SAMPLE, WEIGHT, X
+from search.engine.peaks import find_peaks
+from search.engine.query import Query
+from search.engine.scoring import score_peaks
+from search.engine.sightings import CENTRE_X, END, MARK_COLUMNS, START, STRENGTH, WIDTH
+from search.engine.tuning import Tuning
+from search.engine.voting import cast_votes
+
+_FEWEST_PATCHES = 80_000  # a smaller segment is searched as hard as if it had so many
+_STILLS_EFFORT = 3  # a still is the only chance to see what is in it
+_MOST_NEIGHBOURS = 8
+_USUAL_VOTERS = 1000
+# The box of a turned pattern lies between that of its ellipse (2) and that of its corners (1).
+_BOX_NORM = 1.7
+
+
+def search_segment(
+    segment: Segment, query: Query, wanted: np.ndarray | None, effort: float, tuning: Tuning
+) -> tuple[np.ndarray, np.ndarray]:
+    """The hits in the `wanted` samples (all, if None), and the mark of each."""
+    if wanted is None:
+        wanted = np.ones(len(segment.frames), bool)
+    else:
+        anchors = choose_anchors(segment.run_words, segment.run_lasts, segment.patch_count, wanted)
+        segment = segment._replace(anchors=anchors)
+    effort *= query.breadth * (_STILLS_EFFORT if segment.stills else 1)
+    work = effort * max(segment.patch_count, _FEWEST_PATCHES) / tuning.patches_per_voter
+    return _search(segment, query, tuning, wanted, work)
+
+
+@kernel
+def _search(
+    segment: Segment, query: Query, tuning: Tuning, wanted: np.ndarray, work: float
+) -> tuple[np.ndarray, np.ndarray]:
+    voters = query.voters[: int(work)]
+    # When the query has too few patches for the work, each looks farther.
+    neighbours = min(int(tuning.neighbours * max(work / len(voters), 1)), _MOST_NEIGHBOURS)
+    votes = cast_votes(segment, query, voters, neighbours, tuning)
+    work = min(work, 3 * len(query.voters))
+    width = segment.sizes[:, 0].max()
+    peaks = find_peaks(votes, len(wanted), width, tuning.vote_reach, int(work / 3))
+    for peak in peaks:
+        peak[WEIGHT] *= _USUAL_VOTERS * query.breadth / len(voters)
+    hits = score_peaks(segment, query, tuning, peaks, wanted, int(work / tuning.voters_per_miss))
+    return hits, _marks(segment, query, hits)
+
+
+@kernel
+def _marks(segment: Segment, query: Query, hits: np.ndarray) -> np.ndarray:
+    marks = np.empty((len(hits), MARK_COLUMNS))
+    for number, hit in enumerate(hits):
+        mark, first, last = marks[number], int(hit[FIRST]), int(hit[LAST])
+        mark[START] = segment.frames[first] if segment.stills else segment.times[first]
+        mark[END] = segment.frames[last] if segment.stills else segment.times[last]
+        mark[STRENGTH] = hit[EVIDENCE]
+        for axis in range(2):
+            by_width = abs(hit[POSE + 2 * axis]) * query.half_width
+            by_height = abs(hit[POSE + 2 * axis + 1]) * query.half_height
+            half = (by_width**_BOX_NORM + by_height**_BOX_NORM) ** (1 / _BOX_NORM)
+            side = segment.sizes[int(hit[SAMPLE]), axis]
+            low = min(max(hit[X + axis] - half, 0), side - 1)
+            high = min(max(hit[X + axis] + half, low + 1), side)
+            mark[CENTRE_X + axis], mark[WIDTH + axis] = (low + high) / 2, high - low
+    return marks
