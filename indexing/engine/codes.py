@@ -12,9 +12,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from indexing.engine.kernels import kernel, lean_kernel
+from indexing.engine.kernels import intrinsic, kernel, lean_kernel
 
 WORDS = 16
 EVEN = 48

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import scipy.linalg  # noqa: F401  # loads the BLAS that kernels call, so that it can be limited
 from threadpoolctl import threadpool_limits
 
 from indexing.engine.codes import CODE_STEPS, DIMENSIONS, EVEN, PROBE_FINENESS
 from indexing.engine.grid import PATCH, Level
-from indexing.engine.kernels import lean_kernel
+from indexing.engine.kernels import kernel, lean_kernel
 
 WEIGHTS_FILE = Path(__file__).with_name("descriptor.npz")
 NOISE_FLOOR = 2.0  # grey levels; keeps a flat patch's noise from being stretched into a pattern
@@ -36,43 +37,67 @@ class Gains(NamedTuple):
     odd: float
 
 
+class _Network(NamedTuple):
+    """The stored weights, by name, with matrices laid out as (inputs, outputs)."""
+
+    filters_weight: np.ndarray
+    hidden_weight: np.ndarray
+    hidden_bias: np.ndarray
+    trunk_weight: np.ndarray
+    trunk_bias: np.ndarray
+    heads_weight: np.ndarray
+    heads_bias: np.ndarray
+    odd_weight: np.ndarray
+    log_gains: np.ndarray
+
+
 @cache
-def _weights() -> dict[str, np.ndarray]:
+def _network() -> _Network:
     # Callers bring their own threads, and BLAS's would spin against them.
     threadpool_limits(1, "blas")
     with np.load(WEIGHTS_FILE) as stored:
-        return {name: np.ascontiguousarray(stored[name].T, np.float32) for name in stored}
+        weights = {name.replace(".", "_"): stored[name].T.copy() for name in stored}
+    return _Network(*(weights[name] for name in _Network._fields))
 
 
 def gains() -> Gains:
-    even, odd = np.exp(_weights()["log_gains"]) / (PROBE_FINENESS * CODE_STEPS**2)
-    return Gains(np.float32(even / EVEN), np.float32(odd / (DIMENSIONS - EVEN)))
+    even, odd = np.exp(_network().log_gains) / (PROBE_FINENESS * CODE_STEPS**2)
+    return Gains(float(even / EVEN), float(odd / (DIMENSIONS - EVEN)))
 
 
 def describe(level: Level, corners: np.ndarray) -> Descriptions:
     """Describe the patches whose top left corners are `corners`, int32 (n, 2) as x, y."""
-    weights, count = _weights(), len(corners)
+    return Descriptions(*_describe(level.luma, level.half, corners, _network()))
+
+
+@kernel
+def _describe(
+    luma: np.ndarray, half: np.ndarray, corners: np.ndarray, network: _Network
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    count, gates = len(corners), len(network.odd_weight)
     shapes = np.empty((count, DIMENSIONS), np.float32)
     commonness, tones = np.empty(count, np.float32), np.empty((count, 6), np.int8)
-    _measure_tones(level.half, corners, tones, np.empty((3, 64), np.float32))
-    pixels = np.empty((min(count, _BATCH), PATCH * PATCH), np.float32)
+    _measure_tones(half, corners, tones, np.empty((3, 64), np.float32))
     for start in range(0, count, _BATCH):
-        batch = slice(start, start + _BATCH)
-        size = len(corners[batch])
-        _cut_and_normalise(level.luma, corners[batch], pixels)
-        edges = pixels[:size] @ weights["filters.weight"]
-        layer = np.empty_like(edges)
-        _soften(edges.ravel(), layer.ravel())
-        for name in ("hidden", "trunk"):
-            layer = layer @ weights[f"{name}.weight"]
-            _rectify(layer, weights[f"{name}.bias"])
-        heads = layer @ weights["heads.weight"]
-        heads += weights["heads.bias"]
-        gates = heads[:, EVEN:-1] + 1
-        gates *= edges[:, : gates.shape[1]]
-        _to_steps(heads, gates @ weights["odd.weight"], shapes[batch])
-        commonness[batch] = heads[:, -1]
-    return Descriptions(shapes, commonness, tones)
+        size = min(count - start, _BATCH)
+        pixels = np.empty((size, PATCH * PATCH), np.float32)
+        _cut_and_normalise(luma, corners[start : start + size], pixels)
+        edges = np.dot(pixels, network.filters_weight)
+        strengths = np.empty_like(edges)
+        _soften(edges.ravel(), strengths.ravel())
+        hidden = np.dot(strengths, network.hidden_weight)
+        _rectify(hidden, network.hidden_bias)
+        trunk = np.dot(hidden, network.trunk_weight)
+        _rectify(trunk, network.trunk_bias)
+        heads, gated = np.dot(trunk, network.heads_weight), np.empty((size, gates), np.float32)
+        for row in range(size):
+            for at in range(heads.shape[1]):
+                heads[row, at] += network.heads_bias[at]
+            for at in range(gates):
+                gated[row, at] = edges[row, at] * (np.float32(1) + heads[row, EVEN + at])
+            commonness[start + row] = heads[row, -1]
+        _to_steps(heads, np.dot(gated, network.odd_weight), shapes[start : start + size])
+    return shapes, commonness, tones
 
 
 @lean_kernel

@@ -17,7 +17,7 @@ NO_ANCHOR = 0xFFFF
 @lean_kernel
 def read_run(words: np.ndarray, lasts: np.ndarray, run: int) -> tuple[int, int, int]:
     """Its patch, first sample and last sample."""
-    word, last = np.int64(words[run]), np.int64(lasts[run])
+    word, last = np.int64(words[np.uint64(run)]), np.int64(lasts[np.uint64(run)])
     return int(word >> _LENGTH_BITS), int(last - (word & (LONGEST_RUN - 1))), int(last)
 
 
@@ -51,7 +51,8 @@ def tabulate_runs(
     for cell in range(2, len(starts)):
         starts[cell] += starts[cell - 1]
     words, lasts = np.empty(len(runs), np.uint32), np.empty(len(runs), np.uint16)
-    for run, cell in enumerate(cells):
+    for run in range(len(runs)):
+        cell = cells[run]
         at = starts[cell + 1]
         words[at] = runs[run, 0] << _LENGTH_BITS | runs[run, 2] - runs[run, 1]
         lasts[at] = runs[run, 2]

@@ -81,7 +81,7 @@ def _glimpse(half: np.ndarray, top: int, left: int, out: np.ndarray) -> None:
 
 @lean_kernel
 def _compare(first: np.ndarray, row: int, second: np.ndarray) -> tuple[float, float, float, float]:
-    """The variances and covariance of `first[row]` and `second[0]`, and the shift of their means."""
+    """The variances and covariance of `first[row]` and `second[0]`, and their means' shift."""
     sum_a = sum_b = sum_aa = sum_bb = sum_ab = np.int32(0)
     for at in range(_GLIMPSE):
         a, b = np.int32(first[np.uint64(row), at]), np.int32(second[0, at])

@@ -27,16 +27,24 @@ def find_peaks(votes: np.ndarray, samples: int, width: int, reach: float, most: 
 
     agreeing = np.empty(2 * _MOST_COMPARED, np.int32)
     shares, density = np.empty(len(agreeing), np.float32), np.empty(len(votes), np.float32)
+    # A pile worth finding has a vote of more than the mean weight, so only those are tried.
+    usual, seeds, tried = 0.0, np.empty(len(votes), np.int64), 0
     for vote in range(len(votes)):
-        density[vote] = _agreement(ordered, vote, reach, strip, agreeing, shares)[0]
-        keys[vote] = 1023 - min(int(100 * np.log(1 + density[vote])), 1023)
+        usual += votes[vote, WEIGHT] / len(votes)
+    for vote in range(len(votes)):
+        seeds[tried] = vote
+        tried += ordered[vote, WEIGHT] >= 0.99 * usual
+    for at in range(tried):
+        density[at] = _agreement(ordered, seeds[at], reach, strip, agreeing, shares)[0]
+        keys[at] = 1023 - min(int(100 * np.log(1 + density[at])), 1023)
 
     peaks, count = np.zeros((most, HIT_COLUMNS), np.float32), 0
     taken = np.zeros(len(votes), np.bool_)
-    for vote in counting_order(keys, np.arange(len(votes)), 1024):
+    for at in counting_order(keys[:tried], np.arange(tried), 1024):
+        vote = int(seeds[at])
         if count == most:
             break
-        if taken[vote] or density[vote] <= 0:
+        if taken[vote] or density[at] <= 0:
             continue
         total, members = _agreement(ordered, vote, 1.5 * reach, strip, agreeing, shares)
         fresh = 0.0
@@ -48,7 +56,7 @@ def find_peaks(votes: np.ndarray, samples: int, width: int, reach: float, most: 
         for member in range(members):
             for column in range(X, WEIGHT):
                 peaks[count, column] += ordered[agreeing[member], column] * shares[member] / total
-        peaks[count, SAMPLE], peaks[count, WEIGHT] = ordered[vote, SAMPLE], density[vote]
+        peaks[count, SAMPLE], peaks[count, WEIGHT] = ordered[vote, SAMPLE], density[at]
         count += 1
     return peaks[:count]
 

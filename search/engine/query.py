@@ -13,6 +13,7 @@ import numpy as np
 from indexing.engine.codes import PROBE_FINENESS
 from indexing.engine.descriptor import describe, gains
 from indexing.engine.grid import PATCH, glcm_contrast, halve, make_level
+from indexing.engine.kernels import kernel
 from indexing.engine.profiles import Profile
 from search.engine.boxes import Box, check_query
 from search.engine.threads import in_parallel
@@ -54,7 +55,7 @@ class _Source(NamedTuple):
 
 
 class _View(NamedTuple):
-    probes: np.ndarray
+    shapes: np.ndarray
     commonness: np.ndarray
     tones: np.ndarray
     spots: np.ndarray
@@ -81,11 +82,14 @@ def prepare_query(
     useful = (sizes <= tuning.max_enlargement * size) & (sizes * long / size <= _MAX_VIEW_SIDE)
     sizes = sizes[: max(useful.sum(), _SIZES_PER_OCTAVE + 1)]
     sources = _sources(pixels, np.array([x + width / 2, y + height / 2]), size, half, sizes[0])
-    shapes = _shapes(tuning, any_orientation)
-    poses = (sizes[:, None, None, None] * shapes).reshape(-1, 2, 2)
-    views = in_parallel(lambda pose: _draw_view(sources, pose, half, tuning.inset), poses)
+    forms = _forms(tuning, any_orientation)
+    poses = (sizes[:, None, None, None] * forms).reshape(-1, 2, 2)
+    plans = list(zip(sizes.repeat(len(forms)).tolist(), poses, strict=True))
+    # The largest go first, so that the threads finish together.
+    views = in_parallel(lambda plan: _draw_view(sources, *plan, half, tuning.inset), plans[::-1])
+    views.reverse()
 
-    probes, commonness, tones, spots, contrast = (
+    shapes, commonness, tones, spots, contrast = (
         np.concatenate([view[field] for view in views]) for field in range(5)
     )
     textured = contrast >= min(profile.min_contrast, _FAINT * contrast.max())
@@ -94,13 +98,14 @@ def prepare_query(
     starts = np.cumsum([0] + [view.inside.size for view in views[:-1]])
     outwardness = ((spots / half) ** 2).max(axis=1)
     return Query(
-        probes, commonness, tones, spots, textured, view_of,
+        np.rint(shapes * PROBE_FINENESS).astype(np.int16),
+        commonness, tones, spots, textured, view_of,
         poses.reshape(-1, 4).astype(np.float32),
         np.c_[starts, [(*view.inside.shape, view.stride) for view in views]].astype(np.int32),
         np.where(inside, np.cumsum(inside) - 1, -1).astype(np.int32),
-        _rank_voters(commonness + outwardness, textured, view_of // len(shapes)),
+        _rank_voters(commonness + outwardness, textured, view_of // len(forms)),
         _TURNS if any_orientation else 1,
-        *half.tolist(), float(sizes[-1]), *gains(),
+        half[0], half[1], sizes[-1], *gains(),
     )  # fmt: skip
 
 
@@ -108,16 +113,14 @@ def _rotation(angle: float) -> np.ndarray:
     return np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
 
 
-def _shapes(tuning: Tuning, any_orientation: bool) -> np.ndarray:
+def _forms(tuning: Tuning, any_orientation: bool) -> np.ndarray:
     """The poses of size 1. The descriptor itself bridges the gaps between them."""
     stretched = [np.diag(np.exp([by, -by])) for by in (0, tuning.stretch, -tuning.stretch)]
     if not any_orientation:
         return np.array([*stretched, _rotation(tuning.lean), _rotation(-tuning.lean)])
     turns = [_rotation(2 * math.pi * turn / _TURNS) for turn in range(_TURNS)]
     flips = np.eye(2), np.diag([-1, 1])
-    return np.array(
-        [turn @ flip @ shape for turn in turns for flip in flips for shape in stretched]
-    )
+    return np.array([turn @ flip @ form for turn in turns for flip in flips for form in stretched])
 
 
 def _sources(
@@ -135,39 +138,57 @@ def _sources(
     return sources
 
 
-def _draw_view(sources: list[_Source], pose: np.ndarray, half: np.ndarray, inset: float) -> _View:
-    (a, b), (c, d) = pose.tolist()
-    determinant = a * d - b * c
-    size, inverse = math.sqrt(abs(determinant)), np.array([[d, -b], [-c, a]]) / determinant
+def _draw_view(
+    sources: list[_Source], size: float, pose: np.ndarray, half: np.ndarray, inset: float
+) -> _View:
     stride = min(2 + int(size / _FINE_GRID_BELOW), 4)
-    limit = np.maximum(half - inset / size, (stride + 0.5) / size)
-    columns, rows = (np.abs(pose) @ limit // stride).astype(int).tolist()
-    corners = stride * np.indices((2 * rows + 1, 2 * columns + 1), np.int32)[::-1].transpose(
-        1, 2, 0
-    )
-    spots = (corners - corners[rows, columns]) @ inverse.T
-    inside = (np.abs(spots) <= limit).all(axis=2)
-
     # A view smaller than its source is drawn at twice the size and halved, as the footage is.
     source = next((each for each in sources if each.size <= 2.5 * size), sources[-1])
     zoom = 2 if source.size > 1.1 * size else 1
-    canvas = zoom * (corners[-1, -1] + PATCH)
-    linear = inverse * (source.size / zoom)
-    offset = source.centre - 0.5 - linear @ (canvas / 2 - 0.5)
-    drawn = cv2.warpAffine(
-        source.pixels,
-        np.column_stack((linear, offset)),
-        canvas.tolist(),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
+    inside, corners, spots, warp, canvas = _lay_grid(
+        pose, half, inset / size, stride, source.centre, source.size, zoom
     )
+    backwards = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    drawn = cv2.warpAffine(source.pixels, warp, canvas, None, backwards, cv2.BORDER_REPLICATE)
     level, _ = make_level(halve(drawn) if zoom == 2 else drawn)
-    shapes, commonness, tones = describe(level, corners[inside])
-    probes = np.rint(shapes * PROBE_FINENESS).astype(np.int16)
     contrast = glcm_contrast(level.luma, stride)[inside]
-    return _View(
-        probes, commonness, tones, spots[inside].astype(np.float32), contrast, inside, stride
-    )
+    return _View(*describe(level, corners), spots, contrast, inside, stride)
+
+
+@kernel
+def _lay_grid(
+    pose: np.ndarray,
+    half: np.ndarray,
+    inset: float,
+    stride: int,
+    centre: np.ndarray,
+    size: float,
+    zoom: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, tuple[int, int]]:
+    """A view's grid: its points in the box, their corners and spots, and how to draw its canvas."""
+    a, b, c, d = pose[0, 0], pose[0, 1], pose[1, 0], pose[1, 1]
+    determinant = a * d - b * c
+    least = (stride + 0.5) / np.sqrt(abs(determinant))
+    reach_u, reach_v = max(half[0] - inset, least), max(half[1] - inset, least)
+    across = int((abs(a) * reach_u + abs(b) * reach_v) / stride)
+    down = int((abs(c) * reach_u + abs(d) * reach_v) / stride)
+    inside, count = np.empty((2 * down + 1, 2 * across + 1), np.bool_), 0
+    corners, spots = np.empty((inside.size, 2), np.int32), np.empty((inside.size, 2), np.float32)
+    for row in range(2 * down + 1):
+        for column in range(2 * across + 1):
+            x, y = (column - across) * stride, (row - down) * stride
+            u, v = (d * x - b * y) / determinant, (a * y - c * x) / determinant
+            inside[row, column] = abs(u) <= reach_u and abs(v) <= reach_v
+            corners[count, 0], corners[count, 1] = column * stride, row * stride
+            spots[count, 0], spots[count, 1] = u, v
+            count += inside[row, column]
+    width, height = zoom * (2 * across * stride + PATCH), zoom * (2 * down * stride + PATCH)
+    warp, scale = np.empty((2, 3)), size / zoom / determinant
+    warp[0, 0], warp[0, 1], warp[1, 0], warp[1, 1] = d * scale, -b * scale, -c * scale, a * scale
+    for axis in range(2):
+        middle = warp[axis, 0] * (width - 1) / 2 + warp[axis, 1] * (height - 1) / 2
+        warp[axis, 2] = centre[axis] - 0.5 - middle
+    return inside, corners[:count], spots[:count], warp, (width, height)
 
 
 def _rank_voters(dullness: np.ndarray, textured: np.ndarray, size_of: np.ndarray) -> np.ndarray:

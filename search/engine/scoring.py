@@ -6,7 +6,7 @@ from indexing.engine.grid import PATCH
 from indexing.engine.kernels import kernel, lean_kernel
 from indexing.engine.run_table import read_run
 from indexing.engine.segment import Segment
-from search.engine.evidence import SUMS, add_sums, mean_shape, weigh
+from search.engine.evidence import SUMS, add_sums, weigh
 from search.engine.hits import EVIDENCE, FIRST, HIT_COLUMNS, LAST, SAMPLE, size_of
 from search.engine.matching import CELL, MATCH, MAX_CELLS, finest_level, gather, pair_off, refit
 from search.engine.query import Query
@@ -27,24 +27,27 @@ def judge(
     matches: np.ndarray,
     sums: np.ndarray,
 ) -> int:
-    """Fit and weigh the hit. Leaves the finest level's matches, and returns their number."""
-    finest, whole = finest_level(query, hit), segment.whole[int(hit[SAMPLE])]
-    start = finest + (whole and size_of(hit) / (2 << finest) > _COARSE_START)
-    hit[EVIDENCE] = count = 0
-    for level in range(start, finest - 1, -1):
-        under = cells[: gather(segment, query, hit, level, cells)]
-        for attempt in range(2 if level == start else 1):
-            found = matches[: pair_off(segment, query, tuning, hit, level, under, matches)]
-            if attempt and mean_shape(found) < tuning.hopeless:
-                return 0
-            refit(query, tuning.stiffness, hit, level, found)
+    """Fit the hit from coarse to fine, and weigh it.
+
+    Leaves the finest level's matches in `matches`, and returns their number.
+    """
+    finest, size, count = finest_level(query, hit), size_of(hit), 0
+    coarsest = finest + (_LEVELS - 1 if segment.whole[int(hit[SAMPLE])] else 0)
+    fits = 2  # on the first level that is fitted, and one on each after it
     for at in range(SUMS):
         sums[at] = 0
-    for level in range(finest + (_LEVELS - 1 if whole else 0), finest - 1, -1):
-        if level == finest or size_of(hit) / (1 << level) >= 0.85 * tuning.smallest:
-            under = cells[: gather(segment, query, hit, level, cells)]
-            count = pair_off(segment, query, tuning, hit, level, under, matches)
-            add_sums(segment, query, matches[:count], 1 if level == finest else tuning.coarse, sums)
+    for level in range(coarsest, finest - 1, -1):
+        side = size / (1 << level)
+        if level > finest and side < 0.85 * tuning.smallest:
+            continue
+        under = cells[: gather(segment, query, hit, level, cells)]
+        count = pair_off(segment, query, tuning, hit, level, under, matches)
+        if level == finest or side > _COARSE_START:
+            for _ in range(fits):
+                refit(query, tuning.stiffness, hit, level, matches[:count])
+                count = pair_off(segment, query, tuning, hit, level, under, matches)
+            fits = 1
+        add_sums(segment, query, matches[:count], 1 if level == finest else tuning.coarse, sums)
     hit[EVIDENCE] = weigh(sums, hit, query.breadth == 1, tuning)
     return count
 
@@ -91,7 +94,7 @@ def _share_shown(segment: Segment, matches: np.ndarray, sample: int, shown: np.n
         if weight > 0 and not segment.stills:
             total += weight
             for run in range(segment.cell_runs[match.number], segment.cell_runs[match.number + 1]):
-                patch, first, last = read_run(segment.run_words, segment.run_lasts, np.int64(run))
+                patch, first, last = read_run(segment.run_words, segment.run_lasts, run)
                 if patch == match.patch:
                     shown[first] += weight
                     shown[last + 1] -= weight

@@ -4,6 +4,7 @@ import math
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -25,8 +26,8 @@ from search.engine.tuning import TUNING, Tuning
 _REPORT_EVERY = 0.25  # seconds
 _SCORE_SPREAD = 3.0  # evidence that takes a score from 0.5 to 0.73
 # A search of little footage can afford to look harder.
-_MOST_EFFORT = 3.0
-_LEAST_EFFORT_FROM = 150e6  # bytes of index
+_LEAST_EFFORT, _MOST_EFFORT = 0.7, 3.0
+_SPARE_EFFORT = 95e6  # shared among the bytes of index that are searched
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,8 @@ def search(
     due = time.monotonic() + _REPORT_EVERY
     for answered, target in enumerate(targets, 1):
         own = list(islice(answers, len(target.segments)))
-        failed |= {target.key: answer for answer in own if isinstance(answer, str)}
+        if reasons := [answer for answer in own if isinstance(answer, str)]:
+            failed[target.key] = reasons[0]
         least = best[-1].evidence if len(best) == limit else -math.inf
         found = [answer for answer in own if isinstance(answer, _Answer) and len(answer.hits)]
         if findings := _findings(target.key, found, least, limit, query, tuning):
@@ -111,10 +113,9 @@ def search(
 def _effort(paths: list[Path]) -> float:
     size = 1
     for path in paths:
-        size += path.stat().st_size if path.exists() else 0
-        if size >= _LEAST_EFFORT_FROM:
-            return 1.0
-    return min(_LEAST_EFFORT_FROM / size, _MOST_EFFORT)
+        with suppress(OSError):  # searching it will say why
+            size += path.stat().st_size
+    return min(_LEAST_EFFORT + _SPARE_EFFORT / size, _MOST_EFFORT)
 
 
 def _ask(target: Target, path: Path, query: Query, effort: float, tuning: Tuning) -> _Answer | str:

@@ -23,7 +23,6 @@ class Tuning(NamedTuple):
     # Scoring a peak
     shift_cost: float = 0.08  # per squared pixel that a patch moves to find its match
     stiffness: float = 0.012  # how firmly a fit keeps the pose that it started from
-    hopeless: float = 2.0  # mean evidence of shape below which a first fit is given up
     edge_discount: float = 0.6
     commonness: float = 1.3
     coarse: float = 0.6  # the weight of a patch on a level above the finest
@@ -41,9 +40,9 @@ class Tuning(NamedTuple):
     contrast: float = 1.2
 
     # Evidence of a hit
-    possible: float = 7.0  # less is not reported
-    promising: float = 9.0
-    likely: float = 12.0
+    possible: float = 7.5  # less is not reported
+    promising: float = 10.5
+    likely: float = 12.7
 
 
 TUNING = Tuning()

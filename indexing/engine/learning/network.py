@@ -37,7 +37,7 @@ class Network(nn.Module):
         return functional.normalize(even), functional.normalize(odd), commonness[:, 0]
 
     def evidence(self, pairs: Tensor) -> tuple[Tensor, Tensor]:
-        """Log odds that first patch i and second patch j match: of any polarity, and of the same."""
+        """Log odds that first patch i and second patch j match: in any polarity; in the same."""
         even, odd, commonness = self(pairs.transpose(0, 1).flatten(0, 1))
         size, gains = len(pairs), self.log_gains.exp()
         shape = (gains[0] * even[:size]) @ even[size:].T
@@ -56,7 +56,7 @@ def _orthogonalised(step: Tensor) -> Tensor:
 
 def _batches(pairs: np.ndarray, steps: int, rng: np.random.Generator) -> Iterable[Tensor]:
     for _ in range(steps):
-        batch = np.rot90(pairs[rng.integers(len(pairs), size=BATCH)], rng.integers(4), (2, 3))
+        batch = np.rot90(pairs[rng.integers(len(pairs), size=BATCH)], int(rng.integers(4)), (2, 3))
         yield torch.from_numpy((batch[..., ::-1] if rng.random() < 0.5 else batch).copy())
 
 

@@ -50,7 +50,7 @@ def _compress(views: list[np.ndarray], quantiser: int) -> list[np.ndarray]:
 
 def _contrast(patches: np.ndarray) -> np.ndarray:
     pixels = patches.astype(np.float32)
-    return sum((np.diff(pixels, axis=axis) ** 2).mean(axis=(1, 2)) for axis in (1, 2)) / 2
+    return np.mean([(np.diff(pixels, axis=axis) ** 2).mean(axis=(1, 2)) for axis in (1, 2)], 0)
 
 
 def _cut_pairs(

@@ -52,7 +52,7 @@ def _photo_crop(rng: np.random.Generator) -> np.ndarray:
     centre = rng.uniform(0.2, 0.8, 2) * photo.shape[::-1]
     angle = 90 * rng.integers(4) + rng.normal(0, 12)
     warp = cv2.getRotationMatrix2D(centre.tolist(), angle, 2 ** rng.uniform(-0.7, 1.6))
-    warp[:, 2] += SIDE / 2 - centre
+    warp[:, 2] = warp[:, 2] + SIDE / 2 - centre
     crop = cv2.warpAffine(photo, warp, (SIDE, SIDE), borderMode=cv2.BORDER_REFLECT)
     return crop[:, ::-1] if rng.random() < 0.5 else crop
 
