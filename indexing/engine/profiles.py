@@ -11,7 +11,7 @@ class Profile:
     samples_per_second: float | None = SAMPLES_PER_SECOND  # None takes every frame
     min_contrast: float = 14.0  # GLCM contrast in squared grey levels, in a well lit picture
     change: float = 0.32  # a patch has changed when its correlation falls by this much
-    min_merit: float = 0.4  # of a neighbourhood that is stored between whole samples
+    min_merit: float = 0.5  # of a neighbourhood that is stored between whole samples
     leaf_size: int = 64
     seed: int = 0
 

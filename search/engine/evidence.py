@@ -77,7 +77,7 @@ def add_sums(
 def weigh(sums: np.ndarray, hit: np.ndarray, upright: bool, tuning: Tuning) -> float:
     count = sums[PATCHES] + tuning.doubt
     evidence = sums[SHAPE] / count + tuning.extent * np.log(1 + sums[PATCHES])
-    evidence += tuning.votes * np.log(1 + hit[WEIGHT])
+    evidence += tuning.votes * np.log(1 + min(hit[WEIGHT], tuning.most_votes))
     if hit[POLARITY] > 0:
         colour = (
             tuning.hue * sums[HUE]
@@ -86,7 +86,8 @@ def weigh(sums: np.ndarray, hit: np.ndarray, upright: bool, tuning: Tuning) -> f
             + tuning.colour_layout * sums[COLOUR_LAYOUT]
             + tuning.contrast * sums[CONTRAST]
         )
-        evidence += np.log(1 + np.exp(tuning.colour + colour / count))
+        bonus = np.log(1 + np.exp(tuning.colour + colour / count))
+        evidence += tuning.most_colour * np.tanh(bonus / tuning.most_colour)
     a, b, c, d = hit[POSE], hit[POSE + 1], hit[POSE + 2], hit[POSE + 3]
     area = abs(a * d - b * c)
     evidence -= tuning.distortion * ((a * a + b * b + c * c + d * d) / area - 2)

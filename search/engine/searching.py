@@ -134,7 +134,7 @@ def _findings(
     if not answers:
         return []
     marks = np.concatenate([answer.marks for answer in answers])
-    leaders, spans = join_marks(marks, answers[0].segment.stills, least, limit)
+    leaders, spans = join_marks(marks, answers[0].segment.stills, least, tuning.likely, limit)
     starts = np.cumsum([0] + [len(answer.marks) for answer in answers])
     owners = np.searchsorted(starts, leaders, "right") - 1
     columns = marks[leaders, STRENGTH].tolist(), owners, (leaders - starts[owners]).tolist(), spans

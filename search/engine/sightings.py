@@ -13,8 +13,12 @@ MARK_COLUMNS = 7
 
 _MAX_GAP = 2.1  # seconds unseen, for a thing that moves
 _MAX_HIDDEN = 120.0  # seconds hidden, for a thing that has stood still for as long
-_SAME_PLACE = 0.45  # the share of the smaller box that two hits on one thing have in common
-_CARRIES_ON = 0.55  # the share of a sighting's evidence that a hit needs to lengthen it
+_PACE, _LEAPING_PACE = 2.5, 14.0  # sizes a second, off the course so far
+_MAX_LEAP = 1.1  # seconds
+_COINCIDING = 0.45  # the share of the smaller box that two hits on one thing have in common
+_UNMOVED = 0.75  # the share of the larger
+# To lengthen a sighting, a hit needs a share of its evidence, larger if it lasts long, or enough.
+_CARRIES_ON, _CARRIES_FAR, _ENOUGH = 0.65, 0.9, 12.0
 
 
 @dataclass(frozen=True)
@@ -33,38 +37,47 @@ class Sighting:
 
 
 def join_marks(
-    marks: np.ndarray, stills: bool, least: float, limit: int
+    marks: np.ndarray, stills: bool, least: float, likely: float, limit: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The best mark of each of the best `limit` sightings, and their starts and ends.
 
     None weaker than `least` is given. For stills, START and END hold the still's number.
     """
-    by_evidence = np.argsort(-marks[:, STRENGTH], kind="stable")
-    by_evidence = by_evidence[marks[by_evidence, STRENGTH] >= least]
+    by_strength = np.argsort(-marks[:, STRENGTH], kind="stable")
+    by_strength = by_strength[marks[by_strength, STRENGTH] >= least]
     by_start = np.argsort(marks[:, START], kind="stable")
     by_end = np.argsort(-marks[:, END], kind="stable")
-    return _join(marks, by_evidence, by_start, by_end, stills, limit)
+    return _join(
+        marks, by_strength, by_start, by_end, 0.0 if stills else _MAX_HIDDEN, likely, limit
+    )
 
 
 @kernel
 def _join(
     marks: np.ndarray,
-    by_evidence: np.ndarray,
+    by_strength: np.ndarray,
     by_start: np.ndarray,
     by_end: np.ndarray,
-    stills: bool,
+    horizon: float,
+    likely: float,
     limit: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     taken, count = np.zeros(len(marks), np.bool_), 0
     leaders, spans = np.empty(limit, np.int64), np.empty((limit, 2))
-    for leader in by_evidence:
+    for leader in by_strength:
         if count == limit:
             break
-        if not taken[leader]:
-            leaders[count] = leader
-            spans[count, 0] = -_follow(marks, by_end, -1, leader, stills, taken)
-            spans[count, 1] = _follow(marks, by_start, 1, leader, stills, taken)
-            count += 1
+        if taken[leader]:
+            continue
+        taken[leader], leaders[count] = True, leader
+        # A small badge moves many widths in a second. But a leap could land on a look-alike, so
+        # one is tried only between likely hits, and only if no step leads anywhere.
+        for leap_above in (np.inf, likely):
+            spans[count, 0] = -_follow(marks, by_end, -1, leader, horizon, leap_above, taken)
+            spans[count, 1] = _follow(marks, by_start, 1, leader, horizon, leap_above, taken)
+            if spans[count, 1] > spans[count, 0]:
+                break
+        count += 1
     return leaders[:count], spans[:count]
 
 
@@ -79,59 +92,86 @@ def _shared(first: np.ndarray, second: np.ndarray) -> float:
 
 
 @lean_kernel
-def _strangeness(last: np.ndarray, mark: np.ndarray, gap: float, stood: float) -> float:
-    """Below 1 if `mark` could be the thing that was at `last`, `gap` seconds away."""
-    area, last_area = mark[WIDTH] * mark[HEIGHT], last[WIDTH] * last[HEIGHT]
-    shared = _shared(last, mark)
+def _coincide(first: np.ndarray, second: np.ndarray) -> bool:
+    smaller = min(first[WIDTH] * first[HEIGHT], second[WIDTH] * second[HEIGHT])
+    return _shared(first, second) > _COINCIDING * smaller
+
+
+@lean_kernel
+def _unmoved(first: np.ndarray, second: np.ndarray) -> bool:
+    larger = max(first[WIDTH] * first[HEIGHT], second[WIDTH] * second[HEIGHT])
+    return _shared(first, second) > _UNMOVED * larger
+
+
+@lean_kernel
+def _strangeness(
+    last: np.ndarray,
+    mark: np.ndarray,
+    gap: float,
+    stood: float,
+    velocity: tuple[float, float],
+    pace: float,
+) -> float:
+    """Below 1 if `mark` could be the thing that was at `last`, `gap` seconds before."""
     if gap <= 0:
-        return 0.0 if shared > _SAME_PLACE * min(area, last_area) else 1.0
-    if shared > 0.75 * max(area, last_area) and gap <= max(stood, mark[END] - mark[START]):
+        return 0.0 if _coincide(last, mark) else 1.0
+    if _unmoved(last, mark) and gap <= max(stood, mark[END] - mark[START]):
         return 0.0
-    if gap > _MAX_GAP or not 0.35 < area / last_area < 2.9:
+    area = last[WIDTH] * last[HEIGHT]
+    if gap > _MAX_GAP or not 1 / 3 < mark[WIDTH] * mark[HEIGHT] / area < 3:
         return 1.0
-    moved = np.hypot(mark[CENTRE_X] - last[CENTRE_X], mark[CENTRE_Y] - last[CENTRE_Y])
-    # The surer the match, the farther it may have gone: a badge moves many widths in a second.
-    pace = 8 if mark[STRENGTH] > 0.85 * last[STRENGTH] and gap < 0.8 else 2.5
-    return moved / (np.sqrt(last_area) * (0.6 + pace * gap))
+    across, down = mark[CENTRE_X] - last[CENTRE_X], mark[CENTRE_Y] - last[CENTRE_Y]
+    off_course = np.hypot(across - velocity[0] * gap, down - velocity[1] * gap)
+    return min(np.hypot(across, down), off_course) / (np.sqrt(area) * (0.6 + pace * gap))
 
 
 @lean_kernel
 def _follow(
-    marks: np.ndarray, order: np.ndarray, way: int, leader: int, stills: bool, taken: np.ndarray
+    marks: np.ndarray,
+    order: np.ndarray,
+    way: int,
+    leader: int,
+    horizon: float,
+    leap_above: float,
+    taken: np.ndarray,
 ) -> float:
     """Take the marks that carry the leader on, forwards (`way` 1) or backwards (-1).
 
     Times are multiplied by `way`, so that both ways read alike. Returns the last time reached.
     """
     near, far = (START, END) if way > 0 else (END, START)
-    last = marks[leader]
+    last, velocity = marks[leader], (0.0, 0.0)
     since, reached = way * last[near], way * last[far]
-    best, best_worth = -1, -np.inf
+    best, best_worth = -1, 0.0
     for position, index in enumerate(order):
         mark = marks[index]
         gap = way * mark[near] - reached
-        if gap > (0 if stills else _MAX_HIDDEN):
+        if gap > horizon:
             break
         if not taken[index] and way * mark[far] >= way * marks[leader, near]:
-            strangeness = _strangeness(last, mark, gap, reached - since)
-            # What is seen beside the leader itself is left for the second way to follow too.
-            if strangeness < 1:
-                strong = mark[STRENGTH] >= _CARRIES_ON * marks[leader, STRENGTH]
-                worth = mark[STRENGTH] * (2 - strangeness)
-                if strong and way * mark[far] > reached and worth > best_worth:
-                    best, best_worth = index, worth
-                elif gap <= 0 or strangeness < 0.6:
-                    taken[index] = way > 0 or gap > 0 or mark[END] <= marks[leader, END]
-        ends_moment = position + 1 == len(order) or marks[order[position + 1], near] != mark[near]
-        if ends_moment and best >= 0:
-            chosen = marks[best]
-            if _shared(last, chosen) < 0.75 * last[WIDTH] * last[HEIGHT]:
+            leaps = gap < _MAX_LEAP and min(mark[STRENGTH], last[STRENGTH]) >= leap_above
+            pace = _LEAPING_PACE if leaps else _PACE
+            strangeness = _strangeness(last, mark, gap, reached - since, velocity, pace)
+            worth = mark[STRENGTH] * (2 - strangeness)
+            share = _CARRIES_ON if mark[END] - mark[START] < _MAX_GAP else _CARRIES_FAR
+            carries_on = mark[STRENGTH] >= min(share * marks[leader, STRENGTH], _ENOUGH)
+            if strangeness < 1 and carries_on and way * mark[far] > reached and worth > best_worth:
+                best, best_worth = index, worth
+            elif strangeness < 0.6 and not leaps:
+                # One that reaches past the leader's end is left for the way forwards.
+                taken[index] = way > 0 or mark[END] <= marks[leader, END]
+        moment_ends = position + 1 == len(order) or marks[order[position + 1], near] != mark[near]
+        if moment_ends and best >= 0:
+            chosen, velocity = marks[best], (0.0, 0.0)
+            if not _unmoved(last, chosen):
                 since = way * chosen[near]
-            last, reached, taken[best] = chosen, way * chosen[far], True
+                if gap > 0:
+                    across = chosen[CENTRE_X] - last[CENTRE_X]
+                    velocity = across / gap, (chosen[CENTRE_Y] - last[CENTRE_Y]) / gap
             for earlier in range(position, -1, -1):
-                rival = marks[order[earlier]]
-                if rival[near] != mark[near]:
+                if marks[order[earlier], near] != mark[near]:
                     break
-                taken[order[earlier]] |= _strangeness(last, rival, 0, 0) < 1
-            best, best_worth = -1, -np.inf
+                taken[order[earlier]] |= _coincide(chosen, marks[order[earlier]])
+            last, reached, leap_above = chosen, way * chosen[far], np.inf
+            best, best_worth = -1, 0.0
     return reached

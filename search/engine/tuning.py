@@ -29,10 +29,12 @@ class Tuning(NamedTuple):
     doubt: float = 2.5  # patches' worth of no evidence that every mean includes
     extent: float = 1.1  # per logarithm of the number of patches
     votes: float = 0.5  # per logarithm of the votes
+    most_votes: float = 10.0  # in a small forest, with few rivals, votes come cheap
     distortion: float = 0.7
     turn: float = 0.4
     # Colour can only add to the evidence of shape: a logo may be painted in any.
     colour: float = 0.6
+    most_colour: float = 3.5  # or any two things of the same bright colours would be likely
     hue: float = 1.5
     vividness: float = 0.4
     lightness: float = 0.6
@@ -41,8 +43,8 @@ class Tuning(NamedTuple):
 
     # Evidence of a hit
     possible: float = 7.5  # less is not reported
-    promising: float = 10.5
-    likely: float = 12.7
+    promising: float = 10.2
+    likely: float = 12.6
 
 
 TUNING = Tuning()
