@@ -155,7 +155,7 @@ def _write_segments(forest: Forest, samples: Iterator[Sample]) -> list[Segment]:
             Segment(
                 forest=forest,
                 first_frame=first_frame,
-                sample_times=segment.times.astype("<f8").tobytes(),
+                sample_times=segment.times[segment.whole].astype("<f8").tobytes(),
                 file_name=path.name,
                 sha256=sha256,
                 size=path.stat().st_size,

@@ -216,7 +216,7 @@ class Segment(models.Model):
     end_frame = models.PositiveIntegerField()  # one past the last
     start = models.FloatField()
     end = models.FloatField()
-    # Little-endian float64 seconds, so that coverage is known without opening the file.
+    # Of the samples stored whole, in little-endian float64: coverage need not open the file.
     sample_times = models.BinaryField()
     file_name = models.CharField(max_length=100)
     sha256 = models.CharField("SHA-256", max_length=64)
