@@ -13,53 +13,9 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from indexing import library
-from indexing.admin_forms import AddFootageForm, ChangeVideoForm
+from indexing.admin_forms import INDEXING_FIELDS, AddFootageForm, ChangeVideoForm
+from indexing.forest_admin import ForestInline
 from indexing.models import Forest, Video, VideoQuerySet
-
-FOREST_FIELDS = (
-    *(
-        "profile",
-        "status",
-        "samples_per_second",
-        "patch_count",
-        "size_on_disk",
-        "finished",
-        "error",
-    ),
-)
-
-
-class ReadOnly:
-    """For rows that only the workers write."""
-
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-
-class ShownForest(ReadOnly):
-    @admin.display(ordering="size")
-    def size_on_disk(self, forest: Forest) -> str:
-        return filesizeformat(forest.size)
-
-
-class ForestInline(ShownForest, admin.TabularInline):
-    model = Forest
-    fields = readonly_fields = FOREST_FIELDS
-
-
-@admin.register(Forest)
-class ForestAdmin(ShownForest, admin.ModelAdmin):
-    list_display = ("video", *FOREST_FIELDS)
-    fields = (*list_display, "format_version", "created")
-    list_filter = ("status", "profile", "samples_per_second")
-    list_select_related = ("video",)
-    search_fields = ("video__name", "video__camera")
 
 
 class StatusFilter(admin.SimpleListFilter):
@@ -96,12 +52,14 @@ class VideoAdmin(admin.ModelAdmin):
         kwargs["form"] = ChangeVideoForm if obj else AddFootageForm
         return super().get_form(request, obj, change, **kwargs)
 
-    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        forest = {"fields": INDEXING_FIELDS}
         if obj is None:
-            return ["footage", "folder_name", "camera", "recorded", "profile", "samples_per_second"]
-        can_resample = self.has_change_permission(request, obj) and not obj.is_stills
-        rate = ["samples_per_second"] if can_resample else []
-        return ["camera", "recorded", "searchable", *rate, *self.readonly_fields]
+            footage = {"fields": ["footage", "folder_name", "camera", "recorded"]}
+            return [(None, footage), ("Forest", forest)]
+        details = {"fields": ["camera", "recorded", "searchable", *self.readonly_fields]}
+        training = [("Train another forest", {**forest, "classes": ["collapse"]})]
+        return [(None, details), *(training if self.has_change_permission(request, obj) else [])]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
         return self.readonly_fields if obj else ()
@@ -136,9 +94,11 @@ class VideoAdmin(admin.ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: Video, form: ModelForm, change: bool) -> None:
         # Only what was edited: a worker may be writing the other fields.
-        obj.save(update_fields=set(form.changed_data) - {"samples_per_second"})
-        if (rate := form.cleaned_data.get("samples_per_second")) is not None:
-            library.start_indexing(obj, obj.forest.profile, rate)
+        changed = set(form.changed_data)
+        obj.save(update_fields=changed - set(INDEXING_FIELDS))
+        if changed & set(INDEXING_FIELDS):
+            profile, fields = cast(ChangeVideoForm, form).chosen_profile(), form.cleaned_data
+            library.start_indexing(obj, profile, fields["samples_per_second"], fields["settings"])
 
     def get_deleted_objects(
         self, objs: Iterable[Video], request: HttpRequest
@@ -157,7 +117,8 @@ class VideoAdmin(admin.ModelAdmin):
     @admin.action(description="Index again", permissions=["change"])
     def index_again(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
         for video in queryset:
-            library.start_indexing(video, video.forest.profile)
+            for profile in sorted({forest.profile for forest in video.forests.all()}):
+                library.start_indexing(video, profile)
         self.message_user(request, f"Queued {len(queryset)} for indexing.")
 
     @admin.action(description="Take out of searches", permissions=["change"])

@@ -10,8 +10,9 @@ from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
 
 from indexing import jobs
-from indexing.engine.profiles import PROFILES
+from indexing.engine.profiles import make_profile
 from indexing.engine.samples import Sample
+from indexing.engine.segment import save_segment
 from indexing.frames import load_survey
 from indexing.jobs import Lease
 from indexing.library import delete_forests, remove_folders
@@ -146,11 +147,12 @@ def _write_segments(forest: Forest, samples: Iterator[Sample]) -> list[Segment]:
     from indexing.engine.training import train_segments
 
     rows = []
-    profile = replace(PROFILES[forest.profile], samples_per_second=forest.samples_per_second)
+    profile = make_profile(forest.profile, forest.settings)
+    profile = replace(profile, samples_per_second=forest.samples_per_second)
     for segment in train_segments(samples, profile, stills=forest.video.is_stills):
         first_frame = int(segment.frames[0])
         path = forest.folder / f"{first_frame:09d}.segment"
-        sha256 = segment.save(path)
+        sha256 = save_segment(segment, path)
         rows.append(
             Segment(
                 forest=forest,

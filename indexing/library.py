@@ -2,8 +2,8 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from operator import attrgetter
@@ -13,7 +13,7 @@ from typing import IO, Any
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
 
-from indexing.engine.profiles import PROFILES
+from indexing.engine.profiles import PROFILES, SETTINGS, make_profile
 from indexing.engine.segment import FORMAT_VERSION
 from indexing.media.errors import UnreadableMedia
 from indexing.media.kinds import is_picture
@@ -48,6 +48,7 @@ class Details:
     recorded: datetime | None = None
     profile: str = DEFAULT_PROFILE
     samples_per_second: float | None = None  # None: the profile's own rate
+    settings: Mapping[str, float] = field(default_factory=dict)  # none: as they were
     user: User | None = None  # None: someone at the shell, who may do anything
 
 
@@ -58,6 +59,16 @@ def check_rate(rate: float) -> float:
             "or give 0 for every frame."
         )
     return rate
+
+
+def take_settings(fields: dict[str, Any], profile: str) -> dict[str, float]:
+    """Remove a forest's settings from a form's fields, and check those that were given."""
+    settings = {name: value for name in SETTINGS if (value := fields.pop(name, None)) is not None}
+    try:
+        make_profile(profile, settings)
+    except ValueError as error:
+        raise Refused(str(error)) from error
+    return settings
 
 
 def check_camera(name: str) -> str:
@@ -132,7 +143,7 @@ def _register(
         video.recorded = details.recorded or video.recorded
         video.save(update_fields=["camera", "recorded"])
         if not _has_sound_forest(video, details):
-            start_indexing(video, details.profile, details.samples_per_second)
+            start_indexing(video, details.profile, details.samples_per_second, details.settings)
     return video, is_new
 
 
@@ -143,6 +154,8 @@ def _has_sound_forest(video: Video, details: Details) -> bool:
         and forest.status != Forest.Status.FAILED
         and forest.format_version == FORMAT_VERSION
         and (video.is_stills or details.samples_per_second in (None, forest.samples_per_second))
+        and make_profile(forest.profile, forest.settings | details.settings)
+        == make_profile(forest.profile, forest.settings)
         and all(_has_size(forest.folder / row.file_name, row.size) for row in forest.segments.all())
     )
 
@@ -153,18 +166,24 @@ def _has_size(path: Path, size: int) -> bool:
 
 @transaction.atomic
 def start_indexing(
-    video: Video, profile: str = DEFAULT_PROFILE, samples_per_second: float | None = None
+    video: Video,
+    profile: str = DEFAULT_PROFILE,
+    samples_per_second: float | None = None,
+    settings: Mapping[str, float] | None = None,
 ) -> Forest:
-    """Queue a new forest, at the rate of the last one unless another is given."""
+    """Queue a new forest, with the rate and settings of the profile's last unless told."""
     forests = video.forests.filter(profile=profile).order_by("pk")
+    last = forests.last()
     if video.is_stills:
         samples_per_second = EVERY_FRAME
     elif samples_per_second is None:
-        last = forests.last() or PROFILES[profile]
-        samples_per_second = last.samples_per_second or EVERY_FRAME
+        samples_per_second = (last or PROFILES[profile]).samples_per_second or EVERY_FRAME
     delete_forests(forests.exclude(status=Forest.Status.READY))
     forest = video.forests.create(
-        profile=profile, samples_per_second=samples_per_second, format_version=FORMAT_VERSION
+        profile=profile,
+        samples_per_second=samples_per_second,
+        settings={**(last.settings if last else {}), **(settings or {})},
+        format_version=FORMAT_VERSION,
     )
     forest.jobs.create(step=IndexJob.Step.SURVEY).enqueue()
     return forest

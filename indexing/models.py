@@ -155,6 +155,7 @@ class Forest(models.Model):
     video = models.ForeignKey(Video, models.CASCADE, related_name="forests")
     profile = models.CharField(max_length=50)
     samples_per_second = models.FloatField(help_text="0 means every frame.")
+    settings = models.JSONField(default=dict, help_text="Those that differ from the profile's.")
     format_version = models.PositiveIntegerField()
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
     error = models.TextField(blank=True)

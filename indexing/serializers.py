@@ -10,7 +10,7 @@ from django.urls import reverse
 from rest_framework import serializers
 
 from indexing import library
-from indexing.engine.profiles import PROFILES
+from indexing.engine.profiles import PROFILES, SETTINGS
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import read_picture
 from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Forest, Still, Video
@@ -65,6 +65,18 @@ class IndexingSerializer(serializers.Serializer):
     profile = ProfileField(default=DEFAULT_PROFILE)
     samples_per_second = RateField()
 
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | {
+            name: (serializers.IntegerField if setting.kind is int else serializers.FloatField)(
+                required=False, help_text=setting.meaning
+            )
+            for name, setting in SETTINGS.items()
+        }
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        attrs["settings"] = parsed(library.take_settings, attrs, attrs["profile"])
+        return attrs
+
 
 class UploadSerializer(IndexingSerializer):
     file = serializers.ListField(
@@ -79,7 +91,7 @@ class UploadSerializer(IndexingSerializer):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if len(attrs["file"]) > 1 and not attrs["name"]:
             raise serializers.ValidationError({"name": ["Give the folder of stills a name."]})
-        return attrs
+        return super().validate(attrs)
 
 
 class PictureSerializer(serializers.Serializer):
@@ -109,6 +121,17 @@ class DemoSerializer(SuggestionSerializer):
     video = serializers.IntegerField(allow_null=True)
 
 
+class ForestSerializer(serializers.ModelSerializer):
+    progress = serializers.FloatField()
+
+    class Meta:
+        model = Forest
+        fields = read_only_fields = [
+            *("profile", "settings", "samples_per_second", "status", "progress", "error"),
+            *("patch_count", "size"),
+        ]
+
+
 class VideoSerializer(serializers.ModelSerializer):
     """Wants videos from `Video.objects.with_forests()`."""
 
@@ -121,6 +144,7 @@ class VideoSerializer(serializers.ModelSerializer):
         child=serializers.CharField(), source="all_warnings", read_only=True
     )
     suggested_query = SuggestionSerializer(read_only=True, allow_null=True)
+    forests = ForestSerializer(many=True, read_only=True)
     indexed = serializers.SerializerMethodField()
     thumbnail = serializers.SerializerMethodField()
     page = serializers.SerializerMethodField()
@@ -137,7 +161,7 @@ class VideoSerializer(serializers.ModelSerializer):
             *read_only_fields,
             *("camera", "recorded", "searchable", "status", "progress", "error", "warnings"),
             *("samples_per_second", "indexed", "suggested_query", "thumbnail", "page"),
-            *("can_change", "can_delete"),
+            *("forests", "can_change", "can_delete"),
         ]
 
     def update(self, instance: Video, validated_data: dict[str, Any]) -> Video:

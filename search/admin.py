@@ -3,7 +3,7 @@
 from django.contrib import admin
 from django.urls import reverse
 
-from indexing.admin import ReadOnly
+from indexing.forest_admin import ReadOnly
 from search.models import SearchJob
 
 

@@ -9,6 +9,7 @@ import skimage.data
 
 from indexing.engine.profiles import DEFAULT
 from indexing.engine.samples import Sample
+from indexing.engine.segment import save_segment
 from indexing.engine.training import train_segments
 from search.engine.query import prepare_query
 from search.engine.searching import Target, search
@@ -53,7 +54,7 @@ def index(folder, frames, *, key=0, stills=False, per_second=2, first=0, profile
     profile = replace(profile, samples_per_second=per_second)
     for segment in train_segments(samples, profile, stills=stills):
         paths.append(folder / f"{key}-{segment.frames[0]}.segment")
-        segment.save(paths[-1])
+        save_segment(segment, paths[-1])
     return Target(key, paths)
 
 

@@ -16,12 +16,14 @@ from indexing.demo.scenes import Scene, TrueBox, draw_frame, draw_video
 
 __all__ = [
     "EMBLEMS",
+    "QUERY_FRAME",
     "Demo",
     "DemoQuery",
     "DemoSource",
     "Scene",
     "TrueBox",
     "Walker",
+    "demo_scenes",
     "draw_demo",
     "draw_frame",
     "draw_video",
@@ -29,7 +31,7 @@ __all__ = [
 ]
 
 _SECONDS = 20
-_QUERY_FRAME = 40
+QUERY_FRAME = 40
 
 _fox = partial(Walker, "fox", coat="#8c2f39", bag="#e2d3b1", hooded=True)
 _compass = partial(Walker, "compass", coat="#3f6b52", bag="#8fa9b8", skin="#8a5a3c")
@@ -69,9 +71,9 @@ def draw_demo(folder: Path) -> Demo:
         return DemoSource(path, camera, recorded, tuple(draw_video(path, scene)))
 
     with ThreadPoolExecutor() as threads:
-        sources = tuple(threads.map(film, _scenes()))
+        sources = tuple(threads.map(film, demo_scenes()))
     fox = next(
-        each for each in sources[0].truth if (each.emblem, each.frame) == ("fox", _QUERY_FRAME)
+        each for each in sources[0].truth if (each.emblem, each.frame) == ("fox", QUERY_FRAME)
     )
     return Demo(sources, DemoQuery(sources[0], fox.frame, fox.box))
 
@@ -84,7 +86,7 @@ def small_scene(
     return Scene(backdrops.garage().reduce(2).crop((80, 30, 400, 270)), (walker,), seconds)
 
 
-def _scenes() -> list[Scene]:
+def demo_scenes() -> list[Scene]:
     return [
         Scene(
             backdrops.courtyard(),

@@ -19,7 +19,7 @@ _FAST_MATHS = {"reassoc", "contract", "arcp", "nsz", "afn"}
 @cache
 def _cache_folder(package: Path) -> str:
     """numba misses a change to a helper in another file, so each state of the code has a folder."""
-    files = sorted({*Path(__file__).parent.glob("*.py"), *package.glob("*.py")})
+    files = sorted({*Path(__file__).parent.rglob("*.py"), *package.rglob("*.py")})
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
     return str(Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("houghsite")) / digest)
 

@@ -38,6 +38,17 @@ def patch_shown(words: np.ndarray, lasts: np.ndarray, start: int, end: int, samp
 
 
 @kernel
+def patches_shown(
+    words: np.ndarray, lasts: np.ndarray, starts: np.ndarray, sample: int
+) -> np.ndarray:
+    """`patch_shown` for each cell whose runs begin at `starts`."""
+    patches = np.empty(len(starts) - 1, np.int64)
+    for cell in range(len(patches)):
+        patches[cell] = patch_shown(words, lasts, starts[cell], starts[cell + 1], sample)
+    return patches
+
+
+@kernel
 def tabulate_runs(
     runs: np.ndarray, places: np.ndarray, levels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -5,13 +5,14 @@ import json
 import mmap
 import os
 import struct
-import tempfile
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import xxhash
+
+from indexing.media.files import written_whole
 
 FORMAT_VERSION = 1
 _MAGIC = b"HOUGHSEG"
@@ -24,12 +25,24 @@ class DamagedSegment(Exception):
     """The file is missing, or is not a whole segment of this format."""
 
 
-class Segment(NamedTuple):
-    # Per sample
+class Timeline(NamedTuple):
+    """A segment's samples. Every kind of segment begins with these fields."""
+
     frames: np.ndarray  # int64
     times: np.ndarray  # float64, seconds
     sizes: np.ndarray  # int32 (samples, 2): width, height
     whole: np.ndarray  # bool: all of it is stored, and not only the finest level's best
+    stills: bool
+
+
+class Segment(NamedTuple):
+    """Of the default profile."""
+
+    frames: np.ndarray
+    times: np.ndarray
+    sizes: np.ndarray
+    whole: np.ndarray
+    stills: bool
     # Per patch, in leaf order
     codes: np.ndarray  # int16 (patches, 16)
     commonness: np.ndarray  # int8
@@ -44,36 +57,56 @@ class Segment(NamedTuple):
     run_lasts: np.ndarray  # uint16: last sample
     cell_runs: np.ndarray  # uint32 (cells + 1,): where each cell's runs start
     levels: np.ndarray  # int32: the grid's layout
-    stills: bool
 
     @property
     def patch_count(self) -> int:
         return len(self.codes)
 
-    def save(self, path: Path) -> str:
-        """Write the file whole or not at all. Returns its SHA-256."""
-        arrays = {name: np.asarray(value) for name, value in self._asdict().items()}
-        header = json.dumps({name: [a.dtype.str, a.shape] for name, a in arrays.items()}).encode()
-        parts = [header, bytes(-(_PREAMBLE.size + len(header)) % _ALIGNMENT)]
-        for array in arrays.values():
-            parts += [array.tobytes(), bytes(-array.nbytes % _ALIGNMENT)]
-        checksum, digest = xxhash.xxh3_64(), hashlib.sha256()
-        for part in parts:
-            checksum.update(part)
-        preamble = _PREAMBLE.pack(_MAGIC, FORMAT_VERSION, len(header), checksum.intdigest())
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
-            draft = Path(scratch) / path.name
-            with draft.open("wb") as file:
-                for part in (preamble, *parts):
-                    digest.update(part)
-                    file.write(part)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        return digest.hexdigest()
+
+class PaperSegment(NamedTuple):
+    """Of the paper profile."""
+
+    frames: np.ndarray
+    times: np.ndarray
+    sizes: np.ndarray
+    whole: np.ndarray
+    stills: bool
+    tests: np.ndarray  # int16 (tests, 5): a channel and two pixels
+    nodes: np.ndarray  # int16 (trees, nodes, 2): test and threshold
+    weights: np.ndarray  # float32 (trees, nodes): of a vote for one patch of a leaf
+    places: np.ndarray  # uint16 (positive patches, 3): sample, x and y of the corner
+    leaves: np.ndarray  # uint16 (trees, positive patches)
+    rejected: np.ndarray  # as `places`, for the negative patches
+
+    @property
+    def patch_count(self) -> int:
+        return len(self.places)
 
 
-def open_segment(path: Path) -> Segment:
+AnySegment = Segment | PaperSegment
+_KINDS: dict[str, type[AnySegment]] = {"Segment": Segment, "PaperSegment": PaperSegment}
+
+
+def save_segment(segment: AnySegment, path: Path) -> str:
+    """Write the file whole or not at all. Returns its SHA-256."""
+    arrays = {name: np.asarray(value) for name, value in segment._asdict().items()}
+    layout = {name: [array.dtype.str, array.shape] for name, array in arrays.items()}
+    header = json.dumps({"kind": type(segment).__name__, "arrays": layout}).encode()
+    parts = [header, bytes(-(_PREAMBLE.size + len(header)) % _ALIGNMENT)]
+    for array in arrays.values():
+        parts += [array.tobytes(), bytes(-array.nbytes % _ALIGNMENT)]
+    checksum, digest = xxhash.xxh3_64(), hashlib.sha256()
+    for part in parts:
+        checksum.update(part)
+    preamble = _PREAMBLE.pack(_MAGIC, FORMAT_VERSION, len(header), checksum.intdigest())
+    with written_whole(path) as draft, draft.open("wb") as file:
+        for part in (preamble, *parts):
+            digest.update(part)
+            file.write(part)
+    return digest.hexdigest()
+
+
+def open_segment(path: Path) -> AnySegment:
     """The segment in the file, kept open for the next search unless the file changes."""
     try:
         status = path.stat()
@@ -83,7 +116,7 @@ def open_segment(path: Path) -> Segment:
 
 
 @lru_cache(_KEPT_OPEN)
-def _load(path: Path, identity: tuple[int, ...]) -> Segment:
+def _load(path: Path, identity: tuple[int, ...]) -> AnySegment:
     """Map the file into memory. Kernels do not check bounds, so every byte is checked first."""
     with path.open("rb") as file:
         if os.fstat(file.fileno()).st_size <= _PREAMBLE.size:
@@ -100,8 +133,8 @@ def _load(path: Path, identity: tuple[int, ...]) -> Segment:
     except ValueError as error:
         raise DamagedSegment("its index file is damaged") from error
     arrays = {}
-    for name, (dtype, shape) in header.items():
+    for name, (dtype, shape) in header["arrays"].items():
         offset += -offset % _ALIGNMENT
         arrays[name] = np.ndarray(shape, dtype, content, offset)
         offset += arrays[name].nbytes
-    return Segment(stills=bool(arrays.pop("stills")), **arrays)
+    return _KINDS[header["kind"]](stills=bool(arrays.pop("stills")), **arrays)

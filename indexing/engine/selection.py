@@ -10,7 +10,7 @@ import numpy as np
 from indexing.engine.descriptor import COMMONNESS_STEPS
 from indexing.engine.grid import split_place
 from indexing.engine.kernels import kernel
-from indexing.engine.profiles import SAMPLES_PER_SECOND, Profile
+from indexing.engine.profiles import SAMPLES_PER_SECOND, DefaultProfile
 
 _REACH = 3  # cells
 _ORDINARY = 3.9  # the commonness at which a patch of usual contrast has no merit
@@ -18,10 +18,10 @@ _USUAL_CONTRAST = 25  # between a patch's two tones
 _CONTRAST_WEIGHT = 0.3
 
 
-def is_whole(time: float, time_before: float, profile: Profile) -> bool:
+def is_whole(time: float, time_before: float, profile: DefaultProfile) -> bool:
     """Whether all of a sample is stored. Whoever raises the rate wants every sample so."""
     raised = (profile.samples_per_second or np.inf) > SAMPLES_PER_SECOND
-    return raised or int(time) != int(time_before)
+    return raised or bool(np.floor(time) != np.floor(time_before))
 
 
 def select_runs(
@@ -31,7 +31,7 @@ def select_runs(
     commonness: np.ndarray,
     tones: np.ndarray,
     levels: np.ndarray,
-    profile: Profile,
+    profile: DefaultProfile,
 ) -> np.ndarray:
     """Which runs to store. They come in order of their first sample, and then of level."""
     contrast = np.maximum(tones[:, 3].astype(np.float32) - tones[:, 0], 1) / _USUAL_CONTRAST

@@ -27,6 +27,12 @@ class Migration(migrations.Migration):
                 ),
                 ("profile", models.CharField(max_length=50)),
                 ("samples_per_second", models.FloatField(help_text="0 means every frame.")),
+                (
+                    "settings",
+                    models.JSONField(
+                        default=dict, help_text="Those that differ from the profile's."
+                    ),
+                ),
                 ("format_version", models.PositiveIntegerField()),
                 (
                     "status",

@@ -5,8 +5,8 @@ import numpy as np
 from indexing.engine.kernels import lean_kernel
 from indexing.engine.segment import Segment
 from search.engine.hits import POLARITY, POSE, WEIGHT
-from search.engine.query import Query
 from search.engine.tuning import Tuning
+from search.engine.views import Query
 
 # Sums over a hit's matches, each by its weight.
 PATCHES, SHAPE, HUE, VIVIDNESS, LIGHTNESS, COLOUR_LAYOUT, CONTRAST = range(7)

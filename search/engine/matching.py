@@ -9,8 +9,8 @@ from indexing.engine.kernels import lean_kernel
 from indexing.engine.run_table import patch_shown
 from indexing.engine.segment import Segment
 from search.engine.hits import POLARITY, POSE, SAMPLE, X, Y, size_of
-from search.engine.query import Query
 from search.engine.tuning import Tuning
+from search.engine.views import Query
 
 MAX_CELLS = 2048
 # A cell under the box. Its centre is in pixels of its level, and its patch is -1 if it has none.

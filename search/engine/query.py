@@ -1,67 +1,14 @@
-"""Redraws a query at several sizes and poses, and describes its patches once for all forests.
+"""Makes a box on a picture ready to pass through forests of one profile."""
 
-The query's own coordinates have their origin at the centre of the box, and a unit of one "size",
-a mean of its sides. A pose is the 2x2 matrix that takes them to pixels.
-"""
-
-import math
-from typing import NamedTuple
-
-import cv2
 import numpy as np
 
-from indexing.engine.codes import PROBE_FINENESS
-from indexing.engine.descriptor import describe, gains
-from indexing.engine.grid import PATCH, glcm_contrast, halve, make_level
-from indexing.engine.kernels import kernel
-from indexing.engine.profiles import Profile
+from indexing.engine.profiles import PaperProfile, Profile
 from search.engine.boxes import Box, check_query
-from search.engine.threads import in_parallel
+from search.engine.paper import PaperQuery, prepare_paper_query
 from search.engine.tuning import TUNING, Tuning
+from search.engine.views import Query, draw_views
 
-_SIZES_PER_OCTAVE = 3
-_FINE_GRID_BELOW = 30  # pixels; the patches of a larger view are farther apart
-_MAX_VIEW_SIDE = 320
-_TURNS = 16
-_FAINT = 0.05  # of the query's highest contrast
-
-
-class Query(NamedTuple):
-    # Per patch
-    probes: np.ndarray  # int16 (patches, 64)
-    commonness: np.ndarray  # float32
-    tones: np.ndarray  # int8 (patches, 6)
-    spots: np.ndarray  # float32 (patches, 2), in the query's coordinates
-    textured: np.ndarray  # bool: an index would have stored it
-    views: np.ndarray  # int32: the view that it was cut from
-    # Per view
-    poses: np.ndarray  # float32 (views, 4)
-    grids: np.ndarray  # int32 (views, 4): its start in `points`, rows, columns and stride
-    points: np.ndarray  # int32: the patch at each point of each grid, or -1
-    # The patches that may go through a tree. However few are taken from the front, they are fair.
-    voters: np.ndarray  # int32
-    breadth: int  # how many times as many voters as an upright query it needs
-    half_width: float
-    half_height: float
-    largest: float  # the size of the largest view, in pixels
-    even_gain: float
-    odd_gain: float
-
-
-class _Source(NamedTuple):
-    pixels: np.ndarray
-    centre: np.ndarray
-    size: float
-
-
-class _View(NamedTuple):
-    shapes: np.ndarray
-    commonness: np.ndarray
-    tones: np.ndarray
-    spots: np.ndarray
-    contrast: np.ndarray
-    inside: np.ndarray  # bool (rows, columns): the points of its grid that have a patch
-    stride: int
+AnyQuery = Query | PaperQuery
 
 
 def prepare_query(
@@ -71,131 +18,9 @@ def prepare_query(
     *,
     any_orientation: bool = False,
     tuning: Tuning = TUNING,
-) -> Query:
+) -> AnyQuery:
     """`pixels` is RGB. `any_orientation` adds all rotations and the mirror image."""
-    x, y, width, height = check_query(pixels, box)
-    short, long = sorted((width, height))
-    # Leaning on the short side keeps a long word tall enough to read.
-    size = max(short**0.6 * long**0.4, long * 2 * tuning.smallest / _MAX_VIEW_SIDE)
-    half = np.array([width, height]) / (2 * size)
-    sizes = tuning.smallest * 2 ** (np.arange(tuning.sizes) / _SIZES_PER_OCTAVE)
-    useful = (sizes <= tuning.max_enlargement * size) & (sizes * long / size <= _MAX_VIEW_SIDE)
-    sizes = sizes[: max(useful.sum(), _SIZES_PER_OCTAVE + 1)]
-    sources = _sources(pixels, np.array([x + width / 2, y + height / 2]), size, half, sizes[0])
-    forms = _forms(tuning, any_orientation)
-    poses = (sizes[:, None, None, None] * forms).reshape(-1, 2, 2)
-    plans = list(zip(sizes.repeat(len(forms)).tolist(), poses, strict=True))
-    # The largest go first, so that the threads finish together.
-    views = in_parallel(lambda plan: _draw_view(sources, *plan, half, tuning.inset), plans[::-1])
-    views.reverse()
-
-    shapes, commonness, tones, spots, contrast = (
-        np.concatenate([view[field] for view in views]) for field in range(5)
-    )
-    textured = contrast >= min(profile.min_contrast, _FAINT * contrast.max())
-    view_of = np.repeat(np.arange(len(views), dtype=np.int32), [len(v.spots) for v in views])
-    inside = np.concatenate([view.inside.ravel() for view in views])
-    starts = np.cumsum([0] + [view.inside.size for view in views[:-1]])
-    outwardness = ((spots / half) ** 2).max(axis=1)
-    return Query(
-        np.rint(shapes * PROBE_FINENESS).astype(np.int16),
-        commonness, tones, spots, textured, view_of,
-        poses.reshape(-1, 4).astype(np.float32),
-        np.c_[starts, [(*view.inside.shape, view.stride) for view in views]].astype(np.int32),
-        np.where(inside, np.cumsum(inside) - 1, -1).astype(np.int32),
-        _rank_voters(commonness + outwardness, textured, view_of // len(forms)),
-        _TURNS if any_orientation else 1,
-        half[0], half[1], sizes[-1], *gains(),
-    )  # fmt: skip
-
-
-def _rotation(angle: float) -> np.ndarray:
-    return np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
-
-
-def _forms(tuning: Tuning, any_orientation: bool) -> np.ndarray:
-    """The poses of size 1. The descriptor itself bridges the gaps between them."""
-    stretched = [np.diag(np.exp([by, -by])) for by in (0, tuning.stretch, -tuning.stretch)]
-    if not any_orientation:
-        return np.array([*stretched, _rotation(tuning.lean), _rotation(-tuning.lean)])
-    turns = [_rotation(2 * math.pi * turn / _TURNS) for turn in range(_TURNS)]
-    flips = np.eye(2), np.diag([-1, 1])
-    return np.array([turn @ flip @ form for turn in turns for flip in flips for form in stretched])
-
-
-def _sources(
-    pixels: np.ndarray, centre: np.ndarray, size: float, half: np.ndarray, smallest: float
-) -> list[_Source]:
-    """The box and its surroundings, halved again and again."""
-    reach = (half + PATCH / smallest) * size
-    left, top = np.maximum(centre - reach, 0).astype(int)
-    right, bottom = np.ceil(centre + reach).astype(int)
-    crop = np.ascontiguousarray(pixels[top:bottom, left:right])
-    sources = [_Source(crop, centre - (left, top), size)]
-    while sources[-1].size > 2 * smallest and min(sources[-1].pixels.shape[:2]) >= 2:
-        crop, centre, size = sources[-1]
-        sources.append(_Source(halve(crop), centre / 2, size / 2))
-    return sources
-
-
-def _draw_view(
-    sources: list[_Source], size: float, pose: np.ndarray, half: np.ndarray, inset: float
-) -> _View:
-    stride = min(2 + int(size / _FINE_GRID_BELOW), 4)
-    # A view smaller than its source is drawn at twice the size and halved, as the footage is.
-    source = next((each for each in sources if each.size <= 2.5 * size), sources[-1])
-    zoom = 2 if source.size > 1.1 * size else 1
-    inside, corners, spots, warp, canvas = _lay_grid(
-        pose, half, inset / size, stride, source.centre, source.size, zoom
-    )
-    backwards = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    drawn = cv2.warpAffine(source.pixels, warp, canvas, None, backwards, cv2.BORDER_REPLICATE)
-    level, _ = make_level(halve(drawn) if zoom == 2 else drawn)
-    contrast = glcm_contrast(level.luma, stride)[inside]
-    return _View(*describe(level, corners), spots, contrast, inside, stride)
-
-
-@kernel
-def _lay_grid(
-    pose: np.ndarray,
-    half: np.ndarray,
-    inset: float,
-    stride: int,
-    centre: np.ndarray,
-    size: float,
-    zoom: int,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, tuple[int, int]]:
-    """A view's grid: its points in the box, their corners and spots, and how to draw its canvas."""
-    a, b, c, d = pose[0, 0], pose[0, 1], pose[1, 0], pose[1, 1]
-    determinant = a * d - b * c
-    least = (stride + 0.5) / np.sqrt(abs(determinant))
-    reach_u, reach_v = max(half[0] - inset, least), max(half[1] - inset, least)
-    across = int((abs(a) * reach_u + abs(b) * reach_v) / stride)
-    down = int((abs(c) * reach_u + abs(d) * reach_v) / stride)
-    inside, count = np.empty((2 * down + 1, 2 * across + 1), np.bool_), 0
-    corners, spots = np.empty((inside.size, 2), np.int32), np.empty((inside.size, 2), np.float32)
-    for row in range(2 * down + 1):
-        for column in range(2 * across + 1):
-            x, y = (column - across) * stride, (row - down) * stride
-            u, v = (d * x - b * y) / determinant, (a * y - c * x) / determinant
-            inside[row, column] = abs(u) <= reach_u and abs(v) <= reach_v
-            corners[count, 0], corners[count, 1] = column * stride, row * stride
-            spots[count, 0], spots[count, 1] = u, v
-            count += inside[row, column]
-    width, height = zoom * (2 * across * stride + PATCH), zoom * (2 * down * stride + PATCH)
-    warp, scale = np.empty((2, 3)), size / zoom / determinant
-    warp[0, 0], warp[0, 1], warp[1, 0], warp[1, 1] = d * scale, -b * scale, -c * scale, a * scale
-    for axis in range(2):
-        middle = warp[axis, 0] * (width - 1) / 2 + warp[axis, 1] * (height - 1) / 2
-        warp[axis, 2] = centre[axis] - 0.5 - middle
-    return inside, corners[:count], spots[:count], warp, (width, height)
-
-
-def _rank_voters(dullness: np.ndarray, textured: np.ndarray, size_of: np.ndarray) -> np.ndarray:
-    """The sizes take turns, and each draws lots that favour its distinctive, central patches."""
-    lots = dullness + np.random.default_rng(0).gumbel(size=len(dullness))
-    eligible = np.flatnonzero(textured)
-    eligible = eligible[np.argsort(lots[eligible] + 1000 * size_of[eligible])]
-    sizes = size_of[eligible]
-    turn = np.arange(len(eligible)) - np.searchsorted(sizes, sizes)
-    return eligible[np.argsort(turn, kind="stable")].astype(np.int32)
+    box = check_query(pixels, box)
+    if isinstance(profile, PaperProfile):
+        return prepare_paper_query(pixels, box, any_orientation)
+    return draw_views(pixels, box, profile, any_orientation, tuning)

@@ -9,8 +9,8 @@ from indexing.engine.segment import Segment
 from search.engine.evidence import SUMS, add_sums, weigh
 from search.engine.hits import EVIDENCE, FIRST, HIT_COLUMNS, LAST, SAMPLE, size_of
 from search.engine.matching import CELL, MATCH, MAX_CELLS, finest_level, gather, pair_off, refit
-from search.engine.query import Query
 from search.engine.tuning import Tuning
+from search.engine.views import Query
 
 _COARSE_START = 22  # pixels; a hit at least so large on the next level up is first fitted there
 _LEVELS = 3

@@ -13,13 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from indexing.engine import training
-from indexing.engine.profiles import DEFAULT
-from indexing.engine.segment import DamagedSegment, Segment, open_segment
+from indexing.engine.profiles import DEFAULT, Profile
+from indexing.engine.segment import AnySegment, DamagedSegment, open_segment, save_segment
 from search.engine.hits import SAMPLE
-from search.engine.query import Query, prepare_query
-from search.engine.scoring import back_project
-from search.engine.segment_search import search_segment
-from search.engine.sightings import CENTRE_X, STRENGTH, Sighting, join_marks
+from search.engine.query import AnyQuery, prepare_query
+from search.engine.segment_search import search_segment, support_of
+from search.engine.sightings import CENTRE_X, STRENGTH, Sighting, join_marks, path_of
 from search.engine.threads import as_they_come
 from search.engine.tuning import TUNING, Tuning
 
@@ -50,7 +49,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class _Answer:
-    segment: Segment
+    segment: AnySegment
     hits: np.ndarray
     marks: np.ndarray
 
@@ -63,8 +62,10 @@ class _Finding:
     key: int
     answer: _Answer
     row: int
-    span: np.ndarray
-    query: Query
+    marks: np.ndarray  # of the whole video
+    owners: np.ndarray  # for each of them, the leading mark's rank in the video
+    rank: int
+    query: AnyQuery
     tuning: Tuning
 
     @cached_property
@@ -72,22 +73,25 @@ class _Finding:
         segment, hit = self.answer.segment, self.answer.hits[self.row]
         x, y, width, height = self.answer.marks[self.row, CENTRE_X:STRENGTH].tolist()
         when = float(segment.times[int(hit[SAMPLE])])
-        start, end = (when, when) if segment.stills else self.span.tolist()
+        path = path_of(self.marks[self.owners == self.rank])
+        if segment.stills:
+            path[:, 0] = when
         return Sighting(
             key=self.key,
             frame=int(segment.frames[int(hit[SAMPLE])]),
             time=when,
             box=(x - width / 2, y - height / 2, width, height),
-            start=start,
-            end=end,
+            start=float(path[0, 0]),
+            end=float(path[-1, 0]),
+            path=path,
             score=1 / (1 + math.exp((self.tuning.likely - self.evidence) / _SCORE_SPREAD)),
             strength="likely" if self.evidence >= self.tuning.likely else "possible",
-            support=back_project(segment, self.query, self.tuning, hit),
+            support=support_of(segment, self.query, hit, self.tuning),
         )
 
 
 def search(
-    query: Query, targets: Sequence[Target], limit: int = 100, tuning: Tuning = TUNING
+    query: AnyQuery, targets: Sequence[Target], limit: int = 100, tuning: Tuning = TUNING
 ) -> Iterator[Progress]:
     """The ranking so far, every so often. The last is final, whatever the order of `targets`."""
     tasks = [(target, path) for target in targets for path in target.segments]
@@ -118,7 +122,9 @@ def _effort(paths: list[Path]) -> float:
     return min(_LEAST_EFFORT + _SPARE_EFFORT / size, _MOST_EFFORT)
 
 
-def _ask(target: Target, path: Path, query: Query, effort: float, tuning: Tuning) -> _Answer | str:
+def _ask(
+    target: Target, path: Path, query: AnyQuery, effort: float, tuning: Tuning
+) -> _Answer | str:
     try:
         segment = open_segment(path)
     except DamagedSegment as error:
@@ -128,26 +134,26 @@ def _ask(target: Target, path: Path, query: Query, effort: float, tuning: Tuning
 
 
 def _findings(
-    key: int, answers: list[_Answer], least: float, limit: int, query: Query, tuning: Tuning
+    key: int, answers: list[_Answer], least: float, limit: int, query: AnyQuery, tuning: Tuning
 ) -> list[_Finding]:
     """One video's best sightings, of those with at least `least` evidence."""
     if not answers:
         return []
     marks = np.concatenate([answer.marks for answer in answers])
-    leaders, spans = join_marks(marks, answers[0].segment.stills, least, tuning.likely, limit)
+    leaders, owners = join_marks(marks, answers[0].segment.stills, least, tuning.likely, limit)
     starts = np.cumsum([0] + [len(answer.marks) for answer in answers])
-    owners = np.searchsorted(starts, leaders, "right") - 1
-    columns = marks[leaders, STRENGTH].tolist(), owners, (leaders - starts[owners]).tolist(), spans
+    parts = np.searchsorted(starts, leaders, "right") - 1
+    columns = marks[leaders, STRENGTH].tolist(), parts, (leaders - starts[parts]).tolist()
     return [
-        _Finding(evidence, key, answers[owner], row, span, query, tuning)
-        for evidence, owner, row, span in zip(*columns, strict=True)
+        _Finding(evidence, key, answers[part], row, marks, owners, rank, query, tuning)
+        for rank, (evidence, part, row) in enumerate(zip(*columns, strict=True))
     ]
 
 
-def warm_up() -> None:
+def warm_up(profile: Profile = DEFAULT) -> None:
     """Compile the kernels, or load them from the cache, by searching a little noise."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "noise.segment"
-        training.warm_up().save(path)
-        query = prepare_query(training.noise(), (24, 24, 48, 48), DEFAULT)
-        list(search(query, [Target(0, [path], lambda frames, _: frames >= 0)]))
+        save_segment(training.warm_up(profile), path)
+        query = prepare_query(training.noise(), (24, 24, 48, 48), profile)
+        list(search(query, [Target(0, [path], lambda frames, _: frames > 0)]))

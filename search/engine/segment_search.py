@@ -1,16 +1,20 @@
 """Searches one segment. What it finds does not depend on any other."""
 
+from typing import cast
+
 import numpy as np
 
 from indexing.engine.kernels import kernel
 from indexing.engine.run_table import choose_anchors
-from indexing.engine.segment import Segment
+from indexing.engine.segment import AnySegment, PaperSegment, Segment
 from search.engine.hits import EVIDENCE, FIRST, LAST, POSE, SAMPLE, WEIGHT, X
+from search.engine.paper import PaperQuery, find_paper_hits, paper_support
 from search.engine.peaks import find_peaks
-from search.engine.query import Query
-from search.engine.scoring import score_peaks
+from search.engine.query import AnyQuery
+from search.engine.scoring import back_project, score_peaks
 from search.engine.sightings import CENTRE_X, END, MARK_COLUMNS, START, STRENGTH, WIDTH
 from search.engine.tuning import Tuning
+from search.engine.views import Query
 from search.engine.voting import cast_votes
 
 _FEWEST_PATCHES = 80_000  # a smaller segment is searched as hard as if it had so many
@@ -22,12 +26,31 @@ _BOX_NORM = 1.7
 
 
 def search_segment(
-    segment: Segment, query: Query, wanted: np.ndarray | None, effort: float, tuning: Tuning
+    segment: AnySegment, query: AnyQuery, wanted: np.ndarray | None, effort: float, tuning: Tuning
 ) -> tuple[np.ndarray, np.ndarray]:
     """The hits in the `wanted` samples (all, if None), and the mark of each."""
     if wanted is None:
         wanted = np.ones(len(segment.frames), bool)
+    if isinstance(segment, PaperSegment):
+        hits = find_paper_hits(segment, cast(PaperQuery, query), wanted, tuning)
     else:
+        hits = _find_hits(segment, cast(Query, query), wanted, effort, tuning)
+    moments = segment.frames if segment.stills else segment.times
+    return hits, _marks(
+        hits, moments.astype(float), segment.sizes, query.half_width, query.half_height
+    )
+
+
+def support_of(segment: AnySegment, query: AnyQuery, hit: np.ndarray, tuning: Tuning) -> np.ndarray:
+    if isinstance(segment, PaperSegment):
+        return paper_support(segment, cast(PaperQuery, query), hit)
+    return back_project(segment, cast(Query, query), tuning, hit)
+
+
+def _find_hits(
+    segment: Segment, query: Query, wanted: np.ndarray, effort: float, tuning: Tuning
+) -> np.ndarray:
+    if not wanted.all():
         anchors = choose_anchors(segment.run_words, segment.run_lasts, segment.patch_count, wanted)
         segment = segment._replace(anchors=anchors)
     effort *= query.breadth * (_STILLS_EFFORT if segment.stills else 1)
@@ -38,7 +61,7 @@ def search_segment(
 @kernel
 def _search(
     segment: Segment, query: Query, tuning: Tuning, wanted: np.ndarray, work: float
-) -> tuple[np.ndarray, np.ndarray]:
+) -> np.ndarray:
     voters = query.voters[: int(work)]
     # When the query has too few patches for the work, each looks farther.
     neighbours = min(int(tuning.neighbours * max(work / len(voters), 1)), _MOST_NEIGHBOURS)
@@ -48,23 +71,22 @@ def _search(
     peaks = find_peaks(votes, len(wanted), width, tuning.vote_reach, int(work / 3))
     for peak in peaks:
         peak[WEIGHT] *= _USUAL_VOTERS * query.breadth / len(voters)
-    hits = score_peaks(segment, query, tuning, peaks, wanted, int(work / tuning.voters_per_miss))
-    return hits, _marks(segment, query, hits)
+    return score_peaks(segment, query, tuning, peaks, wanted, int(work / tuning.voters_per_miss))
 
 
 @kernel
-def _marks(segment: Segment, query: Query, hits: np.ndarray) -> np.ndarray:
+def _marks(
+    hits: np.ndarray, moments: np.ndarray, sizes: np.ndarray, half_width: float, half_height: float
+) -> np.ndarray:
     marks = np.empty((len(hits), MARK_COLUMNS))
     for number, hit in enumerate(hits):
         mark, first, last = marks[number], int(hit[FIRST]), int(hit[LAST])
-        mark[START] = segment.frames[first] if segment.stills else segment.times[first]
-        mark[END] = segment.frames[last] if segment.stills else segment.times[last]
-        mark[STRENGTH] = hit[EVIDENCE]
+        mark[START], mark[END], mark[STRENGTH] = moments[first], moments[last], hit[EVIDENCE]
         for axis in range(2):
-            by_width = abs(hit[POSE + 2 * axis]) * query.half_width
-            by_height = abs(hit[POSE + 2 * axis + 1]) * query.half_height
+            by_width = abs(hit[POSE + 2 * axis]) * half_width
+            by_height = abs(hit[POSE + 2 * axis + 1]) * half_height
             half = (by_width**_BOX_NORM + by_height**_BOX_NORM) ** (1 / _BOX_NORM)
-            side = segment.sizes[int(hit[SAMPLE]), axis]
+            side = sizes[int(hit[SAMPLE]), axis]
             low = min(max(hit[X + axis] - half, 0), side - 1)
             high = min(max(hit[X + axis] + half, low + 1), side)
             mark[CENTRE_X + axis], mark[WIDTH + axis] = (low + high) / 2, high - low

@@ -33,15 +33,25 @@ class Sighting:
     end: float
     score: float  # 0 to 1, comparable across videos and queries
     strength: str  # "likely" or "possible"
+    path: np.ndarray  # (moments, 5): time and box, in order; between them it moves evenly
     support: np.ndarray  # float32 (patches, 4): centre x, centre y, side and weight of each
+
+
+def path_of(marks: np.ndarray) -> np.ndarray:
+    """A sighting's path, from the marks on its course."""
+    sides = marks[:, [WIDTH, HEIGHT]]
+    boxes = np.tile(np.c_[marks[:, [CENTRE_X, CENTRE_Y]] - sides / 2, sides], (2, 1))
+    times, rows = np.unique(marks[:, [START, END]].T, return_index=True)
+    return np.c_[times, boxes[rows]]
 
 
 def join_marks(
     marks: np.ndarray, stills: bool, least: float, likely: float, limit: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The best mark of each of the best `limit` sightings, and their starts and ends.
+    """The best mark of each of the best `limit` sightings, and each mark's sighting.
 
-    None weaker than `least` is given. For stills, START and END hold the still's number.
+    A mark that is on no sighting's course has -1. No sighting weaker than `least` is given.
+    For stills, START and END hold the still's number.
     """
     by_strength = np.argsort(-marks[:, STRENGTH], kind="stable")
     by_strength = by_strength[marks[by_strength, STRENGTH] >= least]
@@ -63,22 +73,21 @@ def _join(
     limit: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     taken, count = np.zeros(len(marks), np.bool_), 0
-    leaders, spans = np.empty(limit, np.int64), np.empty((limit, 2))
+    leaders, owners = np.empty(limit, np.int64), np.full(len(marks), -1)
     for leader in by_strength:
         if count == limit:
             break
         if taken[leader]:
             continue
-        taken[leader], leaders[count] = True, leader
+        taken[leader], owners[leader], leaders[count] = True, count, leader
         # A small badge moves many widths in a second. But a leap could land on a look-alike, so
         # one is tried only between likely hits, and only if no step leads anywhere.
         for leap_above in (np.inf, likely):
-            spans[count, 0] = -_follow(marks, by_end, -1, leader, horizon, leap_above, taken)
-            spans[count, 1] = _follow(marks, by_start, 1, leader, horizon, leap_above, taken)
-            if spans[count, 1] > spans[count, 0]:
+            start = -_follow(marks, by_end, -1, leader, horizon, leap_above, taken, owners)
+            if _follow(marks, by_start, 1, leader, horizon, leap_above, taken, owners) > start:
                 break
         count += 1
-    return leaders[:count], spans[:count]
+    return leaders[:count], owners
 
 
 @lean_kernel
@@ -134,6 +143,7 @@ def _follow(
     horizon: float,
     leap_above: float,
     taken: np.ndarray,
+    owners: np.ndarray,
 ) -> float:
     """Take the marks that carry the leader on, forwards (`way` 1) or backwards (-1).
 
@@ -173,5 +183,5 @@ def _follow(
                     break
                 taken[order[earlier]] |= _coincide(chosen, marks[order[earlier]])
             last, reached, leap_above = chosen, way * chosen[far], np.inf
-            best, best_worth = -1, 0.0
+            owners[best], best, best_worth = owners[leader], -1, 0.0
     return reached

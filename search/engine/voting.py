@@ -10,8 +10,8 @@ from indexing.engine.run_table import NO_ANCHOR
 from indexing.engine.segment import Segment
 from indexing.engine.trees import find_leaves
 from search.engine.hits import POLARITY, POSE, SAMPLE, VOTE_COLUMNS, WEIGHT, X, Y
-from search.engine.query import Query
 from search.engine.tuning import Tuning
+from search.engine.views import Query
 
 _MOST_VOTES = 16  # per voter
 _COLOUR_REACH = 60  # tones farther apart than this add nothing

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from indexing.engine import training
+from indexing.engine.profiles import PAPER
 from search.engine import searching
 
 
@@ -15,6 +15,6 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         with ProcessPoolExecutor(1) as pool:  # numba compiles on one core in each process
-            indexing = pool.submit(training.warm_up)
+            paper = pool.submit(searching.warm_up, PAPER)
             searching.warm_up()
-            indexing.result()
+            paper.result()

@@ -7,8 +7,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
+from indexing.engine.profiles import SETTINGS
 from indexing.ingesting import Walk, index_here
-from indexing.library import Details, check_camera, check_rate
+from indexing.library import Details, Refused, check_camera, check_rate, take_settings
 from indexing.management.arguments import add_profile_and_json, argument
 from indexing.models import Forest, Video
 from indexing.storage import printable
@@ -33,10 +34,17 @@ class Command(BaseCommand):
             metavar="RATE",
             help="frames sampled each second (0: every frame)",
         )
+        for name, setting in SETTINGS.items():
+            parser.add_argument(f"--{name}", type=setting.kind, metavar="N", help=setting.meaning)
         add_profile_and_json(parser)
 
     def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
+        try:
+            settings = take_settings(options, options["profile"])
+        except Refused as error:
+            raise CommandError(str(error)) from error
         details = Details(
+            settings=settings,
             camera=options["camera"],
             recorded=options["recorded"],
             profile=options["profile"],
@@ -125,6 +133,7 @@ def _describe(video: Video, path: Path, is_new: bool, profile: str) -> dict[str,
         "frames": video.frame_count,
         "duration": video.duration,
         "samples_per_second": forest.samples_per_second,
+        "profile": profile,
         "patches": forest.patch_count,
         "index_bytes": forest.size,
         "sha256": video.sha256,

@@ -67,8 +67,10 @@ def test_any_orientation(tmp_path, any_way_round, degrees, squeeze):
     assert_only_likely_sighting(tmp_path, any_way_round, frame, box)
 
 
-def test_on_its_side_is_not_found_unless_asked_for(tmp_path):
-    assert not likely(query_for(BADGE), index(tmp_path, [scene_with(BADGE, degrees=90)[0]]))
+def test_on_its_side_is_a_poor_match_unless_asked_for(tmp_path, any_way_round):
+    target = index(tmp_path, [scene_with(BADGE, degrees=90)[0]])
+    upright, turned = (sightings(each, target)[0] for each in (query_for(BADGE), any_way_round))
+    assert upright.score < 0.6 and turned.score > 0.85
 
 
 def test_a_badge_of_twenty_pixels_as_the_query(tmp_path):

@@ -37,6 +37,14 @@ def test_each_crossing_is_one_sighting(tmp_path, query):
     assert spans(likely(query, index(tmp_path, frames))) == [(2, 6), (12, 14)]
 
 
+def test_the_path_follows_the_pattern(tmp_path, query):
+    (found,) = likely(query, index(tmp_path, crossing(9)))
+    times, x, y, width, height = found.path.T
+    np.testing.assert_allclose(x + width / 2, 40 + 60 * times, atol=2)
+    np.testing.assert_allclose(y + height / 2, 120, atol=2)
+    assert len(times) >= 5
+
+
 def test_a_small_badge_that_moves_fast_is_one_sighting(tmp_path, query):
     assert spans(likely(query, index(tmp_path, crossing(3, side=22)))) == [(0, 1)]
 

@@ -1,0 +1,1 @@
+"""The forest of Henderson and Izquierdo (2016). docs/paper.md lists the gaps that we filled."""

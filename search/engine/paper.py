@@ -1,0 +1,84 @@
+"""The paper profile's search: a sliding window, and votes that land on the supporting patches."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from indexing.engine.grid import PATCH
+from indexing.engine.kernels import kernel
+from indexing.engine.paper.channels import REACH, channels
+from indexing.engine.paper.trees import count_arrivals
+from indexing.engine.segment import PaperSegment
+from search.engine.boxes import Box, QueryError
+from search.engine.hits import EVIDENCE, FIRST, LAST, POSE, SAMPLE, VOTE_COLUMNS, WEIGHT, X, Y
+from search.engine.peaks import find_peaks
+from search.engine.tuning import Tuning
+
+_MAX_QUERY_PIXELS = 4_000_000
+_REACH = 0.5  # sizes; votes so near each other add up
+_PEAKS_PER_SAMPLE = 5
+_MIDDLING_VOTES = 20
+
+
+class PaperQuery(NamedTuple):
+    planes: np.ndarray  # the channels of the box, and of a margin round it
+    size: float  # pixels; the paper searches at this size alone
+    half_width: float  # in sizes
+    half_height: float
+
+
+def prepare_paper_query(pixels: np.ndarray, box: Box, any_orientation: bool) -> PaperQuery:
+    x, y, width, height = box
+    if any_orientation:
+        raise QueryError("The paper profile does not search other orientations.")
+    if width * height > _MAX_QUERY_PIXELS:
+        raise QueryError(f"The paper profile takes a box of up to {_MAX_QUERY_PIXELS:,} pixels.")
+    across, down = (max(round(side), PATCH) + 2 * REACH for side in (width, height))
+    left, top = round(x + (width - across) / 2), round(y + (height - down) / 2)
+    centre = left + (across - 1) / 2, top + (down - 1) / 2
+    size = math.sqrt(width * height)
+    planes = channels(cv2.getRectSubPix(pixels, (across, down), centre))
+    return PaperQuery(planes, size, width / size / 2, height / size / 2)
+
+
+def _votes(segment: PaperSegment, query: PaperQuery) -> np.ndarray:
+    """The weight that lands on each positive patch. An even spread would give each about 1."""
+    arrivals = count_arrivals(query.planes, segment.tests, segment.nodes)
+    return _gather(
+        segment.leaves, arrivals * segment.weights * (len(segment.places) / arrivals.sum())
+    )
+
+
+@kernel
+def _gather(leaves: np.ndarray, per_leaf: np.ndarray) -> np.ndarray:
+    votes = np.zeros(leaves.shape[1], np.float32)
+    for tree in range(len(leaves)):
+        for patch in range(len(votes)):
+            votes[patch] += per_leaf[tree, leaves[tree, patch]]
+    return votes
+
+
+def find_paper_hits(
+    segment: PaperSegment, query: PaperQuery, wanted: np.ndarray, tuning: Tuning
+) -> np.ndarray:
+    weights = _votes(segment, query)
+    counted = (weights > 0) & wanted[segment.places[:, 0]]
+    votes = np.zeros((counted.sum(), VOTE_COLUMNS), np.float32)
+    votes[:, [SAMPLE, X, Y]] = segment.places[counted] + (0, PATCH / 2, PATCH / 2)
+    votes[:, [POSE, POSE + 3]], votes[:, WEIGHT] = query.size, weights[counted]
+    width, most = segment.sizes[:, 0].max(), _PEAKS_PER_SAMPLE * int(wanted.sum())
+    hits = find_peaks(votes, len(wanted), width, _REACH, most)
+    hits[:, FIRST] = hits[:, LAST] = hits[:, SAMPLE]
+    # Votes are not calibrated, so however many there are, they never reach "likely".
+    hits[:, EVIDENCE] = tuning.likely * hits[:, WEIGHT] / (hits[:, WEIGHT] + _MIDDLING_VOTES)
+    return hits
+
+
+def paper_support(segment: PaperSegment, query: PaperQuery, hit: np.ndarray) -> np.ndarray:
+    """Every patch of the hit's frame that has a vote, as the paper's figures show."""
+    weights = _votes(segment, query)
+    shown = (segment.places[:, 0] == hit[SAMPLE]) & (weights > 0)
+    centres = segment.places[shown, 1:] + PATCH / 2
+    return np.c_[centres, np.full(len(centres), PATCH), weights[shown]].astype(np.float32)
