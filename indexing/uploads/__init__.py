@@ -1,0 +1,1 @@
+"""Uploads that resume after a dropped connection, by the tus protocol."""
