@@ -10,6 +10,8 @@ from rest_framework.routers import SimpleRouter
 
 from houghsite.health import healthz
 from indexing.api import DecodePictureView, DemoView, VideoViewSet
+from indexing.case_api import CaseViewSet
+from indexing.uploads.api import UploadViewSet
 from search.api import SearchViewSet
 
 admin.autodiscover()
@@ -17,6 +19,8 @@ admin.site.unregister([Failure, OrmQ, Schedule, Success])  # our own job rows te
 admin.site.site_header = admin.site.site_title = "houghsite administration"
 
 router = SimpleRouter()
+router.register("cases", CaseViewSet, basename="case")
+router.register("uploads", UploadViewSet, basename="upload")
 router.register("videos", VideoViewSet, basename="video")
 router.register("searches", SearchViewSet, basename="search")
 schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation)

@@ -6,16 +6,18 @@ from typing import Any, cast
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.forms import ModelForm
+from django.forms import ModelChoiceField, ModelForm
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from indexing import library
+from indexing import audit_admin, library  # noqa: F401 (audit_admin registers itself)
+from indexing.access import cases_of, videos_of
 from indexing.admin_forms import INDEXING_FIELDS, AddFootageForm, ChangeVideoForm
+from indexing.admin_parts import OWN_CASES, case_time
 from indexing.forest_admin import ForestInline
-from indexing.models import Forest, Video, VideoQuerySet
+from indexing.models import Forest, TimeSource, Video, VideoQuerySet
 
 
 class StatusFilter(admin.SimpleListFilter):
@@ -31,17 +33,24 @@ class StatusFilter(admin.SimpleListFilter):
 
 @admin.register(Video)
 class VideoAdmin(admin.ModelAdmin):
-    list_display = (*("name", "kind", "camera", "recorded", "status", "forest_size", "searchable"),)
-    list_filter = (StatusFilter, "searchable", "kind", "camera", "recorded")
+    list_display = (
+        *("name", "case", "kind", "camera", "corrected_time", "status", "forest_size"),
+        "searchable",
+    )
+    list_filter = (OWN_CASES, StatusFilter, "searchable", "kind", "camera", "recorded")
     search_fields = ("name", "camera", "sha256")
     actions = ("index_again", "take_out_of_searches", "put_back_in_searches")
     readonly_fields = (
-        *("name", "picture", "status", "problems", "kind", "recorded_in_file", "duration"),
-        *("frame_count", "width", "height", "size", "sha256", "added", "added_by"),
+        *("corrected_time", "time_from", "correction", "name", "case", "picture", "status"),
+        *("problems", "kind", "duration", "frame_count", "width", "height", "size", "sha256"),
+        *("time_added", "added_by"),
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Video]:
-        return Video.objects.with_forests()
+        return videos_of(request.user).with_forests().select_related("case")
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        return ModelChoiceField(cases_of(request.user), required=False, empty_label="My own")
 
     def view_on_site(self, obj: Video) -> str:
         return reverse("frontend:video", args=[obj.pk])
@@ -50,16 +59,18 @@ class VideoAdmin(admin.ModelAdmin):
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
     ) -> type[ModelForm]:
         kwargs["form"] = ChangeVideoForm if obj else AddFootageForm
-        return super().get_form(request, obj, change, **kwargs)
+        form = super().get_form(request, obj, change, **kwargs)
+        return type(form.__name__, (form,), {"user": request.user})
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         forest = {"fields": INDEXING_FIELDS}
         if obj is None:
-            footage = {"fields": ["footage", "folder_name", "camera", "recorded"]}
+            footage = {"fields": ["footage", "folder_name", "case", "camera", "first_frame"]}
             return [(None, footage), ("Forest", forest)]
-        details = {"fields": ["camera", "recorded", "searchable", *self.readonly_fields]}
-        training = [("Train another forest", {**forest, "classes": ["collapse"]})]
-        return [(None, details), *(training if self.has_change_permission(request, obj) else [])]
+        if not self.has_change_permission(request, obj):
+            return [(None, {"fields": ["camera", "searchable", *self.readonly_fields]})]
+        details = {"fields": ["camera", "first_frame", "searchable", *self.readonly_fields]}
+        return [(None, details), ("Train another forest", {**forest, "classes": ["collapse"]})]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
         return self.readonly_fields if obj else ()
@@ -79,7 +90,7 @@ class VideoAdmin(admin.ModelAdmin):
 
     def _add_footage(self, request: HttpRequest, fields: dict[str, Any]) -> HttpResponse:
         files = [(upload.name, upload) for upload in fields.pop("footage")]
-        name = fields.pop("folder_name")
+        name, fields["recorded"] = fields.pop("folder_name"), fields.pop("first_frame")
         try:
             details = library.Details(**fields, user=cast(User, request.user))
             video, is_new = library.add_footage(name, files, details)
@@ -93,9 +104,12 @@ class VideoAdmin(admin.ModelAdmin):
         return self.response_add(request, video)
 
     def save_model(self, request: HttpRequest, obj: Video, form: ModelForm, change: bool) -> None:
-        # Only what was edited: a worker may be writing the other fields.
         changed = set(form.changed_data)
-        obj.save(update_fields=changed - set(INDEXING_FIELDS))
+        edits = {name: form.cleaned_data[name] for name in changed - set(INDEXING_FIELDS)}
+        if "first_frame" in edits:
+            edits["recorded"] = edits.pop("first_frame")
+        # The form has already written on `obj`, which hides what the values were.
+        library.edit_video(cast(User, request.user), Video.objects.get(pk=obj.pk), **edits)
         if changed & set(INDEXING_FIELDS):
             profile, fields = cast(ChangeVideoForm, form).chosen_profile(), form.cleaned_data
             library.start_indexing(obj, profile, fields["samples_per_second"], fields["settings"])
@@ -108,11 +122,11 @@ class VideoAdmin(admin.ModelAdmin):
         return names, {"videos": len(names)}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Video) -> None:
-        library.delete_video(obj)
+        library.delete_video(obj, cast(User, request.user))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
         for video in queryset:
-            library.delete_video(video)
+            self.delete_model(request, video)
 
     @admin.action(description="Index again", permissions=["change"])
     def index_again(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
@@ -123,11 +137,25 @@ class VideoAdmin(admin.ModelAdmin):
 
     @admin.action(description="Take out of searches", permissions=["change"])
     def take_out_of_searches(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
-        self.message_user(request, f"Took {queryset.update(searchable=False)} out of searches.")
+        for video in queryset:
+            library.edit_video(cast(User, request.user), video, searchable=False)
+        self.message_user(request, f"Took {len(queryset)} out of searches.")
 
     @admin.action(description="Put back in searches", permissions=["change"])
     def put_back_in_searches(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
-        self.message_user(request, f"Put {queryset.update(searchable=True)} back in searches.")
+        for video in queryset:
+            library.edit_video(cast(User, request.user), video, searchable=True)
+        self.message_user(request, f"Put {len(queryset)} back in searches.")
+
+    def corrected_time(self, video: Video) -> str:
+        return case_time(video.corrected, video.case)
+
+    def time_from(self, video: Video) -> str:
+        return TimeSource(video.time_source).label if video.time_source else ""
+
+    @admin.display(description="added")
+    def time_added(self, video: Video) -> str:
+        return case_time(video.added, video.case)
 
     def status(self, video: Video) -> str:
         forest = video.forest

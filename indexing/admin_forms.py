@@ -1,13 +1,18 @@
-"""The admin's form for adding footage."""
+"""The admin's forms for adding and editing footage."""
 
+from datetime import datetime
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
 from indexing import library
+from indexing.admin_parts import case_time
+from indexing.cases import zone_of_arrivals
 from indexing.engine.profiles import PROFILES, SETTINGS
 from indexing.models import DEFAULT_PROFILE, Video
+from indexing.times import parse_time
 
 
 class ManyFilesInput(forms.FileInput):
@@ -63,7 +68,26 @@ class IndexingForm(forms.ModelForm):
 INDEXING_FIELDS = ("profile", "samples_per_second", *SETTINGS)
 
 
-class ChangeVideoForm(IndexingForm):
+class FootageForm(IndexingForm):
+    user: User
+
+    # Django's own field would read it in the site's zone.
+    first_frame = forms.CharField(
+        label="Recorded",
+        required=False,
+        help_text="The first frame by the recorder's clock, in the case's zone: 2024-03-01 14:30.",
+    )
+
+    def clean_first_frame(self) -> datetime | None:
+        text = self.cleaned_data["first_frame"]
+        case = self.instance.case if self.instance.pk else self.cleaned_data.get("case")
+        try:
+            return parse_time(text, zone_of_arrivals(self.user, case)) if text else None
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
+class ChangeVideoForm(FootageForm):
     profile = forms.ChoiceField(
         choices=[("", "---------"), *((name, name) for name in PROFILES)],
         required=False,
@@ -72,19 +96,23 @@ class ChangeVideoForm(IndexingForm):
 
     class Meta:
         model = Video
-        fields = ["camera", "recorded", "searchable"]
+        fields = ["camera", "searchable"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["first_frame"] = case_time(self.instance.recorded, self.instance.case)
 
     def chosen_profile(self) -> str:
         return self.cleaned_data.get("profile") or self.instance.forest.profile
 
 
-class AddFootageForm(IndexingForm):
+class AddFootageForm(FootageForm):
     footage = ManyFilesField(help_text="One video, or any number of stills.")
     folder_name = forms.CharField(max_length=255, required=False, help_text="For several stills.")
 
     class Meta:
         model = Video
-        fields = ["camera", "recorded"]
+        fields = ["case", "camera"]
 
     def clean(self) -> dict[str, Any] | None:
         fields = self.cleaned_data

@@ -1,5 +1,6 @@
 """The REST API for footage."""
 
+from contextlib import nullcontext
 from typing import Any, cast
 
 from django.contrib.auth.models import User
@@ -14,28 +15,26 @@ from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
+from rest_framework.serializers import BaseSerializer
 from rest_framework.views import APIView
 
-from indexing import frames, library, serializers
+from indexing import audit, clocks, frames, library, serializers
+from indexing.access import may_delete, videos_of
 from indexing.media.pictures import encode_picture
 from indexing.media.viewing import viewing_copy, viewing_pieces
 from indexing.models import Video
 from indexing.responses import ASK_EACH_TIME, binary, file_response
+from indexing.serializers import parsed, validated
+from indexing.uploads.store import UploadError, finished_uploads
+
+SHOWS_FOOTAGE = ("frame", "timeline", "piece")
 
 
-def validated(shape: type[Serializer], data: Any) -> dict[str, Any]:
-    serializer = shape(data=data)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
-
-
-class OwnOrPermitted(permissions.IsAuthenticated):
-    message = "Only the person who added this footage, or an administrator, may do that."
+class MayDelete(permissions.IsAuthenticated):
+    message = "Only the person who added this footage, or an administrator, may delete it."
 
     def has_object_permission(self, request: Request, view: APIView, obj: Video) -> bool:
-        wanted = "delete" if request.method == "DELETE" else "change"
-        return request.method in permissions.SAFE_METHODS or library.may(request.user, wanted, obj)
+        return request.method != "DELETE" or may_delete(request.user, obj)
 
 
 @extend_schema_view(list=extend_schema(parameters=[serializers.VideoFilterSerializer]))
@@ -49,43 +48,68 @@ class VideoViewSet(
     """Footage: video files and folders of stills."""
 
     serializer_class = serializers.VideoSerializer
-    permission_classes = [OwnOrPermitted]
+    permission_classes = [MayDelete]
     http_method_names = ["get", "head", "post", "patch", "delete", "options"]
     lookup_value_regex = r"\d+"
 
     def get_queryset(self) -> QuerySet[Video]:
-        if self.action in ("frame", "thumbnail", "timeline", "piece"):
-            return Video.objects.all()
-        videos = Video.objects.with_forests()
+        videos = videos_of(self.request.user)
+        if self.action in (*SHOWS_FOOTAGE, "thumbnail"):
+            return videos.select_related("case")
+        videos = videos.with_forests().prefetch_related("case")
         if self.action == "list":
-            wanted = validated(serializers.VideoFilterSerializer, self.request.query_params)
+            shape, context = serializers.VideoFilterSerializer, self.get_serializer_context()
+            wanted = validated(shape, self.request.query_params, context)
+            videos = videos.filter(**{k: wanted[k] for k in ("case", "camera") if wanted.get(k)})
             for word in wanted["search"].split()[:20]:
                 videos = videos.filter(Q(name__icontains=word) | Q(camera__icontains=word))
             if wanted["status"]:
                 videos = videos.with_status(wanted["status"])
         return videos
 
+    def get_object(self) -> Video:
+        video = super().get_object()
+        if self.action in SHOWS_FOOTAGE:
+            audit.record_video(self.request.user, "viewed", video)
+        return video
+
+    def get_serializer(self, *args: Any, **kwargs: Any) -> BaseSerializer:
+        if "data" in kwargs and args:  # an edit, whose times are typed in the case's zone
+            kwargs["context"] = {**self.get_serializer_context(), "zone": args[0].case.zone}
+        return super().get_serializer(*args, **kwargs)
+
     @extend_schema(
-        request={"multipart/form-data": serializers.UploadSerializer},
+        request=serializers.UploadSerializer,
         responses={201: serializers.AddedVideoSerializer},
     )
     def create(self, request: Request) -> Response:
         """Add a video, or a folder of stills, and queue its indexing."""
-        fields = validated(serializers.UploadSerializer, request.data)
-        files = [(upload.name, upload) for upload in fields.pop("file")]
-        name = fields.pop("name")
-        details = library.Details(**fields, user=cast(User, request.user))
+        fields = validated(serializers.UploadSerializer, request.data, {"request": request})
+        user = cast(User, request.user)
+        sent = [(file.name, file) for file in fields.pop("file")]
+        name, ids = fields.pop("name"), fields.pop("upload")
+        details = library.Details(**fields, user=user)
         try:
-            video, is_new = library.add_footage(name, files, details)
-        except library.Refused as error:
-            raise ValidationError({"file": [str(error)]}) from error
+            with finished_uploads(user, ids) if ids else nullcontext(sent) as files:
+                video, is_new = library.add_footage(name, files, details)
+        except (library.Refused, UploadError) as error:
+            raise ValidationError({"upload" if ids else "file": [str(error)]}) from error
         added = serializers.AddedVideoSerializer(
             self.get_queryset().get(pk=video.pk), context={"request": request, "is_new": is_new}
         )
         return Response(added.data, status.HTTP_201_CREATED)
 
     def perform_destroy(self, instance: Video) -> None:
-        library.delete_video(instance)
+        library.delete_video(instance, cast(User, self.request.user))
+
+    @extend_schema(request=serializers.CorrectionSerializer)
+    @action(["post"], detail=True)
+    def correct(self, request: Request, pk: str) -> Response:
+        """Say that the recorder showed one time when it was really another."""
+        video = self.get_object()
+        times = validated(serializers.CorrectionSerializer, request.data, {"zone": video.case.zone})
+        parsed(clocks.correct_video, request.user, video, **times)
+        return self.retrieve(request)
 
     @extend_schema(request=serializers.IndexingSerializer)
     @action(["post"], detail=True)
@@ -168,7 +192,7 @@ class DemoView(APIView):
     @extend_schema(responses=serializers.DemoSerializer)
     def get(self, request: Request) -> Response:
         """A first search to try, or nulls if the demo is not loaded."""
-        video = Video.objects.filter(suggested_query__isnull=False).first()
+        video = videos_of(request.user).filter(suggested_query__isnull=False).first()
         if video is None:
             return Response({"video": None, "frame": None, "box": None})
         return Response({"video": video.pk, **cast(dict[str, Any], video.suggested_query)})

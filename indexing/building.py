@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Count, Sum
 from django.utils import timezone
 
 from indexing import jobs
+from indexing.dating import propose_time, save_times
 from indexing.engine.profiles import make_profile
 from indexing.engine.samples import Sample
 from indexing.engine.segment import save_segment
@@ -21,13 +22,10 @@ from indexing.media.pictures import picture_time, picture_warnings, read_picture
 from indexing.media.survey import survey_video
 from indexing.media.timing import clock
 from indexing.media.video import read_samples
-from indexing.models import Forest, IndexJob, Segment, Still, Video
-from indexing.times import in_site_zone
+from indexing.models import Forest, IndexJob, Segment, Still, TimeSource, Video
 
 STILLS_PER_SLICE = 100
-SURVEYED_FIELDS = (
-    *("width", "height", "frame_count", "duration", "missing", "warnings", "recorded_in_file"),
-)
+SURVEYED_FIELDS = ("width", "height", "frame_count", "duration", "missing", "warnings")
 
 
 def run_job(pk: int) -> None:
@@ -58,14 +56,8 @@ def _survey(lease: Lease[IndexJob], video: Video) -> None:
     stills = list(video.stills.all())
     slices = _survey_stills(video, stills) if video.is_stills else _survey_video(video)
     with lease.finishing():
-        row = Video.objects.filter(pk=video.pk)
-        # The file's time never replaces one that a person gave, or took away.
-        unedited = Q(recorded=F("recorded_in_file")) | Q(recorded=None, recorded_in_file=None)
-        row.filter(unedited).update(recorded=video.recorded_in_file)
+        save_times(video, stills)
         video.save(update_fields=SURVEYED_FIELDS)
-        Still.objects.bulk_update(
-            [still for still in stills if still.recorded_in_file], ["recorded_in_file"], 500
-        )
         for frames in slices:
             lease.job.forest.jobs.create(
                 step=IndexJob.Step.TRAIN, first_frame=frames.start, end_frame=frames.stop
@@ -77,19 +69,19 @@ def _survey_video(video: Video) -> list[range]:
     survey.save(video.survey_path)
     video.width, video.height = survey.width, survey.height
     video.frame_count, video.duration = survey.frame_count, survey.duration
-    video.missing, video.warnings = survey.missing, survey.warnings
-    video.recorded_in_file = in_site_zone(survey.recorded)
+    video.missing, video.warnings = survey.missing, list(survey.warnings)
+    video.warnings += propose_time(video, survey.recorded, TimeSource.METADATA)
     return survey.slices()
 
 
 def _survey_stills(video: Video, stills: list[Still]) -> list[range]:
-    video.warnings = []
+    video.warnings, doubts = [], []
     for still in stills:
+        doubts += propose_time(still, picture_time(still.original), TimeSource.EXIF)
         with suppress(UnreadableMedia):  # training will say why
-            still.recorded_in_file = in_site_zone(picture_time(still.original))
             video.warnings += [f"{still}: {each}" for each in picture_warnings(still.original)]
     video.frame_count, video.duration = len(stills), 0
-    video.recorded_in_file = next(filter(None, (each.recorded_in_file for each in stills)), None)
+    video.warnings += doubts[:1]  # a folder's names are all written one way
     count = math.ceil(len(stills) / STILLS_PER_SLICE)
     edges = [len(stills) * number // count for number in range(count + 1)]
     return [range(*pair) for pair in pairwise(edges)]

@@ -5,8 +5,11 @@ from pathlib import Path
 
 from django.conf import settings
 
+from indexing.cases import open_case
 from indexing.library import Details
-from indexing.times import in_site_zone
+from indexing.models import Case
+
+DEMO_CASE_NAME = "Demo"
 
 
 def load_demo_once() -> None:
@@ -19,10 +22,13 @@ def load_demo_once() -> None:
 
     with tempfile.TemporaryDirectory(dir=settings.DATA_DIR / "tmp") as folder:
         demo = draw_demo(Path(folder))
+        unfinished = Case.objects.filter(name=DEMO_CASE_NAME, from_shell=True).first()
+        case = unfinished or open_case(None, DEMO_CASE_NAME)
         for drawn in demo.sources:
             walk = Walk()
             walk.add(drawn.path)
-            details = Details(camera=drawn.camera, recorded=in_site_zone(drawn.recorded))
+            recorded = drawn.recorded.replace(tzinfo=case.zone)
+            details = Details(case=case, camera=drawn.camera, recorded=recorded)
             video, _ = walk.sources[0].add(details)
             if drawn == demo.query.source:
                 video.suggested_query = {"frame": demo.query.frame, "box": list(demo.query.box)}

@@ -5,11 +5,15 @@ from typing import Any
 import numpy as np
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import filesizeformat
 from django.urls import URLPattern, path
 
+from indexing import audit
+from indexing.access import videos_of
+from indexing.admin_parts import ReadOnly
 from indexing.engine.profiles import SETTINGS, make_profile
 from indexing.engine.segment import AnySegment, DamagedSegment, open_segment
 from indexing.frames import frame_pixels
@@ -19,19 +23,6 @@ from indexing.models import Forest
 
 FOREST_FIELDS = ("profile", "status", "samples_per_second", "patch_count", "size_on_disk")
 PICTURE_SIDE = 2400
-
-
-class ReadOnly:
-    """For rows that only the workers write."""
-
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
 
 class ShownForest(ReadOnly):
@@ -53,6 +44,9 @@ class ForestAdmin(ShownForest, admin.ModelAdmin):
     list_filter = ("status", "profile", "samples_per_second")
     list_select_related = ("video",)
     search_fields = ("video__name", "video__camera")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Forest]:
+        return Forest.objects.filter(video__in=videos_of(request.user))
 
     def trained_with(self, forest: Forest) -> str:
         profile = vars(make_profile(forest.profile, forest.settings))
@@ -90,6 +84,7 @@ class ForestAdmin(ShownForest, admin.ModelAdmin):
             pixels = frame_pixels(forest.video, int(segment.frames[sample]))
         except (DamagedSegment, UnreadableMedia) as error:
             raise Http404(str(error)) from error
+        audit.record_video(request.user, "viewed", forest.video)
         picture = encode_picture(draw_patches(pixels, segment, sample), "png", PICTURE_SIDE)
         return HttpResponse(picture, content_type="image/png")
 

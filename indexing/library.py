@@ -10,9 +10,12 @@ from operator import attrgetter
 from pathlib import Path
 from typing import IO, Any
 
-from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.auth.models import User
 from django.db import transaction
 
+from indexing import audit
+from indexing.cases import default_case
+from indexing.clocks import correction_under
 from indexing.engine.profiles import PROFILES, SETTINGS, make_profile
 from indexing.engine.segment import FORMAT_VERSION
 from indexing.media.errors import UnreadableMedia
@@ -21,6 +24,7 @@ from indexing.models import (
     CAMERA_LENGTH,
     DEFAULT_PROFILE,
     EVERY_FRAME,
+    Case,
     Forest,
     IndexJob,
     Still,
@@ -44,12 +48,13 @@ class Refused(ValueError):
 class Details:
     """What is said about footage when it is added."""
 
+    case: Case | None = None  # None: the default case of whoever adds it
     camera: str = ""
     recorded: datetime | None = None
     profile: str = DEFAULT_PROFILE
     samples_per_second: float | None = None  # None: the profile's own rate
     settings: Mapping[str, float] = field(default_factory=dict)  # none: as they were
-    user: User | None = None  # None: someone at the shell, who may do anything
+    user: User | None = None  # None: someone at the shell
 
 
 def check_rate(rate: float) -> float:
@@ -77,12 +82,6 @@ def check_camera(name: str) -> str:
     return printable(name)
 
 
-def may(user: User | AnonymousUser, action: str, video: Video) -> bool:
-    """Whether a user may "change" or "delete" a video: their own, or with Django's permission."""
-    is_own = video.added_by_id is not None and video.added_by_id == user.pk
-    return is_own or user.has_perm(f"indexing.{action}_video")
-
-
 def is_still(name: str, path: Path) -> bool:
     if is_picture(path):
         return True
@@ -101,7 +100,8 @@ def add_footage(
 ) -> tuple[Video, bool]:
     """Keep one video file, or one or more stills, as a source, and queue its indexing.
 
-    Returns the video and whether it is new. The same name with the same bytes is the same source.
+    Returns the video and whether it is new. Within a case, the same name with the same bytes is
+    the same source.
     """
     with receiving() as receive:
         received = sorted((receive(*file) for file in files), key=attrgetter("name"))
@@ -130,7 +130,8 @@ def _describe(files: Sequence[Received]) -> dict[str, Any]:
 def _register(
     name: str, fields: dict[str, Any], files: Sequence[Received], details: Details
 ) -> tuple[Video, bool]:
-    video, is_new = Video.objects.get_or_create(
+    case = details.case or default_case(details.user)
+    video, is_new = case.videos.get_or_create(
         name=name, sha256=fields["sha256"], defaults={**fields, "added_by": details.user}
     )
     if is_new and video.is_stills:
@@ -138,13 +139,37 @@ def _register(
             Still(video=video, frame=frame, name=file.name, sha256=file.sha256, size=file.size)
             for frame, file in enumerate(files)
         )
-    if details.user is None or may(details.user, "change", video):
-        video.camera = details.camera or video.camera
-        video.recorded = details.recorded or video.recorded
-        video.save(update_fields=["camera", "recorded"])
-        if not _has_sound_forest(video, details):
-            start_indexing(video, details.profile, details.samples_per_second, details.settings)
+    told = {"camera": details.camera, "recorded": details.recorded}
+    told = {name: value for name, value in told.items() if value}
+    if is_new:
+        _set_fields(video, told)
+        audit.record_video(details.user, "added", video, **told)
+    else:
+        edit_video(details.user, video, **told)
+    if not _has_sound_forest(video, details):
+        start_indexing(video, details.profile, details.samples_per_second, details.settings)
     return video, is_new
+
+
+@transaction.atomic
+def edit_video(user: User | None, video: Video, **fields: Any) -> None:
+    """Set any of `camera`, `recorded` and `searchable`."""
+    if changes := _set_fields(video, fields):
+        is_time = changes.keys() & {"recorded", "correction"}
+        audit.record_video(user, "corrected" if is_time else "changed", video, **changes)
+
+
+def _set_fields(video: Video, fields: dict[str, Any]) -> dict[str, list[Any]]:
+    """Returns the old and the new value of each field that changed."""
+    if "camera" in fields:
+        fields = {**fields, "correction": correction_under(fields["camera"], video)}
+    changes = {
+        name: [old, new] for name, new in fields.items() if (old := getattr(video, name)) != new
+    }
+    for name in changes:
+        setattr(video, name, fields[name])
+    video.save(update_fields=list(changes))  # a worker may be writing the others
+    return changes
 
 
 def _has_sound_forest(video: Video, details: Details) -> bool:
@@ -196,7 +221,8 @@ def delete_forests(forests: Iterable[Forest]) -> None:
         transaction.on_commit(partial(remove_folders, folder))
 
 
-def delete_video(video: Video) -> None:
+@transaction.atomic
+def delete_video(video: Video, user: User | None = None) -> None:
     """Delete a video with its sightings, its files, and originals that nothing else uses."""
     hashes = {video.sha256, *video.stills.values_list("sha256", flat=True)}
 
@@ -208,6 +234,7 @@ def delete_video(video: Video) -> None:
                 if not any(rows.exists() for rows in users):
                     original_path(sha256).unlink(missing_ok=True)
 
+    audit.record_video(user, "deleted", video)
     video.delete()
     transaction.on_commit(remove_files)
 

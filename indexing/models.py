@@ -1,11 +1,13 @@
-"""Footage, and the forests that are trained on it."""
+"""Cases, their footage and audit log, and the forests that are trained on footage."""
 
 import uuid
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
-from typing import Self
+from typing import Any, NoReturn, Self
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import F, FloatField, OuterRef, Prefetch, Q, Subquery, Sum
 from django.utils import timezone
@@ -14,8 +16,63 @@ from indexing.jobs import Job
 from indexing.storage import original_path
 
 CAMERA_LENGTH = 200
+CASE_NAME_LENGTH = 200
 DEFAULT_PROFILE = "default"
 EVERY_FRAME = 0.0  # as a sampling rate
+
+
+class Case(models.Model):
+    """Footage and searches that only its members can see."""
+
+    # Not unique: refusing a name would tell an outsider that it is taken.
+    name = models.CharField(max_length=CASE_NAME_LENGTH)
+    time_zone = models.CharField(max_length=64, default="UTC")
+    members = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")
+    camera_corrections = models.JSONField(default=dict, help_text="Seconds, by camera.")
+    opened_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    from_shell = models.BooleanField(default=False, help_text="New superusers become members.")
+    is_default = models.BooleanField(
+        default=False, help_text="Takes the footage for which its opener names no case."
+    )
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+
+class TimeSource(models.TextChoices):
+    METADATA = "metadata", "the file's metadata"
+    EXIF = "exif", "EXIF"
+    NAME = "name", "the file's name"
+    USER = "user", "a person"
+
+
+class DatedFile(models.Model):
+    """The time that a file gives for itself."""
+
+    recorded_in_file = models.DateTimeField(null=True, editable=False)
+    source_in_file = models.CharField(max_length=16, choices=TimeSource, blank=True)
+    local_in_file = models.CharField(
+        max_length=32, blank=True, help_text="The clock reading, if the file named no zone."
+    )
+
+    TIME_FIELDS = ("recorded_in_file", "source_in_file", "local_in_file")
+
+    class Meta:
+        abstract = True
+
+    def place_in(self, zone: tzinfo) -> None:
+        if self.local_in_file:
+            local = datetime.fromisoformat(self.local_in_file)
+            self.recorded_in_file = local.replace(tzinfo=zone).astimezone(UTC)
 
 
 class VideoQuerySet(models.QuerySet["Video"]):
@@ -30,13 +87,14 @@ class VideoQuerySet(models.QuerySet["Video"]):
         return self.alias(newest_status=Subquery(newest)).filter(newest_status=status)
 
 
-class Video(models.Model):
+class Video(DatedFile):
     """One source: a video file, or a folder of stills whose frames are its pictures."""
 
     class Kind(models.TextChoices):
         VIDEO = "video"
         STILLS = "stills"
 
+    case = models.ForeignKey(Case, models.PROTECT, related_name="videos")
     name = models.CharField(max_length=1024, help_text="Of the file or folder, as received.")
     kind = models.CharField(max_length=16, choices=Kind)
     sha256 = models.CharField(
@@ -47,10 +105,10 @@ class Video(models.Model):
     )
     size = models.BigIntegerField()
     camera = models.CharField(max_length=CAMERA_LENGTH, blank=True)
-    recorded = models.DateTimeField(null=True, blank=True, help_text="When the first frame was.")
-    recorded_in_file = models.DateTimeField(
-        null=True, blank=True, help_text="What the file itself says."
+    recorded = models.DateTimeField(
+        null=True, blank=True, help_text="When the first frame was, by the recorder's clock."
     )
+    correction = models.FloatField(default=0, help_text="Seconds to add to the recorder's clock.")
     searchable = models.BooleanField(
         default=True, help_text="If not, searches report it as not searched. Its forest is kept."
     )
@@ -74,6 +132,7 @@ class Video(models.Model):
 
     class Meta:
         ordering = ["-pk"]
+        indexes = [models.Index(fields=["case", "camera"], name="cameras_of_a_case")]
 
     def __str__(self) -> str:
         return self.name
@@ -107,14 +166,33 @@ class Video(models.Model):
     def survey_path(self) -> Path:
         return self.index_folder / "frames.npz"
 
+    @property
+    def time_source(self) -> str:
+        """Where `recorded` came from: a TimeSource, or "" if nothing gave a time."""
+        return self.source_in_file if self.recorded == self.recorded_in_file else TimeSource.USER
+
+    @property
+    def corrected(self) -> datetime | None:
+        """When the first frame really was."""
+        return self.clock_time(0, self.recorded_in_file)
+
+    def recorder_time(self, seconds: float, still_time: datetime | None = None) -> datetime | None:
+        """A moment by the recorder. A still has its own time, unless its folder was given one."""
+        if self.is_stills and self.time_source != TimeSource.USER:
+            return _later(still_time, 0)
+        return _later(self.recorded, seconds)
+
     def clock_time(self, seconds: float, still_time: datetime | None = None) -> datetime | None:
-        """When a moment was. A still has its own time, unless its folder was given another."""
-        if self.is_stills and self.recorded == self.recorded_in_file:
-            return still_time
-        return self.recorded and self.recorded.astimezone(UTC) + timedelta(seconds=seconds)
+        """When a moment really was."""
+        return _later(self.recorder_time(seconds, still_time), self.correction)
 
 
-class Still(models.Model):
+def _later(moment: datetime | None, seconds: float) -> datetime | None:
+    # In UTC, since within a zone Python adds to the wall clock, straight through a clock change.
+    return moment and moment.astimezone(UTC) + timedelta(seconds=seconds)
+
+
+class Still(DatedFile):
     """One picture of a folder. It keeps its frame number even if it cannot be read."""
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="stills")
@@ -124,7 +202,6 @@ class Still(models.Model):
     size = models.BigIntegerField()
     width = models.PositiveIntegerField(null=True)
     height = models.PositiveIntegerField(null=True)
-    recorded_in_file = models.DateTimeField(null=True)
     error = models.TextField(blank=True)
 
     class Meta:
@@ -140,7 +217,16 @@ class Still(models.Model):
 
     @property
     def recorded(self) -> datetime | None:
+        return self.video.recorder_time(0, self.recorded_in_file)
+
+    @property
+    def corrected(self) -> datetime | None:
         return self.video.clock_time(0, self.recorded_in_file)
+
+    @property
+    def time_source(self) -> str:
+        is_given = self.video.time_source == TimeSource.USER
+        return TimeSource.USER if is_given else self.source_in_file
 
 
 class Forest(models.Model):
@@ -232,3 +318,38 @@ class Segment(models.Model):
 
     def __str__(self) -> str:
         return self.file_name
+
+
+def _refuse(*_arguments: Any, **_options: Any) -> NoReturn:
+    raise TypeError("The audit log can only be added to.")
+
+
+class AppendOnly(models.QuerySet["AuditEntry"]):
+    update = delete = _refuse
+
+
+class AuditEntry(models.Model):
+    """Who did what, and when. It names people and footage in text, and so outlives them."""
+
+    time = models.DateTimeField(default=timezone.now, db_index=True)
+    username = models.CharField(max_length=150, blank=True)
+    action = models.CharField(max_length=16)
+    case = models.ForeignKey(Case, models.PROTECT, related_name="log")
+    subject = models.TextField()
+    details = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+
+    objects = AppendOnly.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["case", "action", "time"], name="recent_actions")]
+        default_permissions = ["view"]
+        verbose_name_plural = "audit log"
+
+    def __str__(self) -> str:
+        return f"{self.action} {self.subject}"
+
+    def save(self, **options: Any) -> None:
+        super().save(**options | {"force_insert": True})
+
+    delete = _refuse

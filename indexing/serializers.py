@@ -1,20 +1,25 @@
 """The shapes in which the API takes and gives footage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any, BinaryIO, TypeVar, cast
 
 import numpy as np
 from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from rest_framework import serializers
 
 from indexing import library
+from indexing.access import cases_of, may_delete
+from indexing.cases import zone_of_arrivals
 from indexing.engine.profiles import PROFILES, SETTINGS
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import read_picture
-from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Forest, Still, Video
-from indexing.times import parse_time
+from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Case, Forest, Still, TimeSource, Video
+from indexing.times import in_zone, parse_time
+from indexing.uploads.store import MOST_FILES
 
 Parsed = TypeVar("Parsed")
 
@@ -29,6 +34,14 @@ def parsed(parse: Callable[..., Parsed], *arguments: Any, **options: Any) -> Par
         raise serializers.ValidationError(str(error)) from error
 
 
+def validated(
+    shape: type[serializers.Serializer], data: Any, context: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    serializer = shape(data=data, context=dict(context or {}))
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
 def link(serializer: serializers.Field, name: str, *arguments: object) -> str:
     return serializer.context["request"].build_absolute_uri(reverse(name, args=arguments))
 
@@ -40,12 +53,41 @@ def decode_upload(upload: UploadedFile) -> np.ndarray:
 
 
 class TimeField(serializers.DateTimeField):
+    """Reads a time in `context["zone"]` unless it has an offset, and writes one as it is."""
+
     def __init__(self, *, end: bool = False, **options: Any) -> None:
         super().__init__(**{"required": False, "allow_null": True, **options})
         self.end = end
 
     def to_internal_value(self, value: Any) -> datetime:
-        return parsed(parse_time, str(value), end=self.end)
+        return parsed(parse_time, str(value), self.context["zone"], self.end)
+
+    def enforce_timezone(self, value: datetime) -> datetime:
+        return value
+
+
+class FootageTimeField(TimeField):
+    """Writes a time of a video or a still in the zone of its case."""
+
+    def get_attribute(self, instance: Video | Still) -> datetime | None:
+        video = instance.video if isinstance(instance, Still) else instance
+        return in_zone(super().get_attribute(instance), video.case.zone)
+
+
+class TimeSourceField(serializers.ChoiceField):
+    def __init__(self) -> None:
+        super().__init__(TimeSource.choices, allow_blank=True, read_only=True)
+
+
+class CaseField(serializers.PrimaryKeyRelatedField):
+    """One of the user's cases. Anyone else's gets the same answer as one that does not exist."""
+
+    def get_queryset(self) -> QuerySet[Case]:
+        return cases_of(self.context["request"].user)
+
+    def to_internal_value(self, data: Any) -> Case:
+        pk = serializers.IntegerField().to_internal_value(data)
+        return get_object_or_404(self.get_queryset(), pk=pk)
 
 
 class RateField(serializers.FloatField):
@@ -78,18 +120,35 @@ class IndexingSerializer(serializers.Serializer):
         return attrs
 
 
-class UploadSerializer(IndexingSerializer):
+class ChosenCaseSerializer(serializers.Serializer):
+    case = CaseField(required=False, allow_null=True)
+
+
+class UploadSerializer(ChosenCaseSerializer, IndexingSerializer):
     file = serializers.ListField(
         child=serializers.FileField(allow_empty_file=True),
-        allow_empty=False,
+        default=list,
         help_text="One video, or one or more stills.",
+    )
+    upload = serializers.ListField(
+        child=serializers.CharField(),
+        default=list,
+        max_length=MOST_FILES,
+        help_text="Ids of finished uploads, in place of `file`.",
     )
     name = serializers.CharField(max_length=255, default="", allow_blank=True)
     camera = serializers.CharField(max_length=CAMERA_LENGTH, default="", allow_blank=True)
     recorded = TimeField()
 
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        case = validated(ChosenCaseSerializer, data, self.context).get("case")
+        cast(dict, self.context)["zone"] = zone_of_arrivals(self.context["request"].user, case)
+        return super().to_internal_value(data)
+
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if len(attrs["file"]) > 1 and not attrs["name"]:
+        if bool(attrs["file"]) == bool(attrs["upload"]):
+            raise serializers.ValidationError({"file": ["Send either files or ids of uploads."]})
+        if len(attrs["file"] or attrs["upload"]) > 1 and not attrs["name"]:
             raise serializers.ValidationError({"name": ["Give the folder of stills a name."]})
         return super().validate(attrs)
 
@@ -107,7 +166,8 @@ class PreviewSerializer(serializers.Serializer):
     )
 
 
-class VideoFilterSerializer(serializers.Serializer):
+class VideoFilterSerializer(ChosenCaseSerializer):
+    camera = serializers.CharField(default="", allow_blank=True)
     search = serializers.CharField(default="", allow_blank=True, help_text="In name or camera.")
     status = serializers.ChoiceField(Forest.Status.choices, default="", allow_blank=True)
 
@@ -133,9 +193,14 @@ class ForestSerializer(serializers.ModelSerializer):
 
 
 class VideoSerializer(serializers.ModelSerializer):
-    """Wants videos from `Video.objects.with_forests()`."""
+    """Wants videos from `Video.objects.with_forests()`, with their cases."""
 
-    recorded = TimeField()
+    time_zone = serializers.CharField(source="case.time_zone", read_only=True)
+    time_source = TimeSourceField()
+    recorded = FootageTimeField(help_text="Of the first frame, by the recorder's clock.")
+    recorded_in_file = FootageTimeField(read_only=True)
+    corrected = FootageTimeField(read_only=True)
+    added = FootageTimeField(read_only=True, allow_null=False)
     status = serializers.ChoiceField(Forest.Status.choices, source="forest.status", read_only=True)
     progress = serializers.FloatField(source="forest.progress", read_only=True)
     error = serializers.CharField(source="forest.error", read_only=True)
@@ -148,26 +213,24 @@ class VideoSerializer(serializers.ModelSerializer):
     indexed = serializers.SerializerMethodField()
     thumbnail = serializers.SerializerMethodField()
     page = serializers.SerializerMethodField()
-    can_change = serializers.SerializerMethodField()
     can_delete = serializers.SerializerMethodField()
 
     class Meta:
         model = Video
         read_only_fields = [
             *("id", "name", "kind", "duration", "frame_count", "width", "height", "size"),
-            *("sha256", "added"),
+            *("sha256", "case", "correction"),
         ]
         fields = [
             *read_only_fields,
             *("camera", "recorded", "searchable", "status", "progress", "error", "warnings"),
             *("samples_per_second", "indexed", "suggested_query", "thumbnail", "page"),
-            *("forests", "can_change", "can_delete"),
+            *("forests", "can_delete", "added"),
+            *("time_zone", "time_source", "recorded_in_file", "corrected"),
         ]
 
     def update(self, instance: Video, validated_data: dict[str, Any]) -> Video:
-        for name, value in validated_data.items():
-            setattr(instance, name, value)
-        instance.save(update_fields=list(validated_data))  # a worker may be writing the others
+        library.edit_video(self.context["request"].user, instance, **validated_data)
         return instance
 
     def get_indexed(self, video: Video) -> bool:
@@ -179,11 +242,8 @@ class VideoSerializer(serializers.ModelSerializer):
     def get_page(self, video: Video) -> str:
         return link(self, "frontend:video", video.pk)
 
-    def get_can_change(self, video: Video) -> bool:
-        return library.may(self.context["request"].user, "change", video)
-
     def get_can_delete(self, video: Video) -> bool:
-        return library.may(self.context["request"].user, "delete", video)
+        return may_delete(self.context["request"].user, video)
 
 
 class AddedVideoSerializer(VideoSerializer):
@@ -193,7 +253,7 @@ class AddedVideoSerializer(VideoSerializer):
         fields = [*VideoSerializer.Meta.fields, "duplicate"]
 
     def get_duplicate(self, video: Video) -> bool:
-        """The same name and bytes were there already, so nothing was added."""
+        """The same name and bytes were in this case already, so nothing was added."""
         return not self.context["is_new"]
 
 
@@ -205,11 +265,23 @@ class PieceSerializer(serializers.Serializer):
 
 
 class StillSerializer(serializers.ModelSerializer):
-    recorded = serializers.DateTimeField(read_only=True, allow_null=True)
+    recorded = FootageTimeField(read_only=True)
+    corrected = FootageTimeField(read_only=True)
+    time_source = TimeSourceField()
 
     class Meta:
         model = Still
-        fields = ["frame", "name", "sha256", "width", "height", "recorded", "error"]
+        fields = [
+            *("frame", "name", "sha256", "width", "height", "error"),
+            *("recorded", "corrected", "time_source"),
+        ]
+
+
+class CorrectionSerializer(serializers.Serializer):
+    """Both null removes the correction."""
+
+    shown = TimeField(required=True, help_text="What the recorder's clock showed.")
+    actual = TimeField(required=True, help_text="What the time really was then.")
 
 
 class TimelineSerializer(serializers.Serializer):

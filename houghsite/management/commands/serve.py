@@ -18,6 +18,7 @@ from houghsite.supervisor import Child, Cluster
 from indexing.first_run import load_demo_once
 from indexing.models import IndexJob
 from indexing.storage import remove_abandoned_files
+from indexing.uploads.store import remove_expired_uploads
 from search.models import SearchJob
 
 logger = logging.getLogger(__name__)
@@ -44,6 +45,7 @@ class Command(BaseCommand):
             listener = stack.enter_context(_bind(host, port))
             name = _allow_host(host)
             remove_abandoned_files()
+            remove_expired_uploads()
             children: list[Child] = []
 
             def supervise(child: Child) -> None:

@@ -5,15 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import transaction
 from tqdm import tqdm
 
+from indexing import cases
 from indexing.engine.profiles import SETTINGS
 from indexing.ingesting import Walk, index_here
-from indexing.library import Details, Refused, check_camera, check_rate, take_settings
+from indexing.library import Details, check_camera, check_rate, take_settings
 from indexing.management.arguments import add_profile_and_json, argument
-from indexing.models import Forest, Video
+from indexing.models import Case, Forest, Video
 from indexing.storage import printable
-from indexing.times import parse_time
+from indexing.times import check_zone, parse_time
 
 BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
@@ -24,10 +26,14 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
-        parser.add_argument("--camera", default="", type=argument(check_camera), metavar="NAME")
         parser.add_argument(
-            "--recorded", type=argument(parse_time), metavar="TIME", help="time of the first frame"
+            "--case", type=argument(cases.check_case_name), metavar="NAME", help="opened if new"
         )
+        parser.add_argument(
+            "--time-zone", type=argument(check_zone), metavar="ZONE", help="of a new case"
+        )
+        parser.add_argument("--camera", default="", type=argument(check_camera), metavar="NAME")
+        parser.add_argument("--recorded", metavar="TIME", help="time of the first frame")
         parser.add_argument(
             "--per-second",
             type=argument(lambda text: check_rate(float(text))),
@@ -39,20 +45,13 @@ class Command(BaseCommand):
         add_profile_and_json(parser)
 
     def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
-        try:
-            settings = take_settings(options, options["profile"])
-        except Refused as error:
-            raise CommandError(str(error)) from error
-        details = Details(
-            settings=settings,
-            camera=options["camera"],
-            recorded=options["recorded"],
-            profile=options["profile"],
-            samples_per_second=options["per_second"],
-        )
         walk = Walk()
         for path in paths:
             walk.add(path)
+        try:
+            details = _details(options, has_footage=bool(walk.sources))
+        except ValueError as error:
+            raise CommandError(str(error)) from error
         try:
             added = self._add(walk, details)
             self._index(added)
@@ -70,6 +69,8 @@ class Command(BaseCommand):
                 json.dumps({"sources": sources, "skipped": skipped, "errors": errors})
             )
         self._report(sources, skipped, errors, quiet=options["json"])
+        if sources and details.case and not options["json"]:
+            self.stdout.write(f"In the case “{details.case}” ({cases.member_names(details.case)}).")
         if errors:
             raise CommandError(f"{len(errors)} file(s) could not be indexed.")
 
@@ -117,6 +118,33 @@ class Command(BaseCommand):
             self.stderr.write("No videos or pictures were found.", self.style.WARNING)
 
 
+@transaction.atomic
+def _details(options: dict[str, Any], has_footage: bool) -> Details:
+    """Raises ValueError for a bad option. Then, or with nothing to add, it opens no case."""
+    case = _case(options["case"], options["time_zone"])
+    recorded = options["recorded"]
+    details = Details(
+        case=case,
+        settings=take_settings(options, options["profile"]),
+        camera=options["camera"],
+        recorded=None if recorded is None else parse_time(recorded, case.zone),
+        profile=options["profile"],
+        samples_per_second=options["per_second"],
+    )
+    transaction.set_rollback(not has_footage)
+    return details
+
+
+def _case(name: str | None, time_zone: str | None) -> Case:
+    if name is None:
+        case = cases.default_case(None, time_zone or "")
+    else:
+        case = cases.case_named(name) or cases.open_case(None, name, time_zone or "")
+    if time_zone not in (None, case.time_zone):
+        raise ValueError(f"The case “{case}” is in {case.time_zone}. Change that on its page.")
+    return case
+
+
 def _forest(video: Video, profile: str) -> Forest:
     return [forest for forest in video.forests.all() if forest.profile == profile][-1]
 
@@ -125,6 +153,7 @@ def _describe(video: Video, path: Path, is_new: bool, profile: str) -> dict[str,
     forest = _forest(video, profile)
     return {
         "id": video.pk,
+        "case": video.case_id,
         "source": video.name,
         "path": printable(str(path)),
         "kind": video.kind,

@@ -1,0 +1,20 @@
+"""Who may see what. `cases_of` decides, and every page, API call and admin view filters by it."""
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import QuerySet
+
+from indexing.models import Case, Video, VideoQuerySet
+
+
+def cases_of(user: User | AnonymousUser) -> QuerySet[Case]:
+    """The cases that a user is a member of. No rank or permission adds to them."""
+    return Case.objects.filter(members=user.pk) if user.is_active else Case.objects.none()
+
+
+def videos_of(user: User | AnonymousUser) -> VideoQuerySet:
+    return Video.objects.filter(case__in=cases_of(user))
+
+
+def may_delete(user: User | AnonymousUser, video: Video) -> bool:
+    """Of the members, who can all edit it: whoever added it, or has Django's permission."""
+    return video.added_by_id == user.pk or user.has_perm("indexing.delete_video")

@@ -1,0 +1,35 @@
+"""Writes the audit log."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.utils import timezone
+
+from indexing.models import AuditEntry, Case, Video
+
+# One look at a video is hundreds of requests for frames and pieces.
+ONE_VIEWING = timedelta(minutes=30)
+
+
+def record(
+    user: User | AnonymousUser | None, action: str, case: Case, subject: str, **details: Any
+) -> None:
+    """Add an entry. With no user, it was done at the shell or through a shared link."""
+    entry = {
+        "username": user.get_username() if user else "",
+        "action": action,
+        "case": case,
+        "subject": subject,
+        "details": details,
+    }
+    recent = AuditEntry.objects.filter(time__gt=timezone.now() - ONE_VIEWING)
+    if action != "viewed" or not recent.filter(**entry).exists():
+        AuditEntry.objects.create(**entry)
+
+
+def record_video(
+    user: User | AnonymousUser | None, action: str, video: Video, **details: Any
+) -> None:
+    """Names the video by its hash too, which still identifies it once it is deleted."""
+    record(user, action, video.case, video.name, video=video.pk, sha256=video.sha256, **details)
