@@ -11,7 +11,8 @@ POLARITY = 7  # above 0 if dark and light lie as in the query, below if they are
 WEIGHT = 8  # votes
 EVIDENCE = 9
 FIRST, LAST = 10, 11  # the samples between which it stays in view at this place
-VOTE_COLUMNS, HIT_COLUMNS = 9, 12
+EXAMPLE = 12  # which of a refined query's examples the pose belongs to
+VOTE_COLUMNS, HIT_COLUMNS = 9, 13
 
 
 @lean_kernel

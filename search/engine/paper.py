@@ -43,7 +43,7 @@ def prepare_paper_query(pixels: np.ndarray, box: Box, any_orientation: bool) -> 
     return PaperQuery(planes, size, width / size / 2, height / size / 2)
 
 
-def _votes(segment: PaperSegment, query: PaperQuery) -> np.ndarray:
+def cast_votes(segment: PaperSegment, query: PaperQuery) -> np.ndarray:
     """The weight that lands on each positive patch. An even spread would give each about 1."""
     arrivals = count_arrivals(query.planes, segment.tests, segment.nodes)
     return _gather(
@@ -60,14 +60,13 @@ def _gather(leaves: np.ndarray, per_leaf: np.ndarray) -> np.ndarray:
     return votes
 
 
-def find_paper_hits(
-    segment: PaperSegment, query: PaperQuery, wanted: np.ndarray, tuning: Tuning
+def find_hits(
+    segment: PaperSegment, weights: np.ndarray, size: float, wanted: np.ndarray, tuning: Tuning
 ) -> np.ndarray:
-    weights = _votes(segment, query)
     counted = (weights > 0) & wanted[segment.places[:, 0]]
     votes = np.zeros((counted.sum(), VOTE_COLUMNS), np.float32)
     votes[:, [SAMPLE, X, Y]] = segment.places[counted] + (0, PATCH / 2, PATCH / 2)
-    votes[:, [POSE, POSE + 3]], votes[:, WEIGHT] = query.size, weights[counted]
+    votes[:, [POSE, POSE + 3]], votes[:, WEIGHT] = size, weights[counted]
     width, most = segment.sizes[:, 0].max(), _PEAKS_PER_SAMPLE * int(wanted.sum())
     hits = find_peaks(votes, len(wanted), width, _REACH, most)
     hits[:, FIRST] = hits[:, LAST] = hits[:, SAMPLE]
@@ -76,9 +75,8 @@ def find_paper_hits(
     return hits
 
 
-def paper_support(segment: PaperSegment, query: PaperQuery, hit: np.ndarray) -> np.ndarray:
+def back_project(segment: PaperSegment, weights: np.ndarray, hit: np.ndarray) -> np.ndarray:
     """Every patch of the hit's frame that has a vote, as the paper's figures show."""
-    weights = _votes(segment, query)
     shown = (segment.places[:, 0] == hit[SAMPLE]) & (weights > 0)
     centres = segment.places[shown, 1:] + PATCH / 2
     return np.c_[centres, np.full(len(centres), PATCH), weights[shown]].astype(np.float32)

@@ -1,14 +1,20 @@
 """Makes a box on a picture ready to pass through forests of one profile."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
 import numpy as np
 
 from indexing.engine.profiles import PaperProfile, Profile
-from search.engine.boxes import Box, check_query
+from search.engine.boxes import Box, QueryError, check_query
 from search.engine.paper import PaperQuery, prepare_paper_query
+from search.engine.refining import RefinedQuery
 from search.engine.tuning import TUNING, Tuning
 from search.engine.views import Query, draw_views
 
-AnyQuery = Query | PaperQuery
+AnyQuery = Query | RefinedQuery | PaperQuery
+Example = tuple[np.ndarray, Box]  # RGB pixels, and a box on them
+MAX_EXAMPLES = 6  # of each verdict; every one costs as much as a search
 
 
 def prepare_query(
@@ -17,10 +23,29 @@ def prepare_query(
     profile: Profile,
     *,
     any_orientation: bool = False,
+    confirmed: Sequence[Example] = (),
+    rejected: Sequence[Example] = (),
     tuning: Tuning = TUNING,
 ) -> AnyQuery:
-    """`pixels` is RGB. `any_orientation` adds all rotations and the mirror image."""
+    """`pixels` is RGB. `any_orientation` adds all rotations and the mirror image.
+
+    `confirmed` sightings are further views of the pattern, and `rejected` ones count against their
+    like. One that is too small or plain to search for is left out.
+    """
     box = check_query(pixels, box)
     if isinstance(profile, PaperProfile):
+        if confirmed or rejected:
+            raise QueryError("The paper profile cannot refine a search.")
         return prepare_paper_query(pixels, box, any_orientation)
-    return draw_views(pixels, box, profile, any_orientation, tuning)
+    query = draw_views(pixels, box, profile, any_orientation, tuning)
+    if not confirmed and not rejected:
+        return query
+
+    def prepared(examples: Sequence[Example]) -> Iterator[Query]:
+        for picture, place in examples[:MAX_EXAMPLES]:
+            with suppress(QueryError):
+                yield draw_views(
+                    picture, check_query(picture, place), profile, any_orientation, tuning
+                )
+
+    return RefinedQuery((query, *prepared(confirmed)), tuple(prepared(rejected)))

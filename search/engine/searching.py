@@ -14,10 +14,10 @@ import numpy as np
 
 from indexing.engine import training
 from indexing.engine.profiles import DEFAULT, Profile
-from indexing.engine.segment import AnySegment, DamagedSegment, open_segment, save_segment
+from indexing.engine.segment import DamagedSegment, open_segment, save_segment
 from search.engine.hits import SAMPLE
 from search.engine.query import AnyQuery, prepare_query
-from search.engine.segment_search import search_segment, support_of
+from search.engine.segment_search import Answer, search_segment
 from search.engine.sightings import CENTRE_X, STRENGTH, Sighting, join_marks, path_of
 from search.engine.threads import as_they_come
 from search.engine.tuning import TUNING, Tuning
@@ -47,25 +47,17 @@ class Progress:
     failed: dict[int, str]  # why a target could not be wholly searched
 
 
-@dataclass(frozen=True)
-class _Answer:
-    segment: AnySegment
-    hits: np.ndarray
-    marks: np.ndarray
-
-
 @dataclass
 class _Finding:
     """A sighting that has yet to earn its place, and so its back-projection."""
 
     evidence: float
     key: int
-    answer: _Answer
+    answer: Answer
     row: int
     marks: np.ndarray  # of the whole video
     owners: np.ndarray  # for each of them, the leading mark's rank in the video
     rank: int
-    query: AnyQuery
     tuning: Tuning
 
     @cached_property
@@ -86,7 +78,7 @@ class _Finding:
             path=path,
             score=1 / (1 + math.exp((self.tuning.likely - self.evidence) / _SCORE_SPREAD)),
             strength="likely" if self.evidence >= self.tuning.likely else "possible",
-            support=support_of(segment, self.query, hit, self.tuning),
+            support=self.answer.support(hit),
         )
 
 
@@ -105,8 +97,8 @@ def search(
         if reasons := [answer for answer in own if isinstance(answer, str)]:
             failed[target.key] = reasons[0]
         least = best[-1].evidence if len(best) == limit else -math.inf
-        found = [answer for answer in own if isinstance(answer, _Answer) and len(answer.hits)]
-        if findings := _findings(target.key, found, least, limit, query, tuning):
+        found = [answer for answer in own if isinstance(answer, Answer) and len(answer.hits)]
+        if findings := _findings(target.key, found, least, limit, tuning):
             best = sorted(best + findings, key=lambda each: (-each.evidence, each.key))[:limit]
         if answered < len(targets) and time.monotonic() > due:
             yield Progress(answered, len(targets), [each.sighting for each in best], dict(failed))
@@ -124,17 +116,17 @@ def _effort(paths: list[Path]) -> float:
 
 def _ask(
     target: Target, path: Path, query: AnyQuery, effort: float, tuning: Tuning
-) -> _Answer | str:
+) -> Answer | str:
     try:
         segment = open_segment(path)
     except DamagedSegment as error:
         return str(error)
     wanted = target.keep(segment.frames, segment.times) if target.keep else None
-    return _Answer(segment, *search_segment(segment, query, wanted, effort, tuning))
+    return search_segment(segment, query, wanted, effort, tuning)
 
 
 def _findings(
-    key: int, answers: list[_Answer], least: float, limit: int, query: AnyQuery, tuning: Tuning
+    key: int, answers: list[Answer], least: float, limit: int, tuning: Tuning
 ) -> list[_Finding]:
     """One video's best sightings, of those with at least `least` evidence."""
     if not answers:
@@ -145,7 +137,7 @@ def _findings(
     parts = np.searchsorted(starts, leaders, "right") - 1
     columns = marks[leaders, STRENGTH].tolist(), parts, (leaders - starts[parts]).tolist()
     return [
-        _Finding(evidence, key, answers[part], row, marks, owners, rank, query, tuning)
+        _Finding(evidence, key, answers[part], row, marks, owners, rank, tuning)
         for rank, (evidence, part, row) in enumerate(zip(*columns, strict=True))
     ]
 
@@ -155,5 +147,6 @@ def warm_up(profile: Profile = DEFAULT) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "noise.segment"
         save_segment(training.warm_up(profile), path)
-        query = prepare_query(training.noise(), (24, 24, 48, 48), profile)
+        example = training.noise(), (24, 24, 48, 48)
+        query = prepare_query(*example, profile, rejected=[example] * (profile == DEFAULT))
         list(search(query, [Target(0, [path], lambda frames, _: frames > 0)]))

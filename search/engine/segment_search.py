@@ -1,16 +1,20 @@
 """Searches one segment. What it finds does not depend on any other."""
 
-from typing import cast
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from indexing.engine.kernels import kernel
 from indexing.engine.run_table import choose_anchors
 from indexing.engine.segment import AnySegment, PaperSegment, Segment
-from search.engine.hits import EVIDENCE, FIRST, LAST, POSE, SAMPLE, WEIGHT, X
-from search.engine.paper import PaperQuery, find_paper_hits, paper_support
+from search.engine import paper
+from search.engine.hits import EVIDENCE, EXAMPLE, FIRST, LAST, POSE, SAMPLE, WEIGHT, X
+from search.engine.paper import PaperQuery
 from search.engine.peaks import find_peaks
 from search.engine.query import AnyQuery
+from search.engine.refining import RefinedQuery, find_refined_hits, half_sides
 from search.engine.scoring import back_project, score_peaks
 from search.engine.sightings import CENTRE_X, END, MARK_COLUMNS, START, STRENGTH, WIDTH
 from search.engine.tuning import Tuning
@@ -25,37 +29,57 @@ _USUAL_VOTERS = 1000
 _BOX_NORM = 1.7
 
 
+class Answer(NamedTuple):
+    segment: AnySegment
+    hits: np.ndarray
+    marks: np.ndarray  # one for each hit
+    support: Callable[[np.ndarray], np.ndarray]  # back-projects a hit, for the few that need it
+
+
 def search_segment(
     segment: AnySegment, query: AnyQuery, wanted: np.ndarray | None, effort: float, tuning: Tuning
-) -> tuple[np.ndarray, np.ndarray]:
-    """The hits in the `wanted` samples (all, if None), and the mark of each."""
+) -> Answer:
+    """Search the `wanted` samples, or all if that is None."""
     if wanted is None:
         wanted = np.ones(len(segment.frames), bool)
-    if isinstance(segment, PaperSegment):
-        hits = find_paper_hits(segment, cast(PaperQuery, query), wanted, tuning)
+    examples = query.examples if isinstance(query, RefinedQuery) else (query,)
+    support: Callable[[np.ndarray], np.ndarray]
+    if isinstance(query, PaperQuery):
+        assert isinstance(segment, PaperSegment)
+        weights = paper.cast_votes(segment, query)
+        hits = paper.find_hits(segment, weights, query.size, wanted, tuning)
+        support = partial(paper.back_project, segment, weights)
     else:
-        hits = _find_hits(segment, cast(Query, query), wanted, effort, tuning)
-    moments = segment.frames if segment.stills else segment.times
-    return hits, _marks(
-        hits, moments.astype(float), segment.sizes, query.half_width, query.half_height
+        assert isinstance(segment, Segment)
+        hits = _find_hits(segment, query, wanted, effort, tuning)
+        support = partial(_back_project, segment, cast(Sequence[Query], examples), tuning)
+    moments = (segment.frames if segment.stills else segment.times).astype(float)
+    return Answer(
+        segment, hits, _marks(hits, moments, segment.sizes, half_sides(examples)), support
     )
 
 
-def support_of(segment: AnySegment, query: AnyQuery, hit: np.ndarray, tuning: Tuning) -> np.ndarray:
-    if isinstance(segment, PaperSegment):
-        return paper_support(segment, cast(PaperQuery, query), hit)
-    return back_project(segment, cast(Query, query), tuning, hit)
+def _back_project(
+    segment: Segment, examples: Sequence[Query], tuning: Tuning, hit: np.ndarray
+) -> np.ndarray:
+    return back_project(segment, examples[int(hit[EXAMPLE])], tuning, hit)
 
 
 def _find_hits(
-    segment: Segment, query: Query, wanted: np.ndarray, effort: float, tuning: Tuning
+    segment: Segment, query: Query | RefinedQuery, wanted: np.ndarray, effort: float, tuning: Tuning
 ) -> np.ndarray:
     if not wanted.all():
         anchors = choose_anchors(segment.run_words, segment.run_lasts, segment.patch_count, wanted)
         segment = segment._replace(anchors=anchors)
-    effort *= query.breadth * (_STILLS_EFFORT if segment.stills else 1)
+    effort *= _STILLS_EFFORT if segment.stills else 1
     work = effort * max(segment.patch_count, _FEWEST_PATCHES) / tuning.patches_per_voter
-    return _search(segment, query, tuning, wanted, work)
+
+    def find(example: Query) -> np.ndarray:
+        return _search(segment, example, tuning, wanted, work * example.breadth)
+
+    if isinstance(query, RefinedQuery):
+        return find_refined_hits(segment, query, find, tuning)
+    return find(query)
 
 
 @kernel
@@ -76,12 +100,13 @@ def _search(
 
 @kernel
 def _marks(
-    hits: np.ndarray, moments: np.ndarray, sizes: np.ndarray, half_width: float, half_height: float
+    hits: np.ndarray, moments: np.ndarray, sizes: np.ndarray, halves: np.ndarray
 ) -> np.ndarray:
     marks = np.empty((len(hits), MARK_COLUMNS))
     for number, hit in enumerate(hits):
         mark, first, last = marks[number], int(hit[FIRST]), int(hit[LAST])
         mark[START], mark[END], mark[STRENGTH] = moments[first], moments[last], hit[EVIDENCE]
+        half_width, half_height = halves[int(hit[EXAMPLE]), 0], halves[int(hit[EXAMPLE]), 1]
         for axis in range(2):
             by_width = abs(hit[POSE + 2 * axis]) * half_width
             by_height = abs(hit[POSE + 2 * axis + 1]) * half_height

@@ -41,6 +41,12 @@ class Tuning(NamedTuple):
     colour_layout: float = 1.7
     contrast: float = 1.2
 
+    # Refined searches
+    consensus: float = 0.5  # the weight of the examples' mean evidence, beside their best
+    no_opinion: float = 6.0  # evidence below this counts as this
+    rejection: float = 1.0  # lost per unit by which a rejected sighting matches better
+    rejection_margin: float = 2.0
+
     # Evidence of a hit
     possible: float = 7.5  # less is not reported
     promising: float = 10.2
