@@ -1,8 +1,17 @@
-from django.urls import path
+from django.contrib.auth.views import PasswordChangeView
+from django.urls import path, reverse_lazy
+from django.views.generic import TemplateView
 
 from frontend import views
 
 app_name = "frontend"
+
+password = PasswordChangeView.as_view(
+    template_name="frontend/password.html", success_url=reverse_lazy("frontend:password-changed")
+)
+password_changed = TemplateView.as_view(
+    template_name="frontend/password.html", extra_context={"changed": True}
+)
 
 urlpatterns = [
     path("", views.library, name="library"),
@@ -11,4 +20,7 @@ urlpatterns = [
     path("picture/", views.picture, name="picture"),
     path("searches/", views.searches, name="searches"),
     path("searches/<uuid:pk>/", views.search, name="search"),
+    path("shared/<str:token>/", views.shared, name="shared"),
+    path("accounts/password/", password, name="password"),
+    path("accounts/password/changed/", password_changed, name="password-changed"),
 ]

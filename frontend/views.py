@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from uuid import UUID
 
+from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from rest_framework import serializers
@@ -10,32 +11,49 @@ from rest_framework.decorators import api_view, schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from frontend.cases import render_in_case
 from frontend.uploads import plan_upload
-from indexing.models import Video
-from search.models import SearchJob
+from indexing.access import videos_of
+from indexing.models import DEFAULT_PROFILE
+from search.access import searches_of
 
 MOST_CHOSEN_FILES = 100_000
 
 
 def library(request: HttpRequest) -> HttpResponse:
-    return render(request, "frontend/library.html")
+    return render_in_case(request, "frontend/library.html")
 
 
 def video(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "frontend/video.html", {"video": get_object_or_404(Video, pk=pk)})
+    found = get_object_or_404(videos_of(request.user), pk=pk)
+    return render_in_case(request, "frontend/video.html", found.case_id, video=found)
 
 
 def picture(request: HttpRequest) -> HttpResponse:
-    return render(request, "frontend/picture.html")
+    return render_in_case(request, "frontend/picture.html")
 
 
 def searches(request: HttpRequest) -> HttpResponse:
-    return render(request, "frontend/searches.html")
+    return render_in_case(request, "frontend/searches.html")
 
 
 def search(request: HttpRequest, pk: UUID) -> HttpResponse:
-    found = get_object_or_404(SearchJob.objects.only("pk"), pk=pk)
-    return render(request, "frontend/results.html", {"search": found})
+    found = get_object_or_404(searches_of(request.user).prefetch_related("cases"), pk=pk)
+    cases = found.cases.all()
+    return render_in_case(
+        request,
+        "frontend/results.html",
+        cases[0].pk if len(cases) == 1 else None,
+        search=found,
+        zone=found.zone.key,
+        default_profile=DEFAULT_PROFILE,
+    )
+
+
+@login_not_required
+def shared(request: HttpRequest, token: str) -> HttpResponse:
+    """The same shell for any token. The API decides what, if anything, the token shows."""
+    return render(request, "frontend/shared.html", {"token": token})
 
 
 class ChosenFilesSerializer(serializers.Serializer):

@@ -22,7 +22,7 @@ def browser(chromium_path):
 
 @pytest.fixture(scope="session")
 def own_server(chromium_path, tmp_path_factory):
-    """Searches cover the whole library, so these tests share a server with no others."""
+    """These tests empty the library, so they share a server with no others."""
     data = tmp_path_factory.mktemp("browser") / "data"
     running = Server(data, HOUGHSITE_TIME_ZONE="Asia/Kolkata")
     running.passwords = {name: running.add_user(name) for name in ("first", "second")}
@@ -32,11 +32,18 @@ def own_server(chromium_path, tmp_path_factory):
 
 @pytest.fixture
 def site(own_server):
-    """The server, with an empty library."""
+    """The server, where nobody has a case or any footage."""
     yield own_server
-    api = own_server.api()
-    for video in api.get("videos/?page_size=1000").json()["results"]:
-        api.delete(f"videos/{video['id']}/").raise_for_status()
+    for name in own_server.passwords:
+        api = own_server.api(name)
+        for video in api.get("videos/?page_size=1000").json()["results"]:
+            if video["can_delete"]:
+                api.delete(f"videos/{video['id']}/").raise_for_status()
+        # A case cannot be deleted, nor left by its last member, so it is handed over.
+        for case in api.get("cases/").json()["results"]:
+            members = f"cases/{case['id']}/members/"
+            api.post(members, {"username": "admin"}).raise_for_status()
+            api.delete(f"{members}{name}/").raise_for_status()
 
 
 @pytest.fixture

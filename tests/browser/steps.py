@@ -70,8 +70,12 @@ class Visitor:
         self.page.get_by_label("User name").fill(name)
         self.page.get_by_label("Password").fill(password)
         self.button("Sign in").click()
-        expect(self.button("Sign out")).to_be_visible()
+        expect(self.button("Account")).to_be_visible()
         self.page.wait_for_load_state()
+
+    def sign_out(self):
+        self.button("Account").click()
+        self.button("Sign out").click()
 
     def button(self, name):
         return self.page.get_by_role("button", name=re.compile(rf"^{re.escape(name)}\b"))

@@ -1,3 +1,5 @@
+import hashlib
+import random
 import re
 import shutil
 
@@ -54,24 +56,89 @@ def test_a_file_that_cannot_be_read_shows_the_cause(site, visit):
     visitor.page.locator("#pick-files").set_input_files(broken)
     visitor.button("Add 1 source").click()
     expect(visitor.page.locator("#sources .badge")).to_have_text("Failed")
-    (video,) = site.api().get("videos/").json()["results"]
+    (video,) = site.api("first").get("videos/").json()["results"]
     expect(visitor.page.locator("#sources .notice.error")).to_have_text(video["error"])
 
 
-def test_an_upload_that_the_connection_loses_can_be_tried_again(visit, clips):
+def test_an_upload_carries_on_after_a_dropped_connection_and_a_reload(site, visit, tmp_path):
+    chunk = 16 * 2**20
+    tape = tmp_path / "tape.dav"
+    tape.write_bytes(random.Random(0).randbytes(chunk + 1000))
     visitor = visit("first")
     page = visitor.page
-    page.route("**/api/v1/videos/", lambda route: route.abort(), times=1)
-    page.locator("#pick-files").set_input_files(clips["monday.mp4"].path)
+    pieces = []
+    page.on("request", lambda sent: sent.method == "PATCH" and pieces.append(sent))
+
+    def cut_after_one_chunk(route):
+        begun = route.request.method == "HEAD" or route.request.headers["upload-offset"] != "0"
+        route.abort() if begun else route.continue_()
+
+    page.route("**/uploads/*/", cut_after_one_chunk)
+    page.locator("#pick-files").set_input_files(tape)
+    page.get_by_placeholder("Camera", exact=True).fill("Gate")
     visitor.button("Add 1 source").click()
-    expect(page.locator("#uploads")).to_contain_text("The server cannot be reached")
-    visitor.errors.clear()
-    visitor.button("Try again").click()
-    expect(page.locator("#sources .badge")).to_have_text("Ready")
-    expect(page.locator("#uploads")).to_be_hidden()
+    expect(page.locator("#uploads")).to_contain_text("The connection dropped")
+    page.on("dialog", lambda warning: warning.accept())
+    page.reload()
+    with page.expect_file_chooser() as chooser:
+        visitor.button("Resume").click()
+    chooser.value.set_files(tape)
+    visitor.button("Add 1 source").click()
+    expect(page.locator("#uploads")).to_contain_text("The connection dropped")
+    page.unroute("**/uploads/*/")
+
+    visitor.button("Copy SHA-256").click()
+    digest = hashlib.sha256(tape.read_bytes()).hexdigest()
+    assert page.evaluate("navigator.clipboard.readText()") == digest
+    assert [int(sent.headers["upload-offset"]) for sent in pieces] == [0, chunk, chunk]
+    expect(page.locator("#sources .card")).to_contain_text("Gate")
+    visitor.errors[:] = [error for error in visitor.errors if "ERR_FAILED" not in error]
 
 
-def test_footage_is_edited_in_the_servers_zone_and_deleted(site, visit, clips):
+def test_a_cameras_clock_is_corrected_in_the_cases_zone(site, visit, clips):
+    api = site.api("first")
+    case = api.post("cases/", {"name": "Harbour", "time_zone": "Europe/London"}).json()
+    for name in ("gate_20261024_120000.mp4", "gate_20261024_130000.mp4"):
+        add_video(site, clips["nobody.mp4"].path, name, camera="Gate", case=case["id"])
+    visitor = visit("first", f"/?case={case['id']}")
+    page = visitor.page
+    dialog = page.locator("#clock-dialog")
+    visitor.button("Correct the clock of gate_20261024_120000").click()
+    expect(dialog).to_contain_text("24 Oct 2026, 12:00:00 from the file's name")
+    dialog.get_by_label("True date").fill("2026-10-25")
+    dialog.get_by_label("True time").fill("1:30")
+    visitor.press("Enter")
+    expect(dialog.get_by_role("alert")).to_contain_text("offset")
+    visitor.expect_refusal(400)
+
+    dialog.get_by_label("Apply to all footage from Gate").check()
+    dialog.get_by_label("True time").fill("1:30+01:00")
+    visitor.press("Enter")
+    later, earlier = page.locator("#sources .card").all()
+    expect(earlier).to_contain_text("25 Oct 2026, 01:30:00+01:00")
+    expect(later).to_contain_text("25 Oct 2026, 01:30:00+00:00")
+    expect(later).to_contain_text("Recorder: 24 Oct 2026, 13:00:00")
+
+
+def test_a_case_is_made_and_a_colleague_joins_it(site, visit):
+    visitor = visit("first")
+    page = visitor.page
+    visitor.press("n")
+    page.get_by_label("Name", exact=True).fill("<b>Harbour</b>")
+    page.get_by_label("Time zone").fill("Europe/Oslo")
+    visitor.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("<b>Harbour</b>")
+    expect(page.get_by_text("Times are in Europe/Oslo")).to_be_visible()
+    page.wait_for_load_state()
+    visitor.button("Case settings").click()
+    page.get_by_label("A colleague's user name").fill("second")
+    visitor.press("Enter")
+    expect(visitor.button("Remove second")).to_be_visible()
+    (case,) = site.api("second").get("cases/").json()["results"]
+    assert case["name"] == "<b>Harbour</b>"
+
+
+def test_footage_is_edited_in_the_cases_zone_and_deleted(site, visit, clips):
     video = add_video(site, clips["monday.mp4"].path)
     visitor = visit("first")
     dialog = visitor.page.locator("#edit-dialog")
@@ -81,7 +148,7 @@ def test_footage_is_edited_in_the_servers_zone_and_deleted(site, visit, clips):
     dialog.get_by_label("Recorded time").fill("7:05")
     visitor.press("Enter")
     expect(visitor.page.locator("#sources")).to_contain_text("9 Mar 2026, 07:05:00")
-    saved = site.api().get(f"videos/{video['id']}/").json()
+    saved = site.api("first").get(f"videos/{video['id']}/").json()
     assert (saved["camera"], saved["recorded"]) == ("Gate", "2026-03-09T07:05:00+05:30")
 
     visitor.button("Edit monday.mp4").click()
@@ -93,7 +160,7 @@ def test_footage_is_edited_in_the_servers_zone_and_deleted(site, visit, clips):
 def test_a_long_library_is_paged_and_filtered(site, visit):
     for number in range(26):
         upload = {"file": (f"tape-{number:02}.mp4", b"unreadable")}
-        site.api().post("videos/", files=upload).raise_for_status()
+        site.api("first").post("videos/", files=upload).raise_for_status()
     visitor = visit("first")
     names = visitor.page.locator("#sources strong")
     expect(names).to_have_count(24)

@@ -85,7 +85,7 @@ def test_only_a_paused_frame_decoded_by_the_server_can_be_searched(site, video, 
     expect(visitor.button("Search")).to_be_enabled()
     expect(page.locator("#viewport video")).to_be_hidden()
     frame = visitor.frame
-    decoded = site.api().get(f"videos/{video['id']}/frames/{frame}/").content
+    decoded = site.api("first").get(f"videos/{video['id']}/frames/{frame}/").content
     assert np.array_equal(canvas_pixels(page), pixels_of(decoded))
 
 
@@ -97,7 +97,9 @@ def test_a_video_that_browsers_cannot_play_runs_on_across_its_pieces(site, visit
             file.mux(stream.encode(frame))
         file.mux(stream.encode())
     video = add_video(site, tmp_path / "recorder.avi")
-    join = site.api().get(f"videos/{video['id']}/timeline/").json()["pieces"][1]["first_frame"]
+    join = (
+        site.api("first").get(f"videos/{video['id']}/timeline/").json()["pieces"][1]["first_frame"]
+    )
     visitor = visit("first", f"{video['page']}?frame={join - 3}")
     visitor.wait_for_frame(join - 3)
     visitor.press("Space")
@@ -111,7 +113,7 @@ def test_scrubbing_ends_on_the_exact_frame(site, video, visitor):
     expect(page.locator("#search-hint")).to_have_text("Draw a box to search.")
     frame = visitor.frame
     assert abs(frame - video["frame_count"] / 2) <= 1
-    decoded = site.api().get(f"videos/{video['id']}/frames/{frame}/").content
+    decoded = site.api("first").get(f"videos/{video['id']}/frames/{frame}/").content
     assert np.array_equal(canvas_pixels(page), pixels_of(decoded))
 
 
@@ -184,3 +186,38 @@ def test_a_file_that_is_no_picture_is_explained(visit):
     expect(visitor.page.locator("#viewport-message:not(.busy)")).to_contain_text("picture")
     expect(visitor.button("Search")).to_be_disabled()
     visitor.expect_refusal(400)
+
+
+def test_a_search_is_narrowed_by_case_camera_and_time_of_day(site, visit, clips):
+    clip = clips["monday.mp4"]
+    api = site.api("first")
+    video = add_video(site, clip.path, camera="Gate", recorded="2026-03-09T23:00")
+    other = api.post("cases/", {"name": "Harbour", "time_zone": "Europe/Oslo"}).json()["id"]
+    add_video(site, clip.path, camera="Quay", recorded="2026-03-09T23:00", case=other)
+    frame, box = clip.clearest
+    visitor = visit("first", f"/videos/{video['id']}/?frame={frame}")
+    page = visitor.page
+    visitor.wait_for_frame(frame)
+    visitor.draw(box)
+    visitor.button("Choose cases").click()
+    page.get_by_role("checkbox", name="Harbour").check()
+    page.get_by_role("checkbox", name="Quay", exact=True).check()
+    visitor.button("Done").click()
+    expect(page.locator("#zones-differ")).to_contain_text("Dates are in Asia/Kolkata")
+    page.get_by_label("To date").fill("2026-03-10")
+    page.get_by_label("Time of day, earliest").fill("22:00")
+    page.get_by_label("Time of day, latest").fill("6:00")
+    visitor.press("Enter")
+    expect(visitor.results()).to_contain_text(["Quay"])
+
+    (search,) = api.get("searches/").json()["results"]
+    filters = search["filters"]
+    assert {case["id"] for case in search["cases"]} == {video["case"], other}
+    assert (filters["camera"], filters["day_from"], filters["day_to"]) == (
+        ["Quay"],
+        "22:00",
+        "06:00",
+    )
+    assert filters["to"] == "2026-03-11T00:00:00+05:30"
+    expect(page.locator("#scope-summary")).to_contain_text("Quay")
+    expect(page.get_by_label("To date")).to_have_value("2026-03-10")

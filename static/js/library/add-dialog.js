@@ -4,6 +4,8 @@ import { send } from "../shared/api.js";
 import { find, fromTemplate, say, slotsOf } from "../shared/dom.js";
 import { count, fileSize, joined } from "../shared/format.js";
 import { MomentField } from "../shared/moment.js";
+import { totalSize } from "./files.js";
+import { keyOf, recall } from "./unfinished.js";
 
 /** @typedef {import("./uploads.js").Upload} Upload */
 
@@ -12,18 +14,29 @@ const slots = slotsOf(dialog);
 slots.cancel.addEventListener("click", () => dialog.close());
 
 /**
- * @param {{name: string, stills: boolean, files: File[]}} source
- * @returns {{element: HTMLElement, camera: HTMLInputElement, read: () => Upload}}
+ * @param {{name: string, stills: boolean}} source
+ * @param {{path: string, file: File}[]} found
+ * @returns {Promise<{element: HTMLElement, camera: HTMLInputElement, read: () => Upload}>}
  */
-function sourceRow({ name, stills, files }) {
+async function sourceRow({ name, stills }, found) {
   const element = fromTemplate("#planned-source");
   const row = slotsOf(element);
   const recorded = new MomentField(element, "recorded");
-  const size = fileSize(files.reduce((sum, file) => sum + file.size, 0));
-  row.name.title = name;
-  say(row.name, name);
-  say(row.facts, joined(stills && count(files.length, "still"), size));
-  const read = () => ({ name, stills, files, camera: row.camera.value, recorded: recorded.read() });
+  const files = found.map(({ file }) => file);
+  const folder = found[0].path.split("/").slice(0, -1).join("/");
+  const key = await keyOf(folder, files);
+  const earlier = recall(key);
+  const amount = joined(stills && count(files.length, "still"), fileSize(totalSize(files)));
+  say(row.name, (row.name.title = name));
+  say(row.facts, joined(amount, earlier && "Carries on where it stopped", folder));
+  if (earlier) {
+    const [date, time = ""] = earlier.recorded.split("T");
+    row.camera.value = earlier.camera;
+    recorded.time.value = time;
+    recorded.setDate(date);
+  }
+  const fixed = { key, name, stills, files, inFolder: folder !== "" };
+  const read = () => ({ ...fixed, camera: row.camera.value, recorded: recorded.read() });
   return { element, camera: row.camera, read };
 }
 
@@ -37,9 +50,11 @@ export async function askToAdd(found, onAdd) {
   const plan = await send("POST", find("#main").dataset.plan, {
     paths: readable.map(({ path }) => path),
   });
-  const rows = plan.sources.map((source) =>
-    sourceRow({ ...source, files: source.files.map((place) => readable[place].file) }),
-  );
+  const rows = [];
+  for (const source of plan.sources) {
+    const members = source.files.map((place) => readable[place]);
+    rows.push(await sourceRow(source, members));
+  }
   const unreadable = found
     .filter(({ file }) => !file)
     .map(({ path }) => `${path} (cannot be opened)`);

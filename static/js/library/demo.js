@@ -3,6 +3,7 @@
 import { attempt, fetchPicture, framePage, get, poll } from "../shared/api.js";
 import { find, say, slotsOf } from "../shared/dom.js";
 import { startSearch } from "../shared/search-form.js";
+import { pageCase } from "../shared/search-scope.js";
 import { paint } from "../viewer/viewport.js";
 import { isBusy } from "./source-card.js";
 
@@ -14,8 +15,11 @@ export async function offerDemo() {
 
   const { video, frame, box } = demo;
   const slots = slotsOf(find("#demo"));
+  const demoCase = (await get(`videos/${video}/`)).case;
+  if (demoCase !== pageCase()) return;
+  const query = { video, frame, box: box.join(), case: demoCase };
   slots.open.href = framePage(demo);
-  slots.search.onclick = () => attempt(() => startSearch({ video, frame, box: box.join() }));
+  slots.search.onclick = () => attempt(() => startSearch(query));
   await poll(`videos/${video}/`, (source) => {
     const busy = isBusy(source);
     const ready =

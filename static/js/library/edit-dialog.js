@@ -1,9 +1,11 @@
 /** Changing a source's camera, time and sampling rate, indexing it again, or deleting it. */
 
 import { attempt, send } from "../shared/api.js";
-import { find, say, slotsOf } from "../shared/dom.js";
-import { count, fileSize, joined, samplingRate } from "../shared/format.js";
+import { copyText } from "../shared/clipboard.js";
+import { confirmWith, find, say, slotsOf } from "../shared/dom.js";
+import { clockTime, count, fileSize, joined, samplingRate } from "../shared/format.js";
 import { MomentField } from "../shared/moment.js";
+import { correctedTime, timeOrigin } from "../shared/recording.js";
 
 const RATES = [2, 5, 10, 0];
 
@@ -11,16 +13,6 @@ const dialog = find("#edit-dialog");
 const slots = slotsOf(dialog);
 const recorded = new MomentField(dialog, "recorded");
 slots.cancel.addEventListener("click", () => dialog.close());
-
-/** @returns {Promise<boolean>} */
-function confirmDeletion() {
-  const question = find("#delete-dialog");
-  question.returnValue = "";
-  question.showModal();
-  return new Promise((resolve) => {
-    question.onclose = () => resolve(question.returnValue === "delete");
-  });
-}
 
 /**
  * @param {import("../shared/types.js").Video} video
@@ -33,10 +25,15 @@ export function editSource(video, onChanged) {
   say(slots.name, video.name);
   say(slots.facts, joined(frames && count(frames, "frame"), shape, fileSize(video.size)));
   say(slots.hash, video.sha256);
+  slots.copy.onclick = () => copyText(video.sha256, slots.copy);
+  const corrected = correctedTime(video);
+  say(slots.origin, joined(timeOrigin(video), corrected && `corrected to ${corrected}`));
   say(slots.error, "");
   slots.camera.value = video.camera;
   recorded.write(video.recorded);
   const recordedBefore = recorded.read();
+  const inFile = video.time_source === "user" && video.recorded_in_file;
+  say(slots.restore, inFile ? `Use the file's time, ${clockTime(inFile)}` : "");
   slots.sampling.hidden = video.kind === "stills";
   slots.rate.replaceChildren(
     ...[...new Set([...RATES, rate])].map(
@@ -64,8 +61,9 @@ export function editSource(video, onChanged) {
     event.preventDefault();
     finish(() => save(false));
   };
+  slots.restore.onclick = () => finish(() => send("PATCH", path, { recorded: inFile }));
   slots.reindex.onclick = () => form.reportValidity() && finish(() => save(true));
   slots.delete.onclick = async () =>
-    (await confirmDeletion()) && finish(() => send("DELETE", path));
+    (await confirmWith("#delete-dialog")) && finish(() => send("DELETE", path));
   dialog.showModal();
 }

@@ -44,3 +44,8 @@ async function walk(entry) {
     return [{ path, file: null }];
   }
 }
+
+/** @param {File[]} files */
+export function totalSize(files) {
+  return files.reduce((sum, file) => sum + file.size, 0);
+}

@@ -1,11 +1,14 @@
 /** The library: the list of footage, its filter, and the ways of adding to it. */
 
 import { attempt } from "../shared/api.js";
+import { correctClock } from "../shared/clock-dialog.js";
 import { find, showList } from "../shared/dom.js";
 import { acceptDrops, acceptPicks } from "../shared/drop-zone.js";
 import { PagedList } from "../shared/paged-list.js";
+import { pageCase } from "../shared/search-scope.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { askToAdd } from "./add-dialog.js";
+import { editCase, makeCase } from "./case-dialog.js";
 import { offerDemo } from "./demo.js";
 import { editSource } from "./edit-dialog.js";
 import { droppedFiles, pickedFiles } from "./files.js";
@@ -19,7 +22,7 @@ const TYPING_MS = 200;
 
 const filter = find("#library-filter");
 const { search, status } = filter.elements;
-const list = new PagedList("videos/", showSources);
+const list = new PagedList("videos/", showSources, { case: document.body.dataset.case });
 const uploads = new UploadQueue(() => list.refresh());
 
 /** @param {import("../shared/types.js").Video[]} videos */
@@ -28,6 +31,7 @@ function showSources(videos) {
   showList(find("#sources"), videos, "#source", (slots, video) => {
     fillSourceCard(slots, video);
     slots.edit.onclick = () => editSource(video, () => list.refresh());
+    slots.clock.onclick = () => correctClock(video, () => list.refresh());
   });
   find("#no-footage").hidden = videos.length > 0 || filtered;
   find("#no-match").hidden = videos.length > 0 || !filtered;
@@ -59,6 +63,9 @@ for (const button of document.querySelectorAll("[data-picks]")) {
 acceptPicks(find("#pick-files"), (files) => add(pickedFiles(files)));
 acceptPicks(find("#pick-folder"), (files) => add(pickedFiles(files)));
 acceptDrops((transfer) => add(droppedFiles(transfer)));
+
+find("#new-case").addEventListener("click", makeCase);
+find("#edit-case")?.addEventListener("click", () => attempt(() => editCase(pageCase())));
 
 list.refresh();
 attempt(offerDemo);

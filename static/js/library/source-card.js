@@ -1,5 +1,6 @@
 import { say, showImage } from "../shared/dom.js";
-import { clockTime, count, position } from "../shared/format.js";
+import { clockTime, count, offset, position } from "../shared/format.js";
+import { recorderTime, timeOrigin } from "../shared/recording.js";
 
 /** @typedef {import("../shared/types.js").Video} Video */
 
@@ -25,7 +26,6 @@ function statusOf({ status, progress, searchable }) {
  */
 export function fillSourceCard(slots, video) {
   const stills = video.kind === "stills";
-  const undated = stills ? "Each still's own time, if any" : "No recording time";
   const length = () => (stills ? count(video.frame_count, "still") : position(video.duration));
   slots.link.href = video.page;
   slots.name.title = video.name;
@@ -33,12 +33,17 @@ export function fillSourceCard(slots, video) {
   say(slots.name, video.name);
   say(slots.length, video.frame_count ? length() : "");
   say(slots.camera, video.camera || "No camera given");
-  say(slots.recorded, video.recorded ? clockTime(video.recorded) : undated);
+  const { recorded, corrected, correction } = video;
+  say(slots.recorded, corrected ? clockTime(corrected) : recorderTime(video));
+  say(slots.correction, correction ? `Corrected ${offset(correction)}` : "", "busy");
+  const original = correction && recorded && `Recorder: ${recorderTime(video)}`;
+  say(slots.origin, original || timeOrigin(video));
   say(slots.status, ...statusOf(video));
   say(slots.error, video.error);
   say(slots.warnings, video.warnings.join("\n"));
   slots.progress.hidden = !isBusy(video);
   slots.progress.value = video.progress;
-  slots.edit.hidden = !video.can_change;
+  slots.clock.hidden = !(recorded || stills || correction);
+  slots.clock.setAttribute("aria-label", `Correct the clock of ${video.name}`);
   slots.edit.setAttribute("aria-label", `Edit ${video.name}`);
 }

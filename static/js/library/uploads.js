@@ -1,90 +1,194 @@
-/** Sends sources to the server one after another, showing the progress or failure of each. */
+/** Sends sources to the server one after another, showing the progress or outcome of each. */
 
-import { postForm } from "../shared/api.js";
+import { send } from "../shared/api.js";
+import { copyText } from "../shared/clipboard.js";
 import { find, fromTemplate, say, slotsOf } from "../shared/dom.js";
-import { count } from "../shared/format.js";
+import { count, fileSize } from "../shared/format.js";
+import { pageCase } from "../shared/search-scope.js";
+import { totalSize } from "./files.js";
+import { discard, transfer } from "./transfer.js";
+import { fingerprint, forget, recall, remember, unfinishedKeys } from "./unfinished.js";
 
-/** @typedef {{name: string, stills: boolean, files: File[], camera: string, recorded: string}} Upload */
+/**
+ * @typedef {{key: string, name: string, stills: boolean, inFolder: boolean, files: File[],
+ *   camera: string, recorded: string}} Upload
+ */
+
+class Row {
+  element = fromTemplate("#upload");
+  slots = slotsOf(this.element);
+
+  /** @param {string} name */
+  constructor(name) {
+    say(this.slots.name, (this.slots.name.title = name));
+    find("#upload-list").append(this.element);
+  }
+
+  /**
+   * @param {"sending" | "stopped" | "done"} stage
+   * @param {string} text
+   * @param {string} tone
+   * @param {Record<string, (button: HTMLElement) => void>} actions At most two, by label.
+   */
+  show(stage, text, tone, actions = {}) {
+    this.element.dataset.stage = stage;
+    say(this.slots.state, text, tone);
+    [this.slots.first, this.slots.second].forEach((button, place) => {
+      const [label, action] = Object.entries(actions)[place] ?? [];
+      say(button, label);
+      button.onclick = () => action(button);
+    });
+  }
+}
 
 export class UploadQueue {
   #queue = Promise.resolve();
-  #unfinished = 0;
+  /** @type {Map<string, Row>} */
+  #rows = new Map();
 
   /** @param {() => void} onAdded */
   constructor(onAdded) {
     this.onAdded = onAdded;
     find("#clear-uploads").addEventListener("click", () => {
-      find("#upload-list").replaceChildren();
-      this.#summarise();
+      for (const key of this.#keysAt("done")) this.#drop(key);
     });
     window.addEventListener("beforeunload", (event) => {
-      if (this.#unfinished) event.preventDefault();
+      if (this.sending) event.preventDefault();
+    });
+    for (const key of unfinishedKeys()) this.#offerToResume(key);
+    this.#summarise();
+  }
+
+  get sending() {
+    return this.#keysAt("sending").length;
+  }
+
+  /** @param {string} stage */
+  #keysAt(stage) {
+    return [...this.#rows].flatMap(([key, row]) =>
+      row.element.dataset.stage === stage ? key : [],
+    );
+  }
+
+  /**
+   * @param {string} key
+   * @param {string} name
+   */
+  #newRow(key, name) {
+    const row = new Row(name);
+    this.#rows.get(key)?.element.remove();
+    this.#rows.set(key, row);
+    return row;
+  }
+
+  /** @param {string} key */
+  #drop(key) {
+    discard(Object.values(recall(key)?.urls ?? {}));
+    forget(key);
+    this.#rows.get(key)?.element.remove();
+    this.#rows.delete(key);
+    this.#summarise();
+  }
+
+  /**
+   * A page may not open a file by itself, so the user has to choose it again.
+   * @param {string} key
+   */
+  #offerToResume(key) {
+    const { name, inFolder } = /** @type {import("./unfinished.js").Unfinished} */ (recall(key));
+    const advice = `Interrupted. Choose the same ${inFolder ? "folder" : "files"} to carry on.`;
+    this.#newRow(key, name).show("stopped", advice, "warning", {
+      Resume: () => find(inFolder ? "#pick-folder" : "#pick-files").click(),
+      Discard: () => this.#drop(key),
     });
   }
 
   /** @param {Upload} upload */
   add(upload) {
-    const row = fromTemplate("#upload");
-    const slots = slotsOf(row);
-    const cancel = new AbortController();
-    /** @param {string} reason */
-    const offerRetry = (reason) => {
-      row.dataset.tone = "error";
-      say(slots.state, reason);
-      say(slots.action, "Try again");
-      slots.action.onclick = () => {
-        row.remove();
-        this.add(upload);
-      };
+    const { key, name, inFolder, camera, recorded } = upload;
+    if (this.#rows.get(key)?.element.dataset.stage === "sending") return;
+    const urls = recall(key)?.urls ?? {};
+    const unfinished = { case: pageCase(), name, inFolder, camera, recorded, urls };
+    remember(key, unfinished);
+    const row = this.#newRow(key, name);
+    const pause = new AbortController();
+    /** @type {(reason: string, tone: string, label: string) => void} */
+    const stop = (reason, tone, label) => {
+      const actions = { [label]: () => this.add(upload), Discard: () => this.#drop(key) };
+      row.show("stopped", reason, tone, actions);
+      this.#summarise();
     };
-    say(slots.name, upload.name);
-    say(slots.state, "Waiting");
-    say(slots.action, "Cancel");
-    slots.action.onclick = () => {
-      cancel.abort();
-      offerRetry("Cancelled");
-    };
-    find("#upload-list").append(row);
-
-    this.#unfinished += 1;
+    row.show("sending", "Waiting", "", { Pause: () => pause.abort() });
+    pause.signal.addEventListener("abort", () => stop("Paused", "", "Resume"));
     this.#summarise();
     this.#queue = this.#queue.then(async () => {
       try {
-        cancel.signal.throwIfAborted();
-        await this.#send(upload, row, cancel.signal);
+        const ids = await this.#sendFiles(upload, unfinished, row, pause.signal);
+        await this.#store(upload, ids, row);
       } catch (error) {
-        if (!cancel.signal.aborted) offerRetry(/** @type {Error} */ (error).message);
+        if (!pause.signal.aborted) stop(/** @type {Error} */ (error).message, "error", "Try again");
       }
-      this.#unfinished -= 1;
-      this.#summarise();
     });
   }
 
   /**
    * @param {Upload} upload
-   * @param {HTMLElement} row
+   * @param {import("./unfinished.js").Unfinished} unfinished
+   * @param {Row} row
    * @param {AbortSignal} signal
    */
-  async #send({ name, stills, files, camera, recorded }, row, signal) {
-    const { progress, state, action } = slotsOf(row);
-    const fields = { file: files, camera, ...(stills && { name }), ...(recorded && { recorded }) };
-    /** @param {number} fraction */
-    const onProgress = (fraction) => {
-      progress.value = fraction;
-      say(state, fraction < 1 ? `${Math.floor(fraction * 100)}%` : "Storing…");
-      // Once all of it is sent, the server keeps it whatever the browser does.
-      action.hidden = fraction === 1;
-    };
-    const video = await postForm("videos/", fields, { onProgress, signal });
-    if (video.duplicate) say(state, "Already in the library, so nothing was added", "warning");
-    else row.remove();
+  async #sendFiles({ key, files }, unfinished, { slots }, signal) {
+    const total = totalSize(files);
+    const ids = [];
+    let sent = 0;
+    for (const file of files) {
+      const known = await fingerprint(file);
+      const id = await transfer(file, {
+        url: unfinished.urls[known],
+        signal,
+        onBegun(url) {
+          unfinished.urls[known] = url;
+          if (!signal.aborted) remember(key, unfinished);
+        },
+        onProgress(bytes) {
+          slots.progress.value = total ? (sent + bytes) / total : 1;
+          say(slots.state, `${fileSize(sent + bytes)} of ${fileSize(total)}`);
+        },
+        onDropped: () => say(slots.state, "The connection dropped. Trying again…", "warning"),
+      });
+      ids.push(id);
+      sent += file.size;
+    }
+    return ids;
+  }
+
+  /**
+   * @param {Upload} upload
+   * @param {string[]} ids
+   * @param {Row} row
+   */
+  async #store({ key, name, stills, camera, recorded }, ids, row) {
+    row.show("sending", "Storing and hashing…", "");
+    const video = await send("POST", "videos/", {
+      upload: ids,
+      camera,
+      ...(pageCase() && { case: pageCase() }),
+      ...(stills && { name }),
+      ...(recorded && { recorded }),
+    });
+    forget(key);
+    say(row.slots.outcome, ...(video.duplicate ? ["Already here", "warning"] : ["Added", "good"]));
+    row.show("done", video.sha256, "", {
+      "Copy SHA-256": (button) => copyText(video.sha256, button),
+    });
+    this.#summarise();
     this.onAdded();
   }
 
   #summarise() {
-    const title = this.#unfinished ? `Uploading ${count(this.#unfinished, "source")}` : "Not added";
+    const title = this.sending ? `Uploading ${count(this.sending, "source")}` : "Uploads";
     say(find("#uploads-title"), title);
-    find("#clear-uploads").hidden = this.#unfinished > 0;
-    find("#uploads").hidden = !find("#upload-list").children.length;
+    find("#clear-uploads").hidden = !this.#keysAt("done").length;
+    find("#uploads").hidden = !this.#rows.size;
   }
 }

@@ -128,19 +128,27 @@ export class Player {
     }
   }
 
-  /** @param {number} frame */
-  #moveTo(frame) {
-    const { recorded, duration } = this.video;
-    const time = this.timeline.times[frame];
-    const still = this.timeline.stills?.[frame];
-    const place = still
-      ? joined(still.name, still.recorded && clockTime(still.recorded))
-      : joined(
-          `${position(time, 2)} / ${position(duration)}`,
-          recorded && clockTime(recorded, time),
-        );
-    this.frame = find("#scrubber").value = find("#frame-number").value = frame;
+  /** What the recorder's clock showed at this frame, in milliseconds, if that is known. */
+  get recorderTime() {
+    const start = this.timeline.stills?.[this.frame]?.recorded ?? this.video.recorded;
+    return start ? Date.parse(start) + this.timeline.times[this.frame] * 1000 : null;
+  }
+
+  showPlace() {
+    const { duration, correction, time_zone } = this.video;
+    const time = this.timeline.times[this.frame];
+    const still = this.timeline.stills?.[this.frame];
+    const place = joined(
+      still ? still.name : `${position(time, 2)} / ${position(duration)}`,
+      this.recorderTime !== null && clockTime(this.recorderTime, correction, time_zone),
+    );
     find("#scrubber").setAttribute("aria-valuetext", place);
     say(find("#position"), place);
+  }
+
+  /** @param {number} frame */
+  #moveTo(frame) {
+    this.frame = find("#scrubber").value = find("#frame-number").value = frame;
+    this.showPlace();
   }
 }

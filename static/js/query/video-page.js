@@ -1,8 +1,10 @@
 /** The query page of a video or a folder of stills. Its address keeps the frame and the box. */
 
 import { attempt, get, poll } from "../shared/api.js";
+import { correctClock } from "../shared/clock-dialog.js";
 import { find, say } from "../shared/dom.js";
-import { clockTime, joined } from "../shared/format.js";
+import { joined } from "../shared/format.js";
+import { correctedTime, recorderTime } from "../shared/recording.js";
 import { Player } from "./player.js";
 import { Workbench } from "./workbench.js";
 
@@ -37,14 +39,25 @@ async function open(video) {
   await player.show(Number(address.get("frame")));
   if (box?.length === 4) workbench.editor.set([box[0], box[1], box[2], box[3]]);
   workbench.form.element.addEventListener("submit", remember);
+
+  const clock = find("#correct-clock");
+  const showCorrected = () =>
+    attempt(async () => {
+      player.video = await get(path);
+      showVideo(player.video);
+      player.showPlace();
+    });
+  clock.hidden = !(video.recorded || video.kind === "stills");
+  clock.onclick = () => correctClock(player.video, showCorrected, player.recorderTime);
 }
 
 /** @param {Video} video */
 function showVideo(video) {
-  const { camera, recorded, kind, width, height, warnings, status } = video;
+  const { camera, kind, width, height, warnings, status } = video;
   const size = kind === "video" && width && `${width} × ${height}`;
-  const when = recorded ? clockTime(recorded) : kind === "video" && "No recording time";
-  say(find("#source-facts"), joined(camera, when, size));
+  const corrected = correctedTime(video);
+  const facts = joined(camera, recorderTime(video), corrected && `corrected to ${corrected}`, size);
+  say(find("#source-facts"), (find("#source-facts").title = facts));
   say(find("#source-warnings"), [indexingNote(video), ...warnings].filter(Boolean).join("\n"));
   if (video.frame_count && !opened) {
     opened = true;

@@ -4,7 +4,7 @@ import { find, say } from "./dom.js";
 
 /** The address of the library, under which every other page lies. */
 export const ROOT = /** @type {string} */ (document.body.dataset.root);
-const API = new URL(`${ROOT}api/v1/`, location.href);
+export const API = new URL(`${ROOT}api/v1/`, location.href);
 const UNREACHABLE = "The server cannot be reached. Check the connection.";
 const RETRY_MS = 3000;
 
@@ -24,7 +24,8 @@ export class ApiError extends Error {
   }
 }
 
-const csrfToken = () => find("[name=csrfmiddlewaretoken]").value;
+/** Empty on a shared page, which only reads. */
+export const csrfToken = () => find("[name=csrfmiddlewaretoken]")?.value ?? "";
 
 /** @param {Record<string, string | number | Blob | (string | Blob)[]>} fields Arrays repeat. */
 function formData(fields) {
@@ -41,7 +42,7 @@ function formData(fields) {
  * @param {string} path Relative to the API's root, or a whole address.
  * @param {RequestInit} [options]
  */
-async function request(path, options = {}) {
+export async function request(path, options = {}) {
   const headers = { "X-CSRFToken": csrfToken(), ...options.headers };
   const response = await fetch(new URL(path, API), { ...options, headers }).catch(() => {
     throw new ApiError(0);
@@ -56,14 +57,18 @@ export async function get(path) {
   return (await request(path)).json();
 }
 
+/** @param {object} fields */
+function asJson(fields) {
+  return { headers: { "Content-Type": "application/json" }, body: JSON.stringify(fields) };
+}
+
 /**
  * @param {"POST" | "PATCH" | "DELETE"} method
  * @param {string} path
  * @param {object} [fields] Sent as JSON.
  */
 export async function send(method, path, fields = {}) {
-  const headers = { "Content-Type": "application/json" };
-  const response = await request(path, { method, headers, body: JSON.stringify(fields) });
+  const response = await request(path, { method, ...asJson(fields) });
   return response.status === 204 ? null : response.json();
 }
 
@@ -78,26 +83,25 @@ export async function fetchPicture(path, fields) {
 }
 
 /**
- * Post a form that may hold files. XMLHttpRequest is used because fetch reports no progress.
  * @param {string} path
- * @param {Parameters<typeof formData>[0]} fields
- * @param {{onProgress?: (fraction: number) => void, signal?: AbortSignal}} [options]
- * @returns {Promise<any>}
+ * @param {Parameters<typeof formData>[0]} fields They may hold files.
  */
-export function postForm(path, fields, { onProgress, signal } = {}) {
-  return new Promise((resolve, reject) => {
-    const transfer = new XMLHttpRequest();
-    transfer.open("POST", new URL(path, API));
-    transfer.responseType = "json";
-    transfer.setRequestHeader("X-CSRFToken", csrfToken());
-    transfer.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
-    transfer.onloadend = () => {
-      if (transfer.status >= 200 && transfer.status < 300) resolve(transfer.response);
-      else reject(new ApiError(transfer.status, transfer.response));
-    };
-    signal?.addEventListener("abort", () => transfer.abort());
-    transfer.send(formData(fields));
-  });
+export async function postForm(path, fields) {
+  return (await request(path, { method: "POST", body: formData(fields) })).json();
+}
+
+/**
+ * Save the answer as a download, under the name that the server gives it.
+ * @param {string} path
+ * @param {object} fields Sent as JSON.
+ */
+export async function postForFile(path, fields) {
+  const response = await request(path, { method: "POST", ...asJson(fields) });
+  const link = document.createElement("a");
+  link.download = response.headers.get("Content-Disposition")?.match(/filename="(.*)"/)?.[1] ?? "";
+  link.href = URL.createObjectURL(await response.blob());
+  link.click();
+  URL.revokeObjectURL(link.href);
 }
 
 /**

@@ -89,3 +89,17 @@ export function toggle(button) {
   button.setAttribute("aria-pressed", String(pressed));
   return pressed;
 }
+
+/**
+ * Ask the question in a dialog whose form answers "yes".
+ * @param {string} selector
+ * @returns {Promise<boolean>}
+ */
+export function confirmWith(selector) {
+  const question = find(selector);
+  question.returnValue = "";
+  question.showModal();
+  return new Promise((resolve) => {
+    question.onclose = () => resolve(question.returnValue === "yes");
+  });
+}

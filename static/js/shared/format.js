@@ -1,25 +1,76 @@
-/** Times, amounts and names as the pages write them. Clock times are in the server's zone. */
+/** Times, amounts and names as the pages write them. Clock times are in a case's zone. */
 
-const timeZone = document.body.dataset.timeZone;
-const DATE = new Intl.DateTimeFormat("en-GB", { timeZone, dateStyle: "medium" });
-const TIME = new Intl.DateTimeFormat("en-GB", { timeZone, timeStyle: "medium" });
-const ISO_DATE = new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short" });
+/** @type {Map<string, Record<"date" | "time" | "isoDate" | "offset", Intl.DateTimeFormat>>} */
+const formatsByZone = new Map();
 
-/**
- * @param {string | number} moment ISO 8601 with an offset, or milliseconds since 1970.
- * @returns {{date: string, time: string}} What the server's wall clock showed: Y-M-D and H:M:S.
- */
-export function wallClock(moment) {
-  return { date: ISO_DATE.format(new Date(moment)), time: TIME.format(new Date(moment)) };
+/** The zone that the page names, in which times are shown and typed. Never the browser's. */
+export function pageZone() {
+  return document.body.dataset.timeZone || "UTC";
+}
+
+/** @param {string} zone */
+export function setPageZone(zone) {
+  document.body.dataset.timeZone = zone;
+  for (const label of document.querySelectorAll("[data-zone-name]")) label.textContent = zone;
+}
+
+/** @param {string} timeZone */
+function formatsIn(timeZone) {
+  const formats = formatsByZone.get(timeZone) ?? {
+    date: new Intl.DateTimeFormat("en-GB", { timeZone, dateStyle: "medium" }),
+    time: new Intl.DateTimeFormat("en-GB", { timeZone, timeStyle: "medium" }),
+    isoDate: new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short" }),
+    offset: new Intl.DateTimeFormat("en-GB", { timeZone, timeZoneName: "longOffset" }),
+  };
+  formatsByZone.set(timeZone, formats);
+  return formats;
 }
 
 /**
- * @param {string} moment
+ * @param {string | number} moment ISO 8601 with an offset, or milliseconds since 1970.
+ * @returns {{date: string, time: string}} What a wall clock in the zone showed: Y-M-D and H:M:S.
+ */
+export function wallClock(moment, zone = pageZone()) {
+  const { isoDate, time } = formatsIn(zone);
+  return { date: isoDate.format(new Date(moment)), time: time.format(new Date(moment)) };
+}
+
+/**
+ * @param {string | number} moment
+ * @returns {string} The offset from UTC, such as +01:00, if the clocks showed this time twice.
+ */
+export function offsetIfAmbiguous(moment, zone = pageZone()) {
+  const at = new Date(moment).getTime();
+  const { time } = wallClock(at, zone);
+  const twice = [-120, -60, -30, 30, 60, 120].some(
+    (minutes) => wallClock(at + minutes * 60_000, zone).time === time,
+  );
+  return twice ? formatsIn(zone).offset.format(at).split("GMT")[1] || "+00:00" : "";
+}
+
+/**
+ * @param {string | number} moment
  * @param {number} [later] Seconds to add.
  */
-export function clockTime(moment, later = 0) {
-  const date = new Date(Date.parse(moment) + later * 1000);
-  return `${DATE.format(date)}, ${TIME.format(date)}`;
+export function clockTime(moment, later = 0, zone = pageZone()) {
+  const at = new Date(moment).getTime() + later * 1000;
+  const { date, time } = formatsIn(zone);
+  return `${date.format(at)}, ${time.format(at)}${offsetIfAmbiguous(at, zone)}`;
+}
+
+/**
+ * A clock's correction, to the second, such as "+1 h 20 s".
+ * @param {number} seconds
+ */
+export function offset(seconds) {
+  const total = Math.round(Math.abs(seconds));
+  const parts = Object.entries({
+    d: Math.floor(total / 86400),
+    h: Math.floor(total / 3600) % 24,
+    min: Math.floor(total / 60) % 60,
+    s: total % 60,
+  }).flatMap(([unit, amount]) => (amount ? `${amount} ${unit}` : []));
+  return `${seconds < 0 ? "−" : "+"}${parts.join(" ") || "0 s"}`;
 }
 
 /**

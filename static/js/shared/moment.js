@@ -1,7 +1,12 @@
 /** The date and time fields of parts/moment.html. They hold wall-clock times with no zone. */
 
 import { find } from "./dom.js";
-import { wallClock } from "./format.js";
+import { offsetIfAmbiguous, wallClock } from "./format.js";
+
+/** @param {HTMLInputElement} input A time of day, whose hour may lack its leading zero. */
+export function readTime(input) {
+  return input.value.replace(/^\d:/, "0$&");
+}
 
 export class MomentField {
   #required = false;
@@ -33,9 +38,21 @@ export class MomentField {
     this.#update();
   }
 
+  /**
+   * Take the other field's date, until this one is given a date of its own.
+   * @param {MomentField} leader
+   */
+  followDateOf(leader) {
+    let follows = true;
+    leader.date.addEventListener("focus", () => (follows = this.date.value === leader.date.value));
+    leader.date.addEventListener("input", () => {
+      if (follows) this.setDate(leader.date.value);
+    });
+  }
+
   /** ISO 8601 for the server, or "" when blank. */
   read() {
-    const time = this.time.value.replace(/^\d:/, "0$&");
+    const time = readTime(this.time);
     return time ? `${this.date.value}T${time}` : this.date.value;
   }
 
@@ -45,14 +62,14 @@ export class MomentField {
     this.#update();
   }
 
-  /** @param {?string} moment */
+  /** @param {?(string | number)} moment */
   write(moment) {
     let { date, time } = moment ? wallClock(moment) : { date: "", time: "" };
     if (moment && time === "00:00:00") {
       time = "";
-      if (this.endsRange) date = wallClock(Date.parse(moment) - 1).date;
+      if (this.endsRange) date = wallClock(new Date(moment).getTime() - 1).date;
     }
-    this.time.value = time;
+    this.time.value = moment && time ? time + offsetIfAmbiguous(moment) : "";
     this.setDate(date);
   }
 }

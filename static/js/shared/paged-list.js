@@ -14,8 +14,10 @@ export class PagedList {
   /**
    * @param {string} path
    * @param {(items: T[]) => ?number} show Returns the milliseconds until the next look, or null.
+   * @param {Record<string, string | undefined>} [fixed] Parameters that stay, where not empty.
    */
-  constructor(path, show) {
+  constructor(path, show, fixed = {}) {
+    for (const [name, value] of Object.entries(fixed)) if (value) this.parameters.set(name, value);
     this.path = path;
     this.show = show;
     this.#pager.previous.addEventListener("click", () => this.#turnTo(this.#page - 1));

@@ -1,8 +1,9 @@
-/** The dates and options of a search, and starting one. */
+/** The footage, dates and options of a search, and starting one. */
 
 import { attempt, postForm } from "./api.js";
 import { find, fromTemplate } from "./dom.js";
-import { MomentField } from "./moment.js";
+import { MomentField, readTime } from "./moment.js";
+import { SearchScope } from "./search-scope.js";
 
 /**
  * Start a search and go to its results.
@@ -17,6 +18,9 @@ export class SearchForm {
   element = find("#search-form");
   #from = new MomentField(this.element, "from");
   #to = new MomentField(this.element, "to", { endsRange: true });
+  #dayFrom = find("[name=day_from]");
+  #dayTo = find("[name=day_to]");
+  #scope = new SearchScope();
   #anyOrientation = find("[name=any_orientation]");
   /** @type {Set<{start: MomentField, end: MomentField}>} */
   #exclusions = new Set();
@@ -28,7 +32,10 @@ export class SearchForm {
       this.#addExclusion().start.date.focus();
       this.#announceChange();
     });
-    this.element.addEventListener("input", () => this.clearError());
+    this.element.addEventListener("input", () => {
+      this.clearError();
+      this.#dayFrom.required = this.#dayTo.required = !!(this.#dayFrom.value || this.#dayTo.value);
+    });
     this.element.addEventListener("submit", async (event) => {
       event.preventDefault();
       if (this.#sending) return;
@@ -54,12 +61,7 @@ export class SearchForm {
     start.require();
     end.require();
 
-    // The end follows the start until it is given a date of its own: one entry leaves out one day.
-    let follows = true;
-    start.date.addEventListener("focus", () => (follows = end.date.value === start.date.value));
-    start.date.addEventListener("input", () => {
-      if (follows) end.setDate(start.date.value);
-    });
+    end.followDateOf(start); // so one entry leaves out one day
     find("button", row).addEventListener("click", () => {
       row.remove();
       this.#exclusions.delete(range);
@@ -71,25 +73,50 @@ export class SearchForm {
     return range;
   }
 
+  /**
+   * @param {?(string | number)} from
+   * @param {?(string | number)} to
+   */
+  setRange(from, to) {
+    this.#from.write(from);
+    this.#to.write(to);
+    this.#announceChange();
+  }
+
+  /**
+   * @param {string | number} from
+   * @param {string | number} to
+   */
+  exclude(from, to) {
+    const { start, end } = this.#addExclusion();
+    start.write(from);
+    end.write(to);
+    this.#announceChange();
+  }
+
   read() {
     const [from, to] = [this.#from.read(), this.#to.read()];
     return {
+      ...this.#scope.read(),
       ...(from && { from }),
       ...(to && { to }),
+      ...(this.#dayFrom.value && {
+        day_from: readTime(this.#dayFrom),
+        day_to: readTime(this.#dayTo),
+      }),
       exclude: [...this.#exclusions].map(({ start, end }) => `${start.read()}/${end.read()}`),
       any_orientation: String(this.#anyOrientation.checked),
     };
   }
 
   /** @param {import("./types.js").Search} search */
-  write({ filters, query }) {
-    this.#from.write(filters.from);
-    this.#to.write(filters.to);
-    for (const [start, end] of filters.exclude) {
-      const range = this.#addExclusion();
-      range.start.write(start);
-      range.end.write(end);
-    }
+  write(search) {
+    const { filters, query } = search;
+    this.#scope.write(search);
+    this.#dayFrom.value = filters.day_from ?? "";
+    this.#dayTo.value = filters.day_to ?? "";
+    this.setRange(filters.from, filters.to);
+    for (const [start, end] of filters.exclude) this.exclude(start, end);
     this.#anyOrientation.checked = query.any_orientation;
   }
 }

@@ -27,7 +27,7 @@ function belongsTo(control, key) {
   if (control.matches("[type=range]")) return key.startsWith("arrow");
   if (control.matches("button, a, summary, [type=checkbox]"))
     return ["enter", "space"].includes(key);
-  return control.matches("input, select");
+  return control.matches("input, select, textarea");
 }
 
 document.addEventListener("keydown", (event) => {
@@ -58,4 +58,4 @@ document.addEventListener("mousedown", (event) => {
   }
 });
 
-find("#show-shortcuts").addEventListener("click", () => find("#shortcuts").showModal());
+find("#show-shortcuts")?.addEventListener("click", () => find("#shortcuts").showModal());

@@ -7,13 +7,21 @@
  * @typedef {{count: number, next: ?string, previous: ?string, results: T[]}} Page
  */
 
+/** @typedef {{id: number, name: string, time_zone: string, members: string[], cameras: string[]}} Case */
+
 /**
  * @typedef {object} Video
  * @property {number} id
  * @property {string} name
  * @property {"video" | "stills"} kind
  * @property {string} camera
- * @property {?string} recorded
+ * @property {number} case
+ * @property {string} time_zone
+ * @property {?string} recorded By the recorder's clock.
+ * @property {"metadata" | "exif" | "name" | "user" | ""} time_source
+ * @property {?string} recorded_in_file
+ * @property {number} correction Seconds to add to the recorder's clock.
+ * @property {?string} corrected
  * @property {number} duration Null, like the next three, until the file has been surveyed.
  * @property {number} frame_count
  * @property {number} width
@@ -28,7 +36,6 @@
  * @property {number} samples_per_second 0 means every frame.
  * @property {?string} thumbnail
  * @property {string} page
- * @property {boolean} can_change
  * @property {boolean} can_delete
  * @property {boolean} [duplicate]
  */
@@ -61,6 +68,12 @@
  * @property {string} crop
  * @property {string} picture
  * @property {string} heat_map
+ * @property {number[][]} path Rows of time, x, y, width and height.
+ * @property {?string} recorder_time Before any correction.
+ * @property {string} time_zone
+ * @property {"" | "confirmed" | "rejected"} verdict
+ * @property {string} note
+ * @property {?string} judged_by
  */
 
 /**
@@ -91,10 +104,23 @@
  * @property {number} stills_searched
  * @property {number} stills_excluded
  * @property {number} stills_unavailable
- * @property {CoveredSource[]} sources
+ * @property {number} total
+ * @property {number} unmeasured Unavailable, and of unknown length.
+ * @property {number} retimed Their clocks were changed after the search.
+ * @property {number[]} samples_per_second
  */
 
-/** @typedef {{from: ?string, to: ?string, exclude: [string, string][]}} Filters */
+/** @typedef {{camera: string, state: CoveredSource["state"], start: string, end: string}} Footage */
+
+/**
+ * @typedef {{from: ?string, to: ?string, exclude: [string, string][], day_from: ?string,
+ *   day_to: ?string, camera?: string[], in_video?: number[]}} Filters
+ */
+
+/**
+ * @typedef {{id: number, url: string, created: string, created_by: ?string, expires: string,
+ *   revoked: ?string}} Share
+ */
 
 /**
  * @typedef {object} Search
@@ -109,11 +135,19 @@
  * @property {{image: ?string, crop: ?string, box: ?Box, video: ?number, frame: ?number,
  *   any_orientation: boolean}} query
  * @property {Filters} filters
+ * @property {{id: number, name: string}[]} cases
+ * @property {string} time_zone
+ * @property {string} profile
+ * @property {?string} refines
+ * @property {{confirmed: number, rejected: number}} examples
  * @property {Coverage} coverage
  * @property {Hit[]} hits
  * @property {number} removed_hits
  */
 
-/** @typedef {Search & {hit_count: number, likely_count: number}} SearchSummary No hits or coverage. */
+/**
+ * @typedef {Search & {hit_count: number, likely_count: number, confirmed_count: number,
+ *   rejected_count: number}} SearchSummary No hits or coverage.
+ */
 
 export {};

@@ -1,0 +1,77 @@
+/** Making a case, and changing its name, time zone and members. */
+
+import { attempt, get, ROOT, send } from "../shared/api.js";
+import { confirmWith, find, say, showList, slotsOf } from "../shared/dom.js";
+import { pageZone } from "../shared/format.js";
+
+const dialog = find("#case-dialog");
+const slots = slotsOf(dialog);
+slots.cancel.addEventListener("click", () => dialog.close());
+slots.zones.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
+// The browser suggests only zones that hold the field's text, so typing should replace it.
+slots.zone.addEventListener("focus", () => slots.zone.select());
+
+/** @param {?import("../shared/types.js").Case} existing */
+function open(existing) {
+  say(slots.title, existing ? "Case settings" : "New case");
+  say(slots.save, existing ? "Save" : "Make the case");
+  say(slots.error, "");
+  slots.name.value = existing?.name ?? "";
+  slots.zone.value = existing?.time_zone ?? pageZone();
+  slots.membership.hidden = !existing;
+  slots.form.onsubmit = async (/** @type {Event} */ event) => {
+    event.preventDefault();
+    const fields = { name: slots.name.value, time_zone: slots.zone.value };
+    slots.save.disabled = await attempt(async () => {
+      slots.save.disabled = true;
+      const saved = existing
+        ? await send("PATCH", `cases/${existing.id}/`, fields)
+        : await send("POST", "cases/", fields);
+      location.assign(`${ROOT}?case=${saved.id}`);
+    }, slots.error);
+  };
+  slots.save.disabled = false;
+  dialog.showModal();
+}
+
+export function makeCase() {
+  open(null);
+}
+
+/** @param {number} id */
+export async function editCase(id) {
+  const path = `cases/${id}/`;
+  /** @param {() => Promise<unknown>} action */
+  const change = (action) =>
+    attempt(async () => {
+      await action();
+      showMembers((await get(path)).members);
+      slots.username.value = "";
+      slots.username.focus();
+    }, slots.error);
+  /** @param {string} name */
+  const remove = (name) => send("DELETE", `${path}members/${encodeURIComponent(name)}/`);
+  /** @param {string} name */
+  const leave = async (name) => {
+    if ((await confirmWith("#leave-dialog")) && (await attempt(() => remove(name), slots.error)))
+      location.assign(ROOT);
+  };
+  /** @param {string[]} names */
+  const showMembers = (names) => {
+    const members = names.map((name) => ({ id: name }));
+    showList(slots.members, members, "#member", (row, { id: name }) => {
+      const own = name === document.body.dataset.user;
+      say(row.name, own ? `${name} (you)` : name);
+      say(row.remove, names.length === 1 ? "" : own ? "Leave" : "Remove");
+      row.remove.setAttribute("aria-label", own ? "Leave this case" : `Remove ${name}`);
+      row.remove.onclick = () => (own ? leave(name) : change(() => remove(name)));
+    });
+  };
+  slots.invite.onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    change(() => send("POST", `${path}members/`, { username: slots.username.value }));
+  };
+  const existing = await get(path);
+  showMembers(existing.members);
+  open(existing);
+}
