@@ -20,9 +20,19 @@ from indexing.media.packets import having, packets_from
 from indexing.media.survey import Survey
 
 _PIECE_SECONDS = 6  # someone waits while the first is made
-_LONGEST_SIDE = 1280  # of an encoded copy; paused frames come from the original
 _TICK = Fraction(1, 90_000)
 _BT601 = 6  # FFmpeg's number for the matrix that Colorspace.ITU601 converts to
+
+
+@dataclass(frozen=True)
+class Encoding:
+    longest_side: int
+    preset: str
+    crf: int
+
+
+_PIECE_ENCODING = Encoding(1280, "ultrafast", 23)  # paused frames come from the original
+_CLIP_ENCODING = Encoding(1920, "superfast", 20)
 
 
 @dataclass(frozen=True)
@@ -50,12 +60,19 @@ def viewing_copy(path: Path, survey: Survey, piece: int, cache_folder: Path) -> 
     copy = cache_folder / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.mp4"
     if not copy.exists():
         write = _remux if _stands_alone(survey, frames) else _encode
-        with (
-            written_whole(copy) as partial,
-            av.open(f"file:{partial}", "w", "mp4", options={"movflags": "faststart"}) as output,
-        ):
+        with written_whole(copy) as partial, _new_mp4(partial) as output:
             write(path, survey, frames, output)
     return copy
+
+
+def write_clip(path: Path, survey: Survey, frames: range, target: Path) -> None:
+    """An MP4 of just these frames, in a new encoding, since a copy must start at a key frame."""
+    with _new_mp4(target) as output:
+        _encode(path, survey, frames, output, _CLIP_ENCODING)
+
+
+def _new_mp4(path: Path) -> OutputContainer:
+    return av.open(f"file:{path}", "w", "mp4", options={"movflags": "faststart"})
 
 
 def _runs(survey: Survey) -> list[range]:
@@ -113,14 +130,19 @@ def _remux(path: Path, survey: Survey, frames: range, output: OutputContainer) -
             output.mux(packet)
 
 
-def _encode(path: Path, survey: Survey, frames: range, output: OutputContainer) -> None:
+def _encode(
+    path: Path,
+    survey: Survey,
+    frames: range,
+    output: OutputContainer,
+    encoding: Encoding = _PIECE_ENCODING,
+) -> None:
     ticks = _ticks(survey, frames).tolist()
     durations = {start: end - start for start, end in pairwise(ticks)}
-    shrink = min(1, _LONGEST_SIDE / max(survey.width, survey.height))
+    shrink = min(1, encoding.longest_side / max(survey.width, survey.height))
     width, height = (max(2, round(side * shrink / 2) * 2) for side in (survey.width, survey.height))
-    stream = output.add_stream(
-        "libx264", options={"preset": "ultrafast", "crf": "23", "g": "25"}, time_base=_TICK
-    )
+    options = {"preset": encoding.preset, "crf": str(encoding.crf), "g": "25"}
+    stream = output.add_stream("libx264", options=options, time_base=_TICK)
     stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
     stream.codec_context.colorspace = _BT601
 

@@ -1,0 +1,113 @@
+"""What an exhibit says of each sighting. The report and the CSV both take it from here."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from django.utils.text import slugify
+
+from indexing.frames import load_survey
+from search.models import Sighting
+
+CLIP_MARGIN_SECONDS = 2
+CLIP_REACH_SECONDS = 5  # either side of the best frame
+CLIP_REACH_FRAMES = 300
+
+
+@dataclass(frozen=True)
+class Facts:
+    """One row of sightings.csv."""
+
+    number: int
+    rank: int
+    case: str
+    camera: str
+    source: str
+    source_sha256: str
+    still: str
+    still_sha256: str
+    frame: int
+    seconds: float
+    start_seconds: float
+    end_seconds: float
+    recorder_time: datetime | None
+    time_source: str
+    correction_seconds: float
+    corrected_time: datetime | None
+    time_zone: str
+    x: float
+    y: float
+    width: float
+    height: float
+    score: float
+    strength: str
+    verdict: str
+    note: str
+    judged_by: str
+    judged: datetime | None
+    frame_file: str
+    marked_file: str
+    clip_file: str
+    clip_first_frame: int | None
+    clip_last_frame: int | None
+
+
+def facts_of(sighting: Sighting, number: int) -> Facts:
+    video, still = sighting.video, sighting.still
+    zone = video.case.zone
+    clip = clip_frames(sighting)
+    # ASCII letters, digits and hyphens mean nothing special to a shell or a file system.
+    words = slugify(video.name.replace(".", " "))[:40]
+    stem = f"{number:03}-{words or 'source'}-frame-{sighting.frame}"
+    x, y, width, height = sighting.box
+
+    def local(moment: datetime | None) -> datetime | None:
+        return moment and moment.astimezone(zone)
+
+    return Facts(
+        number=number,
+        rank=sighting.rank + 1,
+        case=video.case.name,
+        camera=video.camera,
+        source=video.name,
+        source_sha256=video.sha256,
+        still=still.name if still else "",
+        still_sha256=still.sha256 if still else "",
+        frame=sighting.frame,
+        seconds=sighting.time,
+        start_seconds=sighting.start,
+        end_seconds=sighting.end,
+        recorder_time=local(sighting.recorder_time),
+        time_source=(still or video).time_source,
+        correction_seconds=video.correction,
+        corrected_time=local(sighting.recorded),
+        time_zone=video.case.time_zone,
+        x=x,
+        y=y,
+        width=width,
+        height=height,
+        score=sighting.score,
+        strength=sighting.strength,
+        verdict=sighting.verdict,
+        note=sighting.note,
+        judged_by=sighting.judged_by.get_username() if sighting.judged_by else "",
+        judged=local(sighting.judged),
+        frame_file=f"frames/{stem}.png",
+        marked_file=f"marked/{stem}-marked.png",
+        clip_file=f"clips/{stem}.mp4" if clip else "",
+        clip_first_frame=clip[0] if clip else None,
+        clip_last_frame=clip[-1] if clip else None,
+    )
+
+
+def clip_frames(sighting: Sighting) -> range:
+    """The sighting with a margin or, if it is long, the part round its best frame."""
+    if sighting.video.is_stills:
+        return range(0)
+    start = max(sighting.start - CLIP_MARGIN_SECONDS, sighting.time - CLIP_REACH_SECONDS)
+    end = min(sighting.end + CLIP_MARGIN_SECONDS, sighting.time + CLIP_REACH_SECONDS)
+    first, stop = np.searchsorted(load_survey(sighting.video).times, [start, end]).tolist()
+    return range(
+        max(first, sighting.frame - CLIP_REACH_FRAMES),
+        min(stop, sighting.frame + CLIP_REACH_FRAMES),
+    )

@@ -1,0 +1,150 @@
+"""The exhibit's report: one HTML file that holds its own styles and pictures, and no script."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from importlib.metadata import version
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Count, Q
+from django.template.loader import render_to_string
+
+from indexing.models import TimeSource
+from search.accounts import coverage_of
+from search.exhibits.archive import MANIFEST
+from search.exhibits.facts import Facts
+from search.models import SearchJob
+
+SOURCES_LISTED = 100  # coverage.csv has them all
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A sighting as the report shows it."""
+
+    facts: Facts
+    picture: str
+    crop: str
+
+    @property
+    def recorder_time(self) -> str:
+        return clock(self.facts.recorder_time, fine=True)
+
+    @property
+    def corrected_time(self) -> str:
+        return clock(self.facts.corrected_time, fine=True)
+
+    @property
+    def judged(self) -> str:
+        return clock(self.facts.judged)
+
+    @property
+    def time_source(self) -> str:
+        return dict(TimeSource.choices).get(self.facts.time_source, "")
+
+    @property
+    def correction(self) -> str:
+        seconds = self.facts.correction_seconds
+        if not seconds:
+            return "None was made"
+        return f"The recorder was {duration(abs(seconds))} {'slow' if seconds > 0 else 'fast'}"
+
+
+def embedded(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+
+
+def clock(moment: datetime | None, zone: tzinfo | None = None, *, fine: bool = False) -> str:
+    """With its offset, so that the hour in which the clocks go back is not in doubt."""
+    if moment is None:
+        return "Not known"
+    local = moment.astimezone(zone or moment.tzinfo)
+    text = local.isoformat(" ", "milliseconds" if fine else "seconds")
+    return f"{text[:-6]} UTC{text[-6:]}"
+
+
+def duration(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds, 3), 60)
+    hours, minutes = divmod(int(minutes), 60)
+    days, hours = divmod(hours, 24)
+    parts = [(days, "d"), (hours, "h"), (minutes, "min"), (round(seconds, 3), "s")]
+    return " ".join(f"{count:g} {unit}" for count, unit in parts if count) or "0 s"
+
+
+def render_report(
+    search: SearchJob,
+    query: str,
+    entries: Sequence[Entry],
+    sources: Sequence[Mapping[str, Any]],
+    user: User,
+    made: datetime,
+) -> str:
+    coverage = coverage_of(search)
+    context = {
+        "search": search,
+        "cases": ", ".join(case.name for case in search.cases.all()),
+        "query": query,
+        "entries": entries,
+        "settings": _settings(search, sources),
+        "judged": search.sightings.aggregate(
+            confirmed=Count("pk", filter=Q(verdict="confirmed")),
+            rejected=Count("pk", filter=Q(verdict="rejected")),
+        ),
+        "coverage": coverage,
+        "amounts": _amounts(coverage),
+        "sources": [{**row, "amounts": _amounts(row)} for row in sources[:SOURCES_LISTED]],
+        "unlisted": len(sources[SOURCES_LISTED:]),
+        "user": user.get_username(),
+        "made": clock(made),
+        "ran": clock(search.created, search.zone),
+        "version": version("houghsite"),
+        "manifest": MANIFEST,
+    }
+    return render_to_string("exhibit/report.html", context)
+
+
+def _amounts(row: Mapping[str, Any]) -> dict[str, str]:
+    def amount(seconds: float, stills: int) -> str:
+        pictures = f"{stills} still{'s' * (stills != 1)}"
+        return " and ".join([duration(seconds)] * bool(seconds) + [pictures] * bool(stills))
+
+    parts = ("searched", "excluded", "unavailable")
+    return {part: amount(row[f"seconds_{part}"], row[f"stills_{part}"]) for part in parts}
+
+
+def _settings(search: SearchJob, sources: Sequence[Mapping[str, Any]]) -> list[tuple[str, str]]:
+    """Labels and values. A filter that was not set is left out."""
+    dates, zone = search.dates, search.zone
+    names = {row["video"]: row["name"] for row in sources}
+    verdicts = [example["verdict"] for example in search.examples]
+    if search.image_sha256:
+        origin = f"A picture with the SHA-256 {search.image_sha256}"
+    elif search.video:
+        origin = f"Frame {search.frame} of {search.video}, SHA-256 {search.video.sha256}"
+    else:
+        origin = "A video that has since been deleted"
+    filters = {
+        "From": dates.start and clock(dates.start, zone),
+        "Up to": dates.end and clock(dates.end, zone),
+        "Excluded times": "\n".join(
+            f"{clock(start, zone)} to {clock(end, zone)}" for start, end in dates.excluded
+        ),
+        "Each day from": dates.day_from and f"{dates.day_from:%H:%M}",
+        "Each day up to": dates.day_to and f"{dates.day_to:%H:%M}",
+        "Only the cameras": "\n".join(search.cameras),
+        "Only the sources": "\n".join(names.get(pk, f"Source {pk}") for pk in search.in_videos),
+    }
+    rows = {
+        "Query drawn on": origin,
+        "Box": "x {:g}, y {:g}, {:g} by {:g} pixels".format(*search.box),
+        "Orientation": "Any" if search.any_orientation else "As drawn",
+        "Refined with": verdicts
+        and f"{verdicts.count('confirmed')} confirmed and {verdicts.count('rejected')} rejected "
+        "sightings of earlier searches",
+        **(filters if any(filters.values()) else {"Filters": "None"}),
+        "Profile": search.profile,
+        "Most sightings": search.limit,
+    }
+    return [(label, str(value)) for label, value in rows.items() if value]
