@@ -48,6 +48,8 @@ def times_in_name(name: str) -> set[datetime]:
 
 
 def _read(match: re.Match[str], month: str, day: str) -> datetime:
+    if not any(match.group("second", "colon", "iso", "half")):
+        raise ValueError("four digits after a date may be a counter or a width")
     hour = int(match["hour"])
     if match["half"] and hour <= 12:
         hour = hour % 12 + (12 if match["half"].upper() == "PM" else 0)

@@ -350,6 +350,8 @@ class AuditEntry(models.Model):
         return f"{self.action} {self.subject}"
 
     def save(self, **options: Any) -> None:
+        if not self._state.adding:
+            _refuse()
         super().save(**options | {"force_insert": True})
 
     delete = _refuse

@@ -4,8 +4,10 @@ import shutil
 
 import hypothesis
 import pytest
+from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.utils.module_loading import import_string
+from rest_framework.test import APIClient
 
 from houghsite.data_folder import prepare_data_folder
 from indexing.ingesting import index_here
@@ -66,6 +68,19 @@ def data_dir(transactional_db, settings, tmp_path):
     settings.FILE_UPLOAD_TEMP_DIR = settings.DATA_DIR / "tmp"
     prepare_data_folder(settings.DATA_DIR)
     return settings.DATA_DIR
+
+
+@pytest.fixture
+def sign_in(data_dir):
+    """Makes a user, and gives a client that is signed in as them and sends JSON."""
+
+    def client_of(name, **fields):
+        client = APIClient()
+        client.default_format = "json"
+        client.force_login(User.objects.create_user(name, **fields))
+        return client
+
+    return client_of
 
 
 @pytest.fixture

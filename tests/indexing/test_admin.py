@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import Permission, User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from indexing.models import Forest, Video
+from indexing.models import Case, Forest, Video
 from tests import footage
 
 VIDEOS = "/admin/indexing/video/"
@@ -46,8 +46,9 @@ def test_the_lists_show_size_and_status_and_can_be_narrowed(hall, admin_client):
 
 def test_camera_time_and_rate_are_edited(hall, admin_client, work):
     url = f"{VIDEOS}{hall.pk}/change/"
-    assert 'value="2024-03-01"' in admin_client.get(url).text
-    fields = {"camera": "Yard", "recorded_0": "2024-04-02", "recorded_1": "09:30"}
+    Case.objects.update(time_zone="Asia/Tokyo")
+    assert 'value="2024-03-01 21:00:00+09:00"' in admin_client.get(url).text
+    fields = {"camera": "Yard", "first_frame": "2024-04-02 09:30"}
     inline = {"forests-TOTAL_FORMS": 1, "forests-INITIAL_FORMS": 1, "forests-0-id": hall.forest.pk}
     response = admin_client.post(
         url, {**fields, **inline, "searchable": 1, "samples_per_second": 0}
@@ -55,7 +56,7 @@ def test_camera_time_and_rate_are_edited(hall, admin_client, work):
     assert response.status_code == 302
     work()
     video = Video.objects.get()
-    assert (video.camera, f"{video.recorded:%F %R}") == ("Yard", "2024-04-02 09:30")
+    assert (video.camera, f"{video.recorded:%F %R}") == ("Yard", "2024-04-02 00:30")
     assert Forest.objects.get().samples_per_second == 0
 
 
@@ -74,6 +75,7 @@ def test_actions_index_again_and_take_out_of_searches(hall, admin_client, work):
 def test_deleting_removes_the_files_too(hall, client, way):
     staff = User.objects.create_user("staff", is_staff=True)
     staff.user_permissions.add(Permission.objects.get(codename="view_video"))
+    hall.case.members.add(staff)
     client.force_login(staff)
 
     def delete():

@@ -101,7 +101,7 @@ def test_frames_and_playback(hall, admin_client):
     assert (part.status_code, part.getvalue()) == (206, b"ftyp")
 
 
-def test_only_the_uploader_or_a_permitted_user_changes_footage(data_dir, client, badge_video):
+def test_any_member_edits_footage_but_few_may_delete_it(data_dir, client, badge_video):
     owner, other = (User.objects.create_user(name) for name in ("owner", "other"))
     client.force_login(owner)
     url = f"{VIDEOS}{upload(client, badge_video).json()['id']}/"
@@ -111,12 +111,11 @@ def test_only_the_uploader_or_a_permitted_user_changes_footage(data_dir, client,
         client.post(f"{url}reindex/", {"samples_per_second": 5}).json()["samples_per_second"] == 5
     )
 
+    Video.objects.get().case.members.add(other)
     client.force_login(other)
     assert client.get(url).json()["can_delete"] is False
-    assert client.patch(url, {"camera": "Mine"}, JSON).status_code == 403
-    assert client.post(f"{url}reindex/").status_code == 403
+    assert client.patch(url, {"camera": "Mine"}, JSON).json()["camera"] == "Mine"
     assert client.delete(url).status_code == 403
-    assert upload(client, badge_video, camera="Mine").json()["camera"] == "Door"
     other.user_permissions.add(Permission.objects.get(codename="delete_video"))
     assert client.delete(url).status_code == 204
 
