@@ -12,7 +12,8 @@ from houghsite.health import healthz
 from indexing.api import DecodePictureView, DemoView, VideoViewSet
 from indexing.case_api import CaseViewSet
 from indexing.uploads.api import UploadViewSet
-from search.api import SearchViewSet
+from search.api import SearchViewSet, SharedViewSet
+from search.exhibits.api import ExhibitView
 
 admin.autodiscover()
 admin.site.unregister([Failure, OrmQ, Schedule, Success])  # our own job rows tell the true story
@@ -23,9 +24,11 @@ router.register("cases", CaseViewSet, basename="case")
 router.register("uploads", UploadViewSet, basename="upload")
 router.register("videos", VideoViewSet, basename="video")
 router.register("searches", SearchViewSet, basename="search")
+router.register("shared", SharedViewSet, basename="shared")
 schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation)
 api = [
     *router.urls,
+    path("searches/<uuid:pk>/exhibit/", ExhibitView.as_view(), name="search-exhibit"),
     path("pictures/decode/", DecodePictureView.as_view(), name="decode-picture"),
     path("demo/", DemoView.as_view(), name="demo"),
     path("schema/", schema, name="schema"),

@@ -1,101 +1,208 @@
 """The REST API for searches."""
 
 from pathlib import Path
+from typing import Any
 
-from django.db.models import Count, Prefetch, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponseBase
-from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, status, viewsets
+from django.urls import reverse
+from django.utils.cache import add_never_cache_headers
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import status, viewsets
 from rest_framework.decorators import action
-from rest_framework.exceptions import NotFound
+from rest_framework.exceptions import APIException, NotFound
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer
 
 from indexing.responses import KEEP_AN_HOUR, binary, file_response
-from search import pictures
+from indexing.serializers import ChosenCaseSerializer, validated
+from search import accounts, pictures, sharing
+from search.access import record_search, searches_of
+from search.hits import describe_hits
 from search.models import SearchJob, Sighting
-from search.serializers import SearchResultSerializer, SearchSummarySerializer
+from search.refining import judge
+from search.serializers import (
+    HitSerializer,
+    JudgementSerializer,
+    SearchResultSerializer,
+    SearchSummarySerializer,
+    SourceCoverageSerializer,
+    StretchSerializer,
+)
 from search.starting import SearchRequestSerializer
 
 HIT = r"hits/(?P<hit>\d+)"
 gives_jpeg = extend_schema(responses=binary("image/jpeg"))
 
 
-class SearchViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet):
-    """Searches. The list holds your own, and any signed-in user who has an id can open it."""
+class NotDone(APIException):
+    status_code = status.HTTP_409_CONFLICT
+    default_detail = "Only a search that is done can be judged or shared."
+
+
+class HitPictures(viewsets.GenericViewSet):
+    """The pictures of the hits of whichever search `get_object` gives."""
 
     queryset = SearchJob.objects.none()  # tells the schema the model
+    caching = KEEP_AN_HOUR
+
+    @gives_jpeg
+    @action(detail=True, url_path=f"{HIT}/crop")
+    def hit_crop(self, request: Request, hit: str, **_search: str) -> HttpResponseBase:
+        """The hit's box, with a small margin."""
+        return self._send(pictures.sighting_crop(self._hit(hit)))
+
+    @gives_jpeg
+    @action(detail=True, url_path=f"{HIT}/picture")
+    def hit_picture(self, request: Request, hit: str, **_search: str) -> HttpResponseBase:
+        """The hit's whole frame."""
+        return self._send(pictures.sighting_picture(self._hit(hit)))
+
+    @gives_jpeg
+    @action(detail=True, url_path=f"{HIT}/heat-map")
+    def hit_heat_map(self, request: Request, hit: str, **_search: str) -> HttpResponseBase:
+        """The hit's whole frame, darkened, with the patches that voted from blue to red."""
+        return self._send(pictures.sighting_heat_map(self._hit(hit)))
+
+    def _hit(self, pk: str) -> Sighting:
+        return get_object_or_404(self.get_object().sightings.select_related("video"), pk=pk)
+
+    def _send(self, path: Path, content_type: str = "image/jpeg") -> HttpResponseBase:
+        return file_response(self.request, path, content_type, self.caching)
+
+
+class SearchViewSet(HitPictures):
+    """The searches of your cases."""
+
+    serializer_class = SearchResultSerializer
     lookup_value_regex = "[0-9a-f-]{36}"
 
     def get_queryset(self) -> QuerySet[SearchJob]:
-        searches = SearchJob.objects.select_related("created_by")
-        if self.action == "list":
-            likely = Q(sightings__strength=Sighting.Strength.LIKELY)
-            return (
-                searches.filter(created_by=self.request.user.pk)
-                .defer("coverage")
-                .annotate(
-                    hit_count=Count("sightings"), likely_count=Count("sightings", filter=likely)
-                )
-                .order_by("-created")
-            )
-        hits = Sighting.objects.select_related("video", "still").defer("support")
-        return searches.prefetch_related(Prefetch("sightings", hits))
+        searches = searches_of(self.request.user)
+        return searches.select_related("created_by").prefetch_related("cases")
 
-    def get_serializer_class(self) -> type[BaseSerializer]:
-        return SearchSummarySerializer if self.action == "list" else SearchResultSerializer
+    @extend_schema(parameters=[ChosenCaseSerializer], responses=SearchSummarySerializer(many=True))
+    def list(self, request: Request) -> Response:
+        context, searches = self.get_serializer_context(), self.get_queryset()
+        if case := validated(ChosenCaseSerializer, request.query_params, context).get("case"):
+            searches = searches.filter(cases=case)
+        page = self.paginate_queryset(searches.values_list("pk", flat=True)) or []
+        counted = searches.filter(pk__in=page).annotate(
+            hit_count=Count("sightings"),
+            likely_count=Count("sightings", filter=Q(sightings__strength="likely")),
+            confirmed_count=Count("sightings", filter=Q(sightings__verdict="confirmed")),
+            rejected_count=Count("sightings", filter=Q(sightings__verdict="rejected")),
+        )
+        rows = SearchSummarySerializer(counted.order_by("-created"), many=True, context=context)
+        return self.get_paginated_response(rows.data)
 
     @extend_schema(request=SearchRequestSerializer, responses={201: SearchResultSerializer})
     def create(self, request: Request) -> Response:
         """Queue a search. Its hits fill in while it runs."""
-        asked = SearchRequestSerializer(data=request.data)
+        asked = SearchRequestSerializer(data=request.data, context=self.get_serializer_context())
         asked.is_valid(raise_exception=True)
-        search = asked.save(created_by=request.user)
-        result = self.get_serializer(self.get_queryset().get(pk=search.pk))
-        return Response(result.data, status.HTTP_201_CREATED)
+        search = self.get_queryset().get(pk=asked.save().pk)
+        return Response(self.get_serializer(search).data, status.HTTP_201_CREATED)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        search = self.get_object()
+        record_search(request.user, "viewed", search)
+        return Response(self.get_serializer(search).data)
+
+    @extend_schema(responses=SourceCoverageSerializer(many=True))
+    @action(detail=True)
+    def sources(self, request: Request, pk: str) -> Response:
+        """What the search did with each source of its cases. Gaps come first."""
+        search = self.get_object()
+        page = self.paginate_queryset(search.sources.all()) or []
+        return self.get_paginated_response(accounts.describe_sources(search, page))
+
+    @extend_schema(responses=StretchSerializer(many=True))
+    @action(detail=True, pagination_class=None)
+    def timeline(self, request: Request, pk: str) -> Response:
+        """When each camera has footage, by its present clock."""
+        return Response(accounts.timeline_of(self.get_object()))
+
+    @extend_schema(request=JudgementSerializer, responses=HitSerializer)
+    @action(detail=True, methods=["patch"], url_path=HIT)
+    def hit(self, request: Request, pk: str, hit: str) -> Response:
+        """Give a verdict, a note or both. A blank one is withdrawn."""
+        search = self._done_search()
+        sighting = get_object_or_404(search.sightings.select_related("video__case"), pk=hit)
+        asked = JudgementSerializer(data=request.data, partial=True)
+        asked.is_valid(raise_exception=True)
+        judge(request.user, sighting, **asked.validated_data)
+        address = request.build_absolute_uri(reverse("api:search-detail", args=[search.pk]))
+        return Response(describe_hits(search.sightings.filter(pk=hit), address)[0])
+
+    @extend_schema(responses=sharing.ShareSerializer(many=True))
+    @action(detail=True, pagination_class=None)
+    def shares(self, request: Request, pk: str) -> Response:
+        """Its links for people with no account, dead ones too."""
+        shares = self.get_object().shares.select_related("created_by")
+        context = self.get_serializer_context()
+        return Response(sharing.ShareSerializer(shares, many=True, context=context).data)
+
+    @extend_schema(request=sharing.ShareRequestSerializer, responses={201: sharing.ShareSerializer})
+    @shares.mapping.post
+    def make_share(self, request: Request, pk: str) -> Response:
+        """Make a link that shows its sightings to anyone who has it."""
+        search = self._done_search()
+        days = validated(sharing.ShareRequestSerializer, request.data)["days"]
+        share = sharing.make_share(request.user, search, days)
+        made = sharing.ShareSerializer(share, context=self.get_serializer_context())
+        return Response(made.data, status.HTTP_201_CREATED)
+
+    @extend_schema(responses={204: None})
+    @action(detail=True, methods=["delete"], url_path=r"shares/(?P<share>\d+)")
+    def share(self, request: Request, pk: str, share: str) -> Response:
+        """Revoke a link."""
+        sharing.revoke_share(request.user, get_object_or_404(self.get_object().shares, pk=share))
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(responses=binary("image/png"))
     @action(detail=True)
     def image(self, request: Request, pk: str) -> HttpResponseBase:
         """The whole picture that the box was drawn on."""
-        return self._send(pictures.query_image(_search_with_picture(pk)), "image/png")
+        return self._send(pictures.query_image(self._search_with_picture()), "image/png")
 
     @gives_jpeg
     @action(detail=True)
     def crop(self, request: Request, pk: str) -> HttpResponseBase:
         """What is inside the query's box."""
-        return self._send(pictures.query_crop(_search_with_picture(pk)))
+        return self._send(pictures.query_crop(self._search_with_picture()))
 
-    @gives_jpeg
-    @action(detail=True, url_path=f"{HIT}/crop")
-    def hit_crop(self, request: Request, pk: str, hit: str) -> HttpResponseBase:
-        """The hit's box, with a small margin."""
-        return self._send(pictures.sighting_crop(_sighting(pk, hit)))
+    def _search_with_picture(self) -> SearchJob:
+        if not (search := self.get_object()).has_picture:
+            raise NotFound("The video that this query was drawn on has been deleted.")
+        return search
 
-    @gives_jpeg
-    @action(detail=True, url_path=f"{HIT}/picture")
-    def hit_picture(self, request: Request, pk: str, hit: str) -> HttpResponseBase:
-        """The hit's whole frame."""
-        return self._send(pictures.sighting_picture(_sighting(pk, hit)))
-
-    @gives_jpeg
-    @action(detail=True, url_path=f"{HIT}/heat-map")
-    def hit_heat_map(self, request: Request, pk: str, hit: str) -> HttpResponseBase:
-        """The hit's whole frame, darkened, with the patches that voted from blue to red."""
-        return self._send(pictures.sighting_heat_map(_sighting(pk, hit)))
-
-    def _send(self, path: Path, content_type: str = "image/jpeg") -> HttpResponseBase:
-        return file_response(self.request, path, content_type, KEEP_AN_HOUR)
+    def _done_search(self) -> SearchJob:
+        if (search := self.get_object()).status != SearchJob.Status.DONE:
+            raise NotDone
+        return search
 
 
-def _search_with_picture(pk: str) -> SearchJob:
-    search = get_object_or_404(SearchJob.objects.select_related("video").defer("coverage"), pk=pk)
-    if not search.has_picture:
-        raise NotFound("The video that this query was drawn on has been deleted.")
-    return search
+@extend_schema(auth=[], parameters=[OpenApiParameter("token", str, "path")])
+class SharedViewSet(HitPictures):
+    """A search's sightings, for whoever has a live link."""
 
+    authentication_classes = []
+    permission_classes = []
+    serializer_class = sharing.SharedSearchSerializer
+    lookup_url_kwarg = "token"
+    lookup_value_regex = "[A-Za-z0-9_-]+"
+    caching = "no-store"
 
-def _sighting(search: str, pk: str) -> Sighting:
-    return get_object_or_404(Sighting.objects.select_related("video"), search=search, pk=pk)
+    def get_object(self) -> SearchJob:
+        return sharing.open_share(self.kwargs["token"]).search
+
+    def retrieve(self, request: Request, token: str) -> Response:
+        share = sharing.open_share(token)
+        context = {**self.get_serializer_context(), "share": share}
+        return Response(self.get_serializer(share.search, context=context).data)
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        add_never_cache_headers(response)  # or a browser would go on showing a dead link
+        return super().finalize_response(request, response, *args, **kwargs)

@@ -15,9 +15,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 
 from indexing.engine.segment import FORMAT_VERSION
 from indexing.models import Forest, Segment, Still, Video
+from search.filters import Scope
 from search.ranges import DateFilter, Span, contains, intersect, length, subtract
 
 StillRow = tuple[int, datetime | None, str]  # frame, time in the file, error
@@ -37,6 +39,8 @@ class Source:
 
     video: Video
     forest: Forest | None
+    chosen: bool  # by camera and video
+    extent: Span | None = None
     state: State = State.UNAVAILABLE
     reason: str = ""
     undated: bool = False
@@ -75,49 +79,75 @@ class Source:
         }
 
 
-def summarise(sources: Iterable[Source], failures: Mapping[int, str]) -> dict[str, Any]:
-    """The coverage of a finished search. `failures` is by video id."""
-    rows = [source.describe(failures.get(source.video.pk)) for source in sources]
+def describe(sources: Iterable[Source], failures: Mapping[int, str]) -> list[dict[str, Any]]:
+    """What a finished search did with each source. `failures` is by video id."""
+    return [source.describe(failures.get(source.video.pk)) for source in sources]
+
+
+def summarise(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """The totals of what `describe` gave."""
     states = [row["state"] for row in rows]
     opened = [row for row in rows if row["state"] in (State.SEARCHED, State.PARTIAL)]
+    missed = [row for row in rows if row["state"] == State.UNAVAILABLE]
+    rates = {row["samples_per_second"] for row in rows if row["seconds_searched"]}
     return {
+        "total": len(rows),
         "searched": states.count(State.SEARCHED),
         "excluded": states.count(State.EXCLUDED),
         "unavailable": states.count(State.UNAVAILABLE) + states.count(State.PARTIAL),
         "partial": states.count(State.PARTIAL),
         "undated": sum(row["undated"] for row in opened),
         "damaged": sum(row["damaged"] for row in opened),
+        "unmeasured": sum(
+            not row["seconds_unavailable"] and not row["stills_unavailable"] for row in missed
+        ),
+        "samples_per_second": sorted(rates),
         **{
             f"{unit}_{part}": round(sum(row[f"{unit}_{part}"] for row in rows), 3)
             for unit in ("seconds", "stills")
             for part in ("searched", "excluded", "unavailable")
         },
-        "sources": rows,
     }
 
 
-def plan_search(dates: DateFilter, profile: str) -> list[Source]:
-    """One Source for every video in the library. Opens no index file."""
-    videos = {video.pk: video for video in Video.objects.order_by("pk")}
+def stills_of(videos: QuerySet[Video]) -> defaultdict[int, list[StillRow]]:
+    stills = defaultdict(list)
+    rows = Still.objects.filter(video__in=videos)
+    for pk, frame, time, error in rows.values_list("video", "frame", "recorded_in_file", "error"):
+        stills[pk].append((frame, time, error))
+    return stills
+
+
+def extent_of(video: Video, stills: Sequence[StillRow]) -> Span | None:
+    """When the footage starts and ends by its corrected clock, in seconds since 1970."""
+    if video.is_stills:
+        moments = [video.clock_time(0, time) for _, time, _ in stills]
+    else:
+        moments = [video.clock_time(0), video.clock_time(video.duration or 0)]
+    known = [moment.timestamp() for moment in moments if moment]
+    return (min(known), max(known)) if known else None
+
+
+def plan_search(scope: Scope, dates: DateFilter, profile: str) -> list[Source]:
+    """One Source for every video in the scope's cases. Opens no index file."""
+    videos = list(scope.videos.prefetch_related("case").order_by("pk"))
     # Read before their segments, so a forest that finishes meanwhile is understated, not over.
     forests: dict[int, Forest] = {}
-    for forest in Forest.objects.filter(profile=profile):
+    candidates = Forest.objects.filter(profile=profile, video__in=scope.videos)
+    for forest in candidates:
         if forest.video_id not in forests or forest.status == Forest.Status.READY:
             forests[forest.video_id] = forest
     segments = defaultdict(list)
     # Sample times matter only where a range can cut a video.
-    rows = Segment.objects.filter(forest__profile=profile)
+    rows = Segment.objects.filter(forest__in=candidates.values("pk"))
     for segment in rows if dates != DateFilter() else rows.defer("sample_times"):
         segments[segment.forest_id].append(segment)
-    stills = defaultdict(list)
-    for pk, frame, time, error in Still.objects.values_list(
-        "video_id", "frame", "recorded_in_file", "error"
-    ):
-        stills[pk].append((frame, time, error))
+    stills = stills_of(scope.videos)
 
     sources = []
-    for pk, video in videos.items():
-        source = Source(video, forests.get(pk))
+    for video in videos:
+        pk = video.pk
+        source = Source(video, forests.get(pk), scope.chooses(video), extent_of(video, stills[pk]))
         own: list[Segment] = []
         if source.forest:
             source.forest.video = video
@@ -134,7 +164,7 @@ def _plan_video(source: Source, dates: DateFilter, segments: Sequence[Segment]) 
     video = source.video
     # Footage that is not yet surveyed could have any length, and a file cut short had more.
     duration = max([video.duration or math.inf, *(end for _, end in video.missing)])
-    wanted = dates.wanted(video.recorded, duration)
+    wanted = dates.wanted(video.corrected, duration, video.case.zone) if source.chosen else []
     source.undated = video.recorded is None
     if math.isfinite(duration):
         source.wanted = length(wanted)
@@ -161,7 +191,8 @@ def _plan_stills(
     source: Source, dates: DateFilter, segments: Sequence[Segment], stills: Sequence[StillRow]
 ) -> None:
     times = [source.video.clock_time(0, time) for _, time, _ in stills]
-    wanted = np.array([dates.admits(time) for time in times], bool)
+    zone = source.video.case.zone
+    wanted = np.array([source.chosen and dates.admits(time, zone) for time in times], bool)
     readable = np.array([not error for _, _, error in stills], bool)
     source.undated = None in times
     source.wanted, source.excluded = int(wanted.sum()), int((~wanted).sum())
@@ -178,7 +209,9 @@ def _plan_stills(
 
 def _usable_forest(source: Source, is_wanted: bool) -> Forest | None:
     """The forest to search, or None after noting on the source why there is none."""
-    if not is_wanted:
+    if not source.chosen:
+        source.state, source.reason = State.EXCLUDED, "Not among the chosen cameras and videos."
+    elif not is_wanted:
         source.state, source.reason = State.EXCLUDED, "Outside the wanted times."
     elif not source.video.searchable:
         source.reason = "Taken out of searches."

@@ -1,41 +1,50 @@
 """Runs queries over the library. `find` and the search workers both come here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from indexing.engine.profiles import PROFILES
-from search.coverage import plan_search, summarise
+from search.coverage import describe, plan_search
 from search.engine.boxes import Box
 from search.engine.query import prepare_query
 from search.engine.searching import Progress, Target, search
 from search.engine.sightings import Sighting
+from search.filters import Scope
 from search.ranges import DateFilter
 
 
 class Finder:
-    """The library as it stood when this was made, within some dates. Queries need no database."""
+    """The chosen footage as it stood when this was made. Queries need no database."""
 
-    def __init__(self, dates: DateFilter, profile: str) -> None:
+    def __init__(self, scope: Scope, dates: DateFilter, profile: str) -> None:
         self._profile = PROFILES[profile]
-        self._sources = plan_search(dates, profile)
-        self.videos = {source.video.pk: source.video for source in self._sources}
+        self.sources = plan_search(scope, dates, profile)
+        self.videos = {source.video.pk: source.video for source in self.sources}
         self.targets = [
             Target(source.video.pk, source.segments, source.keep)
-            for source in self._sources
+            for source in self.sources
             if source.segments
         ]
 
     def search(
-        self, pixels: np.ndarray, box: Box | None, *, any_orientation: bool, limit: int
+        self,
+        pixels: np.ndarray,
+        box: Box | None,
+        *,
+        any_orientation: bool,
+        limit: int,
+        **examples: Sequence[tuple[np.ndarray, Box]],
     ) -> Iterator[Progress]:
         """Rankings so far, the last being final. A sighting's key is its video's id."""
-        query = prepare_query(pixels, box, self._profile, any_orientation=any_orientation)
+        query = prepare_query(
+            pixels, box, self._profile, any_orientation=any_orientation, **examples
+        )
         return search(query, self.targets, limit)
 
-    def coverage(self, final: Progress) -> dict[str, Any]:
-        return summarise(self._sources, final.failed)
+    def describe_sources(self, final: Progress) -> list[dict[str, Any]]:
+        return describe(self.sources, final.failed)
 
 
 def hit_fields(sighting: Sighting) -> dict[str, Any]:

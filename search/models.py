@@ -1,19 +1,24 @@
-"""Searches, and the sightings that they found."""
+"""Searches, what they covered and found, and the links that share them."""
 
+import secrets
 import uuid
 from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from indexing.jobs import Job
-from indexing.models import DEFAULT_PROFILE, Still, Video
+from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Case, Still, Video
+from search.filters import Scope
 from search.ranges import DateFilter
 
 DEFAULT_LIMIT = 100
 HIGHEST_LIMIT = 1000
+NOTE_LENGTH = 2000
 
 
 class SearchJob(Job):
@@ -26,24 +31,35 @@ class SearchJob(Job):
     created_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="searches"
     )
-    earlier = models.ForeignKey(
-        "self", models.SET_NULL, null=True, related_name="+", help_text="Whose query this repeats."
-    )
+    refines = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
     # The query is drawn either on an uploaded picture or on a frame of a video.
     image_sha256 = models.CharField(max_length=64, blank=True)
     video = models.ForeignKey(Video, models.SET_NULL, null=True, related_name="+")
     frame = models.PositiveIntegerField(null=True)
+    query_case = models.ForeignKey(
+        Case, models.PROTECT, null=True, related_name="+", help_text="That video's."
+    )
     box = models.JSONField(help_text="x, y, width and height.")
     any_orientation = models.BooleanField(default=False)
+    examples = models.JSONField(default=list, help_text="The judged sightings that refine it.")
 
+    cases = models.ManyToManyField(Case, related_name="searches")
+    cameras = models.JSONField(default=list, help_text="None means all.")
+    in_videos = models.JSONField(default=list, help_text="Their ids. None means all.")
     profile = models.CharField(max_length=50, default=DEFAULT_PROFILE)
     limit = models.PositiveIntegerField(default=DEFAULT_LIMIT)
+    time_zone = models.CharField(max_length=64, blank=True, help_text="For cases that differ.")
     from_time = models.DateTimeField(null=True)
     to_time = models.DateTimeField(null=True)
     excluded = models.JSONField(default=list, help_text="Pairs of ISO 8601 times.")
+    day_from = models.TimeField(null=True)
+    day_to = models.TimeField(null=True)
 
-    coverage = models.JSONField(null=True, help_text="As it stood when the search ran.")
+    coverage = models.JSONField(
+        null=True, help_text="The totals, as they stood when the search ran."
+    )
+    found = models.PositiveIntegerField(default=0, help_text="Hits, before any were deleted.")
     elapsed = models.FloatField(null=True)
 
     class Meta:
@@ -59,7 +75,22 @@ class SearchJob(Job):
         excluded = [
             (datetime.fromisoformat(a), datetime.fromisoformat(b)) for a, b in self.excluded
         ]
-        return DateFilter(self.from_time, self.to_time, tuple(excluded))
+        return DateFilter(self.from_time, self.to_time, tuple(excluded), self.day_from, self.day_to)
+
+    @dates.setter
+    def dates(self, dates: DateFilter) -> None:
+        self.from_time, self.to_time = dates.start, dates.end
+        self.excluded = [[start.isoformat(), end.isoformat()] for start, end in dates.excluded]
+        self.day_from, self.day_to = dates.day_from, dates.day_to
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(list(self.cases.all()), self.cameras, self.in_videos)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        """In which its own times are shown: its cases' or, if theirs differ, the one given."""
+        return self.scope.zone or ZoneInfo(self.time_zone or "UTC")
 
     @property
     def image_path(self) -> Path:
@@ -71,12 +102,38 @@ class SearchJob(Job):
         return bool(self.image_sha256 or self.video_id)
 
 
+class CoveredSource(models.Model):
+    """What a finished search did with one video. It outlives the video."""
+
+    search = models.ForeignKey(SearchJob, models.CASCADE, related_name="sources")
+    video = models.ForeignKey(Video, models.SET_NULL, null=True, related_name="+")
+    camera = models.CharField(max_length=CAMERA_LENGTH, blank=True)
+    state = models.CharField(max_length=16)
+    start = models.FloatField(null=True, help_text="In seconds since 1970, like the end.")
+    end = models.FloatField(null=True)
+    # The video's clock when the dates were applied to it, so that a later change shows.
+    recorded = models.DateTimeField(null=True)
+    correction = models.FloatField()
+    time_zone = models.CharField(max_length=64)
+    account = models.JSONField(help_text="Its name and amounts, and the reason for its state.")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.account["name"]
+
+
 class Sighting(models.Model):
     """One appearance of the pattern, shown by its best frame. It outlives its forest."""
 
     class Strength(models.TextChoices):
         LIKELY = "likely"
         POSSIBLE = "possible"
+
+    class Verdict(models.TextChoices):
+        CONFIRMED = "confirmed"
+        REJECTED = "rejected"
 
     search = models.ForeignKey(SearchJob, models.CASCADE, related_name="sightings")
     rank = models.PositiveIntegerField()
@@ -87,13 +144,22 @@ class Sighting(models.Model):
     start = models.FloatField()
     end = models.FloatField()
     box = models.JSONField(help_text="x, y, width and height.")
+    path = models.JSONField(default=list, help_text="Rows of a time and a box.")
     score = models.FloatField()
     strength = models.CharField(max_length=16, choices=Strength)
+    verdict = models.CharField(max_length=16, choices=Verdict, blank=True)
+    note = models.TextField(blank=True, max_length=NOTE_LENGTH)
+    judged_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    judged = models.DateTimeField(null=True)
     # Little-endian float32: the centre's x and y, the side and the weight of each voting patch.
     support = models.BinaryField()
 
     class Meta:
         ordering = ["rank"]
+        # The list of searches counts hits from this alone, without reading their long rows.
+        indexes = [models.Index(fields=["search", "strength", "verdict"], name="hits_by_kind")]
 
     def __str__(self) -> str:
         return f"sighting {self.pk}"
@@ -104,4 +170,33 @@ class Sighting(models.Model):
 
     @property
     def recorded(self) -> datetime | None:
+        """When it really was, by the video's present correction."""
         return self.video.clock_time(self.time, self.still.recorded_in_file if self.still else None)
+
+    @property
+    def recorder_time(self) -> datetime | None:
+        taken = self.still.recorded_in_file if self.still else None
+        return self.video.recorder_time(self.time, taken)
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(32)
+
+
+class Share(models.Model):
+    """A link that shows one search's sightings to whoever has it."""
+
+    search = models.ForeignKey(SearchJob, models.CASCADE, related_name="shares")
+    token = models.CharField(max_length=64, unique=True, default=new_token, editable=False)
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    created = models.DateTimeField(default=timezone.now)
+    expires = models.DateTimeField()
+    revoked = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"link {self.pk}"

@@ -13,6 +13,7 @@ from indexing.frames import frame_pixels, load_survey
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture, read_picture
 from indexing.storage import cached, locked
+from search.engine.boxes import Box
 from search.engine.heat import render_heat_map
 from search.models import SearchJob, Sighting
 
@@ -102,7 +103,8 @@ def _frame(sighting: Sighting) -> np.ndarray:
     return frame_pixels(sighting.video, sighting.frame)
 
 
-def _crop(pixels: np.ndarray, box: Sequence[float], margin: float) -> bytes:
+def surroundings(pixels: np.ndarray, box: Sequence[float], margin: float) -> tuple[np.ndarray, Box]:
+    """The box with a margin, given as a share of its longer side, and where the box lies in it."""
     x, y, width, height = box
     border = margin * max(width, height)
 
@@ -110,5 +112,9 @@ def _crop(pixels: np.ndarray, box: Sequence[float], margin: float) -> bytes:
         first = min(max(math.floor(start - border), 0), limit - 1)
         return slice(first, max(math.ceil(start + size + border), first + 1))
 
-    part = pixels[within(y, height, pixels.shape[0]), within(x, width, pixels.shape[1])]
-    return encode_picture(np.ascontiguousarray(part), "jpeg", CROP_SIDE)
+    rows, columns = within(y, height, pixels.shape[0]), within(x, width, pixels.shape[1])
+    return pixels[rows, columns].copy(), (x - columns.start, y - rows.start, width, height)
+
+
+def _crop(pixels: np.ndarray, box: Sequence[float], margin: float) -> bytes:
+    return encode_picture(surroundings(pixels, box, margin)[0], "jpeg", CROP_SIDE)

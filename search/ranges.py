@@ -1,15 +1,16 @@
-"""Date ranges. Every range includes its start and leaves out its end."""
+"""Date ranges and times of day. Every range includes its start and leaves out its end."""
 
 import math
-from collections.abc import Iterable, Sequence
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta, tzinfo
 
 import numpy as np
 
-from indexing.times import parse_time
-
 Span = tuple[float, float]  # seconds
+
+DAY = 86400
 
 
 def subtract(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:
@@ -41,20 +42,6 @@ def contains(spans: Sequence[Span], times: np.ndarray) -> np.ndarray:
     return np.searchsorted(np.ravel(spans), times, side="right") % 2 == 1
 
 
-def parse_range(text: str) -> tuple[datetime, datetime]:
-    """Read TIME/TIME. Raises ValueError with a message for the user."""
-    parts = text.split("/")
-    if len(parts) != 2:
-        raise ValueError(
-            f"“{text}” is not a range. Write two times with a slash between them, like "
-            "2024-03-01T14:00/2024-03-01T15:30."
-        )
-    start, end = parse_time(parts[0]), parse_time(parts[1], end=True)
-    if start >= end:
-        raise ValueError(f"The range “{text}” must end after it starts.")
-    return start, end
-
-
 @dataclass(frozen=True)
 class DateFilter:
     """The times that a search wants."""
@@ -62,12 +49,13 @@ class DateFilter:
     start: datetime | None = None
     end: datetime | None = None
     excluded: Sequence[tuple[datetime, datetime]] = ()
+    # By the wall clock where the footage is. They may wrap midnight, and None is midnight.
+    day_from: time | None = None
+    day_to: time | None = None
 
-    def __post_init__(self) -> None:
-        if self.start and self.end and self.start >= self.end:
-            raise ValueError("The “to” time must be after the “from” time.")
-
-    def wanted(self, recorded: datetime | None, duration: float = math.inf) -> list[Span]:
+    def wanted(
+        self, recorded: datetime | None, duration: float = math.inf, zone: tzinfo = UTC
+    ) -> list[Span]:
         """The wanted seconds of footage that began at `recorded`: all of them if it is undated."""
         if recorded is None:
             return [(0.0, duration)]
@@ -78,8 +66,49 @@ class DateFilter:
 
         start = max(seconds(self.start), 0.0) if self.start else 0.0
         end = min(seconds(self.end), duration) if self.end else duration
-        return subtract([(start, end)], [(seconds(a), seconds(b)) for a, b in self.excluded])
+        holes = [(seconds(a), seconds(b)) for a, b in self.excluded]
+        # Footage of unknown length goes on into the wanted hours, for all we know.
+        if (self.day_from or self.day_to) and start < end < math.inf:
+            holes += self._off_hours(origin, (start, end), zone)
+        return subtract([(start, end)], holes)
 
-    def admits(self, moment: datetime | None) -> bool:
-        spans = self.wanted(moment)
+    def admits(self, moment: datetime | None, zone: tzinfo = UTC) -> bool:
+        spans = self.wanted(moment, 1, zone)
         return bool(spans) and spans[0][0] == 0
+
+    def _off_hours(self, origin: datetime, within: Span, zone: tzinfo) -> Iterator[Span]:
+        """When the wall clock was outside the wanted hours. A repeated hour is met twice."""
+        opens, closes = (_since_midnight(each or time()) for each in (self.day_from, self.day_to))
+        for start, end, offset in _steady_stretches(origin, within, zone):
+            first = closes - offset - _since_midnight(origin.time())
+            for day in range(math.floor((start - first) / DAY), math.ceil((end - first) / DAY)):
+                closing = first + day * DAY
+                yield max(closing, start), min(closing + (opens - closes) % DAY, end)
+
+
+def _since_midnight(clock: time) -> float:
+    return clock.hour * 3600 + clock.minute * 60 + clock.second + clock.microsecond / 1e6
+
+
+def _steady_stretches(
+    origin: datetime, within: Span, zone: tzinfo
+) -> Iterator[tuple[float, float, float]]:
+    """Cut seconds since `origin` where the clocks change. Each piece has its offset from UTC."""
+    whole, fraction = origin.replace(microsecond=0), origin.microsecond / 1e6
+
+    def offset_at(second: int) -> float:
+        local = (whole + timedelta(seconds=second)).astimezone(zone)
+        return (local.utcoffset() or timedelta()).total_seconds()
+
+    def next_change(after: int, until: int) -> int:
+        seconds, offset = range(after, until), offset_at(after)
+        if offset_at(until) == offset:
+            return until
+        return after + bisect(seconds, False, key=lambda second: offset_at(second) != offset)
+
+    # Clocks change on a whole second, and never twice in a day.
+    second, last = math.floor(within[0] + fraction), math.ceil(within[1] + fraction)
+    while second < last:
+        change = next_change(second, min(second + DAY, last))
+        yield second - fraction, change - fraction, offset_at(second)
+        second = change

@@ -1,18 +1,20 @@
 """The work of a search job, which runs on the search queue."""
 
 import time
-from collections import Counter
 from collections.abc import Sequence
 
 from indexing import jobs
 from indexing.jobs import JobFailed, Lease
 from indexing.models import Still, Video
+from search.accounts import keep_sources
 from search.boxes import parse_box
+from search.coverage import summarise
 from search.engine import searching, sightings
 from search.engine.boxes import QueryError
 from search.finding import Finder, hit_fields
 from search.models import SearchJob, Sighting
 from search.pictures import query_pixels
+from search.refining import carry_verdicts, example_pictures
 
 
 def warm_up() -> None:
@@ -30,11 +32,16 @@ def run_job(pk: object) -> None:
 def _search(lease: Lease[SearchJob]) -> None:
     job = lease.job
     pixels = query_pixels(job)
+    examples = example_pictures(job)
     began = time.perf_counter()
-    finder = Finder(job.dates, job.profile)
+    finder = Finder(job.scope, job.dates, job.profile)
     try:
         rankings = finder.search(
-            pixels, parse_box(job.box), any_orientation=job.any_orientation, limit=job.limit
+            pixels,
+            parse_box(job.box),
+            any_orientation=job.any_orientation,
+            limit=job.limit,
+            **examples,
         )
     except QueryError as error:
         raise JobFailed(str(error)) from error
@@ -46,12 +53,12 @@ def _search(lease: Lease[SearchJob]) -> None:
                 _store(job, ranking.sightings)
     elapsed = time.perf_counter() - began
 
-    coverage = finder.coverage(ranking)
-    hits = Counter(sighting.key for sighting in ranking.sightings)
-    for source in coverage["sources"]:
-        source["hits"] = hits[source["video"]]  # so that hits deleted later can be owned up to
-    with lease.finishing(coverage=coverage, elapsed=elapsed):
+    accounts = finder.describe_sources(ranking)
+    found = [sighting.key for sighting in ranking.sightings]
+    with lease.finishing(coverage=summarise(accounts), found=len(found), elapsed=elapsed):
         _store(job, ranking.sightings)
+        keep_sources(job, finder.sources, accounts, found)
+        carry_verdicts(job)
 
 
 def _store(job: SearchJob, ranking: Sequence[sightings.Sighting]) -> None:
@@ -73,6 +80,10 @@ def _store(job: SearchJob, ranking: Sequence[sightings.Sighting]) -> None:
                     rank=rank,
                     video_id=sighting.key,
                     still_id=still_ids.get((sighting.key, fields["frame"])),
+                    path=[
+                        [round(when, 6), *(round(side, 1) for side in box)]
+                        for when, *box in sighting.path.tolist()
+                    ],
                     support=sighting.support.astype("<f4").tobytes(),
                     **fields,
                 )

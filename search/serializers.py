@@ -1,57 +1,80 @@
 """The shapes in which the API gives searches."""
 
+from collections import Counter
+from datetime import datetime
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from indexing.models import Video
+from indexing.models import Case, Video
 from indexing.serializers import link
-from search.coverage import State, summarise
-from search.models import SearchJob, Sighting
+from search.accounts import coverage_of
+from search.coverage import State
+from search.hits import describe_hits, local_text
+from search.models import NOTE_LENGTH, SearchJob, Sighting
+
+STATES = [state.value for state in State]
 
 
-class HitSerializer(serializers.ModelSerializer):
-    source = serializers.CharField(source="video.name")  # type: ignore[assignment]
-    kind = serializers.ChoiceField(Video.Kind.choices, source="video.kind")
-    camera = serializers.CharField(source="video.camera")
-    still = serializers.CharField(source="still.name", allow_null=True)
-    recorded = serializers.DateTimeField(allow_null=True)
-    box = serializers.ListField(child=serializers.FloatField())
-    width = serializers.SerializerMethodField()
-    height = serializers.SerializerMethodField()
-    crop = serializers.SerializerMethodField()
-    picture = serializers.SerializerMethodField()
-    heat_map = serializers.SerializerMethodField()
+class SearchTimeField(serializers.DateTimeField):
+    """Writes a time in the zone of the search that it belongs to."""
 
-    class Meta:
-        model = Sighting
-        fields = [
-            *("id", "video", "source", "kind", "camera", "still", "frame", "time", "start", "end"),
-            *("recorded", "box", "width", "height", "score", "strength"),
-            *("crop", "picture", "heat_map"),
-        ]
+    def get_attribute(self, instance: Any) -> datetime | None:
+        moment = super().get_attribute(instance)
+        return moment and moment.astimezone(getattr(instance, "search", instance).zone)
 
-    def get_width(self, hit: Sighting) -> int | None:
-        return (hit.still or hit.video).width
+    def enforce_timezone(self, value: datetime) -> datetime:
+        return value
 
-    def get_height(self, hit: Sighting) -> int | None:
-        return (hit.still or hit.video).height
 
-    def get_crop(self, hit: Sighting) -> str:
-        return link(self, "api:search-hit-crop", hit.search_id, hit.pk)
+def numbers() -> serializers.ListField:
+    return serializers.ListField(child=serializers.FloatField())
 
-    def get_picture(self, hit: Sighting) -> str:
-        return link(self, "api:search-hit-picture", hit.search_id, hit.pk)
 
-    def get_heat_map(self, hit: Sighting) -> str:
-        return link(self, "api:search-hit-heat-map", hit.search_id, hit.pk)
+class JudgementSerializer(serializers.Serializer):
+    verdict = serializers.ChoiceField(Sighting.Verdict.choices, allow_blank=True)
+    note = serializers.CharField(max_length=NOTE_LENGTH, allow_blank=True)
+
+
+class SharedHitSerializer(serializers.Serializer):
+    """All that a shared link tells of a hit."""
+
+    id = serializers.IntegerField()
+    kind = serializers.ChoiceField(Video.Kind.choices)
+    camera = serializers.CharField()
+    recorded = serializers.DateTimeField(allow_null=True, help_text="As corrected.")
+    time_zone = serializers.CharField()
+    frame = serializers.IntegerField()
+    time = serializers.FloatField()
+    start = serializers.FloatField()
+    end = serializers.FloatField()
+    box = numbers()
+    width = serializers.IntegerField()
+    height = serializers.IntegerField()
+    score = serializers.FloatField()
+    strength = serializers.ChoiceField(Sighting.Strength.choices)
+    verdict = serializers.ChoiceField(Sighting.Verdict.choices, allow_blank=True)
+    crop = serializers.URLField()
+    picture = serializers.URLField()
+    heat_map = serializers.URLField()
+
+
+class HitSerializer(SharedHitSerializer):
+    video = serializers.IntegerField()
+    source = serializers.CharField()  # type: ignore[assignment]
+    still = serializers.CharField(allow_null=True)
+    recorder_time = serializers.DateTimeField(allow_null=True)
+    path = serializers.ListField(child=numbers(), help_text="Rows of a time and a box.")
+    note = serializers.CharField()
+    judged_by = serializers.CharField(allow_null=True)
+    judged = serializers.DateTimeField(allow_null=True)
 
 
 class QuerySerializer(serializers.ModelSerializer):
     image = serializers.SerializerMethodField()
     crop = serializers.SerializerMethodField()
-    box = serializers.ListField(child=serializers.FloatField())
+    box = numbers()
 
     class Meta:
         model = SearchJob
@@ -64,15 +87,24 @@ class QuerySerializer(serializers.ModelSerializer):
         return link(self, "api:search-crop", search.pk) if search.has_picture else None
 
 
-class FiltersSerializer(serializers.Serializer):
-    to = serializers.DateTimeField(source="end", allow_null=True)
-    exclude = serializers.ListField(
-        source="excluded", child=serializers.ListField(child=serializers.DateTimeField())
-    )
+class DatesSerializer(serializers.Serializer):
+    to = SearchTimeField(source="to_time", allow_null=True)
+    exclude = serializers.SerializerMethodField()
+    day_from = serializers.TimeField(format="%H:%M", allow_null=True)
+    day_to = serializers.TimeField(format="%H:%M", allow_null=True)
 
     def get_fields(self) -> dict[str, serializers.Field]:
-        start = serializers.DateTimeField(source="start", allow_null=True)
+        start = SearchTimeField(source="from_time", allow_null=True)
         return {"from": start, **super().get_fields()}
+
+    def get_exclude(self, search: SearchJob) -> list[list[str | None]]:
+        zone = search.zone
+        return [[local_text(moment, zone) for moment in pair] for pair in search.dates.excluded]
+
+
+class FiltersSerializer(DatesSerializer):
+    camera = serializers.ListField(source="cameras", child=serializers.CharField())
+    in_video = serializers.ListField(source="in_videos", child=serializers.IntegerField())
 
 
 class AmountsSerializer(serializers.Serializer):
@@ -84,23 +116,30 @@ class AmountsSerializer(serializers.Serializer):
     stills_unavailable = serializers.IntegerField()
 
 
-class SourceCoverageSerializer(AmountsSerializer):
+class StretchSerializer(serializers.Serializer):
+    camera = serializers.CharField()
+    state = serializers.ChoiceField(STATES)
+    start = serializers.DateTimeField(allow_null=True)
+    end = serializers.DateTimeField(allow_null=True)
+
+
+class SourceCoverageSerializer(StretchSerializer, AmountsSerializer):
     video = serializers.IntegerField()
     name = serializers.CharField()
     kind = serializers.ChoiceField(Video.Kind.choices)
-    camera = serializers.CharField()
-    state = serializers.ChoiceField([state.value for state in State])
     reason = serializers.CharField()
     undated = serializers.BooleanField()
     damaged = serializers.BooleanField()
     samples_per_second = serializers.FloatField(allow_null=True)
     hits = serializers.IntegerField()
     deleted = serializers.BooleanField()
+    retimed = serializers.BooleanField()
 
 
 class CoverageSerializer(AmountsSerializer):
     """Every source is counted once, as searched, excluded or unavailable."""
 
+    total = serializers.IntegerField()
     searched = serializers.IntegerField()
     excluded = serializers.IntegerField()
     unavailable = serializers.IntegerField()
@@ -109,56 +148,78 @@ class CoverageSerializer(AmountsSerializer):
     )
     undated = serializers.IntegerField(help_text="Searched whatever the dates, having none.")
     damaged = serializers.IntegerField(help_text="Searched but for frames that cannot be read.")
-    sources = SourceCoverageSerializer(many=True)
+    unmeasured = serializers.IntegerField(help_text="Unavailable, and of unknown length.")
+    samples_per_second = numbers()
+    deleted = serializers.IntegerField(help_text="Deleted since the search.")
+    retimed = serializers.IntegerField(help_text="Whose clock has been changed since the search.")
+
+
+class CaseNameSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Case
+        fields = ["id", "name"]
 
 
 class SearchSerializer(serializers.ModelSerializer):
+    """Wants the search's cases prefetched."""
+
     page = serializers.SerializerMethodField()
+    created = SearchTimeField()
     created_by = serializers.CharField(source="created_by.username", allow_null=True)
+    cases = CaseNameSerializer(many=True)
+    time_zone = serializers.CharField(source="zone.key")
     query = QuerySerializer(source="*")
-    filters = FiltersSerializer(source="dates")
+    filters = FiltersSerializer(source="*")
+    examples = serializers.SerializerMethodField()
 
     class Meta:
         model = SearchJob
         fields = [
             *("id", "status", "error", "page", "created", "created_by", "progress", "elapsed"),
-            *("query", "filters", "profile", "limit"),
+            *("cases", "time_zone", "query", "filters", "profile", "limit", "refines", "examples"),
         ]
 
     def get_page(self, search: SearchJob) -> str:
         return link(self, "frontend:search", search.pk)
 
+    def get_examples(self, search: SearchJob) -> dict[str, int]:
+        """How many confirmed and rejected sightings it was given to learn from."""
+        counts = Counter(example["verdict"] for example in search.examples)
+        return {verdict: counts[verdict] for verdict in Sighting.Verdict.values}
+
 
 class SearchSummarySerializer(SearchSerializer):
     hit_count = serializers.IntegerField()
     likely_count = serializers.IntegerField()
+    confirmed_count = serializers.IntegerField()
+    rejected_count = serializers.IntegerField()
 
     class Meta(SearchSerializer.Meta):
-        fields = [*SearchSerializer.Meta.fields, "hit_count", "likely_count"]
+        fields = [
+            *SearchSerializer.Meta.fields,
+            *("hit_count", "likely_count", "confirmed_count", "rejected_count"),
+        ]
 
 
-class SearchResultSerializer(SearchSerializer):
+class OutcomeSerializer(serializers.Serializer):
     coverage = serializers.SerializerMethodField()
     removed_hits = serializers.SerializerMethodField()
-    hits = HitSerializer(source="sightings", many=True)
+
+    @extend_schema_field(CoverageSerializer)
+    def get_coverage(self, search: SearchJob) -> dict[str, Any]:
+        return coverage_of(search)
+
+    def get_removed_hits(self, search: SearchJob) -> int:
+        """How many hits went when their video was deleted."""
+        return search.found - search.sightings.count() if search.found else 0
+
+
+class SearchResultSerializer(OutcomeSerializer, SearchSerializer):
+    hits = serializers.SerializerMethodField()
 
     class Meta(SearchSerializer.Meta):
         fields = [*SearchSerializer.Meta.fields, "coverage", "removed_hits", "hits"]
 
-    @extend_schema_field(CoverageSerializer)
-    def get_coverage(self, search: SearchJob) -> dict[str, Any]:
-        if search.coverage is None:  # nothing is vouched for until the search is done
-            return summarise([], {})
-        remaining = set(Video.objects.values_list("pk", flat=True))
-        sources = [
-            {**source, "deleted": source["video"] not in remaining}
-            for source in search.coverage["sources"]
-        ]
-        return {**search.coverage, "sources": sources}
-
-    def get_removed_hits(self, search: SearchJob) -> int:
-        """How many hits went when their video was deleted."""
-        if search.coverage is None:
-            return 0
-        found = sum(source["hits"] for source in search.coverage["sources"])
-        return found - len(search.sightings.all())
+    @extend_schema_field(HitSerializer(many=True))
+    def get_hits(self, search: SearchJob) -> list[dict[str, Any]]:
+        return describe_hits(search.sightings.all(), link(self, "api:search-detail", search.pk))

@@ -1,25 +1,36 @@
 """Checks a request for a search, and queues it."""
 
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from django.db import transaction
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from rest_framework import serializers
-from rest_framework.exceptions import ValidationError
+from rest_framework.exceptions import NotFound, ValidationError
 
-from indexing.frames import NoSuchFrame, frame_pixels
+from indexing.access import cases_of, videos_of
+from indexing.frames import NoSuchFrame
 from indexing.media.errors import UnreadableMedia
-from indexing.models import Video
-from indexing.serializers import ProfileField, TimeField, decode_upload, parsed
+from indexing.models import Case
+from indexing.serializers import ProfileField, decode_upload, parsed
 from indexing.storage import receiving
+from indexing.times import check_zone
+from search.access import record_search, searches_of
 from search.boxes import parse_box
 from search.engine.boxes import QueryError, check_query
-from search.models import HIGHEST_LIMIT, SearchJob
+from search.filters import FilterError, Scope, read_dates
+from search.models import HIGHEST_LIMIT, SearchJob, Sighting
 from search.pictures import query_pixels
-from search.ranges import DateFilter, parse_range
+from search.ranges import DateFilter
+from search.refining import choose_examples
 
-# What a search takes over from the earlier one that it repeats, unless the request says otherwise.
-INHERITED = ("image_sha256", "video", "frame", "box", "any_orientation", "profile", "limit")
+ORIGINS = ("image", "video", "search", "refine", "hit")
+MOST_CHOICES = 900  # of cases, cameras, videos or excluded ranges
+# What a search takes over from an earlier one, unless the request says otherwise.
+QUERY = ("image_sha256", "video", "query_case", "frame", "box", "examples", "refines")
+SETTINGS = ("any_orientation", "profile", "limit")
 
 
 class BoxField(serializers.CharField):
@@ -27,77 +38,153 @@ class BoxField(serializers.CharField):
         return parsed(parse_box, data)
 
 
-class SearchRequestSerializer(serializers.Serializer):
-    image = serializers.FileField(required=False)
-    video = serializers.PrimaryKeyRelatedField(queryset=Video.objects.all(), required=False)
-    frame = serializers.IntegerField(required=False)
-    search = serializers.PrimaryKeyRelatedField(
-        source="earlier",
-        queryset=SearchJob.objects.all(),
-        pk_field=serializers.UUIDField(),
-        required=False,
-        help_text="An earlier search, whose query is run again with these dates.",
+def _text(help_text: str) -> serializers.CharField:
+    return serializers.CharField(
+        required=False, allow_blank=True, allow_null=True, help_text=help_text
     )
+
+
+def _several(child: serializers.Field, help_text: str) -> serializers.ListField:
+    return serializers.ListField(
+        child=child, required=False, max_length=MOST_CHOICES, help_text=help_text
+    )
+
+
+def _id(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=2**63 - 1, **options)
+
+
+class SearchRequestSerializer(serializers.Serializer):
+    """Whatever is in a case that is not the user's gets the same 404 as what does not exist."""
+
+    image = serializers.FileField(required=False)
+    video = _id(required=False)
+    frame = serializers.IntegerField(required=False)
+    search = serializers.UUIDField(
+        required=False, help_text="An earlier search, whose query is run with these filters."
+    )
+    refine = serializers.UUIDField(
+        required=False, help_text="An earlier search, to run again with its verdicts."
+    )
+    hit = _id(required=False, help_text="A hit, to be the query under its search's filters.")
     box = BoxField(required=False, help_text="X,Y,W,H. Without it, the whole picture.")
     any_orientation = serializers.BooleanField(required=False, allow_null=True)
     profile = ProfileField(required=False)
     limit = serializers.IntegerField(required=False, min_value=1, max_value=HIGHEST_LIMIT)
-    to = TimeField(source="to_time", end=True)
-    exclude = serializers.ListField(
-        source="excluded",
-        child=serializers.CharField(allow_blank=True),
-        required=False,
-        help_text="TIME/TIME",
-    )
+    case = _several(_id(), "Without any, all of your cases.")
+    camera = _several(serializers.CharField(allow_blank=True), "Only these cameras.")
+    in_video = _several(_id(), "Only these videos.")
+    to = _text("ISO 8601.")
+    exclude = _several(serializers.CharField(allow_blank=True), "TIME/TIME")
+    time_zone = _text("For times with no offset. Needed only if the cases differ in theirs.")
+    day_from = _text("HH:MM, in the zone of each video's case.")
+    day_to = _text("HH:MM, which may be past midnight.")
 
     def get_fields(self) -> dict[str, serializers.Field]:
-        return {**super().get_fields(), "from": TimeField(source="from_time")}
+        return {**super().get_fields(), "from": _text("ISO 8601.")}
 
-    def validate_exclude(self, texts: list[str]) -> list[list[str]]:
-        ranges = [parsed(parse_range, text) for text in texts if text]
-        return [[start.isoformat(), end.isoformat()] for start, end in ranges]
+    def validate_time_zone(self, name: str | None) -> str | None:
+        return name and parsed(check_zone, name)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         attrs = {name: value for name, value in attrs.items() if value is not None}
-        try:
-            DateFilter(attrs.get("from_time"), attrs.get("to_time"))
-        except ValueError as error:
-            raise ValidationError({"to": [str(error)]}) from error
-        if sum(name in attrs for name in ("image", "video", "earlier")) != 1:
-            message = "Give exactly one of: an image, a video with a frame, or an earlier search."
+        origins = [name for name in ORIGINS if name in attrs]
+        if len(origins) != 1:
+            message = "Give exactly one of: image, video with frame, search, refine or hit."
             raise ValidationError({"image": [message]})
         if ("video" in attrs) != ("frame" in attrs):
             raise ValidationError({"frame": ["A video and a frame number go together."]})
-        if earlier := attrs.get("earlier"):
-            attrs = {name: getattr(earlier, name) for name in INHERITED} | attrs
-        pixels = _pixels(attrs)
+        (origin,) = origins
+        search = SearchJob(created_by=self.context["request"].user)
         try:
-            attrs["box"] = check_query(pixels, attrs.get("box"))
+            earlier = self._take_query(search, origin, attrs)
+            for name in (*SETTINGS, "box"):
+                setattr(search, name, attrs.get(name, getattr(search, name)))
+            cases = self._take_filters(search, earlier, origin != "search", attrs)
+            if search.examples and search.profile == "paper":
+                raise FilterError(origin, "The paper profile cannot learn from verdicts.")
+            pixels = _pixels(search, origin, attrs)
+            search.box = check_query(pixels, search.box)
+        except FilterError as error:
+            raise ValidationError({error.field: [str(error)]}) from error
         except QueryError as error:
             raise ValidationError({"box": [str(error)]}) from error
-        return attrs
+        return {"search": search, "cases": cases, "image": attrs.get("image")}
+
+    def _take_query(
+        self, search: SearchJob, origin: str, attrs: dict[str, Any]
+    ) -> SearchJob | None:
+        """Set the query, and give the earlier search that it comes from."""
+        user, earlier = self.context["request"].user, None
+        if origin == "video":
+            search.video = get_object_or_404(videos_of(user), pk=attrs["video"])
+            search.frame, search.query_case = attrs["frame"], search.video.case
+        elif origin == "hit":
+            hits = Sighting.objects.filter(search__in=searches_of(user))
+            hit = get_object_or_404(hits, pk=attrs["hit"])
+            search.video, search.query_case = hit.video, hit.video.case
+            search.frame, search.box = hit.frame, hit.box
+            earlier = hit.search
+            _copy(earlier, search, SETTINGS)
+        elif origin != "image":
+            earlier = get_object_or_404(searches_of(user), pk=attrs[origin])
+            _copy(earlier, search, QUERY + SETTINGS)
+            if origin == "refine":
+                search.refines, search.examples = earlier, choose_examples(earlier)
+                if not search.examples:
+                    raise FilterError(origin, "Confirm or reject at least one sighting first.")
+        return earlier
+
+    def _take_filters(
+        self, search: SearchJob, earlier: SearchJob | None, inherit: bool, attrs: dict[str, Any]
+    ) -> list[Case]:
+        """Set the filters, and give the cases to search."""
+        cases: QuerySet[Case] = cases_of(self.context["request"].user)
+        if asked := set(attrs.get("case", ())):
+            cases = cases.filter(pk__in=asked)
+            if len(cases) < len(asked):
+                raise NotFound("No Case matches the given query.")
+        elif earlier:
+            cases = earlier.cases.all()
+        scope, dates = Scope(list(cases)), DateFilter()
+        if earlier and inherit:
+            dates, search.time_zone = earlier.dates, earlier.time_zone
+            if not asked:
+                _copy(earlier, search, ("cameras", "in_videos"))
+        if "camera" in attrs:
+            search.cameras = sorted(set(attrs["camera"]) - {""})
+            scope.require("camera", "camera", search.cameras)
+        if "in_video" in attrs:
+            search.in_videos = sorted(set(attrs["in_video"]))
+            scope.require("in_video", "pk", search.in_videos)
+        zone = scope.zone
+        if name := attrs.get("time_zone"):
+            search.time_zone, zone = name, ZoneInfo(name)
+        search.dates = read_dates(attrs, zone, dates)
+        return list(cases)
 
     def create(self, validated_data: dict[str, Any]) -> SearchJob:
-        upload = validated_data.pop("image", None)
-        search = SearchJob(**validated_data)
-        if upload:
+        search = validated_data["search"]
+        if upload := validated_data["image"]:
             with receiving() as receive:
                 image = receive(upload.name, upload)
                 search.image_sha256 = image.sha256
                 image.keep(search.image_path)
         with transaction.atomic():
             search.save(force_insert=True)
+            search.cases.set(validated_data["cases"])
+            record_search(search.created_by, "searched", search)
             search.enqueue()
         return search
 
 
-def _pixels(attrs: dict[str, Any]) -> np.ndarray:
-    field = "search" if "earlier" in attrs else "image" if "image" in attrs else "frame"
+def _copy(earlier: SearchJob, search: SearchJob, names: tuple[str, ...]) -> None:
+    for name in names:
+        setattr(search, name, getattr(earlier, name))
+
+
+def _pixels(search: SearchJob, origin: str, attrs: dict[str, Any]) -> np.ndarray:
     try:
-        if field == "search":
-            return query_pixels(attrs["earlier"])
-        if field == "image":
-            return decode_upload(attrs["image"])
-        return frame_pixels(attrs["video"], attrs["frame"])
+        return decode_upload(attrs["image"]) if origin == "image" else query_pixels(search)
     except (ValueError, NoSuchFrame, UnreadableMedia) as error:
-        raise ValidationError({field: [str(error)]}) from error
+        raise FilterError("frame" if origin == "video" else origin, str(error)) from error

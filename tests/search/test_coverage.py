@@ -8,7 +8,8 @@ import pytest
 from indexing import building, jobs, library
 from indexing.media.survey import Survey
 from indexing.models import IndexJob, Segment, Video
-from search.coverage import plan_search, summarise
+from search.coverage import describe, plan_search, summarise
+from search.filters import Scope
 from search.ranges import DateFilter
 from tests import footage
 
@@ -172,7 +173,8 @@ def test_seconds_add_up_and_lost_ones_are_never_counted_as_searched(in_three_sli
     for _ in range(100):
         holes = [sorted(chance.sample(range(-2, 18), 2)) for _ in range(chance.randrange(4))]
         times = [[video.recorded + timedelta(seconds=s) for s in hole] for hole in holes]
-        coverage = summarise(plan_search(DateFilter(excluded=times), "default"), {})
+        sources = plan_search(Scope([video.case]), DateFilter(excluded=times), "default")
+        coverage = summarise(describe(sources, {}))
         wanted = {s for s in range(15) if not any(a <= s < b for a, b in holes)}
         readable = wanted - {5, 12, 13, 14}
         assert coverage["seconds_excluded"] == 15 - len(wanted)

@@ -6,22 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.utils import timezone
 from tqdm import tqdm
 
+from indexing.cases import case_named
 from indexing.management.arguments import add_profile_and_json, argument
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import read_picture
-from indexing.models import Still
-from indexing.times import parse_time
+from indexing.models import Case, Still
 from search.batch import parse_entry, read_batch
 from search.boxes import parse_box
 from search.coverage import State, summarise
 from search.engine.boxes import Box
 from search.engine.sightings import Sighting
+from search.filters import FilterError, Scope, read_dates
 from search.finding import Finder, hit_fields
 from search.models import DEFAULT_LIMIT, HIGHEST_LIMIT
-from search.ranges import DateFilter, parse_range
 
 
 def parse_limit(text: str) -> int:
@@ -39,11 +38,15 @@ class Command(BaseCommand):
         what.add_argument("image", nargs="?", type=Path, metavar="IMAGE")
         what.add_argument("--batch", type=Path, metavar="FILE", help="a JSON file of queries")
         parser.add_argument("--box", type=argument(parse_box), metavar="X,Y,W,H")
-        parser.add_argument("--from", type=argument(parse_time), metavar="TIME")
-        parser.add_argument("--to", type=argument(parse_time, end=True), metavar="TIME")
-        parser.add_argument(
-            "--exclude", type=argument(parse_range), action="append", metavar="TIME/TIME"
-        )
+        for name in ("--case", "--camera", "--video"):
+            parser.add_argument(
+                name, action="append", default=[], metavar="NAME", help="only this; repeatable"
+            )
+        parser.add_argument("--from", metavar="TIME")
+        parser.add_argument("--to", metavar="TIME")
+        parser.add_argument("--exclude", action="append", metavar="TIME/TIME")
+        parser.add_argument("--day-from", metavar="HH:MM", help="on each day, from this time")
+        parser.add_argument("--day-to", metavar="HH:MM", help="until this, even past midnight")
         parser.add_argument("--limit", type=argument(parse_limit), default=DEFAULT_LIMIT)
         parser.add_argument(
             "--any-orientation",
@@ -56,14 +59,18 @@ class Command(BaseCommand):
         if batch and options["box"]:
             raise CommandError("--box goes with IMAGE. In a batch, each query has its own.")
         try:
-            dates = DateFilter(options["from"], options["to"], tuple(options["exclude"] or ()))
+            scope = _scope(options["case"], options["camera"], options["video"])
+            dates = read_dates(options, scope.zone)
             entries = read_batch(batch)["queries"] if batch else []
+        except FilterError as error:
+            raise CommandError(f"--{error.field.replace('_', '-')}: {error}") from error
         except ValueError as error:
             raise CommandError(str(error)) from error
         self.options = options
-        self.finder = Finder(dates, options["profile"])
-        stills = Still.objects.values_list("video", "frame", "name", "recorded_in_file")
-        self.stills = {(video, frame): (name, taken) for video, frame, name, taken in stills}
+        self.finder = Finder(scope, dates, options["profile"])
+        stills = Still.objects.filter(video__in=scope.videos)
+        rows = stills.values_list("video", "frame", "name", "recorded_in_file")
+        self.stills = {(video, frame): (name, taken) for video, frame, name, taken in rows}
         if batch:
             bar = tqdm(entries, "Searching", unit="query", disable=None, leave=False)
             results = [self._answer_entry(entry, batch.parent) for entry in bar]
@@ -83,7 +90,7 @@ class Command(BaseCommand):
         try:
             return self._answer(*parse_entry(entry, folder))
         except ValueError as error:
-            return {"error": str(error), "elapsed": 0.0, "coverage": summarise([], {}), "hits": []}
+            return {"error": str(error), "elapsed": 0.0, "coverage": _coverage([]), "hits": []}
 
     def _answer(self, image: Path, box: Box | None, show_progress: bool = False) -> dict[str, Any]:
         try:
@@ -104,7 +111,7 @@ class Command(BaseCommand):
                 bar.update(ranking.answered - bar.n)
         return {
             "elapsed": round(time.perf_counter() - began, 5),
-            "coverage": self.finder.coverage(ranking),
+            "coverage": _coverage(self.finder.describe_sources(ranking)),
             "hits": [self._describe(sighting) for sighting in ranking.sightings],
         }
 
@@ -116,10 +123,29 @@ class Command(BaseCommand):
             "source": video.name,
             **hit_fields(sighting),
             "video": video.pk,
+            "case": video.case.name,
             "camera": video.camera,
             "still": still,
-            "recorded": recorded and timezone.localtime(recorded).isoformat(),
+            "recorded": recorded and recorded.astimezone(video.case.zone).isoformat(),
         }
+
+
+def _scope(case_names: list[str], cameras: list[str], video_names: list[str]) -> Scope:
+    """Whoever has the shell has the data, so no case means every case."""
+    cases = []
+    for name in case_names:
+        if not (case := case_named(name)):
+            raise FilterError("case", f"There is no case called “{name}”.")
+        cases.append(case)
+    whole = Scope(cases or list(Case.objects.all()))
+    whole.require("camera", "camera", cameras)
+    whole.require("video", "name", video_names)
+    ids = whole.videos.filter(name__in=video_names).values_list("pk", flat=True)
+    return Scope(whole.cases, cameras, set(ids))
+
+
+def _coverage(sources: list[dict[str, Any]]) -> dict[str, Any]:
+    return {**summarise(sources), "sources": sources}
 
 
 def _lines(result: dict[str, Any]) -> list[str]:
@@ -144,11 +170,8 @@ def _lines(result: dict[str, Any]) -> list[str]:
         lines.append(
             f"{part.title()}: {coverage[part]} source(s), {hours:.3f} h, {stills} still(s)"
         )
-    rates = {
-        source["samples_per_second"] for source in coverage["sources"] if source["seconds_searched"]
-    }
-    if rates:
-        words = (f"{rate:g} frames a second" if rate else "every frame" for rate in sorted(rates))
+    if rates := coverage["samples_per_second"]:
+        words = (f"{rate:g} frames a second" if rate else "every frame" for rate in rates)
         lines.append(f"Sampled: {', '.join(words)}")
     if coverage["undated"]:
         lines.append(f"Undated, so searched whatever the dates: {coverage['undated']} source(s)")

@@ -1,0 +1,31 @@
+"""Who may see a search, and the log of what they do with it."""
+
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from indexing import audit
+from indexing.access import cases_of
+from search.models import SearchJob
+
+
+def searches_of(user: User | AnonymousUser) -> QuerySet[SearchJob]:
+    """For a member of every case that it covers, and of the one whose frame is its query."""
+    if not user.is_active:
+        return SearchJob.objects.none()
+    own = cases_of(user)
+    covered = SearchJob.cases.through.objects.filter(searchjob=OuterRef("pk"))
+    return SearchJob.objects.filter(
+        ~Exists(covered.exclude(case__in=own)),
+        Q(query_case=None) | Q(query_case__in=own),
+        Exists(covered) | Q(created_by=user.pk),  # one that covers no case is its maker's alone
+    )
+
+
+def record_search(
+    user: User | AnonymousUser | None, action: str, search: SearchJob, **details: Any
+) -> None:
+    """Each of its cases gets an entry, so the details must name nothing of any one case."""
+    for case in search.cases.all():
+        audit.record(user, action, case, str(search), **details)

@@ -1,0 +1,117 @@
+"""The stored account of what a search covered, and of what has happened to that footage since.
+
+What was searched and found never changes. Clock times follow the present correction, since a
+time known to be wrong must not reach an exhibit, and sources whose clock has moved are marked.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime, tzinfo
+from typing import Any
+
+from django.db.models import Count, F, Q, QuerySet
+
+from indexing.models import Video
+from search.coverage import Source, State, extent_of, stills_of, summarise
+from search.models import CoveredSource, SearchJob
+from search.ranges import Span
+
+GAPS_FIRST = [State.UNAVAILABLE, State.PARTIAL, State.EXCLUDED, State.SEARCHED]
+TOUCHING = 1.0  # seconds between two recordings that the timeline draws as one
+
+_RETIMED = Q(video__isnull=False) & (
+    Q(recorded__lt=F("video__recorded"))
+    | Q(recorded__gt=F("video__recorded"))
+    | Q(recorded=None, video__recorded__isnull=False)
+    | Q(recorded__isnull=False, video__recorded=None)
+    | ~Q(correction=F("video__correction"))
+    | ~Q(time_zone=F("video__case__time_zone"))
+)
+
+
+def keep_sources(
+    search: SearchJob,
+    sources: Sequence[Source],
+    accounts: Sequence[dict[str, Any]],
+    found: Iterable[int] = (),
+) -> None:
+    """Store what `describe` said of the sources. `found` holds the video id of each hit."""
+    remaining = set(search.scope.videos.values_list("pk", flat=True))  # one may have gone since
+    hits = Counter(found)
+    rows = []
+    for source, account in zip(sources, accounts, strict=True):
+        video, (start, end) = source.video, source.extent or (None, None)
+        rows.append(
+            CoveredSource(
+                search=search,
+                video_id=video.pk if video.pk in remaining else None,
+                camera=video.camera,
+                state=account["state"],
+                start=start,
+                end=end,
+                recorded=video.recorded,
+                correction=video.correction,
+                time_zone=video.case.time_zone,
+                account={**account, "hits": hits[video.pk]},
+            )
+        )
+    CoveredSource.objects.bulk_create(sorted(rows, key=lambda row: GAPS_FIRST.index(row.state)))
+
+
+def coverage_of(search: SearchJob) -> dict[str, Any]:
+    """The totals. Nothing is vouched for until the search is done."""
+    if search.coverage is None:
+        return {**summarise([]), "deleted": 0, "retimed": 0}
+    return search.coverage | search.sources.aggregate(
+        deleted=Count("pk", filter=Q(video=None)), retimed=Count("pk", filter=_RETIMED)
+    )
+
+
+def describe_sources(search: SearchJob, rows: Iterable[CoveredSource]) -> list[dict[str, Any]]:
+    rows, zone = list(rows), search.zone
+    ids = [row.pk for row in rows] or [0]
+    moved = _moved(search.sources.filter(pk__range=(min(ids), max(ids))))
+    described = []
+    for row in rows:
+        start, end = moved.get(row.video_id, (row.start, row.end)) or (None, None)
+        changes = {"deleted": row.video_id is None, "retimed": row.video_id in moved}
+        described.append(row.account | changes | _times(start, end, zone))
+    return described
+
+
+def timeline_of(search: SearchJob) -> list[dict[str, Any]]:
+    """The stretches of dated footage that still exist, by camera and by what was done with them."""
+    moved, zone = _moved(search.sources.all()), search.zone
+    rows = search.sources.exclude(video=None).values_list(
+        "video", "camera", "state", "start", "end"
+    )
+    spans = []
+    for video, camera, state, start, end in rows:
+        start, end = moved.get(video, (start, end)) or (None, None)
+        if start is not None and end is not None:
+            spans.append((camera, state, start, end))
+    joined: list[list[Any]] = []
+    for camera, state, start, end in sorted(spans):
+        if joined and joined[-1][:2] == [camera, state] and start <= joined[-1][3] + TOUCHING:
+            joined[-1][3] = max(joined[-1][3], end)
+        else:
+            joined.append([camera, state, start, end])
+    return [
+        {"camera": camera, "state": state, **_times(start, end, zone)}
+        for camera, state, start, end in joined
+    ]
+
+
+def _moved(rows: QuerySet[CoveredSource]) -> dict[int | None, Span | None]:
+    """Where the videos lie now whose clocks have changed since the search."""
+    videos = Video.objects.filter(pk__in=rows.filter(_RETIMED).values("video"))
+    stills = stills_of(videos)
+    clocks = videos.only("kind", "duration", "recorded", "correction", *Video.TIME_FIELDS)
+    return {video.pk: extent_of(video, stills[video.pk]) for video in clocks}
+
+
+def _times(start: float | None, end: float | None, zone: tzinfo) -> dict[str, str | None]:
+    return {
+        name: None if seconds is None else datetime.fromtimestamp(seconds, zone).isoformat()
+        for name, seconds in (("start", start), ("end", end))
+    }
