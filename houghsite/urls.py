@@ -1,4 +1,4 @@
-"""Every address of the site. All but sign-in and /healthz need a signed-in user."""
+"""Every address of the site. All but sign-in, /healthz and shared links need a signed-in user."""
 
 from django.contrib import admin
 from django.contrib.auth.views import LoginView, LogoutView

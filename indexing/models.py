@@ -352,6 +352,7 @@ class AuditEntry(models.Model):
     def save(self, **options: Any) -> None:
         if not self._state.adding:
             _refuse()
-        super().save(**options | {"force_insert": True})
+        options["force_insert"] = True
+        super().save(**options)
 
     delete = _refuse

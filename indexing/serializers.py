@@ -6,7 +6,6 @@ from typing import Any, BinaryIO, TypeVar, cast
 
 import numpy as np
 from django.core.files.uploadedfile import UploadedFile
-from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from rest_framework import serializers
@@ -17,7 +16,7 @@ from indexing.cases import zone_of_arrivals
 from indexing.engine.profiles import PROFILES, SETTINGS
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import read_picture
-from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Case, Forest, Still, TimeSource, Video
+from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Forest, Still, TimeSource, Video
 from indexing.times import in_zone, parse_time
 from indexing.uploads.store import MOST_FILES
 
@@ -79,15 +78,12 @@ class TimeSourceField(serializers.ChoiceField):
         super().__init__(TimeSource.choices, allow_blank=True, read_only=True)
 
 
-class CaseField(serializers.PrimaryKeyRelatedField):
+class CaseField(serializers.IntegerField):
     """One of the user's cases. Anyone else's gets the same answer as one that does not exist."""
 
-    def get_queryset(self) -> QuerySet[Case]:
-        return cases_of(self.context["request"].user)
-
-    def to_internal_value(self, data: Any) -> Case:
-        pk = serializers.IntegerField().to_internal_value(data)
-        return get_object_or_404(self.get_queryset(), pk=pk)
+    def to_internal_value(self, data: Any) -> Any:
+        cases = cases_of(self.context["request"].user)
+        return get_object_or_404(cases, pk=super().to_internal_value(data))
 
 
 class RateField(serializers.FloatField):

@@ -1,4 +1,4 @@
-"""Nothing but signing in and /healthz answers a stranger."""
+"""Nothing but signing in, /healthz and shared links answers a stranger."""
 
 import io
 import re
@@ -26,6 +26,8 @@ def example(route):
     def value(match):
         if "uuid" in match[0] or "{36}" in match[0]:
             return str(uuid.UUID(int=1))
+        if "{32}" in match[0]:
+            return "1" * 32
         return "indexing" if "app_label" in match[0] else "1"
 
     return re.sub(r"\(\?P<.*?\)|<.*?>", value, route)
@@ -34,7 +36,7 @@ def example(route):
 def test_every_address_needs_a_login(data_dir, client):
     urls = {example(route) for route in routes(get_resolver().url_patterns)}
     assert PUBLIC | {"/", "/api/v1/schema/", "/api/v1/videos/1/frames/1/"} <= urls
-    for url in urls - PUBLIC:
+    for url in {url for url in urls - PUBLIC if "/shared/" not in url}:
         for method in ("GET", "POST", "PATCH", "DELETE"):
             response = client.generic(method, url)
             if response.status_code != 401 and url != "/admin/logout/":

@@ -1,0 +1,240 @@
+"""Every address, as a member, an outsider and an anonymous visitor. A new one must be listed."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import pytest
+from django.contrib.admin.models import LogEntry
+from django.contrib.auth.models import User
+from django.contrib.contenttypes.models import ContentType
+from django.db import transaction
+from django.urls import URLResolver, get_resolver, reverse
+from rest_framework.test import APIClient
+
+from indexing.cases import open_case
+from indexing.models import AuditEntry, Case, Video
+from indexing.uploads.store import begin_upload
+from search.models import SearchJob
+from search.sharing import make_share
+
+PUBLIC = {"healthz", "login", "admin:login", "frontend:shared"}
+SIGN_IN_PAGES = {"/accounts/login/", "/admin/login/", "/admin/"}
+ADMIN_OF_ACCOUNTS = ("admin:auth_", "admin:authtoken_", "admin:axes_")
+TUS = {"HTTP_TUS_RESUMABLE": "1.0.0", "HTTP_UPLOAD_OFFSET": "0", "HTTP_UPLOAD_LENGTH": "1"}
+
+
+@cache
+def one_client():
+    """Each new one would list the static files again."""
+    return APIClient(**TUS, HTTP_UPLOAD_METADATA="filename YQ==")
+
+
+@dataclass
+class Call:
+    name: str
+    args: tuple = ()
+    method: str = "get"
+    data: Any = None
+    status: int = 200  # for a member
+    hidden: bool = False  # it names something of the case, which an outsider must not find
+
+    def send(self, user):
+        """Gives the status, any redirection and the body, and leaves the database as it was."""
+        client = one_client()
+        client.cookies.clear()
+        with transaction.atomic():
+            if user:
+                client.force_login(user)
+            options = {"format": "json"}
+            if isinstance(self.data, bytes):
+                options = {"content_type": "application/offset+octet-stream"}
+            url = reverse(self.name, args=self.args)
+            response = getattr(client, self.method)(url, self.data, **options)
+            body = response.getvalue().decode("latin-1")
+            transaction.set_rollback(True)
+        without_csrf_token = re.sub(r'"\w{64}"', "", body)
+        return response.status_code, response.get("Location", ""), without_csrf_token
+
+
+def secret(name, *args, **options):
+    return Call(name, args, hidden=True, **options)
+
+
+def page_calls(video, search):
+    return [
+        Call("healthz", status=503),
+        Call("login"),
+        Call("logout", method="post", status=302),
+        *(Call(f"frontend:{name}") for name in ("library", "picture", "searches")),
+        *(Call(f"frontend:{name}") for name in ("password", "password-changed")),
+        Call("frontend:upload-plan", method="post", data={"paths": ["a.mp4"]}),
+        secret("frontend:library", data={"case": video.case_id}),
+        secret("frontend:video", video.pk),
+        secret("frontend:search", search.pk),
+    ]
+
+
+def footage_calls(video, upload):
+    case, times = video.case_id, {"shown": "2024-03-01", "actual": "2024-03-02"}
+    return [
+        *(Call(f"api:{name}") for name in ("schema", "demo", "case-list", "video-list")),
+        Call("api:decode-picture", method="post", status=415, data={}),
+        Call("api:case-list", method="post", data={"name": ""}, status=400),
+        secret("api:case-detail", case),
+        secret("api:case-detail", case, method="patch", data={"name": "Egret"}),
+        secret("api:case-members", case, method="post", data={"username": "outsider"}),
+        secret("api:case-member", case, "member", method="delete", status=400),
+        secret("api:case-correct", case, method="post", data={"camera": "Hall", **times}),
+        Call("api:video-list", data={"camera": "Hall", "search": "hall", "status": "ready"}),
+        secret("api:video-list", data={"case": case}),
+        secret("api:video-list", method="post", data={"case": case}, status=400),
+        *(secret(f"api:video-{name}", video.pk) for name in ("detail", "thumbnail", "timeline")),
+        *(secret(f"api:video-{name}", video.pk, 0) for name in ("frame", "piece")),
+        secret("api:video-detail", video.pk, method="patch", data={"camera": "Yard"}),
+        secret("api:video-detail", video.pk, method="delete", status=204),
+        secret("api:video-correct", video.pk, method="post", data=times),
+        secret("api:video-reindex", video.pk, method="post"),
+        Call("api:upload-list", method="post", status=201),
+        secret("api:upload-detail", upload),
+        secret("api:upload-detail", upload, method="patch", data=b"a", status=204),
+        secret("api:upload-detail", upload, method="delete", status=204),
+    ]
+
+
+def search_calls(video, search, hit, share):
+    pictures = ("hit-crop", "hit-picture", "hit-heat-map")
+    parts = ("detail", "sources", "timeline", "shares", "image", "crop")
+    queries = [{"video": video.pk, "frame": hit.frame}, {"search": search.pk}, {"hit": hit.pk}]
+    return [
+        Call("api:search-list"),
+        secret("api:search-list", data={"case": video.case_id}),
+        *(secret("api:search-list", method="post", data=each, status=201) for each in queries),
+        secret("api:search-list", method="post", data={"refine": search.pk}, status=400),
+        *(secret(f"api:search-{name}", search.pk) for name in parts),
+        *(secret(f"api:search-{name}", search.pk, hit.pk) for name in pictures),
+        secret("api:search-hit", search.pk, hit.pk, method="patch", data={"note": "Seen"}),
+        secret("api:search-shares", search.pk, method="post", status=201),
+        secret("api:search-share", search.pk, share.pk, method="delete", status=204),
+        secret("api:search-exhibit", search.pk, method="post", data={"hits": [hit.pk]}),
+    ]
+
+
+def link_calls(hit, share):
+    pictures = ("hit-crop", "hit-picture", "hit-heat-map")
+    return [
+        Call("frontend:shared", (share.token,)),
+        Call("api:shared-detail", (share.token,)),
+        *(Call(f"api:shared-{name}", (share.token, hit.pk)) for name in pictures),
+    ]
+
+
+def admin_calls(video, search, member):
+    field = {"app_label": "indexing", "model_name": "forest", "field_name": "video"}
+    kind = ContentType.objects.get_for_model(Video).pk
+    calls = [
+        *(Call(f"admin:{name}") for name in ("index", "jsi18n")),
+        *(Call(f"admin:{name}") for name in ("password_change", "password_change_done")),
+        Call("admin:login", status=302),
+        Call("admin:logout", method="post", status=302),
+        Call("admin:app_list", ("indexing",)),
+        Call("admin:autocomplete", data=field),
+        Call("admin:view_on_site", (kind, video.pk), status=404),
+        Call("admin:auth_user_delete", (member.pk,)),
+        secret("admin:indexing_forest_patches", video.forest.pk, 0),
+    ]
+    for row in (video, video.forest, search, AuditEntry.objects.first()):
+        name = f"admin:{row._meta.app_label}_{row._meta.model_name}"
+        editing = 200 if row is video else 403
+        calls += [
+            Call(f"{name}_changelist"),
+            Call(f"{name}_add", status=editing),
+            secret(f"{name}_change", row.pk),
+            secret(f"{name}_history", row.pk),
+            secret(f"{name}_delete", row.pk, status=editing),
+        ]
+    return calls
+
+
+@pytest.fixture
+def walk(command, badge_video, work):
+    """A case with something of every kind in it. Its member and the outsider are superusers."""
+    member, outsider = map(User.objects.create_superuser, ("member", "outsider"))
+    open_case(member, "Heron")
+    command("ingest", badge_video, "--case=Heron", "--camera=Hall", "--recorded=2024-03-01")
+    Video.objects.update(suggested_query={"frame": 0, "box": [0, 0, 40, 40]})
+    video = Video.objects.get()
+    LogEntry.objects.log_actions(member.pk, [video], action_flag=1)
+    client = APIClient()
+    client.force_login(member)
+    client.post("/api/v1/searches/", {"video": video.pk, "frame": 0, "box": "40,40,80,80"})
+    work()
+    search = SearchJob.objects.get()
+    hit, share = search.sightings.all()[0], make_share(member, search, 1)
+    calls = [
+        *page_calls(video, search),
+        *footage_calls(video, begin_upload(member, "more.mp4", 2).id),
+        *search_calls(video, search, hit, share),
+        *admin_calls(video, search, member),
+    ]
+    return calls, link_calls(hit, share), member, outsider
+
+
+def routes(patterns, namespace=""):
+    for entry in patterns:
+        if isinstance(entry, URLResolver):
+            inner = f"{entry.namespace}:" if entry.namespace else ""
+            yield from routes(entry.url_patterns, namespace + inner)
+        elif entry.name or namespace != "admin:":  # the admin's unnamed routes only redirect
+            yield f"{namespace}{entry.name}", set(getattr(entry.callback, "actions", ()))
+
+
+def test_the_walk_knows_every_address(walk):
+    calls = [*walk[0], *walk[1]]
+    for name, methods in routes(get_resolver().url_patterns):
+        tried = {call.method for call in calls if call.name == name}
+        if not name.startswith(ADMIN_OF_ACCOUNTS):
+            assert tried and methods - {"head", "put"} <= tried, name
+
+
+def test_a_member_reaches_everything(walk):
+    calls, links, member, _ = walk
+    for call in [*calls, *links]:
+        assert call.send(member)[0] == call.status, call
+
+
+def test_an_outsider_gets_the_same_answers_as_if_there_were_no_case(walk):
+    calls, _, _, outsider = walk
+    answers = [call.send(outsider) for call in calls]
+    for call, (status, location, _) in zip(calls, answers, strict=True):
+        if call.hidden:
+            assert status == 404 or location == "/admin/" or status == call.status == 403, call
+    for model in (LogEntry, AuditEntry, SearchJob, Video, Case):
+        model._base_manager.all().delete()
+    for call, answer in zip(calls, answers, strict=True):
+        if call.name != "api:upload-list":  # which makes up a new address each time
+            assert call.send(outsider) == answer, call
+
+
+def test_a_visitor_reaches_only_sign_in_and_a_live_link(walk):
+    calls, links, _, _ = walk
+    for call in calls:
+        if call.name not in PUBLIC:
+            status, location, _ = call.send(None)
+            assert status == 401 or location.split("?")[0] in SIGN_IN_PAGES, call
+    assert {call.send(None)[0] for call in links} == {200}
+    SearchJob.objects.get().shares.update(revoked="2024-03-01T00:00Z")
+    assert {call.send(None)[0] for call in links if call.name not in PUBLIC} == {404}
+
+
+def test_a_deleted_video_leaves_no_file_and_no_shared_picture(walk, data_dir):
+    _, (_, listing, *pictures), member, _ = walk
+    assert {call.send(None)[0] for call in pictures} == {200}
+    client = APIClient()
+    client.force_login(member)
+    client.delete(reverse("api:video-detail", args=[Video.objects.get().pk]))
+    assert {call.send(None)[0] for call in pictures} == {404}
+    assert '"hits":[]' in listing.send(None)[2]
+    for folder in ("originals", "index", "cache"):
+        assert not [path for path in (data_dir / folder).rglob("*") if path.is_file()]
