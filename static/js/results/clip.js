@@ -9,10 +9,26 @@ import { Viewport } from "../viewer/viewport.js";
 /** @typedef {import("../shared/types.js").Hit} Hit */
 
 const LEAD_SECONDS = 2;
-/** The box is known for the best frame alone, so it shows only this near to it. */
+/** The box shows for this long before and after its path, which may be a single moment. */
 const BOX_SECONDS = 0.3;
 /** Someone leafing through sightings should not set the server converting each one's video. */
 const SETTLE_MS = 250;
+
+/**
+ * Where the pattern is at a time, between the places at which it was seen.
+ * @param {Hit} hit
+ * @param {number} time
+ * @returns {?import("../shared/types.js").Box} Null while it is out of view.
+ */
+export function boxAt(hit, time) {
+  const path = hit.path.length ? hit.path : [[hit.time, ...hit.box]];
+  const before = path.findLast(([seen]) => seen <= time) ?? path[0];
+  const after = path.find(([seen]) => seen > time) ?? before;
+  if (before === after && Math.abs(time - before[0]) > BOX_SECONDS) return null;
+  const part = before === after ? 0 : (time - before[0]) / (after[0] - before[0]);
+  const [, x, y, width, height] = before.map((value, at) => value + part * (after[at] - value));
+  return [x, y, width, height];
+}
 
 export class Clip {
   /** @type {?Hit} */
@@ -83,7 +99,12 @@ export class Clip {
     this.#time = time;
     this.playback.video.hidden = false;
     say(this.slots.position, position(time, 1));
-    find(".box", this.element).hidden = Math.abs(time - (this.#hit?.time ?? 0)) > BOX_SECONDS;
+    const [outline, box] = [find(".box", this.element), this.#hit && boxAt(this.#hit, time)];
+    outline.hidden = !box;
+    if (box) {
+      this.viewport.place(outline, box);
+      this.viewport.reveal(box);
+    }
     if (time < this.#stopAt) return;
     // Pressing play again carries on, to see what happened next.
     this.#stopAt = Infinity;

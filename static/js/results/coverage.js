@@ -1,10 +1,11 @@
 /** The strip that says what a search covered, and the table of its sources. */
 
+import { attempt, get } from "../shared/api.js";
 import { find, fromTemplate, say, slotsOf } from "../shared/dom.js";
 import { samplingRate } from "../shared/format.js";
 import { amount, coverageFacts } from "./wording.js";
 
-/** The table lists them in this order, so that gaps come first. */
+const ROWS_AT_ONCE = 200;
 const STATES = {
   unavailable: ["Not searched", "warning"],
   partial: ["Partly searched", "warning"],
@@ -28,15 +29,39 @@ function sourceRow(source) {
   return row;
 }
 
+/** @param {string} search Its id. */
+export function openSources(search) {
+  const dialog = find("#coverage-dialog");
+  const { rows, more, error } = slotsOf(dialog);
+  let next = `searches/${search}/sources/?page_size=${ROWS_AT_ONCE}`;
+  more.onclick = async () => {
+    say(more, "Loading…");
+    more.disabled = true;
+    await attempt(async () => {
+      const page = await get(next);
+      rows.append(...page.results.map(sourceRow));
+      next = page.next;
+    }, error);
+    more.disabled = false;
+    say(more, next && "Show more");
+  };
+  rows.replaceChildren();
+  dialog.showModal();
+  more.onclick();
+}
+
 /** @param {import("../shared/types.js").Search} search */
-export function showCoverage({ status, coverage }) {
-  const slots = slotsOf(find("#coverage"));
+export function showCoverage(search) {
+  const { status, coverage } = search;
   const pending =
     status === "failed"
       ? ["Nothing counts as searched", "warning"]
       : ["Coverage is given when the search ends", "busy"];
   const facts = status === "done" ? coverageFacts(coverage) : [pending];
-  slots.facts.replaceChildren(
+  if (search.profile !== find("#coverage").dataset.defaultProfile) {
+    facts.push([`Used the “${search.profile}” profile, not the default`, "warning"]);
+  }
+  find("#coverage ul").replaceChildren(
     ...facts.map(([text, tone]) => {
       const item = document.createElement("li");
       say(item, text, tone);
@@ -44,12 +69,4 @@ export function showCoverage({ status, coverage }) {
     }),
   );
   find("#coverage").hidden = false;
-  slots.open.hidden = !coverage.sources.length;
-  slots.open.onclick = () => {
-    const sources = Object.keys(STATES).flatMap((state) =>
-      coverage.sources.filter((source) => source.state === state),
-    );
-    find("#coverage-dialog tbody").replaceChildren(...sources.map(sourceRow));
-    find("#coverage-dialog").showModal();
-  };
 }

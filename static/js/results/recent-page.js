@@ -1,10 +1,10 @@
-/** The user's own searches, newest first. */
+/** The searches of a case, newest first. All are kept, whatever they found. */
 
 import { find, say, showImage, showList } from "../shared/dom.js";
-import { clockTime } from "../shared/format.js";
+import { clockTime, joined } from "../shared/format.js";
 import { PagedList } from "../shared/paged-list.js";
 import "../shared/shortcuts.js";
-import { filterSummary, isRunning, UNFINISHED } from "./wording.js";
+import { filterSummary, isRunning, tally, UNFINISHED } from "./wording.js";
 
 const POLL_MS = 1000;
 
@@ -15,16 +15,20 @@ function showSearches(searches) {
     showImage(slots.crop, search.query.crop);
     // The list has no coverage to show, so it counts sightings and draws no conclusion.
     const { likely_count: likely, hit_count: hits } = search;
-    const tally = hits
+    const found = hits
       ? `${likely} likely, ${hits - likely} possible`
-      : "Open to see what was covered";
-    const [outcome, tone] = UNFINISHED[search.status] ?? [tally, ""];
+      : "No sightings: see what was covered";
+    const [outcome, tone] = UNFINISHED[search.status] ?? [found, ""];
     say(slots.outcome, outcome, tone);
-    say(slots.created, clockTime(search.created));
-    say(slots.filters, filterSummary(search.filters));
+    say(slots.judged, tally(search.confirmed_count, search.rejected_count));
+    say(slots.refined, search.refines && "Refined");
+    say(slots.created, joined(clockTime(search.created), search.created_by));
+    const cases = search.cases.length > 1 || !document.body.dataset.case ? search.cases : [];
+    const filters = filterSummary(search.filters, search.time_zone);
+    say(slots.filters, joined(...cases.map(({ name }) => name), filters));
   });
   find("#no-searches").hidden = searches.length > 0;
   return searches.some(isRunning) ? POLL_MS : null;
 }
 
-new PagedList("searches/", showSearches).refresh();
+new PagedList("searches/", showSearches, { case: document.body.dataset.case }).refresh();

@@ -1,40 +1,51 @@
 /** One sighting, opened: its whole frame under the heat map, its video and its facts. */
 
-import { fetchPicture, framePage } from "../shared/api.js";
+import { fetchPicture } from "../shared/api.js";
 import { find, say, showImage, slotsOf, toggle } from "../shared/dom.js";
-import { joined, position } from "../shared/format.js";
+import { clockTime, joined, position } from "../shared/format.js";
 import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
+import { keepSighting } from "./address.js";
 import { Clip } from "./clip.js";
-import { strengthOf, whenOf } from "./wording.js";
+import { Comparison } from "./comparison.js";
+import { JUDGEMENTS, strengthOf, whenOf } from "./wording.js";
 
 /** @typedef {import("../shared/types.js").Hit} Hit */
 
+const UNLOADED = "This frame could not be loaded.";
+
 export class SightingViewer {
+  /** @type {?Hit} The one that is open, or was last. */
+  hit = null;
+  onShow = () => {};
   /** @type {Hit[]} */
   #hits = [];
-  /** @type {?Hit} */
-  #hit = null;
   /** @type {HTMLDialogElement} */
   #dialog = find("#sighting");
   #slots = slotsOf(this.#dialog);
   #frame = new Viewport(this.#slots.frame);
-  #clip = new Clip(this.#slots.clip);
+  // A shared link gives neither the query nor any video.
+  #comparison = this.#slots.pair ? new Comparison() : null;
+  #clip = this.#slots.clip ? new Clip(this.#slots.clip) : null;
 
   /** @param {(hit: Hit) => void} onClose Gets the sighting that was open last. */
   constructor(onClose) {
     const [dialog, slots] = [this.#dialog, this.#slots];
-    const large = () => (dialog.matches(".swapped") ? this.#clip.viewport : this.#frame);
-    const showZoom = connectZoom(dialog, large, () => this.#hit?.box ?? null);
-    this.#frame.onZoom = this.#clip.viewport.onZoom = showZoom;
-    slots.previous.addEventListener("click", () => this.#step(-1));
-    slots.next.addEventListener("click", () => this.#step(1));
+    const large = () => (dialog.matches(".swapped") && this.#clip?.viewport) || this.#frame;
+    const showZoom = connectZoom(dialog, large, () => this.hit?.box ?? null);
+    this.#frame.onZoom = showZoom;
+    if (this.#clip) this.#clip.viewport.onZoom = showZoom;
+    slots.previous.addEventListener("click", () => this.step(-1));
+    slots.next.addEventListener("click", () => this.step(1));
     slots.close.addEventListener("click", () => dialog.close());
-    slots.swap.addEventListener("click", () => dialog.classList.toggle("swapped"));
+    slots.swap?.addEventListener("click", () => dialog.classList.toggle("swapped"));
+    for (const button of [slots.whole, slots.heat, slots.swap, find(".zoom", dialog)]) {
+      button?.addEventListener("click", () => this.#comparison?.showAs(""));
+    }
     slots.heat.addEventListener("click", () => (slots["heat-map"].hidden = !toggle(slots.heat)));
     dialog.addEventListener("close", () => {
-      this.#clip.show(null);
-      history.replaceState(null, "", location.pathname);
-      if (this.#hit) onClose(this.#hit);
+      this.#clip?.show(null);
+      keepSighting(null);
+      if (this.hit) onClose(this.hit);
     });
   }
 
@@ -45,7 +56,7 @@ export class SightingViewer {
   }
 
   get #place() {
-    return this.#hits.findIndex(({ id }) => id === this.#hit?.id);
+    return this.#hits.findIndex(({ id }) => id === this.hit?.id);
   }
 
   #showPlace() {
@@ -56,16 +67,17 @@ export class SightingViewer {
   }
 
   /** @param {number} step */
-  #step(step) {
-    this.open(this.#hits[this.#place + step]);
+  step(step) {
+    const next = this.#hits[this.#place + step];
+    if (next) this.open(next);
     // A button that has just been disabled would drop the focus out of the dialog.
     if (document.activeElement?.matches(":disabled")) this.#dialog.focus();
   }
 
   /** @param {Hit} hit */
   open(hit) {
-    this.#hit = hit;
-    history.replaceState(null, "", `#sighting-${hit.id}`);
+    this.hit = hit;
+    keepSighting(hit.id);
     if (!this.#dialog.open) {
       this.#dialog.showModal();
       this.#dialog.focus();
@@ -74,7 +86,13 @@ export class SightingViewer {
     this.#showPlace();
     this.#showFacts(hit);
     this.#showFrame(hit);
-    this.#clip.show(hit);
+    this.#clip?.show(hit);
+    this.showVerdict();
+    this.onShow();
+  }
+
+  showVerdict() {
+    say(this.#slots.verdict, ...JUDGEMENTS[this.hit?.verdict ?? ""]);
   }
 
   /** @param {Hit} hit */
@@ -82,13 +100,14 @@ export class SightingViewer {
     const slots = this.#slots;
     const video = hit.kind === "video";
     const span = [...new Set([position(hit.start, 1), position(hit.end, 1)])].join(" to ");
-    say(slots.title, joined(hit.camera || hit.source, whenOf(hit)));
+    say(slots.title, joined(hit.camera || hit.source || "No camera", whenOf(hit)));
     say(slots.strength, ...strengthOf(hit));
     say(slots.source, hit.source);
+    const corrected = Date.parse(hit.recorder_time ?? "") - Date.parse(hit.recorded ?? "");
+    say(slots.recorder, corrected ? clockTime(hit.recorder_time, 0, hit.time_zone) : "");
     say(slots.best, joined(video ? position(hit.time, 2) : hit.still, `frame ${hit.frame}`));
     say(slots.span, video ? span : "This still");
     showImage(slots.crop, hit.crop);
-    slots["open-source"].href = framePage(hit);
   }
 
   /**
@@ -102,24 +121,30 @@ export class SightingViewer {
     viewport.tell("Loading the frame…", { busy: true });
     heat.removeAttribute("src");
     canvas.width = 0;
+    this.#comparison?.clear("Loading…");
     const loadHeat = () => {
       heat.src = hit.heat_map;
       return heat.decode();
     };
     const loadFrame = async () => {
       const picture = await fetchPicture(hit.picture);
-      if (hit === this.#hit) paint(canvas, picture);
+      if (hit === this.hit) {
+        paint(canvas, picture);
+        this.#comparison?.show(picture, hit.box);
+      }
       picture.close();
     };
     const [loadTop, loadOther] = heat.hidden ? [loadFrame, loadHeat] : [loadHeat, loadFrame];
     try {
       await loadTop();
-      if (hit !== this.#hit) return;
+      if (hit !== this.hit) return;
       viewport.present(hit, hit.box);
       viewport.tell("");
       await loadOther();
     } catch {
-      if (hit === this.#hit) viewport.tell("This frame could not be loaded.");
+      if (hit !== this.hit) return;
+      viewport.tell(UNLOADED);
+      this.#comparison?.clear(UNLOADED);
     }
   }
 }

@@ -1,6 +1,6 @@
 /** What the results say about a search. It must never claim more than was searched. */
 
-import { clockTime, count, duration, position, samplingRate } from "../shared/format.js";
+import { clockTime, count, duration, pageZone, position, samplingRate } from "../shared/format.js";
 
 /** @typedef {import("../shared/types.js").Search} Search */
 /** @typedef {import("../shared/types.js").Hit} Hit */
@@ -60,7 +60,7 @@ export function verdictDetail(search) {
   if (status === "failed") return `${search.error} No footage counts as searched.`;
   if (isRunning(search)) return "Sightings appear as the footage answers. Their order may change.";
   if (!sourcesOpened(coverage)) {
-    if (!coverage.sources.length) return "The library was empty.";
+    if (!coverage.total) return "There was no footage to search.";
     return "This says nothing about whether the pattern is there. The footage was left out or not ready.";
   }
   const weaker = count(hits - likely, likely ? "more possible sighting" : "possible sighting");
@@ -88,21 +88,14 @@ function extent(footage, ...sources) {
  * @returns {[string, string][]} Each fact and its tone.
  */
 export function coverageFacts(coverage) {
-  const { sources, excluded, unavailable, partial, undated, damaged } = coverage;
+  const { total, excluded, unavailable, partial, undated, damaged, unmeasured, retimed } = coverage;
   const searched = amount(coverage.seconds_searched, coverage.stills_searched);
   const leftOut = amount(coverage.seconds_excluded, coverage.stills_excluded);
   const missed = amount(coverage.seconds_unavailable, coverage.stills_unavailable);
-  const opened = `${sourcesOpened(coverage)} of ${count(sources.length, "source")}`;
-  const rates = sources
-    .filter((source) => source.kind === "video" && source.seconds_searched)
-    .map((source) => source.samples_per_second);
-  const sampling = [...new Set(rates)].map(samplingRate).join(" or ");
+  const opened = `${sourcesOpened(coverage)} of ${count(total, "source")}`;
+  const sampling = coverage.samples_per_second.map(samplingRate).join(" or ");
 
   // Footage that could not be read, or has not been yet, is of unknown length.
-  const unmeasured = sources.some(
-    (source) =>
-      source.state === "unavailable" && !source.seconds_unavailable && !source.stills_unavailable,
-  );
   const gaps = extent(
     missed && unmeasured ? `at least ${missed}` : missed,
     unavailable > partial && count(unavailable - partial, "whole source"),
@@ -112,23 +105,54 @@ export function coverageFacts(coverage) {
   /** @type {[unknown, string, string][]} */
   const facts = [
     [true, `Searched ${searched ? `${searched} in ` : ""}${opened}`, searched && "good"],
-    [true, exclusions ? `Excluded by date: ${exclusions}` : "Nothing excluded", ""],
+    [true, exclusions ? `Excluded: ${exclusions}` : "Nothing excluded", ""],
     [gaps, `Not searched: ${gaps}`, "warning"],
     [damaged, `${count(damaged, "source")} with unreadable frames`, "warning"],
+    [retimed, `Clock changed since on ${count(retimed, "source")}: search again`, "warning"],
     [undated, `${count(undated, "undated source")} searched whatever the dates`, ""],
     [sampling, `Sampled at ${sampling}`, ""],
   ];
   return facts.filter(([applies]) => applies).map(([, text, tone]) => [text, tone]);
 }
 
-/** @param {import("../shared/types.js").Filters} filters */
-export function filterSummary({ from, to, exclude }) {
+/**
+ * @param {import("../shared/types.js").Filters} filters
+ * @param {string} zone
+ */
+export function filterSummary(
+  { from, to, exclude, day_from: opens, day_to: closes, ...scope },
+  zone,
+) {
   const period = [
-    from && `From ${clockTime(from)}`,
-    to && `${from ? "to" : "To"} ${clockTime(to)}`,
+    from && `From ${clockTime(from, 0, zone)}`,
+    to && `${from ? "to" : "To"} ${clockTime(to, 0, zone)}`,
   ];
-  const excluded = exclude.length ? `, less ${count(exclude.length, "range")}` : "";
-  return (period.filter(Boolean).join(" ") || "All dates") + excluded;
+  return [
+    period.filter(Boolean).join(" ") || "All dates",
+    exclude.length && `less ${count(exclude.length, "range")}`,
+    (opens || closes) && `${opens ?? "00:00"} to ${closes ?? "24:00"} each day`,
+    scope.camera?.length && count(scope.camera.length, "camera"),
+    scope.in_video?.length && count(scope.in_video.length, "source"),
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** @type {Record<Hit["verdict"], [string, string]>} Each verdict's text and tone. */
+export const JUDGEMENTS = {
+  "": ["", ""],
+  confirmed: ["Confirmed", "good"],
+  rejected: ["Rejected", "error"],
+};
+
+/**
+ * @param {number} confirmed
+ * @param {number} rejected
+ */
+export function tally(confirmed, rejected) {
+  return [confirmed && `${confirmed} confirmed`, rejected && `${rejected} rejected`]
+    .filter(Boolean)
+    .join(", ");
 }
 
 /**
@@ -141,8 +165,9 @@ export function strengthOf({ strength, score }) {
 }
 
 /** @param {Hit} hit */
-export function whenOf({ recorded }) {
-  return recorded ? clockTime(recorded) : "Undated";
+export function whenOf({ recorded, time_zone: zone }) {
+  if (!recorded) return "Undated";
+  return clockTime(recorded, 0, zone) + (zone === pageZone() ? "" : ` ${zone}`);
 }
 
 /** @param {Hit} hit Its place in its source. */

@@ -44,7 +44,8 @@
  * @typedef {object} Timeline
  * @property {number[]} times Seconds from the first frame, for each frame.
  * @property {{first_frame: number, start: number, end: number, url: string}[]} pieces
- * @property {{frame: number, name: string, recorded: ?string, error: string}[]} [stills]
+ * @property {{frame: number, name: string, recorded: ?string, error: string,
+ *   time_source: Video["time_source"]}[]} [stills]
  */
 
 /**

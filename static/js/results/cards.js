@@ -1,0 +1,124 @@
+/** The sightings as cards, by rank or by time. Each opens in the viewer. */
+
+import { find, say, showList, slotsOf } from "../shared/dom.js";
+import { joined } from "../shared/format.js";
+import { bindKeys } from "../shared/shortcuts.js";
+import { keepOrder, linkedOrder, linkedSighting } from "./address.js";
+import { loadCrop } from "./crops.js";
+import { byStrength, byTime } from "./order.js";
+import { SightingViewer } from "./sighting.js";
+import { JUDGEMENTS, placeOf, strengthOf, whenOf } from "./wording.js";
+
+/** @typedef {import("../shared/types.js").Hit} Hit */
+
+export class Cards {
+  viewer = new SightingViewer((hit) => this.#focus(hit));
+  /** @type {Hit[]} In the order on show. */
+  hits = [];
+  /** @type {Map<Hit, number>} Best first. */
+  #ranks = new Map();
+  #order = linkedOrder();
+  #toOpen = linkedSighting();
+
+  constructor() {
+    for (const order of /** @type {const} */ (["rank", "time"])) {
+      find(`#by-${order}`).addEventListener("click", () => this.#sortBy(order));
+    }
+    bindKeys(find("#main"), {
+      arrowleft: () => this.step(-1),
+      arrowright: () => this.step(1),
+      t: () => this.#sortBy(this.#order === "rank" ? "time" : "rank"),
+    });
+    addEventListener("hashchange", () => {
+      this.#toOpen = linkedSighting();
+      this.#openLinked();
+    });
+  }
+
+  /** @param {Hit[]} hits */
+  show(hits) {
+    this.#ranks = new Map(byStrength(hits).map((hit, place) => [hit, place + 1]));
+    this.#layOut();
+    this.#openLinked();
+  }
+
+  /** @param {Hit} hit */
+  rankOf(hit) {
+    return this.#ranks.get(hit);
+  }
+
+  /** The sighting whose card has the keyboard focus. */
+  get focused() {
+    const key = document.activeElement?.closest(".findings-body .card")?.getAttribute("data-key");
+    return this.hits.find(({ id }) => String(id) === key);
+  }
+
+  /** @param {number} step */
+  step(step) {
+    const from = this.focused;
+    const next = this.hits[from ? this.hits.indexOf(from) + step : 0];
+    if (next) this.#focus(next);
+  }
+
+  /** @param {Hit} hit One whose verdict or note has changed. */
+  refresh(hit) {
+    this.#fill(slotsOf(this.#cardOf(hit)), hit);
+  }
+
+  /** @param {Hit} hit */
+  #cardOf(hit) {
+    return find(`.findings-body [data-key="${hit.id}"]`);
+  }
+
+  /** @param {Hit} hit */
+  #focus(hit) {
+    this.#cardOf(hit)?.querySelector("button").focus();
+  }
+
+  /** @param {"rank" | "time"} order */
+  #sortBy(order) {
+    this.#order = order;
+    keepOrder(order);
+    this.#layOut();
+    find(".findings-body").scrollTo(0, 0);
+  }
+
+  #openLinked() {
+    const linked = this.hits.find(({ id }) => id === this.#toOpen);
+    if (!linked) return;
+    this.#toOpen = 0;
+    this.viewer.open(linked);
+  }
+
+  #layOut() {
+    const timed = this.#order === "time";
+    this.hits = [...this.#ranks.keys()];
+    if (timed) this.hits.sort(byTime);
+    for (const name of ["likely", "possible", "in-time-order"]) {
+      const members = this.hits.filter((hit) => name === (timed ? "in-time-order" : hit.strength));
+      showList(find(`#${name}`), members, "#hit", (slots, hit) => this.#fill(slots, hit));
+    }
+    find("#possible-title").hidden = !find("#possible").firstElementChild;
+    find("#card-tools").hidden = !this.hits.length;
+    find("#by-rank").ariaPressed = String(!timed);
+    find("#by-time").ariaPressed = String(timed);
+    this.viewer.setHits(this.hits);
+  }
+
+  /**
+   * @param {Record<string, any>} slots
+   * @param {Hit} hit
+   */
+  #fill(slots, hit) {
+    loadCrop(slots.crop, hit.crop);
+    say(slots.rank, String(this.rankOf(hit)));
+    say(slots.verdict, ...JUDGEMENTS[hit.verdict ?? ""]);
+    say(slots.camera, hit.camera || "No camera");
+    say(slots.strength, ...strengthOf(hit));
+    say(slots.when, whenOf(hit));
+    say(slots.where, joined(placeOf(hit), hit.source));
+    say(slots.note, hit.note);
+    slots.open.dataset.verdict = hit.verdict ?? "";
+    slots.open.onclick = () => this.viewer.open(hit);
+  }
+}
