@@ -16,7 +16,7 @@ from search.coverage import Source, State, extent_of, stills_of, summarise
 from search.models import CoveredSource, SearchJob
 from search.ranges import Span
 
-GAPS_FIRST = [State.UNAVAILABLE, State.PARTIAL, State.EXCLUDED, State.SEARCHED]
+GAPS_FIRST: list[str] = [State.UNAVAILABLE, State.PARTIAL, State.EXCLUDED, State.SEARCHED]
 TOUCHING = 1.0  # seconds between two recordings that the timeline draws as one
 
 _RETIMED = Q(video__isnull=False) & (
@@ -75,7 +75,8 @@ def describe_sources(search: SearchJob, rows: Iterable[CoveredSource]) -> list[d
     for row in rows:
         start, end = moved.get(row.video_id, (row.start, row.end)) or (None, None)
         changes = {"deleted": row.video_id is None, "retimed": row.video_id in moved}
-        described.append(row.account | changes | _times(start, end, zone))
+        times = {"start": _text(start, zone), "end": _text(end, zone)}
+        described.append(row.account | changes | times)
     return described
 
 
@@ -97,7 +98,7 @@ def timeline_of(search: SearchJob) -> list[dict[str, Any]]:
         else:
             joined.append([camera, state, start, end])
     return [
-        {"camera": camera, "state": state, **_times(start, end, zone)}
+        {"camera": camera, "state": state, "start": _text(start, zone), "end": _text(end, zone)}
         for camera, state, start, end in joined
     ]
 
@@ -105,13 +106,10 @@ def timeline_of(search: SearchJob) -> list[dict[str, Any]]:
 def _moved(rows: QuerySet[CoveredSource]) -> dict[int | None, Span | None]:
     """Where the videos lie now whose clocks have changed since the search."""
     videos = Video.objects.filter(pk__in=rows.filter(_RETIMED).values("video"))
-    stills = stills_of(videos)
-    clocks = videos.only("kind", "duration", "recorded", "correction", *Video.TIME_FIELDS)
+    clocks = list(videos.only("kind", "duration", "recorded", "correction", *Video.TIME_FIELDS))
+    stills = stills_of([video for video in clocks if video.is_stills])
     return {video.pk: extent_of(video, stills[video.pk]) for video in clocks}
 
 
-def _times(start: float | None, end: float | None, zone: tzinfo) -> dict[str, str | None]:
-    return {
-        name: None if seconds is None else datetime.fromtimestamp(seconds, zone).isoformat()
-        for name, seconds in (("start", start), ("end", end))
-    }
+def _text(seconds: float | None, zone: tzinfo) -> str | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, zone).isoformat()

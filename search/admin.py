@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
-from indexing.forest_admin import ReadOnly
+from indexing.admin_parts import ReadOnly
 from search.access import searches_of
 from search.models import SearchJob
 

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
 
 from indexing.engine.segment import FORMAT_VERSION
 from indexing.models import Forest, Segment, Still, Video
@@ -110,7 +109,7 @@ def summarise(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     }
 
 
-def stills_of(videos: QuerySet[Video]) -> defaultdict[int, list[StillRow]]:
+def stills_of(videos: Iterable[Video]) -> defaultdict[int, list[StillRow]]:
     stills = defaultdict(list)
     rows = Still.objects.filter(video__in=videos)
     for pk, frame, time, error in rows.values_list("video", "frame", "recorded_in_file", "error"):
@@ -130,7 +129,7 @@ def extent_of(video: Video, stills: Sequence[StillRow]) -> Span | None:
 
 def plan_search(scope: Scope, dates: DateFilter, profile: str) -> list[Source]:
     """One Source for every video in the scope's cases. Opens no index file."""
-    videos = list(scope.videos.prefetch_related("case").order_by("pk"))
+    videos, cases = list(scope.videos.order_by("pk")), {case.pk: case for case in scope.cases}
     # Read before their segments, so a forest that finishes meanwhile is understated, not over.
     forests: dict[int, Forest] = {}
     candidates = Forest.objects.filter(profile=profile, video__in=scope.videos)
@@ -146,7 +145,7 @@ def plan_search(scope: Scope, dates: DateFilter, profile: str) -> list[Source]:
 
     sources = []
     for video in videos:
-        pk = video.pk
+        pk, video.case = video.pk, cases[video.case_id]
         source = Source(video, forests.get(pk), scope.chooses(video), extent_of(video, stills[pk]))
         own: list[Segment] = []
         if source.forest:

@@ -8,7 +8,7 @@ import numpy as np
 from indexing.engine.profiles import PROFILES
 from search.coverage import describe, plan_search
 from search.engine.boxes import Box
-from search.engine.query import prepare_query
+from search.engine.query import Example, prepare_query
 from search.engine.searching import Progress, Target, search
 from search.engine.sightings import Sighting
 from search.filters import Scope
@@ -35,11 +35,17 @@ class Finder:
         *,
         any_orientation: bool,
         limit: int,
-        **examples: Sequence[tuple[np.ndarray, Box]],
+        confirmed: Sequence[Example] = (),
+        rejected: Sequence[Example] = (),
     ) -> Iterator[Progress]:
         """Rankings so far, the last being final. A sighting's key is its video's id."""
         query = prepare_query(
-            pixels, box, self._profile, any_orientation=any_orientation, **examples
+            pixels,
+            box,
+            self._profile,
+            any_orientation=any_orientation,
+            confirmed=confirmed,
+            rejected=rejected,
         )
         return search(query, self.targets, limit)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
-from indexing.models import Video
+from indexing.models import Case, Video
 from search.models import Sighting
 
 COLUMNS = (
@@ -27,13 +27,21 @@ def describe_hits(hits: QuerySet[Sighting], address: str) -> list[dict[str, Any]
             taken=F("still__recorded_in_file"),
         )
     )
-    videos = Video.objects.only(*VIDEO_COLUMNS, *Video.TIME_FIELDS).prefetch_related("case")
-    by_id = {video.pk: video for video in videos.filter(pk__in={row["video"] for row in rows})}
-    return [_describe(row, by_id[row["video"]], address) for row in rows if row["video"] in by_id]
+    ids = {row["video"] for row in rows}
+    videos = {
+        video.pk: video
+        for video in Video.objects.filter(pk__in=ids).only(*VIDEO_COLUMNS, *Video.TIME_FIELDS)
+    }
+    cases = Case.objects.in_bulk({video.case_id for video in videos.values()})
+    return [
+        _describe(row, video, cases[video.case_id], address)
+        for row in rows
+        if (video := videos.get(row["video"]))  # it may have been deleted this moment
+    ]
 
 
-def _describe(row: dict[str, Any], video: Video, address: str) -> dict[str, Any]:
-    zone, moment = video.case.zone, (row["time"], row["taken"])
+def _describe(row: dict[str, Any], video: Video, case: Case, address: str) -> dict[str, Any]:
+    zone, moment = case.zone, (row["time"], row["taken"])
     pictures = f"{address}hits/{row['id']}"
     return {
         **{name: row[name] for name in COLUMNS},
@@ -45,7 +53,7 @@ def _describe(row: dict[str, Any], video: Video, address: str) -> dict[str, Any]
         "height": row["still_height"] or video.height,
         "recorded": local_text(video.clock_time(*moment), zone),
         "recorder_time": local_text(video.recorder_time(*moment), zone),
-        "time_zone": video.case.time_zone,
+        "time_zone": case.time_zone,
         "judged": local_text(row["judged"], zone),
         "judged_by": row["judge"],
         "crop": f"{pictures}/crop/",

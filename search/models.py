@@ -45,8 +45,8 @@ class SearchJob(Job):
     examples = models.JSONField(default=list, help_text="The judged sightings that refine it.")
 
     cases = models.ManyToManyField(Case, related_name="searches")
-    cameras = models.JSONField(default=list, help_text="None means all.")
-    in_videos = models.JSONField(default=list, help_text="Their ids. None means all.")
+    cameras = models.JSONField(default=list, help_text="Empty for all.")
+    in_videos = models.JSONField(default=list, help_text="Their ids. Empty for all.")
     profile = models.CharField(max_length=50, default=DEFAULT_PROFILE)
     limit = models.PositiveIntegerField(default=DEFAULT_LIMIT)
     time_zone = models.CharField(max_length=64, blank=True, help_text="For cases that differ.")

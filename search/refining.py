@@ -36,7 +36,7 @@ def judge(user: User | AnonymousUser, hit: Sighting, **changes: str) -> None:
 
 
 def choose_examples(earlier: SearchJob) -> list[dict[str, Any]]:
-    """Its best-ranked judged hits, then its own examples that it did not show again."""
+    """Its best-ranked judged hits, then its own examples that were not judged anew."""
     from search.engine.query import MAX_EXAMPLES
 
     hits = list(earlier.sightings.defer("support"))
@@ -52,7 +52,7 @@ def choose_examples(earlier: SearchJob) -> list[dict[str, Any]]:
         for each in earlier.examples
         if each["video"] in remaining
         and not any(
-            hit.verdict and _shows(hit, each["video"], each["frame"], each["time"], each["box"])
+            hit.judged and _shows(hit, each["video"], each["frame"], each["time"], each["box"])
             for hit in hits
         )
     ]

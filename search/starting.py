@@ -29,7 +29,7 @@ from search.refining import choose_examples
 ORIGINS = ("image", "video", "search", "refine", "hit")
 MOST_CHOICES = 900  # of cases, cameras, videos or excluded ranges
 # What a search takes over from an earlier one, unless the request says otherwise.
-QUERY = ("image_sha256", "video", "query_case", "frame", "box", "examples", "refines")
+QUERY = ("image_sha256", "video", "query_case", "frame", "box", "examples")
 SETTINGS = ("any_orientation", "profile", "limit")
 
 

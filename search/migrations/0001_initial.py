@@ -60,10 +60,10 @@ class Migration(migrations.Migration):
                         default=list, help_text="The judged sightings that refine it."
                     ),
                 ),
-                ("cameras", models.JSONField(default=list, help_text="None means all.")),
+                ("cameras", models.JSONField(default=list, help_text="Empty for all.")),
                 (
                     "in_videos",
-                    models.JSONField(default=list, help_text="Their ids. None means all."),
+                    models.JSONField(default=list, help_text="Their ids. Empty for all."),
                 ),
                 ("profile", models.CharField(default="default", max_length=50)),
                 ("limit", models.PositiveIntegerField(default=100)),

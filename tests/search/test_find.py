@@ -41,6 +41,27 @@ def test_a_refused_query_does_not_stop_a_batch(hall, command, tmp_path):
     assert answered["elapsed"] > 0
 
 
+def test_cases_cameras_videos_and_hours_narrow_a_search(hall, yard, command, badge_query, tmp_path):
+    command("ingest", footage.write_stills(tmp_path / "photos"), "--case", "Harbour")
+
+    def find(*options):
+        (result,) = command("find", badge_query, "--box", footage.QUERY_BOX, *options)
+        cameras = {hit["camera"] for hit in result["hits"]}
+        return cameras, result["coverage"]["searched"], result["coverage"]["excluded"]
+
+    assert find() == ({"Hall", "Yard", ""}, 3, 0)
+    assert find("--case", "Harbour") == ({"Yard", ""}, 2, 0)
+    assert find("--camera", "Hall", "--camera", "Yard") == ({"Hall", "Yard"}, 2, 1)
+    assert find("--video", "photos") == ({""}, 1, 2)
+    assert find("--video", "photos", "--camera", "Yard") == (set(), 0, 3)
+    assert find("--day-from", "23:00", "--day-to", "12:01") == ({"Hall", "Yard", ""}, 3, 0)
+    assert find("--day-from", "12:01", "--day-to", "12:00") == (set(), 0, 3)
+    assert find("--case", "Harbour", "--to", "2024-03-01T11:00") == (set(), 0, 2)
+    assert find("--to", "2024-03-01T11:00Z") == ({"Yard"}, 1, 2)
+    with pytest.raises(CommandError, match="different time zones"):
+        find("--to", "2024-03-01T11:00")
+
+
 def test_any_orientation_finds_a_turned_query(hall, command, tmp_path):
     turned = np.rot90(footage.scene(badge_at=(40, 30))[30:78, 40:88]).copy()
     query = footage.write_picture(tmp_path / "turned.png", turned)
@@ -59,6 +80,10 @@ def test_any_orientation_finds_a_turned_query(hall, command, tmp_path):
         (["--from", "yesterday"], "not a date"),
         (["--from", "2024-03-02", "--to", "2024-03-01"], "must be after"),
         (["--exclude", "2024-03-02"], "not a range"),
+        (["--case", "Absent"], "no case called"),
+        (["--camera", "Absent"], "--camera: There is no"),
+        (["--video", "absent.mp4"], "--video: There is no"),
+        (["--day-from", "9"], "--day-from: .* not a time of day"),
         (["--limit", "0"], "whole number"),
         (["--profile", "other"], "invalid choice"),
     ],

@@ -74,7 +74,9 @@ def test_the_admin_trains_a_forest_and_shows_its_patches(hall, admin_client, cli
     work()
     assert "3 trees of depth 5" in admin_client.get(page).text
 
-    client.force_login(User.objects.create_user("staff", is_staff=True))
+    staff = User.objects.create_user("staff", is_staff=True)
+    hall.case.members.add(staff)
+    client.force_login(staff)
     for forest in forests(hall).values():
         address = f"/admin/indexing/forest/{forest.pk}/patches/30/"
         shown = admin_client.get(f"/admin/indexing/forest/{forest.pk}/change/?frame=30")

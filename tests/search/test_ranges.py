@@ -1,14 +1,14 @@
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
-from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
 from indexing.times import parse_time
-from search.ranges import DateFilter, contains, intersect, length, parse_range, subtract
+from search.filters import parse_range
+from search.ranges import DateFilter, contains, intersect, length, subtract
 
 LONDON = ZoneInfo("Europe/London")
 ORIGIN = datetime(2024, 3, 1, tzinfo=UTC)
@@ -50,9 +50,8 @@ def test_seconds_are_elapsed_time_across_a_clock_change():
     assert dates.wanted(recorded, 9000) == [(3600, 9000)]
 
 
-def test_a_date_alone_means_the_whole_of_that_day_in_the_sites_zone():
-    with timezone.override(LONDON):
-        start, end = parse_range("2024-07-01/2024-07-01")
+def test_a_date_alone_means_the_whole_of_that_day_in_the_cases_zone():
+    start, end = parse_range("2024-07-01/2024-07-01", LONDON)
     assert (start, end) == (
         datetime(2024, 6, 30, 23, tzinfo=UTC),
         datetime(2024, 7, 1, 23, tzinfo=UTC),
@@ -61,10 +60,9 @@ def test_a_date_alone_means_the_whole_of_that_day_in_the_sites_zone():
 
 @pytest.mark.parametrize("text", ["2024-03-31T01:30", "2024-10-27T01:30"])
 def test_a_time_that_came_twice_or_never_needs_its_offset(text):
-    with timezone.override(LONDON):
-        with pytest.raises(ValueError, match="clocks changed"):
-            parse_time(text)
-        assert parse_time(f"{text}+01:00").utcoffset() == timedelta(hours=1)
+    with pytest.raises(ValueError, match="clocks changed"):
+        parse_time(text, LONDON)
+    assert parse_time(f"{text}+01:00", LONDON).utcoffset() == timedelta(hours=1)
 
 
 @pytest.mark.parametrize(
@@ -79,4 +77,57 @@ def test_a_time_that_came_twice_or_never_needs_its_offset(text):
 )
 def test_a_bad_range_is_explained(text, complaint):
     with pytest.raises(ValueError, match=complaint):
-        parse_range(text)
+        parse_range(text, LONDON)
+
+
+CLOCK_CHANGES = [
+    ("Europe/London", "2024-03-31T01:00Z"),
+    ("Europe/London", "2024-10-27T01:00Z"),
+    ("America/Santiago", "2024-04-07T03:00Z"),  # back across midnight
+    ("America/Santiago", "2024-09-08T04:00Z"),  # midnight never came
+    ("Australia/Lord_Howe", "2024-04-06T15:00Z"),  # by half an hour
+    ("Pacific/Apia", "2011-12-30T10:00Z"),  # by a whole day
+    ("Asia/Kathmandu", "2024-01-01T00:00Z"),  # none
+]
+STEP = 900
+time_of_day = st.none() | st.builds(time, st.integers(0, 23), st.sampled_from([0, 15, 30, 45]))
+
+
+@given(
+    st.sampled_from(CLOCK_CHANGES),
+    st.integers(-150, 10),
+    st.integers(1, 250),
+    st.sampled_from([0, 0.25, 61.5]),
+    time_of_day,
+    time_of_day,
+    st.lists(span, max_size=2),
+)
+def test_wanted_seconds_are_those_when_the_wall_clock_shows_the_wanted_hours(
+    change, first, steps, late, day_from, day_to, holes
+):
+    zone = ZoneInfo(change[0])
+    origin = datetime.fromisoformat(change[1]) + timedelta(seconds=first * STEP + late)
+    excluded = [[origin + timedelta(seconds=n * STEP - late) for n in hole] for hole in holes]
+    dates = DateFilter(excluded=excluded, day_from=day_from, day_to=day_to)
+    opens, closes = day_from or time(), day_to or time()
+
+    def is_wanted(moment):
+        clock = moment.astimezone(zone).time()
+        inside = opens <= clock < closes if opens < closes else not closes <= clock < opens
+        return inside and not any(a <= moment < b for a, b in excluded)
+
+    # Every edge is on a quarter of an hour, so look at each one and at the moment before it.
+    seconds = [0, *(n * STEP - late - early for n in range(1, steps) for early in (0.125, 0))]
+    moments = [origin + timedelta(seconds=each) for each in seconds]
+    expected = list(map(is_wanted, moments))
+    wanted = dates.wanted(origin, steps * STEP - late, zone)
+    assert contains(wanted, np.array(seconds)).tolist() == expected
+    assert [dates.admits(moment, zone) for moment in moments] == expected
+    assert length(wanted) == STEP * sum(expected[::2]) - late * expected[0]
+
+
+@pytest.mark.parametrize(("noon", "hours"), [("2024-03-30", 7), ("2024-10-26", 9)])
+def test_a_night_is_shorter_or_longer_when_the_clocks_change(noon, hours):
+    night = DateFilter(day_from=time(22), day_to=time(6))
+    (wanted,) = night.wanted(parse_time(f"{noon}T12:00", LONDON), 86400, LONDON)
+    assert wanted == (10 * 3600, (10 + hours) * 3600)

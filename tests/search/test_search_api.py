@@ -2,45 +2,14 @@ import io
 import shutil
 
 import numpy as np
-import pytest
-from django.contrib.auth.models import User
 from django.db import connection
-from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from indexing import library
-from indexing.media.pictures import read_picture
+from search.evaluation import overlap
 from search.models import SearchJob
 from tests import footage
-
-SEARCHES = "/api/v1/searches/"
-
-
-@pytest.fixture
-def search(hall, admin_client, work):
-    def run(**fields):
-        response = admin_client.post(SEARCHES, fields)
-        assert response.status_code == 201, response.json()
-        assert response.json()["coverage"]["searched"] == 0
-        work()
-        result = admin_client.get(f"{SEARCHES}{response.json()['id']}/").json()
-        assert result["status"] == "done", result["error"]
-        return result
-
-    return run
-
-
-@pytest.fixture
-def found(search, badge_query):
-    with badge_query.open("rb") as image:
-        return search(image=image, box=footage.QUERY_BOX)
-
-
-def picture(client, url):
-    response = client.get(url, headers={"Accept": "image/*"})
-    assert response.status_code == 200
-    assert response["Cache-Control"].startswith("private")
-    return read_picture(io.BytesIO(response.getvalue()))
+from tests.search.calls import SEARCHES, address, picture, sources
 
 
 def test_hits_have_clock_times_crops_and_heat_on_the_pattern(found, admin_client):
@@ -74,19 +43,29 @@ def test_a_crop_is_the_same_whichever_is_asked_for_first(found, admin_client, da
     assert all(map(np.array_equal, forwards, reversed(backwards)))
 
 
-def test_a_colleague_with_the_address_sees_the_same_but_cannot_list_it(found):
-    colleague = Client()
-    colleague.force_login(User.objects.create_user("colleague"))
-    assert colleague.get(f"{SEARCHES}{found['id']}/").json() == found
+def test_a_colleague_sees_and_lists_the_same(found, hall, member_of):
+    colleague = member_of(hall.case)
+    assert colleague.get(address(found)).json() == found
     assert colleague.get(found["page"]).status_code == 200
-    assert colleague.get(SEARCHES).json()["results"] == []
+    assert [each["id"] for each in colleague.get(SEARCHES).json()["results"]] == [found["id"]]
+
+
+def test_a_path_follows_the_pattern(found):
+    for hit in found["hits"][:2]:
+        assert len(hit["path"]) > 1
+        assert (hit["path"][0][0], hit["path"][-1][0]) == (hit["start"], hit["end"])
+        for time, *box in hit["path"]:
+            assert overlap(box, footage.badge_box(round(time * footage.RATE))) > 0.5
 
 
 def test_an_earlier_query_runs_again_with_other_dates(found, search, admin_client):
-    excluded = ["2024-03-01T12:00:00Z", "2024-03-01T12:00:06Z"]
+    excluded = ["2024-03-01T12:00:00+00:00", "2024-03-01T12:00:06+00:00"]
     again = search(search=found["id"], exclude=["/".join(excluded)], to="2024-03-01")
     assert footage.appearances(again["hits"]) == [8]
-    assert again["filters"] == {"from": None, "to": "2024-03-02T00:00:00Z", "exclude": [excluded]}
+    assert again["filters"] == found["filters"] | {
+        "to": "2024-03-02T00:00:00Z",
+        "exclude": [excluded],
+    }
     assert again["query"]["box"] == found["query"]["box"]
     listed = admin_client.get(SEARCHES).json()["results"]
     assert [(each["id"], each["hit_count"]) for each in listed] == [
@@ -107,7 +86,9 @@ def test_deleting_a_video_removes_its_pictures_and_its_searches_say_so(
     assert admin_client.delete(f"/api/v1/videos/{hall.pk}/").status_code == 204
     after = admin_client.get(f"{SEARCHES}{before['id']}/").json()
     assert (after["hits"], after["removed_hits"]) == ([], len(before["hits"]))
-    assert after["coverage"]["sources"][0]["deleted"]
+    assert after["coverage"] == before["coverage"] | {"deleted": 1}
+    assert sources(admin_client, after)[0]["deleted"]
+    assert admin_client.get(f"{address(after)}timeline/").json() == []
     assert (after["query"]["image"], after["query"]["any_orientation"]) == (None, True)
     assert [admin_client.get(url).status_code for url in urls] == [404] * 3
     for folder in ("originals", "index", "cache"):
@@ -134,6 +115,11 @@ def test_bad_requests_name_their_field_and_queue_nothing(hall, admin_client, bad
         ("from", {**frame, "from": "1 March"}),
         ("to", {**frame, "from": "2024-03-02", "to": "2024-03-01"}),
         ("exclude", {**frame, "exclude": "2024-03-02"}),
+        ("day_from", {**frame, "day_from": "25:00"}),
+        ("day_to", {**frame, "day_from": "09:00", "day_to": "09:00"}),
+        ("time_zone", {**frame, "time_zone": "Mars/Olympus"}),
+        ("camera", {**frame, "camera": "Hal"}),
+        ("in_video", {**frame, "in_video": hall.pk + 1}),
         ("limit", {**frame, "limit": 10**9}),
     ]:
         response = admin_client.post(SEARCHES, request)
@@ -142,12 +128,24 @@ def test_bad_requests_name_their_field_and_queue_nothing(hall, admin_client, bad
     assert not SearchJob.objects.exists()
 
 
-def test_more_hits_cost_no_more_queries(found, search, admin_client):
-    one = search(search=found["id"], limit=1)
-    assert len(one["hits"]) == 1 < len(found["hits"])
-    costs = []
-    for result in (one, found):
-        with CaptureQueriesContext(connection) as queries:
-            admin_client.get(f"{SEARCHES}{result['id']}/")
-        costs.append(len(queries))
-    assert costs[0] == costs[1]
+def test_more_hits_sources_and_searches_cost_no_more_queries(
+    search, admin_client, badge_query, command, tmp_path
+):
+    def costs(result):
+        link = admin_client.post(f"{address(result)}shares/").json()["url"].split("/")[-2]
+        urls = [address(result) + part for part in ("", "sources/", "timeline/", "shares/")]
+        counts = []
+        for url in [*urls, SEARCHES, f"/api/v1/shared/{link}/"]:
+            with CaptureQueriesContext(connection) as queries:
+                assert admin_client.get(url).status_code == 200
+            counts.append(len(queries))
+        return counts
+
+    one = search(image=io.BytesIO(badge_query.read_bytes()), box=footage.QUERY_BOX, limit=1)
+    few = costs(one)
+    command("ingest", footage.write_stills(tmp_path / "photos"))
+    command("ingest", footage.write_video(tmp_path / "other.mp4", seed=1, seconds=4))
+    many = search(search=one["id"], limit=100)
+    assert len({hit["video"] for hit in many["hits"]}) == 3
+    admin_client.post(f"{address(many)}shares/")
+    assert costs(many) == few

@@ -1,0 +1,31 @@
+"""Calls to the API that several tests make."""
+
+import io
+
+from indexing.media.pictures import read_picture
+from indexing.models import AuditEntry
+
+SEARCHES = "/api/v1/searches/"
+
+
+def address(search):
+    return f"{SEARCHES}{search['id']}/"
+
+
+def sources(client, search):
+    return client.get(f"{address(search)}sources/").json()["results"]
+
+
+def judge(client, search, hit, **fields):
+    return client.patch(f"{address(search)}hits/{hit['id']}/", fields, "application/json")
+
+
+def logged(action):
+    return list(AuditEntry.objects.filter(action=action).order_by("pk"))
+
+
+def picture(client, url):
+    response = client.get(url, headers={"Accept": "image/*"})
+    assert response.status_code == 200
+    assert "private" in response["Cache-Control"]
+    return read_picture(io.BytesIO(response.getvalue()))
