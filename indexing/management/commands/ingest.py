@@ -70,7 +70,7 @@ class Command(BaseCommand):
             )
         self._report(sources, skipped, errors, quiet=options["json"])
         if sources and details.case and not options["json"]:
-            self.stdout.write(f"In the case “{details.case}” ({cases.member_names(details.case)}).")
+            self.stdout.write(_who_sees(details.case))
         if errors:
             raise CommandError(f"{len(errors)} file(s) could not be indexed.")
 
@@ -143,6 +143,12 @@ def _case(name: str | None, time_zone: str | None) -> Case:
     if time_zone not in (None, case.time_zone):
         raise ValueError(f"The case “{case}” is in {case.time_zone}. Change that on its page.")
     return case
+
+
+def _who_sees(case: Case) -> str:
+    if case.from_shell and not case.members.exists():
+        return f"Added to the case “{case}”, which the first superuser will join."
+    return f"Added to the case “{case}”, with these members: {cases.member_names(case)}."
 
 
 def _forest(video: Video, profile: str) -> Forest:
