@@ -5,6 +5,7 @@ import os
 import secrets
 import signal
 import socket
+import struct
 import time
 from contextlib import ExitStack
 from typing import Any
@@ -24,6 +25,7 @@ from search.models import SearchJob
 logger = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.5
+SILENT_SECONDS = 120
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
@@ -98,6 +100,8 @@ def _bind(host: str, port: int) -> socket.socket:
     """Take the port before anything starts, so that a port in use is one clear error."""
     listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    # Connections inherit this. A sender that vanishes in mid-upload would keep a thread for ever.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack("ll", SILENT_SECONDS, 0))
     try:
         listener.bind((host, port))
     except (OSError, OverflowError) as error:
