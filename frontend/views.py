@@ -53,7 +53,8 @@ def search(request: HttpRequest, pk: UUID) -> HttpResponse:
 @login_not_required
 def shared(request: HttpRequest, token: str) -> HttpResponse:
     """The same shell for any token. The API decides what, if anything, the token shows."""
-    return render(request, "frontend/shared.html", {"token": token})
+    context = {"token": token, "default_profile": DEFAULT_PROFILE}
+    return render(request, "frontend/shared.html", context)
 
 
 class ChosenFilesSerializer(serializers.Serializer):

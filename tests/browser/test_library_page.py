@@ -37,6 +37,8 @@ def test_a_dropped_folder_becomes_sources_and_its_stills_can_be_searched(visit, 
     visitor.button("Add 2 sources").click()
     expect(page.locator("#sources .badge")).to_have_text(["Ready", "Ready"])
     expect(page.locator("#sources .card").filter(has_text="Phone")).to_have_count(2)
+    digest = hashlib.sha256((photos / "b.png").read_bytes()).hexdigest()
+    expect(page.locator("#uploads")).to_contain_text(f"{digest}  b.png")
 
     page.get_by_role("link", name="2 stills").click()
     visitor.wait_for_frame(0)
@@ -172,4 +174,4 @@ def test_a_long_library_is_paged_and_filtered(site, visit):
     visitor.page.keyboard.type("x")
     visitor.button("Clear the filter").click()
     expect(names).to_have_count(24)
-    expect(visitor.page).to_have_url(re.compile(r"/$"))
+    expect(visitor.page).to_have_url(re.compile(r"/\?case=\d+$"))

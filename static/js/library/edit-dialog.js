@@ -6,6 +6,7 @@ import { confirmWith, find, say, slotsOf } from "../shared/dom.js";
 import { clockTime, count, fileSize, joined, samplingRate } from "../shared/format.js";
 import { MomentField } from "../shared/moment.js";
 import { correctedTime, timeOrigin } from "../shared/recording.js";
+import { hashesOf } from "./hashes.js";
 
 const RATES = [2, 5, 10, 0];
 
@@ -13,6 +14,7 @@ const dialog = find("#edit-dialog");
 const slots = slotsOf(dialog);
 const recorded = new MomentField(dialog, "recorded");
 slots.cancel.addEventListener("click", () => dialog.close());
+slots.copy.addEventListener("click", () => copyText(slots.hash.textContent, slots.copy));
 
 /**
  * @param {import("../shared/types.js").Video} video
@@ -24,8 +26,8 @@ export function editSource(video, onChanged) {
   const shape = video.kind === "video" && width && `${width} × ${height}`;
   say(slots.name, video.name);
   say(slots.facts, joined(frames && count(frames, "frame"), shape, fileSize(video.size)));
-  say(slots.hash, video.sha256);
-  slots.copy.onclick = () => copyText(video.sha256, slots.copy);
+  say(slots.hash, "");
+  attempt(async () => say(slots.hash, await hashesOf(video)), slots.error);
   const corrected = correctedTime(video);
   say(slots.origin, joined(timeOrigin(video), corrected && `corrected to ${corrected}`));
   say(slots.error, "");

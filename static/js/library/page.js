@@ -1,6 +1,6 @@
 /** The library: the list of footage, its filter, and the ways of adding to it. */
 
-import { attempt } from "../shared/api.js";
+import { attempt, get } from "../shared/api.js";
 import { correctClock } from "../shared/clock-dialog.js";
 import { find, showList } from "../shared/dom.js";
 import { acceptDrops, acceptPicks } from "../shared/drop-zone.js";
@@ -23,15 +23,15 @@ const TYPING_MS = 200;
 const filter = find("#library-filter");
 const { search, status } = filter.elements;
 const list = new PagedList("videos/", showSources, { case: document.body.dataset.case });
-const uploads = new UploadQueue(() => list.refresh());
+const uploads = new UploadQueue(refresh);
 
 /** @param {import("../shared/types.js").Video[]} videos */
 function showSources(videos) {
   const filtered = list.parameters.has("search") || list.parameters.has("status");
   showList(find("#sources"), videos, "#source", (slots, video) => {
     fillSourceCard(slots, video);
-    slots.edit.onclick = () => editSource(video, () => list.refresh());
-    slots.clock.onclick = () => correctClock(video, () => list.refresh());
+    slots.edit.onclick = () => editSource(video, refresh);
+    slots.clock.onclick = () => correctClock(video, refresh);
   });
   find("#no-footage").hidden = videos.length > 0 || filtered;
   find("#no-match").hidden = videos.length > 0 || !filtered;
@@ -41,6 +41,17 @@ function showSources(videos) {
 /** @param {Promise<import("./files.js").Found[]> | import("./files.js").Found[]} files */
 function add(files) {
   attempt(async () => askToAdd(await files, (upload) => uploads.add(upload)));
+}
+
+/** A camera is corrected and searched by its name, so help to spell it the same way each time. */
+async function suggestCameras() {
+  const { cameras } = await get(`cases/${pageCase()}/`);
+  find("#cameras").replaceChildren(...cameras.map((/** @type {string} */ name) => new Option(name)));
+}
+
+function refresh() {
+  list.refresh();
+  if (pageCase()) attempt(suggestCameras);
 }
 
 let typing = 0;
@@ -67,5 +78,5 @@ acceptDrops((transfer) => add(droppedFiles(transfer)));
 find("#new-case").addEventListener("click", makeCase);
 find("#edit-case")?.addEventListener("click", () => attempt(() => editCase(pageCase())));
 
-list.refresh();
+refresh();
 attempt(offerDemo);

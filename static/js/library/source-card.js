@@ -35,7 +35,7 @@ export function fillSourceCard(slots, video) {
   say(slots.camera, video.camera || "No camera given");
   const { recorded, corrected, correction } = video;
   say(slots.recorded, corrected ? clockTime(corrected) : recorderTime(video));
-  say(slots.correction, correction ? `Corrected ${offset(correction)}` : "", "busy");
+  say(slots.correction, correction ? `Corrected ${offset(correction)}` : "");
   const original = correction && recorded && `Recorder: ${recorderTime(video)}`;
   say(slots.origin, original || timeOrigin(video));
   say(slots.status, ...statusOf(video));

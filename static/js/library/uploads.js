@@ -6,6 +6,7 @@ import { find, fromTemplate, say, slotsOf } from "../shared/dom.js";
 import { count, fileSize } from "../shared/format.js";
 import { pageCase } from "../shared/search-scope.js";
 import { totalSize } from "./files.js";
+import { hashesOf } from "./hashes.js";
 import { discard, transfer } from "./transfer.js";
 import { fingerprint, forget, recall, remember, unfinishedKeys } from "./unfinished.js";
 
@@ -178,9 +179,8 @@ export class UploadQueue {
     });
     forget(key);
     say(row.slots.outcome, ...(video.duplicate ? ["Already here", "warning"] : ["Added", "good"]));
-    row.show("done", video.sha256, "", {
-      "Copy SHA-256": (button) => copyText(video.sha256, button),
-    });
+    const hashes = await hashesOf(video);
+    row.show("done", hashes, "", { "Copy SHA-256": (button) => copyText(hashes, button) });
     this.#summarise();
     this.onAdded();
   }

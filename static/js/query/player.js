@@ -3,6 +3,7 @@
 import { fetchPicture } from "../shared/api.js";
 import { find, say } from "../shared/dom.js";
 import { clockTime, joined, position } from "../shared/format.js";
+import { timeOrigin } from "../shared/recording.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { clamp } from "../viewer/geometry.js";
 import { frameAt, Playback } from "../viewer/playback.js";
@@ -44,10 +45,8 @@ export class Player {
     const [scrubber, number] = [find("#scrubber"), find("#frame-number")];
     scrubber.max = number.max = this.lastFrame;
     find("#transport").disabled = false;
-    find("#position").classList.toggle(
-      "long",
-      this.video.kind === "stills" || !!this.video.recorded,
-    );
+    find("#position").classList.toggle("still", this.video.kind === "stills");
+    find("#position").classList.toggle("long", !!this.video.recorded);
     find("#play").hidden = this.video.kind === "stills";
     find("#play").addEventListener("click", () => this.#playOrPause());
     find("#step-back").addEventListener("click", () => this.show(this.frame - 1));
@@ -128,9 +127,15 @@ export class Player {
     }
   }
 
+  /** A still has its own time, unless its folder was given one. */
+  get #timeGiver() {
+    const still = this.timeline.stills?.[this.frame];
+    return still && this.video.time_source !== "user" ? still : this.video;
+  }
+
   /** What the recorder's clock showed at this frame, in milliseconds, if that is known. */
   get recorderTime() {
-    const start = this.timeline.stills?.[this.frame]?.recorded ?? this.video.recorded;
+    const start = this.#timeGiver.recorded;
     return start ? Date.parse(start) + this.timeline.times[this.frame] * 1000 : null;
   }
 
@@ -141,9 +146,10 @@ export class Player {
     const place = joined(
       still ? still.name : `${position(time, 2)} / ${position(duration)}`,
       this.recorderTime !== null && clockTime(this.recorderTime, correction, time_zone),
+      still && timeOrigin(this.#timeGiver),
     );
     find("#scrubber").setAttribute("aria-valuetext", place);
-    say(find("#position"), place);
+    say(find("#position"), (find("#position").title = place));
   }
 
   /** @param {number} frame */

@@ -3,8 +3,8 @@
 import { attempt, get, poll } from "../shared/api.js";
 import { correctClock } from "../shared/clock-dialog.js";
 import { find, say } from "../shared/dom.js";
-import { joined } from "../shared/format.js";
-import { correctedTime, recorderTime } from "../shared/recording.js";
+import { joined, offset } from "../shared/format.js";
+import { recorderTime } from "../shared/recording.js";
 import { Player } from "./player.js";
 import { Workbench } from "./workbench.js";
 
@@ -55,8 +55,8 @@ async function open(video) {
 function showVideo(video) {
   const { camera, kind, width, height, warnings, status } = video;
   const size = kind === "video" && width && `${width} × ${height}`;
-  const corrected = correctedTime(video);
-  const facts = joined(camera, recorderTime(video), corrected && `corrected to ${corrected}`, size);
+  const corrected = video.correction && `corrected by ${offset(video.correction)}`;
+  const facts = joined(camera, recorderTime(video), corrected, size);
   say(find("#source-facts"), (find("#source-facts").title = facts));
   say(find("#source-warnings"), [indexingNote(video), ...warnings].filter(Boolean).join("\n"));
   if (video.frame_count && !opened) {

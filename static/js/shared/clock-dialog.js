@@ -30,8 +30,8 @@ export function correctClock(video, onChanged, moment = video.recorded) {
   slots.camera.hidden = !video.camera;
   slots["whole-camera"].checked = false;
   slots.remove.hidden = !video.correction;
-  shown.write(moment);
-  actual.write(moment && new Date(moment).getTime() + video.correction * 1000);
+  shown.write(moment, video.time_zone);
+  actual.write(moment && new Date(moment).getTime() + video.correction * 1000, video.time_zone);
   if (moment) for (const { time } of [shown, actual]) time.value ||= "00:00:00";
 
   /** @param {{shown: ?string, actual: ?string}} times */

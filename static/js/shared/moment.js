@@ -1,7 +1,7 @@
 /** The date and time fields of parts/moment.html. They hold wall-clock times with no zone. */
 
 import { find } from "./dom.js";
-import { offsetIfAmbiguous, wallClock } from "./format.js";
+import { offsetIfAmbiguous, pageZone, wallClock } from "./format.js";
 
 /** @param {HTMLInputElement} input A time of day, whose hour may lack its leading zero. */
 export function readTime(input) {
@@ -63,13 +63,13 @@ export class MomentField {
   }
 
   /** @param {?(string | number)} moment */
-  write(moment) {
-    let { date, time } = moment ? wallClock(moment) : { date: "", time: "" };
+  write(moment, zone = pageZone()) {
+    let { date, time } = moment ? wallClock(moment, zone) : { date: "", time: "" };
     if (moment && time === "00:00:00") {
       time = "";
-      if (this.endsRange) date = wallClock(new Date(moment).getTime() - 1).date;
+      if (this.endsRange) date = wallClock(new Date(moment).getTime() - 1, zone).date;
     }
-    this.time.value = moment && time ? time + offsetIfAmbiguous(moment) : "";
+    this.time.value = moment && time ? time + offsetIfAmbiguous(moment, zone) : "";
     this.setDate(date);
   }
 }

@@ -12,14 +12,15 @@ const ORIGINS = {
   "": "",
 };
 
-/** @param {Video} video */
-export function timeOrigin(video) {
-  return ORIGINS[video.time_source];
+/** @param {Pick<Video, "time_source">} footage A source or a still. */
+export function timeOrigin(footage) {
+  return ORIGINS[footage.time_source];
 }
 
 /** @param {Video} video */
 export function recorderTime(video) {
-  if (video.recorded) return `${clockTime(video.recorded)} ${timeOrigin(video)}`;
+  const { recorded, time_zone } = video;
+  if (recorded) return `${clockTime(recorded, 0, time_zone)} ${timeOrigin(video)}`;
   return video.kind === "stills" ? "Each still's own time, if any" : "No recording time";
 }
 
@@ -27,7 +28,8 @@ export function recorderTime(video) {
  * @param {Video} video
  * @returns {string} Empty when there is no correction.
  */
-export function correctedTime({ corrected, correction }) {
+export function correctedTime({ corrected, correction, time_zone }) {
   if (!correction) return "";
-  return corrected ? `${clockTime(corrected)} (${offset(correction)})` : offset(correction);
+  if (!corrected) return offset(correction);
+  return `${clockTime(corrected, 0, time_zone)} (${offset(correction)})`;
 }

@@ -52,15 +52,8 @@ export class SearchScope {
     this.#cases = new Set(cases.map(({ id }) => id));
     this.#cameras = new Set(filters.camera);
     this.#videos = new Set(filters.in_video);
+    setPageZone(time_zone);
     this.#summarise();
-    this.#nameZone(time_zone);
-  }
-
-  /** @param {string} preferred Kept unless all the chosen cases are in one other zone. */
-  #nameZone(preferred) {
-    const zones = [...new Set(this.#chosenCases().map((chosen) => chosen.time_zone))];
-    setPageZone(zones.length === 1 ? zones[0] : preferred);
-    find("#zones-differ").hidden = zones.length < 2;
   }
 
   #widen() {
@@ -80,6 +73,7 @@ export class SearchScope {
       this.#videos.size && count(this.#videos.size, "chosen source"),
     );
     say(find("#scope-summary"), joined(names.join(", "), narrowed || "All footage"));
+    find("#zones-differ").hidden = this.#chosenCases().every((it) => it.time_zone === pageZone());
     this.#slots.all.disabled = !narrowed;
   }
 
@@ -139,7 +133,6 @@ export class SearchScope {
   #casesChanged() {
     // Cameras and sources chosen before would shut out a new case, or belong to one that has gone.
     this.#widen();
-    this.#nameZone(pageZone());
     this.#load();
   }
 }
