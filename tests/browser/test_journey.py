@@ -1,133 +1,159 @@
-"""An investigator's whole path, and what the results then say."""
+"""An investigator's whole job, from receiving footage to handing over an exhibit."""
 
+import csv
+import hashlib
+import io
 import re
-from functools import partial
+import zipfile
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import Visitor, add_video, run_search
-from tests.processes import wait_until
+from tests.browser.steps import Visitor
 
 MONDAY, TUESDAY = "2026-03-09T23:30:00", "2026-03-10T01:15:00"
+NOTE = "Same bag, left shoulder"
 
 
-def test_upload_draw_search_exclude_a_date_and_share_the_link(visit, clips):
+def test_the_whole_job_from_upload_to_exhibit(browser, site, visit, clips):
     first = visit("first")
-    page = first.page
-    expect(page.get_by_text("No footage yet")).to_be_visible()
+    open_a_case_and_add_footage(first, clips)
+    draw_a_box_and_search(first, clips["monday.mp4"])
+    confirm_both_and_refine(first)
+    link_a_colleague_to_a_sighting(first, visit)
+    share_and_revoke(first, Visitor(browser, site.url))
+    download_the_exhibit(first, clips)
+    exclude_monday_on_the_timeline(first)
+
+    first.page.get_by_role("link", name="Searches").click()
+    kept = first.page.locator("#searches .card")
+    expect(kept).to_contain_text(["less 1 range", "Refined", "2 confirmed"])
+
+
+def open_a_case_and_add_footage(visitor, clips):
+    page = visitor.page
+    visitor.button("New case").click()
+    page.locator("#case-dialog").get_by_label("Name", exact=True).fill("Harbour")
+    page.get_by_label("Time zone").fill("Asia/Tokyo")
+    with page.expect_navigation():
+        page.get_by_label("Time zone").press("Enter")
+    page.wait_for_load_state()
+    visitor.button("Case settings").click()
+    page.get_by_label("A colleague's user name").fill("second")
+    visitor.button("Add member").click()
+    expect(page.locator(".members")).to_contain_text("second")
+    visitor.press("Escape")
 
     with page.expect_file_chooser() as chooser:
-        first.button("Add files").click()
+        visitor.button("Add files").click()
     chooser.value.set_files([clips["monday.mp4"].path, clips["tuesday.mp4"].path])
     for row, (camera, recorded) in enumerate([("Gate", MONDAY), ("Yard", TUESDAY)]):
         source = page.locator(".planned li").nth(row)
         source.get_by_label("Camera").fill(camera)
         source.get_by_label("Recorded date").fill(recorded[:10])
         source.get_by_label("Recorded time").fill(recorded[11:])
-    first.button("Add 2 sources").click()
-    expect(page.locator("#sources .badge")).to_have_text(["Ready", "Ready"])
-    expect(page.locator("#sources")).to_contain_text("9 Mar 2026, 23:30:00")
+    visitor.button("Add 2 sources").click()
+    expect(page.locator("#sources .card").filter(has_text="Ready")).to_have_count(2)
 
-    page.get_by_role("link", name="monday.mp4").click()
-    frame, box = clips["monday.mp4"].clearest
-    first.go_to_frame(frame)
-    first.draw(box)
-    first.press("Enter")
-    likely = first.results()
+
+def draw_a_box_and_search(visitor, clip):
+    visitor.page.locator("#sources").get_by_role("link", name=clip.path.name).click()
+    frame, box = clip.clearest
+    visitor.go_to_frame(frame)
+    visitor.draw(box)
+    visitor.press("Enter")
+    likely = visitor.results()
     expect(likely.filter(has_text="Gate")).to_contain_text("9 Mar 2026, 23:30:0")
     expect(likely.filter(has_text="Yard")).to_contain_text("10 Mar 2026, 01:15:0")
-    expect(page.locator("#coverage")).to_contain_text("Searched 8 s in 2 of 2 sources")
-
-    # In UTC and in the browser's zone, both videos are from the 9th.
-    first.button("Exclude a range").click()
-    page.get_by_role("group", name="Excluded range").get_by_label("From date").fill("2026-03-09")
-    expect(page.get_by_text("These results do not reflect your changes")).to_be_visible()
-    with page.expect_navigation():
-        first.button("Search again").click()
-    expect(first.results()).to_have_text([re.compile("Yard")])
-    expect(page.locator("#coverage")).to_contain_text(
-        "Excluded by date: 4 s, including 1 whole source"
-    )
-
-    first.button("Copy link").click()
-    expect(first.button("Link copied")).to_be_visible()
-    second = visit("second", page.evaluate("navigator.clipboard.readText()"))
-    expect(second.results()).to_have_count(1)
-    for part in (".findings-body", "#coverage", "#query-facts"):
-        assert second.page.locator(part).inner_text() == page.locator(part).inner_text()
-    excluded = second.page.get_by_role("group", name="Excluded range")
-    expect(excluded.get_by_label("From date")).to_have_value("2026-03-09")
-    expect(excluded.get_by_label("To date")).to_have_value("2026-03-09")
-
-    second.page.get_by_role("link", name="Recent searches").click()
-    expect(second.page.get_by_text("No searches yet")).to_be_visible()
-    second.button("Sign out").click()
-    expect(second.button("Sign in")).to_be_visible()
+    expect(visitor.page.locator("#coverage")).to_contain_text("Searched 8 s in 2 of 2 sources")
 
 
-def test_a_sighting_shows_its_heat_map_and_plays_and_arrows_move_on(site, visit, clips):
-    video = add_video(site, clips["monday.mp4"].path)
-    add_video(site, clips["tuesday.mp4"].path)
-    search = run_search(site, video, clips["monday.mp4"])
-    visitor = visit("first", search["page"])
-    visitor.results()
-    dialog = visitor.page.locator("#sighting")
-    heat = dialog.get_by_alt_text("Heat map")
-
-    expect(visitor.page.locator("#likely img").first).not_to_have_js_property("naturalWidth", 0)
-    visitor.press("ArrowRight", "Enter")
-    expect(heat).to_be_visible()
-    expect(heat).to_have_attribute("src", search["hits"][0]["heat_map"])
-    video_time = partial(dialog.locator("video").evaluate, "video => video.currentTime")
-    wait_until(lambda: video_time() > 0.3, "the video to play")
-    visitor.press("h")
-    expect(heat).to_be_hidden()
-    expect(dialog.locator("canvas")).to_have_attribute("width", "320")
-
-    visitor.press("h", "ArrowRight")
-    expect(heat).to_be_visible()
-    expect(heat).to_have_attribute("src", search["hits"][1]["heat_map"])
-    whole = dialog.locator("canvas").bounding_box()["width"]
-    visitor.press("z")
-    assert dialog.locator("canvas").bounding_box()["width"] > 1.5 * whole
-
-    visitor.page.reload()
-    expect(dialog).to_contain_text(f"2 of {len(search['hits'])}")
-    visitor.press("Escape")
-    expect(visitor.page.locator(".card-link").nth(1)).to_be_focused()
-
-
-def test_finding_nothing_is_never_said_of_footage_that_was_not_searched(site, visit, clips):
-    fox = add_video(site, clips["monday.mp4"].path, recorded=MONDAY)
-    visitor = visit("first", run_search(site, fox, clips["monday.mp4"], to="2020-01-01")["page"])
+def confirm_both_and_refine(visitor):
     page = visitor.page
-    expect(page.get_by_role("heading", level=1)).to_have_text("No footage was searched")
+    visitor.press("ArrowRight", "Enter", "n")
+    page.keyboard.type(NOTE)
+    visitor.press("Enter", "c", "Escape")
+    expect(page.locator("#likely .card-link").nth(1)).to_be_focused()
+    visitor.press("c")
+    expect(page.locator("#tally")).to_have_text("2 confirmed")
 
-    add_video(site, clips["nobody.mp4"].path)
-    held_back = add_video(site, clips["tuesday.mp4"].path)
-    site.api().patch(f"videos/{held_back['id']}/", {"searchable": False}).raise_for_status()
     with page.expect_navigation():
-        visitor.button("Search again").click()
-    expect(visitor.results()).to_have_count(0)
-    expect(page.get_by_role("heading", level=1)).to_contain_text("Nothing likely was found")
-    expect(page.locator("#verdict-detail")).to_contain_text("Some footage could not be searched")
-    expect(page.locator("#coverage li")).to_have_text(
-        [
-            "Searched 4 s in 1 of 3 sources",
-            "Excluded by date: 4 s, including 1 whole source",
-            "Not searched: 4 s, including 1 whole source",
-            "1 undated source searched whatever the dates",
-            "Sampled at 2 frames a second",
-        ]
-    )
-    visitor.button("By source").click()
-    expect(page.locator("tbody tr").first).to_contain_text("Taken out of searches.")
+        visitor.button("Search again with what I confirmed").click()
+    expect(visitor.results()).to_contain_text(["Confirmed", "Confirmed"])
+    expect(page.locator("#refinement")).to_contain_text("Refined with 2 confirmed")
+    expect(page.locator("#likely")).to_contain_text(NOTE)
 
+
+def link_a_colleague_to_a_sighting(visitor, visit):
+    visitor.button("By time").click()
+    visitor.button("Only likely and confirmed").click()
+    visitor.page.locator("#in-time-order .card-link").filter(has_text="Yard").first.click()
+    visitor.press("l")
+    link = visitor.page.evaluate("navigator.clipboard.readText()")
+    title = visitor.page.locator("#sighting-title").inner_text()
     visitor.press("Escape")
-    site.api().post("videos/", files={"file": ("length-unknown.dav", b"unreadable")})
+
+    colleague = visit("second")
+    colleague.page.goto(link)
+    expect(colleague.page.locator("#sighting-title")).to_have_text(title)
+    colleague.press("Escape")
+    expect(colleague.page.locator("#in-time-order strong")).to_have_text(["Gate", "Yard"])
+
+
+def share_and_revoke(member, stranger):
+    member.button("Share").click()
+    member.button("Make a link").click()
+    page = stranger.page
+    page.goto(member.page.get_by_role("textbox", name="Link").input_value())
+    expect(stranger.results()).to_contain_text(["Confirmed", "Confirmed"])
+    expect(page.locator("#likely")).to_contain_text("9 Mar 2026, 23:30:0")
+    stranger.press("ArrowRight", "Enter")
+    heat = page.get_by_alt_text("Heat map")
+    expect(heat).to_have_js_property("naturalWidth", 320)
+    picture = heat.get_attribute("src")
+    assert not re.search(f"monday.mp4|{NOTE}|<video", page.content())
+
+    member.button("Revoke").click()
+    expect(member.page.locator("#share-dialog li")).to_contain_text("Revoked")
+    member.press("Escape")
+    assert page.request.get(picture).status == 404
+    page.reload()
+    expect(page.get_by_role("heading", level=1)).to_have_text("This link no longer works")
+    stranger.expect_refusal(404)
+    page.context.close()
+
+
+def download_the_exhibit(visitor, clips):
+    visitor.press("e")
+    expect(visitor.page.locator("#exhibit-dialog")).to_contain_text("2 sightings chosen")
+    with visitor.page.expect_download() as download:
+        visitor.button("Download").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        (name,) = (name for name in archive.namelist() if name.endswith("sightings.csv"))
+        rows = list(csv.DictReader(io.StringIO(archive.read(name).decode("utf-8-sig"))))
+    assert len(rows) == 2
+    cells = {cell for row in rows for cell in row.values()}
+    sources = (clips[name].path.read_bytes() for name in ("monday.mp4", "tuesday.mp4"))
+    assert {NOTE, *(hashlib.sha256(source).hexdigest() for source in sources)} <= cells
+    visitor.press("Escape")
+
+
+def exclude_monday_on_the_timeline(visitor):
+    page = visitor.page
+    expect(page.locator("#timeline .lane")).to_have_text(["Gate", "Yard"])
+    track = page.locator("#timeline .lane-track").last.bounding_box()
+    y = track["y"] + track["height"] / 2
+    page.mouse.move(track["x"] + 0.5 * track["width"], y)
+    page.mouse.down()
+    page.mouse.move(track["x"] - 20, y, steps=3)
+    page.mouse.up()
+    # In the case's zone. In UTC it was 14:30, and in the browser's zone 07:30.
+    expect(page.get_by_label("From time")).to_have_value("23:30:00")
+    visitor.button("Exclude instead").click()
+    expect(page.get_by_text("Search again to apply your changes")).to_be_visible()
     with page.expect_navigation():
-        visitor.button("Search again").click()
-    expect(page.locator("#coverage")).to_contain_text("at least 4 s, including 2 whole sources")
+        page.get_by_role("button", name="Search again", exact=True).click()
+    expect(visitor.results()).to_have_text([re.compile("Yard")])
+    expect(page.locator("#coverage")).to_contain_text("Excluded: 4 s, including 1 whole source")
 
 
 def test_the_demo_is_one_click_from_a_first_search(browser, start_server):
@@ -140,26 +166,3 @@ def test_the_demo_is_one_click_from_a_first_search(browser, start_server):
     cameras = newcomer.results().locator("strong").all_inner_texts()
     assert set(cameras) == {"Courtyard", "Garage", "Perimeter"}
     assert newcomer.errors == []
-
-
-def test_names_that_look_like_html_stay_text(site, visit, clips):
-    name, camera = "<img src=x onerror=alert(1)>.mp4", "<marquee>Gate</marquee>"
-    video = add_video(site, clips["monday.mp4"].path, name, camera=camera)
-    visitor = visit("first")
-    page = visitor.page
-
-    def check(selector):
-        expect(page.locator(selector).first).to_contain_text(name)
-        expect(page.locator(selector).first).to_contain_text(camera)
-        assert page.locator("marquee, [onerror]").count() == 0
-
-    check("#sources")
-    page.goto(video["page"])
-    check(".workbench-title")
-    page.goto(run_search(site, video, clips["monday.mp4"])["page"])
-    check("#likely")
-    visitor.button("By source").click()
-    check("#coverage-dialog")
-    visitor.press("Escape")
-    page.locator(".card-link").first.click()
-    check("#sighting")

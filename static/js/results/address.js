@@ -1,15 +1,18 @@
-/** The order and the open sighting, kept in the address so that a link restores them. */
+/** How the cards are arranged and which is open, kept in the address so that a link restores it. */
 
-/** @returns {"rank" | "time"} */
-export function linkedOrder() {
-  return new URLSearchParams(location.search).get("order") === "time" ? "time" : "rank";
+/** @typedef {{timed: boolean, strong: boolean}} Arrangement By time? Without the weak ones? */
+
+/** @returns {Arrangement} */
+export function linkedArrangement() {
+  const asked = new URLSearchParams(location.search);
+  return { timed: asked.get("order") === "time", strong: asked.get("show") === "strong" };
 }
 
-/** @param {"rank" | "time"} order */
-export function keepOrder(order) {
+/** @param {Arrangement} arrangement */
+export function keepArrangement({ timed, strong }) {
   const address = new URL(location.href);
-  if (order === "time") address.searchParams.set("order", order);
-  else address.searchParams.delete("order");
+  const asked = { ...(timed && { order: "time" }), ...(strong && { show: "strong" }) };
+  address.search = String(new URLSearchParams(asked));
   history.replaceState(null, "", address);
 }
 

@@ -3,9 +3,9 @@
 import { find, say, showList, slotsOf } from "../shared/dom.js";
 import { joined } from "../shared/format.js";
 import { bindKeys } from "../shared/shortcuts.js";
-import { keepOrder, linkedOrder, linkedSighting } from "./address.js";
+import { keepArrangement, linkedArrangement, linkedSighting } from "./address.js";
 import { loadCrop } from "./crops.js";
-import { byStrength, byTime } from "./order.js";
+import { byStrength, byTime, isStrong } from "./order.js";
 import { SightingViewer } from "./sighting.js";
 import { JUDGEMENTS, placeOf, strengthOf, whenOf } from "./wording.js";
 
@@ -13,21 +13,25 @@ import { JUDGEMENTS, placeOf, strengthOf, whenOf } from "./wording.js";
 
 export class Cards {
   viewer = new SightingViewer((hit) => this.#focus(hit));
-  /** @type {Hit[]} In the order on show. */
+  /** @type {Hit[]} All of them, in the chosen order. */
   hits = [];
+  /** @type {Hit[]} */
+  #shown = [];
   /** @type {Map<Hit, number>} Best first. */
   #ranks = new Map();
-  #order = linkedOrder();
+  #arrangement = linkedArrangement();
   #toOpen = linkedSighting();
 
   constructor() {
-    for (const order of /** @type {const} */ (["rank", "time"])) {
-      find(`#by-${order}`).addEventListener("click", () => this.#sortBy(order));
-    }
+    find("#by-rank").addEventListener("click", () => this.#arrange({ timed: false }));
+    find("#by-time").addEventListener("click", () => this.#arrange({ timed: true }));
+    find("#only-strong").addEventListener("click", () =>
+      this.#arrange({ strong: !this.#arrangement.strong }),
+    );
     bindKeys(find("#main"), {
       arrowleft: () => this.step(-1),
       arrowright: () => this.step(1),
-      t: () => this.#sortBy(this.#order === "rank" ? "time" : "rank"),
+      t: () => this.#arrange({ timed: !this.#arrangement.timed }),
     });
     addEventListener("hashchange", () => {
       this.#toOpen = linkedSighting();
@@ -56,13 +60,14 @@ export class Cards {
   /** @param {number} step */
   step(step) {
     const from = this.focused;
-    const next = this.hits[from ? this.hits.indexOf(from) + step : 0];
+    const next = this.#shown[from ? this.#shown.indexOf(from) + step : 0];
     if (next) this.#focus(next);
   }
 
   /** @param {Hit} hit One whose verdict or note has changed. */
   refresh(hit) {
-    this.#fill(slotsOf(this.#cardOf(hit)), hit);
+    const card = this.#cardOf(hit);
+    if (card) this.#fill(slotsOf(card), hit);
   }
 
   /** @param {Hit} hit */
@@ -75,10 +80,9 @@ export class Cards {
     this.#cardOf(hit)?.querySelector("button").focus();
   }
 
-  /** @param {"rank" | "time"} order */
-  #sortBy(order) {
-    this.#order = order;
-    keepOrder(order);
+  /** @param {Partial<import("./address.js").Arrangement>} change */
+  #arrange(change) {
+    keepArrangement(Object.assign(this.#arrangement, change));
     this.#layOut();
     find(".findings-body").scrollTo(0, 0);
   }
@@ -91,18 +95,24 @@ export class Cards {
   }
 
   #layOut() {
-    const timed = this.#order === "time";
+    const { timed, strong } = this.#arrangement;
     this.hits = [...this.#ranks.keys()];
     if (timed) this.hits.sort(byTime);
+    this.#shown = strong ? this.hits.filter(isStrong) : this.hits;
     for (const name of ["likely", "possible", "in-time-order"]) {
-      const members = this.hits.filter((hit) => name === (timed ? "in-time-order" : hit.strength));
+      const members = this.#shown.filter(
+        (hit) => name === (timed ? "in-time-order" : hit.strength),
+      );
       showList(find(`#${name}`), members, "#hit", (slots, hit) => this.#fill(slots, hit));
     }
     find("#possible-title").hidden = !find("#possible").firstElementChild;
     find("#card-tools").hidden = !this.hits.length;
     find("#by-rank").ariaPressed = String(!timed);
     find("#by-time").ariaPressed = String(timed);
-    this.viewer.setHits(this.hits);
+    find("#only-strong").ariaPressed = String(strong);
+    const hidden = this.hits.length - this.#shown.length;
+    say(find("#hidden-count"), hidden ? `${hidden} hidden` : "");
+    this.viewer.setHits(this.#shown);
   }
 
   /**

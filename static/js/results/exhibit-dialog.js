@@ -3,6 +3,7 @@
 import { attempt, postForFile } from "../shared/api.js";
 import { find, say, showList, slotsOf } from "../shared/dom.js";
 import { count } from "../shared/format.js";
+import { isStrong } from "./order.js";
 import { JUDGEMENTS, strengthOf, whenOf } from "./wording.js";
 
 /** @typedef {import("../shared/types.js").Hit} Hit */
@@ -45,8 +46,7 @@ export function openExhibit(search, cards) {
   };
 
   confirmed.onclick = () => choose(isConfirmed);
-  likely.onclick = () =>
-    choose((hit) => isConfirmed(hit) || (hit.strength === "likely" && !hit.verdict));
+  likely.onclick = () => choose(isStrong);
   none.onclick = () => choose(() => false);
   save.onclick = async () => {
     const hits = cards.hits.filter((hit) => chosen.has(hit)).map(({ id }) => id);

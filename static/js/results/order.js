@@ -1,10 +1,15 @@
-/** The two orders of a search's sightings. */
+/** Ordering and sifting a search's sightings. */
 
 /** @typedef {import("../shared/types.js").Hit} Hit */
 
 /** @param {Hit[]} hits As the server ranks them. The likely ones come first. */
 export function byStrength(hits) {
   return hits.toSorted((a, b) => Number(b.strength === "likely") - Number(a.strength === "likely"));
+}
+
+/** @param {Hit} hit Confirmed, or likely and not rejected. */
+export function isStrong({ verdict, strength }) {
+  return verdict ? verdict === "confirmed" : strength === "likely";
 }
 
 /**

@@ -14,6 +14,8 @@ export class Review {
   #drafts = new Map();
   /** @type {?Hit} */
   #unsaved = null;
+  /** @type {?Hit} */
+  #writingOn = null;
 
   /**
    * @param {string} search Its id.
@@ -26,7 +28,10 @@ export class Review {
     this.onChange = onChange;
     const { confirm, reject, undo, note } = this.#slots;
     const { viewer } = cards;
-    viewer.onShow = () => this.#showOpened();
+    viewer.onShow = () => {
+      this.#saveNote();
+      this.#showOpened();
+    };
 
     for (const [button, key, verdict] of [
       [confirm, "c", "confirmed"],
@@ -39,7 +44,11 @@ export class Review {
         this.#save(hit, { verdict });
         if (verdict) list.step(1);
       };
-      button.addEventListener("click", () => judge(viewer.hit, viewer));
+      button.addEventListener("click", (/** @type {MouseEvent} */ { detail: byMouse }) => {
+        // Left with the focus, the button would take Space from Play and judge the next sighting.
+        if (byMouse || !verdict) find("#sighting").focus();
+        judge(viewer.hit, viewer);
+      });
       bindKeys(find("#main"), { [key]: () => judge(cards.focused, cards) });
     }
 
@@ -51,10 +60,11 @@ export class Review {
         note.focus();
       },
     });
-    note.addEventListener("input", () => this.#drafts.set(viewer.hit.id, note.value));
-    note.addEventListener("blur", () => {
-      if (this.#drafts.has(viewer.hit.id)) this.#save(viewer.hit, {});
+    note.addEventListener("input", () => {
+      this.#writingOn = viewer.hit;
+      this.#drafts.set(viewer.hit.id, note.value);
     });
+    note.addEventListener("blur", () => this.#saveNote());
     note.addEventListener("keydown", (/** @type {KeyboardEvent} */ event) => {
       const leaves = event.key === "Escape" || (event.key === "Enter" && !event.shiftKey);
       if (!leaves || event.isComposing) return;
@@ -69,6 +79,11 @@ export class Review {
   /** Until a search is done, it still replaces its sightings. */
   allow() {
     find("#review").disabled = false;
+  }
+
+  #saveNote() {
+    if (this.#writingOn) this.#save(this.#writingOn, {});
+    this.#writingOn = null;
   }
 
   /**
