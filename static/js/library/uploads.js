@@ -34,8 +34,8 @@ class Row {
   show(stage, text, tone, actions = {}) {
     this.element.dataset.stage = stage;
     say(this.slots.state, text, tone);
-    [this.slots.first, this.slots.second].forEach((button, place) => {
-      const [label, action] = Object.entries(actions)[place] ?? [];
+    [this.slots.second, this.slots.first].forEach((button, place) => {
+      const [label, action] = Object.entries(actions).reverse()[place] ?? [];
       say(button, label);
       button.onclick = () => action(button);
     });
@@ -99,8 +99,8 @@ export class UploadQueue {
     const { name, inFolder } = /** @type {import("./unfinished.js").Unfinished} */ (recall(key));
     const advice = `Interrupted. Choose the same ${inFolder ? "folder" : "files"} to carry on.`;
     this.#newRow(key, name).show("stopped", advice, "warning", {
-      Resume: () => find(inFolder ? "#pick-folder" : "#pick-files").click(),
       Discard: () => this.#drop(key),
+      Resume: () => find(inFolder ? "#pick-folder" : "#pick-files").click(),
     });
   }
 
@@ -115,7 +115,8 @@ export class UploadQueue {
     const pause = new AbortController();
     /** @type {(reason: string, tone: string, label: string) => void} */
     const stop = (reason, tone, label) => {
-      const actions = { [label]: () => this.add(upload), Discard: () => this.#drop(key) };
+      // Discard must not take Pause's place on the right, or a double click would lose the upload.
+      const actions = { Discard: () => this.#drop(key), [label]: () => this.add(upload) };
       row.show("stopped", reason, tone, actions);
       this.#summarise();
     };
