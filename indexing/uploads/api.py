@@ -90,7 +90,7 @@ class UploadViewSet(viewsets.ViewSet):
             "Tus-Max-Size": str(store.LARGEST_BYTES),
         }
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def options(self, *args: Any, **kwargs: Any) -> Response:
         return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(

@@ -37,6 +37,10 @@ class Entry:
         return clock(self.facts.corrected_time, fine=True)
 
     @property
+    def corrected_second(self) -> str:
+        return clock(self.facts.corrected_time)
+
+    @property
     def judged(self) -> str:
         return clock(self.facts.judged)
 

@@ -45,7 +45,10 @@ def write_exhibit(search: SearchJob, sightings: Sequence[Sighting], user: User) 
 
     Raises UnreadableMedia if an original is missing or altered, or a frame cannot be decoded.
     """
-    for origin in {each.still or each.video for each in sightings}:
+    origins = {each.still or each.video for each in sightings}
+    if search.video and search.frame is not None:
+        origins.add(search.video.stills.filter(frame=search.frame).first() or search.video)
+    for origin in origins:
         _check_original(origin)
     made = timezone.now().astimezone(search.zone)
     with ExitStack() as on_failure:
