@@ -56,10 +56,11 @@ export function layOutLanes(footage, hits, zoom) {
   });
 
   // With many cameras, those that saw something must not be scrolled out of sight.
+  /** @param {Lane} lane */
+  const tier = ({ marks }) =>
+    Number(!marks.length) + Number(!marks.some(({ hit }) => hit.strength === "likely"));
   const ordered = [...lanes.values()].sort(
-    (a, b) =>
-      Number(!a.marks.length) - Number(!b.marks.length) ||
-      a.camera.localeCompare(b.camera, "en", { numeric: true }),
+    (a, b) => tier(a) - tier(b) || a.camera.localeCompare(b.camera, "en", { numeric: true }),
   );
   return { axis, undatedLeft: undated.length ? undatedLeft : null, lanes: ordered };
 }

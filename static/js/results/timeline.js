@@ -2,7 +2,7 @@
 
 import { get } from "../shared/api.js";
 import { find, fromTemplate, say, slotsOf } from "../shared/dom.js";
-import { clockTime, joined } from "../shared/format.js";
+import { clockTime, count, joined } from "../shared/format.js";
 import { clamp } from "../viewer/geometry.js";
 import { followDrag } from "../viewer/viewport.js";
 import { union } from "./axis.js";
@@ -85,6 +85,7 @@ export class Timeline {
     const folds = axis.stretches.slice(1).map(({ left }, at) => [axis.stretches[at].right, left]);
     slots.folds.setAttribute("d", bars(folds));
     slots.labels.replaceChildren(...this.#labels(undatedLeft));
+    say(slots.cameras, count(lanes.length, "camera"));
     slots.whole.hidden = !this.#zoom;
     this.#showRange();
   }
