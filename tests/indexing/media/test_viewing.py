@@ -16,17 +16,22 @@ SEEK_THEN_PLAY = """async ([encoded, time]) => {
     const until = (event) => new Promise((resolve, reject) => {
         video.addEventListener(event, resolve);
         video.onerror = () => reject(new Error(video.error.message));
+        setTimeout(() => reject(new Error(`no ${event} event`)), 60_000);
     });
     video.muted = true;
     video.src = `data:video/mp4;base64,${encoded}`;
     await until("loadeddata");
     video.playbackRate = 16;
     await Promise.all([until("ended"), video.play()]);
-    video.currentTime = time;
-    await new Promise(function shown(resolve) {
-        video.requestVideoFrameCallback((_, frame) =>
-            Math.abs(frame.mediaTime - time) < 0.1 ? resolve() : shown(resolve));
+    video.requestVideoFrameCallback(function watch(_, frame) {
+        if (Math.abs(frame.mediaTime - time) < 0.1) video.dispatchEvent(new Event("shown"));
+        else video.requestVideoFrameCallback(watch);
     });
+    video.currentTime = time;
+    // A busy browser may not report a frame that it shows, so ask for it again.
+    const asking = setInterval(() => (video.currentTime = time), 2000);
+    await until("shown");
+    clearInterval(asking);
     const canvas = document.createElement("canvas");
     [canvas.width, canvas.height] = [video.videoWidth, video.videoHeight];
     canvas.getContext("2d").drawImage(video, 0, 0);
