@@ -16,6 +16,7 @@ from indexing.engine.run_table import LONGEST_RUN
 _REMEMBERED = 24  # patches per cell
 _GLIMPSE = 64  # a patch is compared by its 8x8 half-size pixels
 _CODEC_NOISE = 2.0  # variance of a glimpse's pixels that is never taken for change
+_MAX_NOISE = 25.0
 _MAX_LIGHT_SHIFT = 30  # grey levels; beyond it the stored colours would mislead
 _MAX_CONTRAST_RATIO = 2.5  # in variance
 
@@ -101,10 +102,11 @@ def _noise(half: np.ndarray, half_before: np.ndarray) -> float:
     """The variance that the sensor adds to a glimpse.
 
     Change between samples overstates it when the camera moves, and the calmest patches overstate
-    it when all is textured, so the smaller is taken.
+    it when all is textured, so the smaller is taken. If the change is more than a sensor could
+    add, all is moving and nothing is put down to noise.
     """
     changes, variances = _sample_variation(half, half_before)
-    if len(changes) < 20:
+    if len(changes) < 20 or np.median(changes) > _MAX_NOISE:
         return 0.0
     calm = np.partition(variances, len(variances) // 10)[len(variances) // 10]
     return float(min(np.median(changes), 1.5 * calm))

@@ -178,10 +178,19 @@ def _follow(
                 if gap > 0:
                     across = chosen[CENTRE_X] - last[CENTRE_X]
                     velocity = across / gap, (chosen[CENTRE_Y] - last[CENTRE_Y]) / gap
+            # Weak hits on the way are the same thing, poorly seen.
             for earlier in range(position, -1, -1):
-                if marks[order[earlier], near] != mark[near]:
+                rival = marks[order[earlier]]
+                before = way * (chosen[near] - rival[near])
+                if before > max(gap, 0):
                     break
-                taken[order[earlier]] |= _coincide(chosen, marks[order[earlier]])
+                across = rival[CENTRE_X] - chosen[CENTRE_X] + velocity[0] * before
+                down = rival[CENTRE_Y] - chosen[CENTRE_Y] + velocity[1] * before
+                on_course = abs(across) < chosen[WIDTH] / 2 and abs(down) < chosen[HEIGHT] / 2
+                brief = before > 0 and way * rival[far] <= way * chosen[far]
+                taken[order[earlier]] |= (brief and on_course) or (
+                    before == 0 and _coincide(chosen, rival)
+                )
             last, reached, leap_above = chosen, way * chosen[far], np.inf
             owners[best], best, best_worth = owners[leader], -1, 0.0
     return reached

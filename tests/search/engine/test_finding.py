@@ -56,6 +56,14 @@ def test_grey_night_footage_by_a_query_in_colour(tmp_path):
     assert overlap(found.box, box) > 0.65
 
 
+def test_a_faint_pattern_while_the_camera_sweeps_over_gravel(tmp_path):
+    gravel = np.dstack([photograph("gravel", (400, 400))] * 3)
+    frames = [gravel[40 * n : 40 * n + 240, :320].copy() for n in range(4)]
+    frames[2], box = plant(frames[2], badge(1, (90, 90, 90), (130, 130, 130)), (200, 140), 40)
+    (found,) = likely(query_for(BADGE), index(tmp_path, frames))
+    assert found.frame == 2 and overlap(found.box, box) > 0.65
+
+
 @pytest.fixture(scope="module")
 def any_way_round():
     return query_for(BADGE, any_orientation=True)

@@ -12,6 +12,7 @@ from indexing.engine.profiles import DEFAULT
 from search.engine.boxes import QueryError
 from search.engine.query import prepare_query
 from search.engine.searching import Target, search
+from search.engine.sightings import join_marks
 from search.evaluation import overlap
 from tests.planting import badge, index, likely, photograph, plant, query_for, sightings
 
@@ -35,6 +36,14 @@ def spans(found):
 def test_each_crossing_is_one_sighting(tmp_path, query):
     frames = [ROOM] * 4 + crossing(9) + [ROOM] * 11 + crossing(5, y=60) + [ROOM] * 2
     assert spans(likely(query, index(tmp_path, frames))) == [(2, 6), (12, 14)]
+
+
+def test_a_weak_hit_on_the_way_is_part_of_the_sighting():
+    # start, end, centre, sides and evidence
+    marks = [(n / 2, n / 2, 100 + 90 * n, 50, 50, 50, 9 if n % 2 else 18 - n) for n in range(5)]
+    aside = 0.5, 0.5, 190, 300, 50, 50, 9
+    leaders, owners = join_marks(np.array([*marks, aside]), False, 0.0, 12.0, 10)
+    assert leaders.tolist() == [0, 5] and owners[4] == 0
 
 
 def test_the_path_follows_the_pattern(tmp_path, query):
