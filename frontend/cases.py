@@ -15,7 +15,7 @@ def render_in_case(
     request: HttpRequest, template: str, case_id: int | None = None, **context: Any
 ) -> HttpResponse:
     """Render a page in the given case, or else the address's, the last one opened or the newest."""
-    cases = list(cases_of(request.user).order_by("-pk").values("id", "name", "time_zone"))
+    cases = list(cases_of(request.user).values("id", "name", "time_zone"))
     by_id = {str(case["id"]): case for case in cases}
     asked = str(case_id or request.GET.get("case", ""))
     if asked and asked not in by_id:

@@ -1,5 +1,6 @@
 """Cases, their footage and audit log, and the forests that are trained on footage."""
 
+import secrets
 import uuid
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
@@ -21,9 +22,15 @@ DEFAULT_PROFILE = "default"
 EVERY_FRAME = 0.0  # as a sampling rate
 
 
+def random_id() -> int:
+    """Small enough for JavaScript's numbers. Ids that counted would show how many cases exist."""
+    return 1 + secrets.randbelow(10**12)
+
+
 class Case(models.Model):
     """Footage and searches that only its members can see."""
 
+    id = models.BigIntegerField(primary_key=True, default=random_id, editable=False)
     # Not unique: refusing a name would tell an outsider that it is taken.
     name = models.CharField(max_length=CASE_NAME_LENGTH)
     time_zone = models.CharField(max_length=64, default="UTC")
@@ -32,13 +39,14 @@ class Case(models.Model):
     opened_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )
+    opened = models.DateTimeField(default=timezone.now)
     from_shell = models.BooleanField(default=False, help_text="New superusers become members.")
     is_default = models.BooleanField(
         default=False, help_text="Takes the footage for which its opener names no case."
     )
 
     class Meta:
-        ordering = ["-pk"]
+        ordering = ["-opened"]
 
     def __str__(self) -> str:
         return self.name
