@@ -65,7 +65,7 @@ class _Finding:
         segment, hit = self.answer.segment, self.answer.hits[self.row]
         x, y, width, height = self.answer.marks[self.row, CENTRE_X:STRENGTH].tolist()
         when = float(segment.times[int(hit[SAMPLE])])
-        path = path_of(self.marks[self.owners == self.rank])
+        path = path_of(self.marks, self.owners, self.rank)
         if segment.stills:
             path[:, 0] = when
         return Sighting(

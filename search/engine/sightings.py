@@ -37,12 +37,22 @@ class Sighting:
     support: np.ndarray  # float32 (patches, 4): centre x, centre y, side and weight of each
 
 
-def path_of(marks: np.ndarray) -> np.ndarray:
+@kernel
+def path_of(marks: np.ndarray, owners: np.ndarray, sighting: int) -> np.ndarray:
     """A sighting's path, from the marks on its course."""
-    sides = marks[:, [WIDTH, HEIGHT]]
-    boxes = np.tile(np.c_[marks[:, [CENTRE_X, CENTRE_Y]] - sides / 2, sides], (2, 1))
-    times, rows = np.unique(marks[:, [START, END]].T, return_index=True)
-    return np.c_[times, boxes[rows]]
+    own = np.flatnonzero(owners == sighting)
+    path, count = np.empty((2 * len(own), 5)), 0
+    for index in own[np.argsort(marks[own, END])]:
+        mark = marks[index]
+        for time in (mark[START], mark[END]):
+            if count == 0 or time > path[count - 1, 0]:
+                row = path[count]
+                row[0], row[3], row[4] = time, mark[WIDTH], mark[HEIGHT]
+                row[1], row[2] = mark[CENTRE_X] - row[3] / 2, mark[CENTRE_Y] - row[4] / 2
+                count += 1
+            elif time < path[0, 0]:
+                path[0, 0] = time
+    return path[:count]
 
 
 def join_marks(
