@@ -23,9 +23,13 @@ from indexing.media.survey import survey_video
 from indexing.media.timing import clock
 from indexing.media.video import read_samples
 from indexing.models import Forest, IndexJob, Segment, Still, TimeSource, Video
+from indexing.storage import sha256_of
 
 STILLS_PER_SLICE = 100
-SURVEYED_FIELDS = ("width", "height", "frame_count", "duration", "missing", "warnings")
+SURVEYED_FIELDS = (
+    *("width", "height", "frame_count", "duration"),
+    *("survey_sha256", "missing", "warnings"),
+)
 
 
 def run_job(pk: int) -> None:
@@ -67,6 +71,7 @@ def _survey(lease: Lease[IndexJob], video: Video) -> None:
 def _survey_video(video: Video) -> list[range]:
     survey = survey_video(video.original)
     survey.save(video.survey_path)
+    video.survey_sha256 = sha256_of(video.survey_path)
     video.width, video.height = survey.width, survey.height
     video.frame_count, video.duration = survey.frame_count, survey.duration
     video.missing, video.warnings = survey.missing, list(survey.warnings)

@@ -125,6 +125,7 @@ class Video(DatedFile):
     height = models.PositiveIntegerField(null=True)
     frame_count = models.PositiveIntegerField(null=True)
     duration = models.FloatField(null=True, help_text="In seconds.")
+    survey_sha256 = models.CharField(max_length=64, blank=True, editable=False)
     missing = models.JSONField(default=list, help_text="[start, end] seconds that have no frames.")
     warnings = models.JSONField(default=list)
 

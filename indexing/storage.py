@@ -21,6 +21,11 @@ def original_path(sha256: str) -> Path:
     return settings.DATA_DIR / "originals" / sha256
 
 
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 @contextmanager
 def locked(name: str) -> Iterator[None]:
     """Exclude every other thread and process that uses this data folder and name."""
@@ -52,8 +57,8 @@ def receiving() -> Iterator[Callable[[str, IO[bytes]], Received]]:
             source.seek(0)
             if hasattr(source, "temporary_file_path"):  # an upload that is on this disk already
                 path = Path(source.temporary_file_path())
+                sha256 = sha256_of(path)
                 with path.open("rb") as file:
-                    sha256 = hashlib.file_digest(file, "sha256").hexdigest()
                     os.fsync(file.fileno())
             else:
                 path, sha256 = _copy(source, Path(folder))

@@ -23,6 +23,7 @@ from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture
 from indexing.media.viewing import write_clip
 from indexing.models import Still, Video
+from indexing.storage import sha256_of
 from search import pictures
 from search.accounts import describe_sources
 from search.exhibits.archive import Archive
@@ -68,8 +69,7 @@ def write_exhibit(search: SearchJob, sightings: Sequence[Sighting], user: User) 
 def _check_original(origin: Video | Still) -> None:
     """The report vouches for this hash, so it is taken again."""
     try:
-        with origin.original.open("rb") as file:
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        sha256 = sha256_of(origin.original)
     except FileNotFoundError:
         raise UnreadableMedia(f"The original of {origin} is missing. Add it again.") from None
     if sha256 != origin.sha256:

@@ -1,0 +1,43 @@
+"""`verify`: check originals and indexes against their hashes."""
+
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from tqdm import tqdm
+
+from indexing.ingesting import index_here
+from indexing.integrity import faults_of
+from indexing.library import start_indexing
+from indexing.models import Video
+
+
+class Command(BaseCommand):
+    help = "Check every original and index against its hash, and name what is damaged or missing."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--rebuild", action="store_true", help="make faulty indexes again from sound originals"
+        )
+
+    def handle(self, *args: Any, rebuild: bool, **options: Any) -> None:
+        videos = list(Video.objects.select_related("case").order_by("pk"))
+        count = 0
+        for video in tqdm(videos, "Checking", unit="source", disable=None, leave=False):
+            source, faults = f"{video.case}: {video}", faults_of(video)
+            if rebuild and faults and all(fault.profile for fault in faults):
+                for profile in sorted({str(fault.profile) for fault in faults}):
+                    start_indexing(video, profile)
+                index_here([video.pk], lambda: None)
+                video.refresh_from_db()
+                if not (faults := faults_of(video)):
+                    self.stdout.write(f"{source}: its index was rebuilt")
+            for fault in faults:
+                self.stdout.write(f"{source}: {fault.what} is {fault.state}: {fault.path}")
+            count += len(faults)
+        if count:
+            raise CommandError(
+                f"{count} file(s) are damaged or missing. Restore originals from a backup, or add "
+                "them again. Then `verify --rebuild` mends the indexes."
+            )
+        self.stdout.write(f"The files of all {len(videos)} source(s) are sound.")
