@@ -13,6 +13,8 @@ from typing import IO
 from django.conf import settings
 from django.core.files import locks
 
+from indexing.media.files import written_whole
+
 CHUNK_BYTES = 1 << 20
 ABANDONED_SECONDS = 24 * 3600
 
@@ -87,10 +89,8 @@ def cached(path: Path, make: Callable[[], bytes]) -> Path:
     """The cache file at `path`, made first if it is missing."""
     if not path.exists():
         content = make()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            file.write(content)
-        Path(file.name).replace(path)
+        with written_whole(path) as partial:
+            partial.write_bytes(content)
     return path
 
 
