@@ -3,7 +3,6 @@
 import hashlib
 import json
 import mmap
-import os
 import struct
 from functools import lru_cache
 from pathlib import Path
@@ -110,17 +109,17 @@ def open_segment(path: Path) -> AnySegment:
     """The segment in the file, kept open for the next search unless the file changes."""
     try:
         status = path.stat()
-        return _load(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+        return _load(path, status.st_size, (status.st_ino, status.st_ctime_ns))
     except OSError as error:
         raise DamagedSegment(f"its index file cannot be read ({error.strerror})") from error
 
 
 @lru_cache(_KEPT_OPEN)
-def _load(path: Path, identity: tuple[int, ...]) -> AnySegment:
+def _load(path: Path, size: int, _identity: tuple[int, int]) -> AnySegment:
     """Map the file into memory. Kernels do not check bounds, so every byte is checked first."""
+    if size <= _PREAMBLE.size:
+        raise DamagedSegment("its index file is cut short")
     with path.open("rb") as file:
-        if os.fstat(file.fileno()).st_size <= _PREAMBLE.size:
-            raise DamagedSegment("its index file is cut short")
         content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     magic, version, header_size, checksum = _PREAMBLE.unpack_from(content)
     if magic == _MAGIC and version != FORMAT_VERSION:

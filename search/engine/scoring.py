@@ -12,7 +12,7 @@ from search.engine.matching import CELL, MATCH, MAX_CELLS, finest_level, gather,
 from search.engine.tuning import Tuning
 from search.engine.views import Query
 
-_COARSE_START = 22  # pixels; a hit at least so large on the next level up is first fitted there
+_SMALLEST_FIT = 22  # pixels; a hit that is smaller on a coarse level is only weighed there
 _LEVELS = 3
 _IN_VIEW = 0.5  # the share of a hit's evidence that a sample must show
 
@@ -42,7 +42,7 @@ def judge(
             continue
         under = cells[: gather(segment, query, hit, level, cells)]
         count = pair_off(segment, query, tuning, hit, level, under, matches)
-        if level == finest or side > _COARSE_START:
+        if level == finest or side > _SMALLEST_FIT:
             for _ in range(fits):
                 refit(query, tuning.stiffness, hit, level, matches[:count])
                 count = pair_off(segment, query, tuning, hit, level, under, matches)

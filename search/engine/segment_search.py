@@ -1,4 +1,4 @@
-"""Searches one segment. What it finds does not depend on any other."""
+"""Searches one segment. At a given effort, what it finds does not depend on any other."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
