@@ -66,6 +66,11 @@ class JobQuerySet(models.QuerySet[AnyJob]):
         """Free jobs that were stopped on purpose, which does not count as an attempt."""
         self.update(status=Job.Status.QUEUED, token=None, progress=0, attempts=F("attempts") - 1)
 
+    def cancel(self) -> int:
+        """End the unfinished jobs. A worker that has one learns of it at its next heartbeat."""
+        ended = {"status": Job.Status.CANCELLED, "finished": timezone.now()}
+        return self.unfinished().update(token=None, **ended)
+
 
 class Job(models.Model):
     class Status(models.TextChoices):
@@ -73,6 +78,7 @@ class Job(models.Model):
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
+        CANCELLED = "cancelled"
 
     queue: ClassVar[str]
     task: ClassVar[str]  # the dotted name of a function that takes the job's id
