@@ -1,6 +1,7 @@
 """The pixels of any frame of any source, and cached pictures of them."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -66,3 +67,9 @@ def thumbnail(video: Video) -> Path:
         return encode_picture(frame_pixels(video, 0), "jpeg", THUMBNAIL_SIDE)
 
     return cached(video.cache_folder / "thumbnail.jpg", draw)
+
+
+def survey_for_viewing(video: Video, encoded: bool) -> "Survey":
+    """With `encoded`, every piece is a new encoding, which plays through any damage."""
+    survey = load_survey(video)
+    return replace(survey, playback="encode") if encoded else survey

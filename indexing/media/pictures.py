@@ -10,6 +10,7 @@ from typing import BinaryIO, Literal
 
 import numpy as np
 import pillow_heif
+from isal import isal_zlib
 from PIL import ExifTags, Image, ImageOps
 
 from indexing.media.errors import UnreadableMedia
@@ -21,6 +22,7 @@ Image.MAX_IMAGE_PIXELS = MAX_PICTURE_PIXELS
 # Naming the formats keeps Pillow away from those, such as EPS, that run other programs.
 _FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "BMP", "GIF")
 _DECODING_ERRORS = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, struct.error)
+_PNG_RGB = _PNG_ROW_MINUS_ROW_ABOVE = 2
 
 
 def read_picture(source: Path | BinaryIO) -> np.ndarray:
@@ -64,10 +66,29 @@ def encode_picture(
     image = Image.fromarray(pixels)
     if longest_side is not None:
         image.thumbnail((longest_side, longest_side))
+    if format == "png":
+        return _png(np.asarray(image.convert("RGB")))
     encoded = io.BytesIO()
-    # Someone is waiting for the frame, so a PNG is packed quickly, not tightly.
-    image.save(encoded, format, quality=88, compress_level=1)
+    image.save(encoded, format, quality=88)
     return encoded.getvalue()
+
+
+def _png(pixels: np.ndarray) -> bytes:
+    """Someone is waiting for the frame, and Pillow takes ten times as long for the same size."""
+    height, width, _ = pixels.shape
+    rows = pixels.reshape(height, -1)
+    filtered = np.empty((height, 1 + 3 * width), np.uint8)
+    filtered[:, 0], filtered[0, 1:] = _PNG_ROW_MINUS_ROW_ABOVE, rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    chunks = (
+        b"IHDR" + struct.pack(">IIBBxxx", width, height, 8, _PNG_RGB),
+        b"IDAT" + isal_zlib.compress(filtered.data, 2),
+        b"IEND",
+    )
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        (len(chunk) - 4).to_bytes(4) + chunk + isal_zlib.crc32(chunk).to_bytes(4)
+        for chunk in chunks
+    )
 
 
 @contextmanager

@@ -24,7 +24,7 @@ from indexing.media.files import written_whole
 from indexing.media.limits import MAX_VIDEO_PIXELS, check_size
 from indexing.media.ordering import find_order
 from indexing.media.packets import Scan, having, scan_packets
-from indexing.media.timeline import Timeline, read_timeline
+from indexing.media.timeline import UNCERTAIN_TIMES, Timeline, read_timeline, uncertain_times
 
 FORMAT_VERSION = 1
 _SLICE_SECONDS = 300
@@ -57,6 +57,7 @@ class Survey:
     stream_index: int
     packet_of_frame: np.ndarray
     packets: np.ndarray  # of packets.PACKET
+    times_are_counted: bool = False  # not read from timestamps, so a hole moves all later ones
 
     @property
     def width(self) -> int:
@@ -88,6 +89,12 @@ class Survey:
         """The seconds at which a run of frames starts and ends."""
         end = self.times[frames.stop] if frames.stop < self.frame_count else self.duration
         return float(self.times[frames.start]), float(end)
+
+    def doubts_after_loss(self, seconds: float) -> list[str]:
+        """What the user must be told of the times that follow frames which did not decode."""
+        doubt = uncertain_times(seconds)
+        is_told = any(each.startswith(UNCERTAIN_TIMES) for each in self.warnings)
+        return [doubt] if self.times_are_counted and not is_told else []
 
     def slices(self) -> list[range]:
         """Consecutive runs of frames that cover the video, each a short job to index."""

@@ -13,6 +13,7 @@ from indexing.media.ordering import Order
 from indexing.media.packets import Scan, having
 
 ASSUMED_FRAME_RATE = 25.0
+UNCERTAIN_TIMES = "The file has no timestamps to say how much the damage took"
 _MAX_FRAME_RATE = 1000  # encoders that do not know the rate write their clock's instead
 
 
@@ -82,6 +83,10 @@ def read_timeline(
         warnings.append(f"The file may be damaged: its last {unread:,} bytes gave no frames.")
     assumed = ASSUMED_FRAME_RATE if is_assumed else None
     return Timeline(packet_of_frame, times, duration, tuple(missing), assumed, tuple(warnings))
+
+
+def uncertain_times(since: float) -> str:
+    return f"{UNCERTAIN_TIMES}, so times after {timing.clock(since)} are uncertain."
 
 
 def _stamps(
