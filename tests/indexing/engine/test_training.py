@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from indexing.engine import draft
 from indexing.engine.run_table import NO_ANCHOR, choose_anchors, patch_shown, tabulate_runs
-from indexing.engine.segment import DamagedSegment, open_segment
+from indexing.engine.segment import open_segment
 from tests.planting import badge, index, photograph, plant
 
 ROOM = photograph("rocket")
@@ -89,22 +89,3 @@ def test_runs_read_back_and_anchors_are_wanted_samples_that_show_the_patch(stret
     for patch, anchor in enumerate(choose_anchors(words, lasts, 4, wanted)):
         choices = [n for n, each in enumerate(shown) if each == patch and wanted[n]]
         assert anchor == max(choices, key=lambda n: n & -n or NO_ANCHOR, default=NO_ANCHOR)
-
-
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    return index(tmp_path_factory.mktemp("saved"), [ROOM[100:160, 120:200].copy()]).segments[0]
-
-
-@given(st.data())
-def test_a_cut_or_altered_file_is_refused(saved, data):
-    content = bytearray(saved.read_bytes())
-    at = data.draw(st.integers(0, 30) | st.integers(0, len(content) - 1))
-    if flipped := data.draw(st.sampled_from([0, 1, 16, 128])):
-        content[at] ^= flipped
-    else:
-        del content[at:]
-    damaged = saved.with_name(f"{at}-{flipped}")
-    damaged.write_bytes(content)
-    with pytest.raises(DamagedSegment):
-        open_segment(damaged)

@@ -1,0 +1,78 @@
+"""The readers of an index's files refuse whatever is not exactly what was written."""
+
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from indexing.engine.profiles import DEFAULT, PAPER
+from indexing.engine.segment import DamagedSegment, open_segment
+from indexing.media.errors import UnreadableMedia
+from indexing.media.survey import Survey, survey_video
+from tests.planting import index, photograph
+
+NUMBERS = itertools.count()
+
+
+@st.composite
+def harmed(draw, content):
+    """The bytes cut short, lengthened, or with a bit flipped or a stretch overwritten or lost."""
+    at = draw(st.integers(0, 64) | st.integers(0, len(content) - 1))
+    junk = draw(st.binary(min_size=1, max_size=40) | st.just(bytes(512)))
+    flipped = bytes([content[at] ^ 1 << draw(st.integers(0, 7))])
+    start, rest = content[:at], content[at + len(junk) :]
+    choices = [start, content + junk, start + flipped + content[at + 1 :], start + junk + rest]
+    result = draw(st.sampled_from([*choices, start + rest]))
+    assume(result != content)
+    return result
+
+
+def beside(path, content):
+    copy = path.with_name(f"harmed-{next(NUMBERS)}")
+    copy.write_bytes(content)
+    return copy
+
+
+@pytest.fixture(scope="module", params=[DEFAULT, PAPER], ids=["default", "paper"])
+def segment(tmp_path_factory, request):
+    frames = [photograph("rocket")[100:160, 120:200].copy()]
+    return index(tmp_path_factory.mktemp("index"), frames, profile=request.param).segments[0]
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory, badge_video):
+    path = tmp_path_factory.mktemp("index") / "frames.npz"
+    survey_video(badge_video).save(path)
+    return path
+
+
+@settings(max_examples=300)
+@given(st.data())
+def test_a_harmed_segment_is_refused(segment, data):
+    with pytest.raises(DamagedSegment):
+        open_segment(beside(segment, data.draw(harmed(segment.read_bytes()))))
+
+
+def test_a_segment_that_is_harmed_while_open_is_refused_from_then_on(segment):
+    copy = beside(segment, segment.read_bytes())
+    assert open_segment(copy).patch_count
+    with copy.open("r+b") as file:
+        file.seek(-1, 2)
+        file.write(b"\x01")
+    with pytest.raises(DamagedSegment):
+        open_segment(copy)
+
+
+@settings(max_examples=300)
+@given(st.data())
+def test_a_harmed_frame_table_is_refused_or_reads_the_same(table, data):
+    try:
+        read = Survey.load(beside(table, data.draw(harmed(table.read_bytes()))))
+    except UnreadableMedia:
+        return
+    sound = Survey.load(table)  # the harm fell on a part of the archive that nothing reads
+    assert (read.display, read.duration) == (sound.display, sound.duration)
+    assert np.array_equal(read.times, sound.times)
+    assert read.packets.tobytes() == sound.packets.tobytes()
