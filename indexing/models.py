@@ -90,9 +90,9 @@ class VideoQuerySet(models.QuerySet["Video"]):
         forests = Forest.objects.annotate(frames_done=Sum(job, output_field=FloatField()))
         return self.prefetch_related(Prefetch("forests", forests.order_by("pk")))
 
-    def with_status(self, status: str) -> Self:
+    def with_status(self, *statuses: str) -> Self:
         newest = Forest.objects.filter(video=OuterRef("pk")).order_by("-pk").values("status")[:1]
-        return self.alias(newest_status=Subquery(newest)).filter(newest_status=status)
+        return self.alias(newest_status=Subquery(newest)).filter(newest_status__in=statuses)
 
 
 class Video(DatedFile):
@@ -128,6 +128,13 @@ class Video(DatedFile):
     survey_sha256 = models.CharField(max_length=64, blank=True, editable=False)
     missing = models.JSONField(default=list, help_text="[start, end] seconds that have no frames.")
     warnings = models.JSONField(default=list)
+    # What the file left unsaid, and what a person has said in its place.
+    assumed_frame_rate = models.FloatField(null=True)
+    assumed_square_pixels = models.BooleanField(default=False)
+    doubtful_shape = models.BooleanField(default=False, help_text="It is probably squeezed.")
+    stated_frame_rate = models.FloatField(null=True)
+    stated_aspect = models.FloatField(null=True, help_text="Width over height, upright.")
+    revision = models.PositiveIntegerField(default=0, help_text="Counts changes to those two.")
 
     suggested_query = models.JSONField(null=True, editable=False)  # the demo's {"frame", "box"}
     # Names its folders. An id could be given out again after a backup is restored.
@@ -158,6 +165,23 @@ class Video(DatedFile):
     @property
     def all_warnings(self) -> list[str]:
         return [*self.warnings, *self.forest.warnings]
+
+    @property
+    def lost(self) -> list[list[float]]:
+        """[start, end] seconds that are missing from the file or did not decode."""
+        spans = [*self.missing, *(span for forest in self.forests.all() for span in forest.lost)]
+        joined: list[list[float]] = []
+        for start, end in sorted(map(tuple, spans)):
+            if joined and start <= joined[-1][1]:
+                joined[-1][1] = max(joined[-1][1], end)
+            else:
+                joined.append([start, end])
+        return joined
+
+    @property
+    def cache_buster(self) -> str:
+        """Ends the addresses of its pictures, so that no browser shows one from before a change."""
+        return f"?revision={self.revision}" if self.revision else ""
 
     @property
     def original(self) -> Path:
@@ -246,6 +270,7 @@ class Forest(models.Model):
         INDEXING = "indexing"
         READY = "ready"
         FAILED = "failed"
+        CANCELLED = "cancelled"
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="forests")
     profile = models.CharField(max_length=50)
@@ -280,7 +305,7 @@ class Forest(models.Model):
     @property
     def progress(self) -> float:
         """From 0 to 1. Unfinished forests must come from `VideoQuerySet.with_forests`."""
-        if self.finished:
+        if self.finished and self.status != self.Status.CANCELLED:
             return 1.0
         return (getattr(self, "frames_done", None) or 0) / (self.video.frame_count or 1)
 

@@ -242,4 +242,5 @@ def _open(
         Forest.Status.QUEUED.value: "Waiting to be indexed.",
         Forest.Status.INDEXING.value: "Still being indexed.",
         Forest.Status.FAILED.value: f"Indexing failed: {forest.error}",
+        Forest.Status.CANCELLED.value: "Its indexing was cancelled.",
     }[forest.status]
