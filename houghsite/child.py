@@ -4,6 +4,7 @@ Each leads a process group of its own. None computes anything before it forks it
 because a parent that has used OpenCV's or numba's threads hangs its children.
 """
 
+import logging
 import os
 import resource
 import signal
@@ -60,9 +61,15 @@ def _load_views(_worker: object) -> None:
 
 
 def _warm_search_worker(**_signal: Any) -> None:
-    from search.running import warm_up
+    from indexing import pulse
 
-    warm_up()
+    with pulse.warming_up("search"):  # which takes minutes if the kernels must be compiled
+        from search.running import warm_up
+
+        try:
+            warm_up()
+        except OSError as error:  # it writes a file, and the disk may be full
+            logging.warning("The first search will be slow: %s", error)
 
 
 def _run_cluster(queue: str) -> None:

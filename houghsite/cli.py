@@ -9,6 +9,8 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
+from indexing.space import DISK_FULL, is_for_lack_of_space
+
 # These either look after the schema themselves or do not use the database.
 UNMIGRATED = {
     *("benchmark", "check", "compile_kernels"),
@@ -30,6 +32,15 @@ def main() -> None:
         set_up()
     except (ImproperlyConfigured, ValueError) as error:  # a bad environment variable
         sys.exit(f"houghsite: {error}")
+    try:
+        _run_command()
+    except Exception as error:
+        if not is_for_lack_of_space(error):
+            raise
+        sys.exit(f"houghsite: {DISK_FULL} Make room, and run this again.")
+
+
+def _run_command() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     if command not in UNMIGRATED and not {"-h", "--help", "--version"} & set(sys.argv):
         from houghsite.database import migrate_if_needed

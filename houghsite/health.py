@@ -5,19 +5,20 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 
-from indexing import pulse
-from indexing.models import IndexJob
-from search.models import SearchJob
+from indexing import jobs, pulse
+from indexing.space import is_disk_full
 
 
 def silent_queues() -> list[str]:
-    return [job.queue for job in (IndexJob, SearchJob) if not pulse.is_alive(job.queue)]
+    return [queue for queue in jobs.queues() if not pulse.is_alive(queue)]
 
 
 @login_not_required
 @never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
     connection.ensure_connection()
+    if is_disk_full():
+        return HttpResponse("the disk is full\n", content_type="text/plain", status=503)
     if silent := silent_queues():
         message = f"waiting for workers: {', '.join(silent)}\n"
         return HttpResponse(message, content_type="text/plain", status=503)

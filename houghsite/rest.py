@@ -1,6 +1,5 @@
 """Conventions that hold for the whole REST API."""
 
-import errno
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,6 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from indexing.media.errors import UnreadableMedia
+from indexing.space import DISK_FULL, is_for_lack_of_space
 
 
 class Pages(PageNumberPagination):
@@ -36,6 +36,8 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
     """Answer the failures that any call can meet with their cause, in DRF's usual shape."""
     from rest_framework.views import exception_handler  # which loads this module's classes
 
+    if is_for_lack_of_space(error):
+        return Response({"detail": DISK_FULL}, status.HTTP_507_INSUFFICIENT_STORAGE)
     if isinstance(error, UnreadableMedia):
         return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
     if isinstance(error, TooManyFilesSent):
@@ -44,7 +46,4 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
             "Split the folder, or load it with the ingest command."
         )
         return Response({"file": [message]}, status.HTTP_400_BAD_REQUEST)
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        message = "The server's disk is full."
-        return Response({"detail": message}, status.HTTP_507_INSUFFICIENT_STORAGE)
     return exception_handler(error, context)

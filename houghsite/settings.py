@@ -123,12 +123,18 @@ AUTH_PASSWORD_VALIDATORS = [
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "tmp"
 DATA_UPLOAD_MAX_NUMBER_FILES = 5000
 
+# docs/jobs.md explains these.
+LEASE_SECONDS = env.float("HOUGHSITE_LEASE_SECONDS", 20)
+SILENCE_SECONDS = env.float("HOUGHSITE_SILENCE_SECONDS", 25)
+STALL_SECONDS = env.float("HOUGHSITE_STALL_SECONDS", 300)
+
 Q_CLUSTER = {
     "name": "indexing",
     "orm": "default",
     "workers": env.int("HOUGHSITE_INDEXING_WORKERS", min(os.cpu_count() or 1, 4)),
-    "timeout": 3600,
-    "retry": 3700,
+    # A job watches its own progress, so a long one is never cut off for its length.
+    "timeout": 7 * 24 * 3600,
+    "retry": 8 * 24 * 3600,
     "queue_limit": 1,
     # Job rows hold the outcome and count the attempts, so a message is never worth keeping.
     "save_limit": -1,
@@ -162,8 +168,8 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
-        "VideoStatus": "indexing.models.Forest.Status",
-        "SearchStatus": "indexing.jobs.Job.Status",
+        "VideoStatus": "indexing.stopping.VIDEO_STATUSES",
+        "SearchStatus": "indexing.stopping.JOB_STATUSES",
     },
 }
 

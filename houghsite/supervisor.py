@@ -13,14 +13,15 @@ import sys
 import time
 from contextlib import suppress
 
+from django.conf import settings
+from django.db import DatabaseError
 from django_q.brokers import get_broker
 
-from indexing import pulse
-from indexing.jobs import Job, holder_name
+from indexing import jobs, pulse
 
 logger = logging.getLogger(__name__)
 
-FIRST_PULSE_SECONDS = 600  # a search worker may have to compile its kernels first
+STARTING_SECONDS = 15  # allowed for the first pulse, beyond the usual silence
 RESENT_AT_ONCE = 50
 
 
@@ -45,20 +46,14 @@ class Child:
     def tend(self) -> None:
         if fault := self.fault():
             logger.warning("Restarting the %s process: %s.", self.role, fault)
-            self.restart()
+            self.stop()
+            self.start()
 
     def fault(self) -> str | None:
         status = self.process.poll()
         return None if status is None else f"it ended with status {status}"
 
-    def restart(self) -> None:
-        self._kill()
-        self.start()
-
     def stop(self) -> None:
-        self._kill()
-
-    def _kill(self) -> None:
         # Work is published atomically, so there is nothing to gain by waiting for it.
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
@@ -66,41 +61,37 @@ class Child:
 
 
 class Cluster(Child):
-    """The workers of one kind of job."""
-
-    def __init__(self, model: type[Job]) -> None:
-        self.model = model
-        super().__init__(model.queue)
+    """The workers of one queue, whose name is the role. They do every kind of job that names it."""
 
     def start(self) -> None:
         pulse.forget(self.role)
-        self.last_pulse: float | None = None
-        self.deadline = time.monotonic() + FIRST_PULSE_SECONDS
+        self.last_pulse = pulse.latest(self.role)
+        self.deadline = time.monotonic() + STARTING_SECONDS + settings.SILENCE_SECONDS
         super().start()
 
     def tend(self) -> None:
         super().tend()
         # While messages wait, a lost one cannot be told from a slow one, and more would not help.
         if get_broker(self.role).queue_size() == 0:
-            for job in self.model.objects.claimable().only("pk")[:RESENT_AT_ONCE]:
-                job.enqueue()
+            for model in jobs.job_models():
+                if model.queue == self.role:
+                    for job in model.objects.claimable().only("pk")[:RESENT_AT_ONCE]:
+                        job.enqueue()
             pulse.ask_if_due(self.role)
 
     def fault(self) -> str | None:
         # Timed on the monotonic clock, so that a sleeping laptop does not look like a stall.
         if (latest := pulse.latest(self.role)) != self.last_pulse:
             self.last_pulse = latest
-            self.deadline = time.monotonic() + pulse.SILENCE_SECONDS
+            self.deadline = time.monotonic() + settings.SILENCE_SECONDS
         if time.monotonic() > self.deadline:
             return "its workers stopped answering"
         return super().fault()
 
-    def restart(self) -> None:
-        self._kill()
-        self.model.objects.held_by(holder_name(self.process.pid)).expire()
-        self.start()
-
     def stop(self) -> None:
         super().stop()
         pulse.forget(self.role)
-        self.model.objects.held_by(holder_name(self.process.pid)).hand_back()
+        try:
+            jobs.release(jobs.holder_name(self.process.pid))
+        except DatabaseError as error:  # then their leases lapse instead
+            logger.warning("Could not free the %s jobs: %s", self.role, error)

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
+from django.conf import settings
 from django.db.models import Count, Sum
 from django.utils import timezone
 
@@ -19,16 +21,17 @@ from indexing.jobs import Lease
 from indexing.library import delete_forests, remove_folders
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import picture_time, picture_warnings, read_picture
-from indexing.media.survey import survey_video
 from indexing.media.timing import clock
 from indexing.media.video import read_samples
 from indexing.models import Forest, IndexJob, Segment, Still, TimeSource, Video
-from indexing.storage import sha256_of
+from indexing.probing import deadly_pictures
+from indexing.space import WAITING_FOR_SPACE, is_for_lack_of_space
+from indexing.storage import sync_folder
+from indexing.surveying import SURVEYED_FIELDS, keep_survey, survey_as_stated
 
 STILLS_PER_SLICE = 100
-SURVEYED_FIELDS = (
-    *("width", "height", "frame_count", "duration"),
-    *("survey_sha256", "missing", "warnings"),
+SLOWEST_SURVEY = (
+    2e6  # bytes a second. A survey reports no progress, and slower means that it hangs.
 )
 
 
@@ -48,6 +51,10 @@ def _work(lease: Lease[IndexJob]) -> None:
             _survey(lease, video)
         else:
             _train(lease, forest)
+    except Exception as error:
+        if is_for_lack_of_space(error):
+            Forest.objects.filter(pk=forest.pk, finished=None).update(error=WAITING_FOR_SPACE)
+        raise
     finally:
         # Whoever deleted them may have cleared their folders before our last write.
         if not Forest.objects.filter(pk=forest.pk).exists():
@@ -58,7 +65,12 @@ def _work(lease: Lease[IndexJob]) -> None:
 
 def _survey(lease: Lease[IndexJob], video: Video) -> None:
     stills = list(video.stills.all())
-    slices = _survey_stills(video, stills) if video.is_stills else _survey_video(video)
+    if video.is_stills:
+        slices = _survey_stills(lease, video, stills)
+    else:
+        lease.report(0, extra_seconds=video.size / SLOWEST_SURVEY)
+        slices = _survey_video(video)
+    sync_folder(video.index_folder)
     with lease.finishing():
         save_times(video, stills)
         video.save(update_fields=SURVEYED_FIELDS)
@@ -69,19 +81,19 @@ def _survey(lease: Lease[IndexJob], video: Video) -> None:
 
 
 def _survey_video(video: Video) -> list[range]:
-    survey = survey_video(video.original)
-    survey.save(video.survey_path)
-    video.survey_sha256 = sha256_of(video.survey_path)
-    video.width, video.height = survey.width, survey.height
-    video.frame_count, video.duration = survey.frame_count, survey.duration
-    video.missing, video.warnings = survey.missing, list(survey.warnings)
+    survey = survey_as_stated(video)
+    keep_survey(video, survey)
     video.warnings += propose_time(video, survey.recorded, TimeSource.METADATA)
     return survey.slices()
 
 
-def _survey_stills(video: Video, stills: list[Still]) -> list[range]:
+def _survey_stills(lease: Lease[IndexJob], video: Video, stills: list[Still]) -> list[range]:
     video.warnings, doubts = [], []
+    deadly = _deadly(lease, stills)
     for still in stills:
+        lease.report(0)
+        if still.original in deadly:
+            continue
         doubts += propose_time(still, picture_time(still.original), TimeSource.EXIF)
         with suppress(UnreadableMedia):  # training will say why
             video.warnings += [f"{still}: {each}" for each in picture_warnings(still.original)]
@@ -90,6 +102,14 @@ def _survey_stills(video: Video, stills: list[Still]) -> list[range]:
     count = math.ceil(len(stills) / STILLS_PER_SLICE)
     edges = [len(stills) * number // count for number in range(count + 1)]
     return [range(*pair) for pair in pairwise(edges)]
+
+
+def _deadly(lease: Lease[IndexJob], stills: list[Still]) -> set[Path]:
+    """After a failed attempt, the originals that must be left out so that the rest are indexed."""
+    if lease.job.attempts == 1:
+        return set()
+    originals = dict.fromkeys(still.original for still in stills)
+    return deadly_pictures(originals, settings.STALL_SECONDS / 2, lambda: lease.report(0))
 
 
 def _train(lease: Lease[IndexJob], forest: Forest) -> None:
@@ -103,7 +123,7 @@ def _train(lease: Lease[IndexJob], forest: Forest) -> None:
             video.original, survey, frames, forest.samples_per_second, lost.append
         )
     else:
-        samples = _read_stills(stills)
+        samples = _read_stills(stills, _deadly(lease, stills))
 
     def reported() -> Iterator[Sample]:
         for sample in samples:
@@ -126,9 +146,12 @@ def _train(lease: Lease[IndexJob], forest: Forest) -> None:
             forest.save(update_fields=["lost"])
 
 
-def _read_stills(stills: list[Still]) -> Iterator[Sample]:
+def _read_stills(stills: list[Still], deadly: set[Path]) -> Iterator[Sample]:
     """Decode each still, noting on it its size or why it cannot be read."""
     for still in stills:
+        if still.original in deadly:
+            still.error = "The picture crashes or hangs the decoder."
+            continue
         try:
             pixels = read_picture(still.original)
         except UnreadableMedia as error:
@@ -161,6 +184,7 @@ def _write_segments(forest: Forest, samples: Iterator[Sample]) -> list[Segment]:
                 patch_count=segment.patch_count,
             )
         )
+    sync_folder(forest.folder)
     return rows
 
 
@@ -174,7 +198,9 @@ def _settle_forest(job: IndexJob) -> None:
     forest.size, forest.patch_count = totals["size"], totals["patches"]
     if video.is_stills and (first := video.stills.exclude(width=None).first()):
         Video.objects.filter(pk=video.pk).update(width=first.width, height=first.height)
+    forest.error = ""
     if not forest.jobs.unfinished().exists():
+        _remove_partial_files(forest)
         forest.finished = timezone.now()
         unreadable = video.stills.exclude(error="").values_list("name", "error")
         problems = [f"{name}: {error}" for name, error in unreadable]
@@ -190,6 +216,14 @@ def _settle_forest(job: IndexJob) -> None:
     forest.save()
 
 
+def _remove_partial_files(forest: Forest) -> None:
+    """Those of killed workers. The frame table's folder is shared with other profiles' workers."""
+    others = IndexJob.objects.filter(forest__video=forest.video).unfinished()
+    folder = forest.folder if others.exists() else forest.video.index_folder
+    for path in list(folder.rglob("*.partial")):
+        path.unlink(missing_ok=True)
+
+
 def _warnings(forest: Forest) -> list[str]:
     warnings = []
     if forest.lost:
@@ -198,6 +232,8 @@ def _warnings(forest: Forest) -> list[str]:
             f"Damaged: {seconds:.1f} s could not be decoded and will not be searched, "
             f"the first of it at {clock(forest.lost[0][0])}."
         )
+        with suppress(UnreadableMedia):
+            warnings += load_survey(forest.video).doubts_after_loss(forest.lost[0][0])
     if not forest.patch_count:
         warnings.append("It is too small or too plain to hold anything that a search could match.")
     return warnings

@@ -1,23 +1,20 @@
-"""Takes in footage from the server's own disk, and indexes it without a cluster."""
+"""Takes in footage from the server's own disk."""
 
 import os
-import time
-from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
 from django.conf import settings
-from django.db import connection
 
-from indexing import jobs
-from indexing.building import run_job
-from indexing.library import Details, add_footage, is_still
+from indexing.library import Details, Refused, add_footage
 from indexing.media.kinds import is_clutter
-from indexing.models import IndexJob, Video
-
-POLL_SECONDS = 0.25
+from indexing.models import Video
+from indexing.recognising import is_footage, is_program, is_still
+from indexing.uploads.store import LARGEST_BYTES, SIZE_LIMIT
+from indexing.working import index_here  # noqa: F401
 
 
 @dataclass(frozen=True)
@@ -33,6 +30,8 @@ class Source:
 
     def _opened(self) -> Iterator[tuple[str, IO[bytes]]]:
         for path in self.files:
+            if path.stat().st_size > LARGEST_BYTES:
+                raise Refused(SIZE_LIMIT)
             with path.open("rb") as file:
                 yield path.name, file
 
@@ -47,32 +46,42 @@ class Walk:
     _seen: set[Path] = field(default_factory=set)
 
     def add(self, path: Path) -> None:
-        try:
+        """A file that is named is taken for footage, whatever it looks like."""
+        with self._noting_errors(path):
             if path.is_dir():
-                self._add_folder(path)
+                self._add_folder(path, near_player=False)
             elif self._is_readable(path):
                 self.sources.append(Source(path, [path]))
-        except OSError as error:
-            self.unreadable[path] = error.strerror or str(error)
 
-    def _add_folder(self, folder: Path) -> None:
+    def _add_folder(self, folder: Path, near_player: bool) -> None:
         if folder.resolve() in self._seen:  # links can form a loop
             return
         self._seen.add(folder.resolve())
-        stills = []
-        for path in sorted(folder.iterdir()):
-            if is_clutter(path.name) or path.resolve() == settings.DATA_DIR:
-                self.skipped.append(path)
-            elif path.is_dir():
-                self.add(path)
-            elif not self._is_readable(path):
-                continue
-            elif is_still(path.name, path):
-                stills.append(path)
-            else:
-                self.sources.append(Source(path, [path]))
+        paths, stills = sorted(folder.iterdir()), []
+        near_player = near_player or any(is_program(path.name) for path in paths)
+        for path in paths:
+            with self._noting_errors(path):
+                if _is_passed_over(path):
+                    self.skipped.append(path)
+                elif path.is_dir():
+                    self._add_folder(path, near_player)
+                elif not self._is_readable(path):
+                    continue
+                elif not is_footage(path, near_player):
+                    self.skipped.append(path)
+                elif is_still(path.name, path):
+                    stills.append(path)
+                else:
+                    self.sources.append(Source(path, [path]))
         if stills:
             self.sources.append(Source(folder, stills))
+
+    @contextmanager
+    def _noting_errors(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.unreadable[path] = error.strerror or str(error)
 
     def _is_readable(self, path: Path) -> bool:
         if not path.exists():
@@ -84,30 +93,7 @@ class Walk:
         return path not in self.unreadable
 
 
-def index_here(video_ids: Collection[int], on_progress: Callable[[], None]) -> None:
-    """Work on these videos' jobs until none is left, beside any workers that are doing so too."""
-    threads = max(settings.Q_CLUSTER["workers"], 1)
-    wanted = IndexJob.objects.filter(forest__video__in=video_ids)
-    running: dict[Future[None], int] = {}
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            while running or wanted.unfinished().exists():
-                free = wanted.claimable().exclude(pk__in=running.values())
-                for pk in free.values_list("pk", flat=True)[: threads - len(running)]:
-                    running[pool.submit(_run_on_thread, pk)] = pk
-                if not running:  # others hold the rest, and either finish or let their lease lapse
-                    time.sleep(POLL_SECONDS)
-                for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
-                    del running[future]
-                    future.result()
-                on_progress()
-        finally:
-            # After Ctrl-C this is what stops the threads, and lets the next run start at once.
-            wanted.held_by(jobs.HOLDER).hand_back()
-
-
-def _run_on_thread(pk: int) -> None:
-    try:
-        run_job(pk)
-    finally:
-        connection.close()
+def _is_passed_over(path: Path) -> bool:
+    """Whether it is skipped unopened. Other files with clutter's names may be misnamed footage."""
+    can_be_opened = path.is_file() and os.access(path, os.R_OK)
+    return (is_clutter(path.name) and not can_be_opened) or path.resolve() == settings.DATA_DIR

@@ -12,21 +12,25 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
-from typing import Any, ClassVar, Generic, Self, TypeVar, cast
+from typing import IO, Any, ClassVar, Generic, Self, TypeVar, cast
 
+from django.apps import apps
+from django.conf import settings
 from django.db import DatabaseError, connection, models, transaction
 from django.db.models import F, Q
+from django.db.models.functions import Greatest
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from indexing import pulse
+from indexing import black_box, pulse
 from indexing.media.errors import UnreadableMedia
+from indexing.space import WAITING_FOR_SPACE, is_for_lack_of_space
 
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=20)
 HEARTBEAT_SECONDS = 1
-MAX_ATTEMPTS = 3
+MAX_FAULTS = 3  # from this attempt on, an error, a crash or a hang is final
+MAX_ATTEMPTS = 10  # a kill says little about the job, but may mean that it exhausts the memory
 
 AnyJob = TypeVar("AnyJob", bound="Job")
 
@@ -52,24 +56,33 @@ class JobQuerySet(models.QuerySet[AnyJob]):
         return self.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
 
     def claimable(self) -> Self:
-        lapsed = Q(status=Job.Status.RUNNING, lease_expires__lte=timezone.now())
-        return self.filter(Q(status=Job.Status.QUEUED) | lapsed).order_by("created")
+        """A running job is free when its lease lapses, and a postponed one when its wait ends."""
+        is_due = Q(lease_expires=None) | Q(lease_expires__lte=timezone.now())
+        return self.unfinished().filter(is_due).order_by("created")
+
+    def postponed(self) -> Self:
+        return self.filter(status=Job.Status.QUEUED, lease_expires__gt=timezone.now())
 
     def held_by(self, holder: str) -> Self:
         return self.filter(status=Job.Status.RUNNING, holder=holder)
 
-    def expire(self) -> None:
+    def expire(self, **fields: Any) -> None:
         """Free the jobs for another attempt."""
-        self.update(status=Job.Status.QUEUED, token=None, progress=0)
+        freed = {"status": Job.Status.QUEUED, "token": None, "progress": 0, "lease_expires": None}
+        self.update(**(freed | fields))
 
-    def hand_back(self) -> None:
-        """Free jobs that were stopped on purpose, which does not count as an attempt."""
-        self.update(status=Job.Status.QUEUED, token=None, progress=0, attempts=F("attempts") - 1)
+    def hand_back(self, **fields: Any) -> None:
+        """Free jobs that were stopped through no fault of theirs, which costs no attempt."""
+        self.expire(attempts=Greatest(F("attempts") - 1, 0), **fields)
+
+    def wait_for_space(self) -> None:
+        soon = timezone.now() + timedelta(seconds=settings.LEASE_SECONDS / 2)
+        self.hand_back(error=WAITING_FOR_SPACE, lease_expires=soon)
 
     def cancel(self) -> int:
         """End the unfinished jobs. A worker that has one learns of it at its next heartbeat."""
         ended = {"status": Job.Status.CANCELLED, "finished": timezone.now()}
-        return self.unfinished().update(token=None, **ended)
+        return self.unfinished().update(token=None, lease_expires=None, error="", **ended)
 
 
 class Job(models.Model):
@@ -112,10 +125,15 @@ class Lease(Generic[AnyJob]):
         self._row = type(job).objects.filter(pk=job.pk, token=job.token)
         self._progress = 0.0
         self._lost = False
+        self._allowance: float | None = None  # seconds until the next report; None once applied
 
-    def report(self, progress: float) -> None:
-        """Leave the progress for the next heartbeat. Raises LeaseLost if the work is in vain."""
+    def report(self, progress: float, extra_seconds: float = 0) -> None:
+        """Leave the progress for the next heartbeat. Raises LeaseLost if the work is in vain.
+
+        Work that makes no report for STALL_SECONDS, and `extra_seconds` more, is taken to hang.
+        """
         self._progress = progress
+        self._allowance = settings.STALL_SECONDS + extra_seconds
         if self._lost:
             raise LeaseLost
 
@@ -130,7 +148,7 @@ class Lease(Generic[AnyJob]):
     def finishing(self, **fields: Any) -> Iterator[None]:
         """Like `writing`, and the job is done when the transaction commits."""
         ended = {"status": Job.Status.DONE, "progress": 1, "finished": timezone.now()}
-        with self.writing(token=None, **(ended | fields)):
+        with self.writing(token=None, lease_expires=None, **({"error": ""} | ended | fields)):
             yield
             if self._on_finish:
                 self._on_finish(self.job)
@@ -139,14 +157,18 @@ class Lease(Generic[AnyJob]):
         with self.finishing(status=Job.Status.FAILED, error=error):
             pass
 
-    def retry(self) -> None:
-        self._row.expire()
+    def retry(self, error: str) -> None:
+        self._row.expire(error=error)
         self.job.enqueue()
 
+    def wait_for_space(self) -> None:
+        self._row.wait_for_space()
+
     @contextmanager
-    def kept_alive(self) -> Iterator[None]:
+    def kept_alive(self, box: IO[str]) -> Iterator[None]:
         ended = threading.Event()
-        heart = threading.Thread(target=self._beat_until, args=[ended], daemon=True)
+        black_box.end_process_after(settings.STALL_SECONDS, box)
+        heart = threading.Thread(target=self._beat_until, args=[ended, box], daemon=True)
         heart.start()
         try:
             yield
@@ -155,13 +177,16 @@ class Lease(Generic[AnyJob]):
             heart.join()
 
     def _renew(self, **fields: Any) -> None:
-        if not self._row.update(lease_expires=_lease_end(), **fields):
+        if not self._row.update(**({"lease_expires": _lease_end()} | fields)):
             self._lost = True
             raise LeaseLost
 
-    def _beat_until(self, ended: threading.Event) -> None:
+    def _beat_until(self, ended: threading.Event, box: IO[str]) -> None:
         with suppress(LeaseLost):
             while not ended.wait(HEARTBEAT_SECONDS):
+                allowance, self._allowance = self._allowance, None
+                if allowance:
+                    black_box.end_process_after(allowance, box)
                 if os.environ.get("Q_CLUSTER_NAME"):  # a busy cluster cannot answer messages
                     pulse.beat(self.job.queue)
                 try:
@@ -172,7 +197,7 @@ class Lease(Generic[AnyJob]):
 
 
 def _lease_end() -> datetime:
-    return timezone.now() + LEASE
+    return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
 
 
 def claim(
@@ -197,23 +222,77 @@ def claim(
 
 def attempt(lease: Lease[AnyJob], work: Callable[[Lease[AnyJob]], None]) -> None:
     """Run `work`, which ends with `lease.finishing`, and record any other outcome."""
-    with suppress(LeaseLost), lease.kept_alive():
-        if lease.job.attempts > MAX_ATTEMPTS:
-            lease.fail(f"The worker crashed or was killed in each of {MAX_ATTEMPTS} attempts.")
-            return
+    with (
+        black_box.recording(str(lease.job.token)) as box,
+        suppress(LeaseLost),
+        lease.kept_alive(box),
+    ):
         try:
+            _give_up_if_due(lease.job)
             work(lease)
         except LeaseLost:
             raise
-        except (JobFailed, UnreadableMedia) as error:
-            lease.fail(str(error))
         except Exception as error:
-            with lease.writing():  # errors that come of being deleted are not worth logging
-                logger.exception("Attempt %d at %s failed.", lease.job.attempts, lease.job)
-            if lease.job.attempts < MAX_ATTEMPTS:
-                lease.retry()
+            _record(lease, error)
+
+
+def _give_up_if_due(job: Job) -> None:
+    if job.attempts > MAX_FAULTS and job.error in (black_box.CRASHED, black_box.HUNG):
+        raise JobFailed(f"Failed {job.attempts - 1} times: {job.error}")
+    if job.attempts > MAX_ATTEMPTS:
+        raise JobFailed(
+            f"The worker crashed or was killed in each of {MAX_ATTEMPTS} attempts. "
+            "The server may have too little memory for it."
+        )
+
+
+def _record(lease: Lease[AnyJob], error: Exception) -> None:
+    job = lease.job
+    if is_for_lack_of_space(error):
+        logger.warning("The disk is full, so %s waits.", job)
+        lease.wait_for_space()
+    elif isinstance(error, JobFailed | UnreadableMedia):
+        lease.fail(str(error))
+    else:
+        with lease.writing():  # errors that come of being deleted are not worth logging
+            logger.error("Attempt %d at %s failed.", job.attempts, job, exc_info=error)
+        if job.attempts < MAX_FAULTS:
+            lease.retry(_cause(error))
+        else:
+            lease.fail(f"Failed {job.attempts} times: {_cause(error)}")
+
+
+def job_models() -> list[type[Job]]:
+    return [model for model in apps.get_models() if issubclass(model, Job)]
+
+
+def queues() -> list[str]:
+    return list(dict.fromkeys(model.queue for model in job_models()))
+
+
+def free_abandoned(stopped_holder: str | None = None) -> None:
+    """Free the jobs of this host's dead workers, without waiting for their leases to lapse."""
+    for wreck in black_box.wrecks():
+        if wreck.traceback:
+            logger.error("%s\n%s", wreck.cause, wreck.traceback)
+        for model in job_models():
+            row = model.objects.filter(status=Job.Status.RUNNING, token=wreck.token)
+            if not (job := row.first()) or (job.holder == stopped_holder and not wreck.cause):
+                continue
+            if wreck.cause == WAITING_FOR_SPACE:
+                row.wait_for_space()
             else:
-                lease.fail(f"Failed {MAX_ATTEMPTS} times: {_cause(error)}")
+                row.expire(error=wreck.cause)
+                job.enqueue()
+
+
+def release(holder: str) -> None:
+    """Free the jobs of workers that were stopped together. Only those at fault lose an attempt."""
+    free_abandoned(holder)
+    for model in job_models():
+        held = model.objects.held_by(holder)
+        held.claimable().expire()  # its heartbeat had stopped, so it may be why they were stopped
+        held.hand_back()
 
 
 def _cause(error: Exception) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -18,8 +19,6 @@ from indexing.cases import default_case
 from indexing.clocks import correction_under
 from indexing.engine.profiles import PROFILES, SETTINGS, make_profile
 from indexing.engine.segment import FORMAT_VERSION
-from indexing.media.errors import UnreadableMedia
-from indexing.media.kinds import is_picture
 from indexing.models import (
     CAMERA_LENGTH,
     DEFAULT_PROFILE,
@@ -30,14 +29,19 @@ from indexing.models import (
     Still,
     Video,
 )
-from indexing.storage import Received, locked, original_path, printable, receiving
+from indexing.recognising import PICTURE_SUFFIXES, is_still  # noqa: F401
+from indexing.storage import (
+    Received,
+    has_hash,
+    locked,
+    original_path,
+    printable,
+    receiving,
+    sync_folder,
+)
 
 LOWEST_RATE = 0.1
 HIGHEST_RATE = 1000
-# A damaged picture cannot be told by its content, but must still keep its place among the stills.
-PICTURE_SUFFIXES = {
-    *(".jpg", ".jpeg", ".png", ".heic", ".heif", ".avif", ".webp", ".tif", ".tiff", ".bmp")
-}
 
 
 class Refused(ValueError):
@@ -82,36 +86,48 @@ def check_camera(name: str) -> str:
     return printable(name)
 
 
-def is_still(name: str, path: Path) -> bool:
-    if is_picture(path):
-        return True
-    if Path(name).suffix.lower() not in PICTURE_SUFFIXES:
-        return False
-    from indexing.media.survey import survey_video
-
-    try:
-        return survey_video(path).frame_count == 1  # or else it is a misnamed video
-    except UnreadableMedia:
-        return True
-
-
 def add_footage(
     name: str, files: Iterable[tuple[str, IO[bytes]]], details: Details
 ) -> tuple[Video, bool]:
     """Keep one video file, or one or more stills, as a source, and queue its indexing.
 
     Returns the video and whether it is new. Within a case, the same name with the same bytes is
-    the same source.
+    the same source, and adding it again mends its original and its index.
     """
     with receiving() as receive:
         received = sorted((receive(*file) for file in files), key=attrgetter("name"))
         fields = _describe(received)
         name = printable(name) or received[0].name
         # Deleting takes the same lock, so an original cannot go just as it gains a new owner.
-        with locked("originals"):
-            for file in received:
-                file.keep(original_path(file.sha256))
-            return _register(name, fields, received, details)
+        with locked("originals"), ExitStack() as undo:
+            was_stored = [_keep(file, undo) for file in received]
+            sync_folder(original_path(fields["sha256"]).parent)
+            video, is_new = _register(name, fields, received, details)
+            undo.pop_all()
+    # An index may have been built from the original while that was damaged.
+    if not is_new and not (all(was_stored) and _has_sound_files(video, details.profile)):
+        start_indexing(video, details.profile)
+    return video, is_new
+
+
+def _keep(file: Received, undo: ExitStack) -> bool:
+    """Make the file an original, unless a sound one is there. Returns whether one was."""
+    target = original_path(file.sha256)
+    if has_hash(target, file.sha256):
+        return True
+    if not target.exists():  # if it cannot be registered, an upload need not be sent again
+        undo.callback(_take_back, file, target)
+    file.keep(target)
+    return False
+
+
+def _take_back(file: Received, target: Path) -> None:
+    if not _is_used(file.sha256):  # Ctrl-C can come just after the commit
+        file.take_back(target)
+
+
+def _is_used(sha256: str) -> bool:
+    return any(model.objects.filter(sha256=sha256).exists() for model in (Video, Still))
 
 
 def _describe(files: Sequence[Received]) -> dict[str, Any]:
@@ -146,7 +162,7 @@ def _register(
         audit.record_video(details.user, "added", video, **told)
     else:
         edit_video(details.user, video, **told)
-    if not _has_sound_forest(video, details):
+    if not _has_wanted_forest(video, details):
         start_indexing(video, details.profile, details.samples_per_second, details.settings)
     return video, is_new
 
@@ -172,21 +188,26 @@ def _set_fields(video: Video, fields: dict[str, Any]) -> dict[str, list[Any]]:
     return changes
 
 
-def _has_sound_forest(video: Video, details: Details) -> bool:
+def _has_wanted_forest(video: Video, details: Details) -> bool:
     forest = video.forests.filter(profile=details.profile).order_by("pk").last()
     return (
         forest is not None
-        and forest.status != Forest.Status.FAILED
+        and forest.status not in (Forest.Status.FAILED, Forest.Status.CANCELLED)
         and forest.format_version == FORMAT_VERSION
         and (video.is_stills or details.samples_per_second in (None, forest.samples_per_second))
         and make_profile(forest.profile, forest.settings | details.settings)
         == make_profile(forest.profile, forest.settings)
-        and all(_has_size(forest.folder / row.file_name, row.size) for row in forest.segments.all())
     )
 
 
-def _has_size(path: Path, size: int) -> bool:
-    return path.exists() and path.stat().st_size == size
+def _has_sound_files(video: Video, profile: str) -> bool:
+    """Reads the whole index, so it must not be called inside a transaction."""
+    forest = video.forests.filter(profile=profile).latest("pk")
+    hashes = {forest.folder / row.file_name: row.sha256 for row in forest.segments.all()}
+    is_surveyed = forest.jobs.filter(step=IndexJob.Step.TRAIN).exists()
+    if is_surveyed and video.survey_sha256:
+        hashes[video.survey_path] = video.survey_sha256
+    return all(has_hash(path, sha256) for path, sha256 in hashes.items())
 
 
 @transaction.atomic
@@ -230,8 +251,7 @@ def delete_video(video: Video, user: User | None = None) -> None:
         remove_folders(video.index_folder, video.cache_folder)
         with locked("originals"):
             for sha256 in hashes:
-                users = (model.objects.filter(sha256=sha256) for model in (Video, Still))
-                if not any(rows.exists() for rows in users):
+                if not _is_used(sha256):
                     original_path(sha256).unlink(missing_ok=True)
 
     audit.record_video(user, "deleted", video)

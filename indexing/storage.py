@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -16,7 +17,8 @@ from django.core.files import locks
 from indexing.media.files import written_whole
 
 CHUNK_BYTES = 1 << 20
-ABANDONED_SECONDS = 24 * 3600
+ABANDONED_UPLOAD_SECONDS = 24 * 3600
+ABANDONED_PARTIAL_SECONDS = 3600
 
 
 def original_path(sha256: str) -> Path:
@@ -26,6 +28,22 @@ def original_path(sha256: str) -> Path:
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def has_hash(path: Path, sha256: str) -> bool:
+    try:
+        return sha256_of(path) == sha256
+    except OSError:
+        return False
+
+
+def sync_folder(folder: Path) -> None:
+    """Make the renames in a folder outlast a power cut, before the database refers to them."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager
@@ -49,11 +67,26 @@ class Received:
         self.path.chmod(0o400)
         self.path.replace(target)
 
+    def take_back(self, target: Path) -> None:
+        target.replace(self.path)
+        self.path.chmod(0o600)
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    """A folder that is locked while in use, so that one left by a killed process can be told."""
+    with ExitStack() as stack:
+        with locked("receiving"):
+            made = tempfile.TemporaryDirectory(dir=settings.DATA_DIR / "tmp", prefix="receiving-")
+            folder = Path(stack.enter_context(made))
+            locks.lock(stack.enter_context((folder / "lock").open("w")), locks.LOCK_EX)
+        yield folder
+
 
 @contextmanager
 def receiving() -> Iterator[Callable[[str, IO[bytes]], Received]]:
     """Give a function that takes in a file. What is not kept is removed on leaving."""
-    with tempfile.TemporaryDirectory(dir=settings.DATA_DIR / "tmp", prefix="receiving-") as folder:
+    with _scratch_folder() as folder:
 
         def receive(name: str, source: IO[bytes]) -> Received:
             source.seek(0)
@@ -63,7 +96,7 @@ def receiving() -> Iterator[Callable[[str, IO[bytes]], Received]]:
                 with path.open("rb") as file:
                     os.fsync(file.fileno())
             else:
-                path, sha256 = _copy(source, Path(folder))
+                path, sha256 = _copy(source, folder)
             return Received(printable(name), path, sha256, path.stat().st_size)
 
         yield receive
@@ -94,14 +127,23 @@ def cached(path: Path, make: Callable[[], bytes]) -> Path:
     return path
 
 
+def remove_abandoned_copies() -> None:
+    """Free the space of footage whose process was killed while taking it in."""
+    with locked("receiving"):
+        for folder in (settings.DATA_DIR / "tmp").glob("receiving-*"):
+            with suppress(OSError), (folder / "lock").open("a") as file:
+                if locks.lock(file, locks.LOCK_EX | locks.LOCK_NB):
+                    shutil.rmtree(folder)
+
+
 def remove_abandoned_files() -> None:
-    """Free the space of uploads and copies whose process was killed."""
-    folder = settings.DATA_DIR / "tmp"
-    for path in [
-        *folder.glob("*.upload*"),
-        *folder.glob("receiving-*/*"),
-        *folder.glob("receiving-*"),
+    """Free the space of every file whose process was killed while writing it."""
+    remove_abandoned_copies()
+    for pattern, seconds in [
+        ("tmp/*.upload*", ABANDONED_UPLOAD_SECONDS),
+        ("**/*.partial", ABANDONED_PARTIAL_SECONDS),
     ]:
-        with suppress(OSError):
-            if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
-                path.rmdir() if path.is_dir() else path.unlink()
+        for path in settings.DATA_DIR.glob(pattern):
+            with suppress(OSError):
+                if time.time() - path.stat().st_mtime > seconds:
+                    path.unlink()

@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 
 from indexing import jobs
 from indexing.jobs import JobFailed, Lease
-from indexing.models import Still, Video
+from indexing.models import Forest, Still, Video
 from search.accounts import keep_sources
 from search.boxes import parse_box
-from search.coverage import summarise
+from search.coverage import Source, State, summarise
 from search.engine import searching, sightings
 from search.engine.boxes import QueryError
 from search.finding import Finder, hit_fields
@@ -35,6 +38,35 @@ def _search(lease: Lease[SearchJob]) -> None:
     examples = example_pictures(job)
     began = time.perf_counter()
     finder = Finder(job.scope, job.dates, job.profile)
+    ranking = _rank(lease, finder, pixels, examples)
+    # A forest that was replaced meanwhile has lost its files, but its successor is whole.
+    missed = {source.forest.pk for source in _missed(finder, ranking) if source.forest}
+    if missed and Forest.objects.filter(pk__in=missed).count() < len(missed):
+        finder = Finder(job.scope, job.dates, job.profile)
+        ranking = _rank(lease, finder, pixels, examples)
+    elapsed = time.perf_counter() - began
+
+    accounts = finder.describe_sources(ranking)
+    found = [sighting.key for sighting in ranking.sightings]
+    with lease.finishing(coverage=summarise(accounts), found=len(found), elapsed=elapsed):
+        _store(job, ranking.sightings)
+        keep_sources(job, finder.sources, accounts, found)
+        carry_verdicts(job)
+
+
+def _missed(finder: Finder, ranking: searching.Progress) -> list[Source]:
+    return [
+        source
+        for source in finder.sources
+        if source.video.pk in ranking.failed or source.state == State.UNAVAILABLE
+    ]
+
+
+def _rank(
+    lease: Lease[SearchJob], finder: Finder, pixels: np.ndarray, examples: dict[str, Any]
+) -> searching.Progress:
+    """The final ranking. Earlier ones are stored as they come."""
+    job = lease.job
     try:
         rankings = finder.search(
             pixels,
@@ -51,14 +83,7 @@ def _search(lease: Lease[SearchJob]) -> None:
             lease.report(progress)
             with lease.writing(progress=progress):
                 _store(job, ranking.sightings)
-    elapsed = time.perf_counter() - began
-
-    accounts = finder.describe_sources(ranking)
-    found = [sighting.key for sighting in ranking.sightings]
-    with lease.finishing(coverage=summarise(accounts), found=len(found), elapsed=elapsed):
-        _store(job, ranking.sightings)
-        keep_sources(job, finder.sources, accounts, found)
-        carry_verdicts(job)
+    return ranking
 
 
 def _store(job: SearchJob, ranking: Sequence[sightings.Sighting]) -> None:

@@ -10,8 +10,8 @@ from django.utils.module_loading import import_string
 from rest_framework.test import APIClient
 
 from houghsite.data_folder import prepare_data_folder
-from indexing.ingesting import index_here
 from indexing.models import Video
+from indexing.working import index_here
 from search.models import SearchJob
 from tests import footage
 from tests.processes import Server
@@ -107,7 +107,7 @@ def work():
     """Does every waiting job here, as the clusters would."""
 
     def run():
-        index_here(list(Video.objects.values_list("pk", flat=True)), lambda: None)
+        index_here(list(Video.objects.values_list("pk", flat=True)))
         for job in SearchJob.objects.claimable():
             import_string(job.task)(job.pk)
 

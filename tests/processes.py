@@ -3,13 +3,17 @@
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import urljoin
 
 import requests
+
+from tests import footage
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
 PATIENCE = 240  # seconds; only a test that fails waits so long
@@ -26,7 +30,8 @@ def wait_until(condition, what, pause=0.1):
 class Site:
     """A data folder, and commands that run on it in processes of their own."""
 
-    def __init__(self, data_dir, **environment):
+    def __init__(self, data_dir, launcher=(), **environment):
+        self.launcher = launcher
         self.data_dir = Path(data_dir)
         self.environment = {
             **os.environ,
@@ -36,7 +41,7 @@ class Site:
         }
 
     def start(self, *arguments, **options):
-        command = [sys.executable, str(MANAGE), *map(str, arguments)]
+        command = [*self.launcher, sys.executable, str(MANAGE), *map(str, arguments)]
         return subprocess.Popen(command, env=self.environment, text=True, **options)
 
     def manage(self, *arguments, status=0):
@@ -120,3 +125,42 @@ class Api(requests.Session):
             return body if body["status"] in ("ready", "done", "failed") else None
 
         return wait_until(ended, url)
+
+
+def processes():
+    """Each live process's parent, group, niceness and command."""
+    listing = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,pgid=,nice=,stat=,args="])
+    rows = (line.split(maxsplit=5) for line in listing.decode(errors="replace").splitlines())
+    return {int(r[0]): (int(r[1]), int(r[2]), r[3], r[-1]) for r in rows if r[4][0] != "Z"}
+
+
+def groups(server):
+    """The process group of each of the server's children, by role."""
+    return {
+        command.split("houghsite.child ")[1].split()[0]: pid
+        for pid, (parent, _, _, command) in processes().items()
+        if parent == server.process.pid and "houghsite.child " in command
+    }
+
+
+def members(*wanted):
+    return [pid for pid, (_, group, _, _) in processes().items() if group in wanted]
+
+
+def sql(site, statement):
+    with closing(sqlite3.connect(site.data_dir / "houghsite.sqlite3", timeout=20)) as db, db:
+        return db.execute(statement).fetchall()
+
+
+def add(api, path, **fields):
+    response = api.post("videos/", data=fields, files={"file": (path.name, path.read_bytes())})
+    assert response.status_code == 201, response.text
+    return f"videos/{response.json()['id']}/"
+
+
+def search(api, query):
+    files = {"image": query.read_bytes()}
+    started = api.post("searches/", data={"box": footage.QUERY_BOX}, files=files).json()
+    result = api.wait(f"searches/{started['id']}/")
+    assert result["status"] == "done", result["error"]
+    return result

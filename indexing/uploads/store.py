@@ -21,6 +21,7 @@ from django.core.files import locks
 
 GIGABYTE = 10**9
 LARGEST_BYTES = 250 * GIGABYTE
+SIZE_LIMIT = f"A file may be at most {LARGEST_BYTES // GIGABYTE} GB."
 SPARE_BYTES = GIGABYTE // 4  # left free, so that the database can still be written
 MOST_FILES = 50_000  # in one source
 KEPT_SECONDS = 7 * 24 * 3600  # after the last byte arrived
@@ -104,10 +105,7 @@ class Upload:
 
 def begin_upload(user: User, name: str, size: int) -> Upload:
     if size > LARGEST_BYTES:
-        raise TooLarge(
-            f"An upload may be at most {LARGEST_BYTES // GIGABYTE} GB. "
-            "Load larger files with the ingest command."
-        )
+        raise TooLarge(SIZE_LIMIT)
     _sweep_if_due()
     _require_room(size)
     path = _root() / str(user.pk) / secrets.token_hex(16)

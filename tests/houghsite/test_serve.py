@@ -4,55 +4,14 @@ import json
 import os
 import signal
 import socket
-import sqlite3
 import stat
 import subprocess
-from contextlib import closing
 
 import pytest
 import requests
 
 from tests import footage
-from tests.processes import Site, wait_until
-
-
-def processes():
-    """Each live process's parent, group, niceness and command."""
-    listing = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,pgid=,nice=,stat=,args="])
-    rows = (line.split(maxsplit=5) for line in listing.decode(errors="replace").splitlines())
-    return {int(r[0]): (int(r[1]), int(r[2]), r[3], r[-1]) for r in rows if r[4][0] != "Z"}
-
-
-def groups(server):
-    """The process group of each of the server's children, by role."""
-    return {
-        command.split("houghsite.child ")[1].split()[0]: pid
-        for pid, (parent, _, _, command) in processes().items()
-        if parent == server.process.pid and "houghsite.child " in command
-    }
-
-
-def members(*wanted):
-    return [pid for pid, (_, group, _, _) in processes().items() if group in wanted]
-
-
-def sql(site, statement):
-    with closing(sqlite3.connect(site.data_dir / "houghsite.sqlite3", timeout=20)) as db, db:
-        return db.execute(statement).fetchall()
-
-
-def add(api, path, **fields):
-    response = api.post("videos/", data=fields, files={"file": (path.name, path.read_bytes())})
-    assert response.status_code == 201, response.text
-    return f"videos/{response.json()['id']}/"
-
-
-def search(api, query):
-    files = {"image": query.read_bytes()}
-    started = api.post("searches/", data={"box": footage.QUERY_BOX}, files=files).json()
-    result = api.wait(f"searches/{started['id']}/")
-    assert result["status"] == "done", result["error"]
-    return result
+from tests.processes import Site, add, groups, members, processes, search, sql, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +66,7 @@ def test_the_first_run_is_private_and_its_demo_can_be_searched(start_server):
 def test_work_survives_lost_messages_killed_clusters_and_a_restart(
     start_server, badge_video, badge_query, long_video
 ):
-    server = start_server()
+    server = start_server(HOUGHSITE_SILENCE_SECONDS="8")
     api = server.api()
     roles = groups(server)
     assert int(processes()[roles["indexing"]][2]) > int(processes()[roles["search"]][2])
@@ -131,7 +90,7 @@ def test_work_survives_lost_messages_killed_clusters_and_a_restart(
     api.close()
     assert search(api, badge_query)["hits"]
     assert api.wait(waiting)["status"] == "ready"
-    assert sql(server, "SELECT max(attempts) FROM indexing_indexjob") == [(2,)]
+    assert sql(server, "SELECT max(attempts) FROM indexing_indexjob") == [(1,)]
 
     api.post(f"{waiting}reindex/")
     wait_until(lambda: is_training(server), "training", pause=0.02)

@@ -1,4 +1,6 @@
-"""Leases, on real rows. tests/houghsite/test_serve.py kills real workers."""
+"""Leases, on real rows. The tests in tests/houghsite/survival/ kill real workers."""
+
+from pathlib import Path
 
 import pytest
 from django.utils import timezone
@@ -40,20 +42,56 @@ def test_only_a_lapsed_lease_is_taken_over_and_its_old_holder_can_record_nothing
 def test_an_unexpected_error_is_tried_a_bounded_number_of_times(job):
     tries = []
 
-    def fill_the_disk(lease):
+    def fail(lease):
         tries.append(lease.job.attempts)
-        raise OSError(28, "No space left on device", "/a/private/path")
+        raise OSError(5, "Input/output error", "/a/private/path")
 
     while lease := jobs.claim(IndexJob, job.pk):
-        jobs.attempt(lease, fill_the_disk)
+        jobs.attempt(lease, fail)
     job.refresh_from_db()
     assert tries == [1, 2, 3]
-    assert (job.status, job.error) == ("failed", "Failed 3 times: No space left on device")
+    assert (job.status, job.error) == ("failed", "Failed 3 times: Input/output error")
+
+
+def test_a_full_disk_costs_no_attempt_however_long_it_lasts(job):
+    def fill_the_disk(lease):
+        Path("/dev/full").write_text("a segment")
+
+    for _ in range(jobs.MAX_ATTEMPTS + 1):
+        jobs.attempt(jobs.claim(IndexJob, job.pk), fill_the_disk)
+        assert jobs.claim(IndexJob, job.pk) is None  # it pauses between tries
+        IndexJob.objects.update(lease_expires=timezone.now())
+    job.refresh_from_db()
+    assert (job.status, job.attempts) == ("queued", 0)
+    assert "disk is full" in job.error
+    building.run_job(job.pk)
+    job.refresh_from_db()
+    assert (job.status, job.error) == ("done", "")
+
+
+@pytest.mark.parametrize(("kills", "status"), [(9, "done"), (10, "failed")])
+def test_a_job_outlasts_many_kills_but_not_endless_ones(job, kills, status):
+    for _ in range(kills):
+        assert jobs.claim(IndexJob, job.pk)
+        IndexJob.objects.update(lease_expires=timezone.now())
+    building.run_job(job.pk)
+    job.refresh_from_db()
+    assert job.status == status
+
+
+def test_a_job_whose_worker_lives_is_not_taken_for_abandoned(job):
+    def work(lease):
+        jobs.free_abandoned()
+        with lease.finishing():
+            pass
+
+    jobs.attempt(jobs.claim(IndexJob, job.pk), work)
+    assert IndexJob.objects.values_list("status", "attempts").get() == ("done", 1)
 
 
 def test_stopping_on_purpose_costs_no_attempt(job):
     jobs.claim(IndexJob, job.pk)
-    IndexJob.objects.held_by(jobs.HOLDER).hand_back()
+    jobs.release(jobs.HOLDER)
     assert jobs.claim(IndexJob, job.pk).job.attempts == 1
 
 

@@ -8,6 +8,7 @@ import socket
 import struct
 import time
 from contextlib import ExitStack
+from functools import lru_cache
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -16,15 +17,15 @@ from django.db import DatabaseError, close_old_connections
 
 from houghsite.health import silent_queues
 from houghsite.supervisor import Child, Cluster
+from indexing import jobs
 from indexing.first_run import load_demo_once
-from indexing.models import IndexJob
 from indexing.storage import remove_abandoned_files
 from indexing.uploads.store import remove_expired_uploads
-from search.models import SearchJob
 
 logger = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.5
+SWEEP_SECONDS = 600
 SILENT_SECONDS = 120
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
@@ -46,16 +47,14 @@ class Command(BaseCommand):
         with ExitStack() as stack:
             listener = stack.enter_context(_bind(host, port))
             name = _allow_host(host)
-            remove_abandoned_files()
-            remove_expired_uploads()
             children: list[Child] = []
 
             def supervise(child: Child) -> None:
                 children.append(child)
                 stack.callback(child.stop)
 
-            supervise(Cluster(SearchJob))
-            supervise(Cluster(IndexJob))
+            for queue in jobs.queues():
+                supervise(Cluster(queue))
             self._make_first_administrator()
             if demo:
                 load_demo_once()
@@ -67,14 +66,18 @@ class Command(BaseCommand):
         self.stopping = True
 
     def _tend(self, children: list[Child], address: str) -> None:
-        announced = False
+        announced, sweep_due = False, 0.0
         while not self.stopping:
-            try:
-                for child in children:
-                    child.tend()
-            except DatabaseError as error:
-                logger.warning("The database did not answer: %s", error)
-                close_old_connections()
+            chores = [*(child.tend for child in children), jobs.free_abandoned]
+            if time.monotonic() > sweep_due:
+                chores += [remove_abandoned_files, remove_expired_uploads]
+                sweep_due = time.monotonic() + SWEEP_SECONDS
+            for chore in chores:
+                try:
+                    chore()
+                except (DatabaseError, OSError) as error:
+                    _warn(str(error), minute=int(time.monotonic() // 60))
+                    close_old_connections()
             if not announced and not silent_queues():
                 self._say(f"houghsite is ready at {address}  (Ctrl-C stops it)")
                 announced = True
@@ -94,6 +97,11 @@ class Command(BaseCommand):
     def _say(self, text: str) -> None:
         self.stdout.write(text)
         self.stdout.flush()
+
+
+@lru_cache(maxsize=16)  # so a lasting fault is logged once a minute, not at every tick
+def _warn(fault: str, minute: int) -> None:
+    logger.warning("The database or the disk failed: %s", fault)
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -10,12 +10,14 @@ from tqdm import tqdm
 
 from indexing import cases
 from indexing.engine.profiles import SETTINGS
-from indexing.ingesting import Walk, index_here
-from indexing.library import Details, check_camera, check_rate, take_settings
+from indexing.ingesting import Walk
+from indexing.jobs import free_abandoned
+from indexing.library import Details, Refused, check_camera, check_rate, take_settings
 from indexing.management.arguments import add_profile_and_json, argument
-from indexing.models import Case, Forest, Video
-from indexing.storage import printable
+from indexing.models import Case, Forest, IndexJob, Video
+from indexing.storage import printable, remove_abandoned_copies
 from indexing.times import check_zone, parse_time
+from indexing.working import Stopped, index_apart, index_here
 
 BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
@@ -23,6 +25,7 @@ BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 class Command(BaseCommand):
     help = "Add videos, pictures and folders of them, and index them."
     requires_system_checks = []
+    _called_from_command_line: bool
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
@@ -52,11 +55,16 @@ class Command(BaseCommand):
             details = _details(options, has_footage=bool(walk.sources))
         except ValueError as error:
             raise CommandError(str(error)) from error
+        remove_abandoned_copies()
         try:
             added = self._add(walk, details)
             self._index(added)
         except KeyboardInterrupt:
             raise CommandError("Interrupted. Run it again to finish.", returncode=130) from None
+        except Stopped as error:
+            for path, why in walk.unreadable.items():
+                self.stderr.write(f"{printable(str(path))}: error: {why}")
+            raise CommandError(f"{error} Nothing is lost: run it again to finish.") from None
 
         videos = Video.objects.filter(pk__in=added).with_forests().order_by("pk")
         sources = [_describe(video, *added[video.pk], details.profile) for video in videos]
@@ -80,13 +88,19 @@ class Command(BaseCommand):
         for source in tqdm(walk.sources, "Copying", unit="source", disable=None, leave=False):
             try:
                 video, is_new = source.add(details)
-            except OSError as error:
-                walk.unreadable[source.path] = error.strerror or str(error)
+            except (OSError, Refused) as error:
+                walk.unreadable[source.path] = getattr(error, "strerror", None) or str(error)
             else:
                 added.setdefault(video.pk, (source.path, is_new))
         return added
 
     def _index(self, added: dict[int, tuple[Path, bool]]) -> None:
+        # Whoever runs it again wants the work done, however often earlier runs were killed.
+        free_abandoned()
+        jobs = IndexJob.objects.filter(forest__video__in=added)
+        jobs.filter(status=IndexJob.Status.QUEUED).update(attempts=0, error="", lease_expires=None)
+        # A program that calls this command may have threads, which make it unsafe to fork.
+        index = index_apart if self._called_from_command_line else index_here
         with tqdm(desc="Indexing", total=1, bar_format=BAR, disable=None, leave=False) as bar:
 
             def show_progress() -> None:
@@ -95,7 +109,7 @@ class Command(BaseCommand):
                     done = sum(video.size * video.forest.progress for video in videos)
                     bar.update(done / max(sum(video.size for video in videos), 1) - bar.n)
 
-            index_here(list(added), show_progress)
+            index(list(added), show_progress)
 
     def _report(
         self,
@@ -181,6 +195,9 @@ def _errors(video: Video, path: Path, profile: str) -> list[dict[str, str]]:
         path / still.name if path.is_dir() else path: still.error
         for still in video.stills.exclude(error="")
     }
-    if not causes and (error := _forest(video, profile).error):
-        causes[path] = error
+    forest = _forest(video, profile)
+    if forest.status == Forest.Status.CANCELLED:
+        causes[path] = "Its indexing was cancelled. Run this again to finish it."
+    elif forest.error and (not causes or forest.jobs.filter(status=IndexJob.Status.FAILED)):
+        causes[path] = forest.error
     return [{"path": printable(str(file)), "error": error} for file, error in causes.items()]
