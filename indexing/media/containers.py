@@ -1,13 +1,16 @@
 """Opening video files safely, and what each kind of container can be trusted with."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import av
 from av.container import Container, Flags, InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
+from indexing.media import dahua
 from indexing.media.errors import UnreadableMedia
 from indexing.media.limits import MAX_VIDEO_PIXELS
 
@@ -30,19 +33,8 @@ _MAX_FAILED_READS = 1000
 def open_video(path: Path, skip_bytes: int = 0) -> InputContainer:
     """Open a file that holds video. The caller closes it."""
     try:
-        # Given a descriptor and no name, FFmpeg goes by content and can open nothing else.
-        with path.open("rb") as file:
-            container = av.open(
-                "fd:",
-                metadata_errors="replace",
-                options={"max_pixels": str(MAX_VIDEO_PIXELS)},
-                container_options={
-                    "fd": str(file.fileno()),
-                    "format_whitelist": ",".join(sorted(_ALLOWED)),
-                    "protocol_whitelist": "fd",
-                    "skip_initial_bytes": str(skip_bytes),
-                },
-            )
+        with path.open("rb", buffering=0) as file:
+            container = _open_by_content(file, skip_bytes)
     except (av.FFmpegError, OSError) as error:
         raise UnreadableMedia(_why_unopened(path)) from error
     # A guessed timestamp would pass for a real one. (PyAV's stubs mistype the flag.)
@@ -51,6 +43,38 @@ def open_video(path: Path, skip_bytes: int = 0) -> InputContainer:
         container.close()
         raise UnreadableMedia("The file holds no video.")
     return container
+
+
+def _open_by_content(file: BinaryIO, skip_bytes: int) -> InputContainer:
+    dahua_start = dahua.first_frame_position(file)
+    if dahua_start is None:
+        return _open(file, skip_bytes)
+    # Unless they are in a container, FFmpeg refuses these frames or takes them for a raw stream.
+    with suppress(av.FFmpegError):
+        container = _open(file, skip_bytes)
+        if format_of(container) not in RAW_STREAMS:
+            return container
+        container.close()
+    return _open(file, max(skip_bytes, dahua_start), "dhav")
+
+
+def _open(file: BinaryIO, skip_bytes: int, kind: str | None = None) -> InputContainer:
+    """Given a descriptor and no name, FFmpeg goes by content and can open nothing else."""
+    file.seek(0)
+    return av.open(
+        "fd:",
+        "r",
+        kind,
+        metadata_errors="replace",
+        # Opening decodes a frame or more, only to learn their size.
+        options={"max_pixels": str(MAX_VIDEO_PIXELS), "skip_loop_filter": "all"},
+        container_options={
+            "fd": str(file.fileno()),
+            "format_whitelist": ",".join(sorted(_ALLOWED)),
+            "protocol_whitelist": "fd",
+            "skip_initial_bytes": str(skip_bytes),
+        },
+    )
 
 
 def format_of(container: Container) -> str:

@@ -13,6 +13,9 @@ from indexing.media.limits import MAX_VIDEO_PIXELS
 # patched over in the same way every time. "rough" is for learning the order of the pictures only.
 Manner = Literal["fast", "careful", "rough"]
 _MAX_THREADS = 4  # each one holds pictures of its own
+# FFmpeg's numbers for the colour matrices that it can convert from. It refuses the rest.
+_CONVERTIBLE = {0, 1, 2, 4, 5, 6, 7, 9}
+_UNSPECIFIED = 2
 
 
 def decode_packets(
@@ -47,5 +50,9 @@ def _decode(
         pictures = decoder.decode(packet)
     except av.FFmpegError:
         yield number, None
-    else:
-        yield from ((picture.pts, picture) for picture in pictures if picture.pts is not None)
+        return
+    for picture in pictures:
+        if picture.colorspace not in _CONVERTIBLE:
+            picture.colorspace = _UNSPECIFIED
+        if picture.pts is not None:
+            yield picture.pts, picture

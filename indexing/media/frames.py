@@ -33,6 +33,7 @@ def decode_frames(
     skipped = np.zeros(survey.frame_count, bool)
     if wanted is not None:
         skipped = ~wanted & having(survey.packets, Trait.UNREFERENCED)[survey.packet_of_frame]
+        skipped &= ~survey.has_second_field
     resume = frames.start
     with closing(_decode_from(path, survey, key_frame_for(survey, resume), skipped, "fast")) as run:
         for decoded in run:
@@ -90,6 +91,9 @@ def _decode_from(
                     break
             elif (frame := int(frame_of_packet[number])) >= expected:
                 yield from absent_before(frame)
-                yield Decoded(frame, picture, not (picture.is_corrupt or flawed[number]))
+                is_flawed = flawed[number] or (
+                    survey.has_second_field[frame] and flawed[number + 1]
+                )
+                yield Decoded(frame, picture, not (picture.is_corrupt or is_flawed))
                 expected = frame + 1
     yield from absent_before(survey.frame_count)

@@ -3,9 +3,11 @@
 from indexing.media.errors import UnreadableMedia
 
 MAX_VIDEO_PIXELS = 36_000_000  # above 8K
-MAX_PICTURE_PIXELS = 128_000_000
+MAX_PICTURE_PIXELS = 210_000_000  # phones take 200
 MAX_SIDE = 32_000
 MAX_FRAMES = 10_000_000  # over 100 hours at 25 a second
+MAX_YEARS = 10  # from a video's first frame to its last
+MAX_PICTURE_BYTES = 2 << 30  # some formats are read into memory whole
 
 
 def check_size(width: int, height: int, max_pixels: int) -> None:

@@ -33,9 +33,9 @@ def holes(
 
 
 def seconds_cut_off(
-    container: InputContainer, stream: av.VideoStream, scan: Scan, interval: float
+    container: InputContainer, stream: av.VideoStream, scan: Scan, interval: float, swallowed: int
 ) -> float:
-    """How much longer the header says that the recording is."""
+    """How much longer the header says that the recording is, but for frames that holes took."""
     kind = containers.format_of(container)
     if kind == "mov":
         return max(0, len(stream.index_entries) - len(scan.packets)) * interval
@@ -45,7 +45,7 @@ def seconds_cut_off(
         promised = (container.duration or 0) / av.time_base
     else:
         return 0
-    shortfall = promised - scan.last_moment
+    shortfall = promised - scan.last_moment - swallowed * interval
     return shortfall if shortfall > max(_ROUNDING_SECONDS, 2 * interval) else 0
 
 

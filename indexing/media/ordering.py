@@ -17,6 +17,7 @@ from indexing.media import containers
 from indexing.media.bitstream import Trait
 from indexing.media.decoding import Manner, decode_packets
 from indexing.media.errors import UnreadableMedia
+from indexing.media.limits import MAX_VIDEO_PIXELS, size_limit
 from indexing.media.packets import Scan, having, packets_from
 
 _CHECKED_FRAMES = 12
@@ -32,6 +33,11 @@ class Order:
 def find_order(path: Path, stream: av.VideoStream, scan: Scan) -> Order:
     with closing(_pictures(path, stream.index, scan, "careful")) as pictures:
         first = next(pictures, None)
+        if first is None and not stream.width:  # FFmpeg forgets a size that it has refused
+            raise UnreadableMedia(
+                "No frame of the video can be decoded: their size is unreadable or too large. "
+                + size_limit(MAX_VIDEO_PIXELS)
+            )
         if first is None:
             raise UnreadableMedia("No frame of the video can be decoded.")
         first_packet, first_picture = first

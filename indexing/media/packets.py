@@ -16,14 +16,14 @@ import numpy as np
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from indexing.media import containers
+from indexing.media import containers, dahua
 from indexing.media.bitstream import Inspector, Trait
 from indexing.media.errors import UnreadableMedia
 from indexing.media.limits import MAX_FRAMES
 
 PACKET = np.dtype([("position", "<i8"), ("stamp", "<f8"), ("checksum", "<u4"), ("traits", "u1")])
 _SEEK_BY_BYTE = containers.RAW_STREAMS | {"mpegts", "mpeg", "flv"}
-_AVI_CHUNK_HEADER = 8
+AVI_CHUNK_HEADER = 8
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,13 @@ class Scan:
     last_moment: float  # when the last packet of any stream ends
     last_byte: int
     settings_changed: bool
+    is_untimed: bool  # the file has no timestamps, so its frames can only be counted
 
 
-def scan_packets(container: InputContainer, stream: VideoStream) -> Scan:
+def scan_packets(path: Path, container: InputContainer, stream: VideoStream) -> Scan:
+    kind = containers.format_of(container)
     inspector = Inspector(stream.codec_context.name, stream.codec_context.extradata or b"")
-    by_decoding_time = containers.format_of(container) in ("avi", "asf")  # they have no other
+    by_decoding_time = kind in ("avi", "asf")  # they have no other
     tick = {each.index: float(each.time_base or 0) for each in container.streams}
     columns: dict[str, array] = {
         "position": array("q"),
@@ -78,8 +80,18 @@ def scan_packets(container: InputContainer, stream: VideoStream) -> Scan:
     packets = np.empty(len(unread_before), PACKET)
     for name, column in columns.items():
         packets[name] = column
+    if kind == "dhav" and len(packets):
+        packets["stamp"] = dahua.exact_stamps(path, packets["position"], packets["stamp"])
+    is_untimed = kind in containers.RAW_STREAMS or (
+        kind == "avi" and not listed.keys() >= set(columns["position"][-1:])
+    )
     return Scan(
-        packets, np.asarray(unread_before), last_moment, last_byte, inspector.settings_changed
+        packets,
+        np.asarray(unread_before),
+        last_moment,
+        last_byte,
+        inspector.settings_changed,
+        is_untimed,
     )
 
 
@@ -87,7 +99,7 @@ def _avi_stamps(container: InputContainer, stream: VideoStream) -> dict[int | No
     """Timestamps by position, from the index. FFmpeg only counts frames, so it drifts at a hole."""
     if containers.format_of(container) != "avi":
         return {}
-    return {entry.pos + _AVI_CHUNK_HEADER: entry.timestamp for entry in stream.index_entries}
+    return {entry.pos + AVI_CHUNK_HEADER: entry.timestamp for entry in stream.index_entries}
 
 
 def having(packets: np.ndarray, trait: Trait) -> np.ndarray:

@@ -1,9 +1,10 @@
 """Reading and writing still pictures."""
 
 import io
+import re
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, Literal
@@ -14,7 +15,7 @@ from isal import isal_zlib
 from PIL import ExifTags, Image, ImageOps
 
 from indexing.media.errors import UnreadableMedia
-from indexing.media.limits import MAX_PICTURE_PIXELS, check_size, size_limit
+from indexing.media.limits import MAX_PICTURE_BYTES, MAX_PICTURE_PIXELS, check_size, size_limit
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_PICTURE_PIXELS
@@ -22,6 +23,8 @@ Image.MAX_IMAGE_PIXELS = MAX_PICTURE_PIXELS
 # Naming the formats keeps Pillow away from those, such as EPS, that run other programs.
 _FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "BMP", "GIF")
 _DECODING_ERRORS = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, struct.error)
+_HEIF_SIZE = re.compile(rb"\0\0\0\x14ispe\0{4}(.{8})", re.DOTALL)
+_HEADER_BYTES = 1 << 16
 _PNG_RGB = _PNG_ROW_MINUS_ROW_ABOVE = 2
 
 
@@ -94,9 +97,12 @@ def _png(pixels: np.ndarray) -> bytes:
 @contextmanager
 def _opened(source: Path | BinaryIO) -> Iterator[Image.Image]:
     try:
+        _check_before_opening(source)
         with Image.open(source, formats=_FORMATS) as image:
             check_size(*image.size, MAX_PICTURE_PIXELS)
             yield image
+    except MemoryError as error:
+        raise UnreadableMedia("There is not enough memory to read the picture.") from error
     except Image.DecompressionBombError as error:
         message = f"The picture is too large. {size_limit(MAX_PICTURE_PIXELS)}"
         raise UnreadableMedia(message) from error
@@ -109,12 +115,39 @@ def _opened(source: Path | BinaryIO) -> Iterator[Image.Image]:
         raise UnreadableMedia(f"The picture cannot be read: {cause}.") from error
 
 
+def _check_before_opening(source: Path | BinaryIO) -> None:
+    """Opening a WebP, HEIC or AVIF already takes memory, or fails without saying why."""
+    with source.open("rb") if isinstance(source, Path) else nullcontext(source) as file:
+        if file.seek(0, io.SEEK_END) > MAX_PICTURE_BYTES:
+            raise UnreadableMedia(f"A picture's file may be at most {MAX_PICTURE_BYTES >> 30} GB.")
+        file.seek(0)
+        head = file.read(_HEADER_BYTES)
+    for width, height in _stated_sizes(head):
+        check_size(width, height, MAX_PICTURE_PIXELS)
+
+
+def _stated_sizes(head: bytes) -> list[tuple[int, int]]:
+    if head[4:8] == b"ftyp":
+        return [struct.unpack(">II", size) for size in _HEIF_SIZE.findall(head)]
+    match head[8:16]:
+        case b"WEBPVP8X":
+            height, width = divmod(int.from_bytes(head[24:30], "little"), 1 << 24)
+            return [(width + 1, height + 1)]
+        case b"WEBPVP8L":
+            height, width = divmod(int.from_bytes(head[21:25], "little") % (1 << 28), 1 << 14)
+            return [(width + 1, height + 1)]
+        case b"WEBPVP8 ":
+            width, height = struct.unpack_from("<HH", head, 26)
+            return [(width % (1 << 14), height % (1 << 14))]
+    return []
+
+
 def _to_rgb(image: Image.Image) -> Image.Image:
     if image.mode == "F" or image.mode.startswith("I"):
         image = Image.fromarray(_to_eight_bits(np.asarray(image)))
     if image.has_transparency_data:
         image = _flatten(image.convert("RGBA"))
-    return image.convert("RGB")
+    return image if image.mode == "RGB" else image.convert("RGB")  # a copy may take 800 MB
 
 
 def _to_eight_bits(grey: np.ndarray) -> np.ndarray:

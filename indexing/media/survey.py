@@ -71,12 +71,24 @@ class Survey:
     def frame_count(self) -> int:
         return len(self.times)
 
+    @property
+    def has_doubtful_shape(self) -> bool:
+        """Whether square pixels were assumed at a size that is usually squeezed."""
+        return self.assumed_square_pixels and self.display.size_before_turning in _SQUEEZED_SIZES
+
     @cached_property
     def frame_of_packet(self) -> np.ndarray:
         """Each packet's frame number, or -1 if it is not shown."""
         frames = np.full(len(self.packets), -1, np.int32)
         frames[self.packet_of_frame] = np.arange(self.frame_count)
         return frames
+
+    @cached_property
+    def has_second_field(self) -> np.ndarray:
+        """A mask of the frames that go on in the packet after their own."""
+        carries_on = (self.frame_of_packet < 0) & ~having(self.packets, Trait.HIDDEN)
+        carries_on[-1] &= not having(self.packets, Trait.TROUBLED)[-1]  # the stump of a cut file
+        return np.append(carries_on, False)[self.packet_of_frame + 1]
 
     @cached_property
     def key_frames(self) -> np.ndarray:
@@ -152,9 +164,9 @@ def survey_video(
         if stream.codec_context is None:
             raise UnreadableMedia("The video is compressed in a way that cannot be decoded.")
         check_size(stream.width, stream.height, MAX_VIDEO_PIXELS)
-        scan = scan_packets(container, stream)
+        scan = scan_packets(path, container, stream)
         order = find_order(path, stream, scan)
-        timeline = read_timeline(container, stream, scan, order, frame_rate)
+        timeline = read_timeline(path, container, stream, scan, order, frame_rate)
         picture = order.first_picture
         display = Display.of(picture, stream.sample_aspect_ratio or Fraction(1), aspect)
         is_assumed_square = aspect is None and not stream.sample_aspect_ratio
@@ -182,6 +194,7 @@ def survey_video(
             stream_index=stream.index,
             packet_of_frame=timeline.packet_of_frame.astype(np.int32),
             packets=scan.packets,
+            times_are_counted=scan.is_untimed,
         )
 
 

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
 from av.container import InputContainer
 
-from indexing.media import containers, losses, timing
+from indexing.media import containers, dahua, losses, timing, untimed
 from indexing.media.bitstream import Trait
+from indexing.media.errors import UnreadableMedia
+from indexing.media.limits import MAX_YEARS
 from indexing.media.ordering import Order
 from indexing.media.packets import Scan, having
 
@@ -28,6 +31,7 @@ class Timeline:
 
 
 def read_timeline(
+    path: Path,
     container: InputContainer,
     stream: av.VideoStream,
     scan: Scan,
@@ -41,15 +45,20 @@ def read_timeline(
     interval = stated_interval or 1 / ASSUMED_FRAME_RATE
     is_key = having(scan.packets, Trait.KEY)[packet_of_frame]
     times, restarts = timing.frame_times(stamps, interval, is_key)
+    swallowed = untimed.swallowed_frames(path, kind, scan) if scan.is_untimed else {}
+    cut_off = losses.seconds_cut_off(container, stream, scan, interval, sum(swallowed.values()))
     if frame_rate is not None:
-        times, interval = times / (interval * frame_rate), 1 / frame_rate
+        speed = interval * frame_rate
+        times, cut_off, interval = times / speed, cut_off / speed, 1 / frame_rate
+    times, estimated = _with_holes(times, packet_of_frame, swallowed, interval)
+    if not times[-1] + interval + cut_off <= MAX_YEARS * timing.YEAR_SECONDS:
+        raise UnreadableMedia(f"The video's timestamps span over the limit of {MAX_YEARS} years.")
 
-    cut_off = losses.seconds_cut_off(container, stream, scan, interval)
     is_last_frame_cut = having(scan.packets, Trait.TROUBLED)[-1] and len(times) > 1
     if cut_off and is_last_frame_cut and packet_of_frame[-1] == len(scan.packets) - 1:
         packet_of_frame, times, cut_off = packet_of_frame[:-1], times[:-1], cut_off + interval
     duration = round(float(times[-1] + interval), 9)
-    missing = losses.holes(kind, scan, packet_of_frame, times, interval)
+    missing = estimated or losses.holes(kind, scan, packet_of_frame, times, interval)
 
     warnings = []
     is_assumed = stated_interval is None and frame_rate is None
@@ -58,21 +67,27 @@ def read_timeline(
             f"The file does not give its frame rate, so {ASSUMED_FRAME_RATE:g} frames a second "
             "was assumed. If that is wrong, so are its times: correct the frame rate."
         )
-    if order.unshown_at_start:
+    unshown = order.unshown_at_start
+    if kind == "dhav":
+        unshown += dahua.frames_passed_over(path, int(scan.packets["position"][0]))
+    if unshown:
         warnings.append(
-            f"The file's first {order.unshown_at_start} frames cannot be decoded, so frames and "
+            f"The file's first {unshown} frames cannot be decoded, so frames and "
             "times count from the first that can."
         )
     if len(restarts):
         warnings.append(
-            f"The file's clock goes back, first at {timing.clock(times[restarts[0] - 1])}. "
-            "Times carry on from there, so they may differ from the recorder's."
+            "The file's clock goes back or is reset, first at "
+            f"{timing.clock(times[restarts[0] - 1])}. Times carry on from there, so they may "
+            "differ from the recorder's."
         )
     if missing:
         warnings.append(
             f"The file is damaged: {sum(end - start for start, end in missing):.1f} s of footage "
             f"is missing between {timing.clock(missing[0][0])} and {timing.clock(missing[-1][1])}."
         )
+    if estimated:
+        warnings.append(uncertain_times(estimated[0][0]))
     if cut_off:
         missing.append((duration, round(duration + cut_off, 9)))
         warnings.append(
@@ -83,6 +98,21 @@ def read_timeline(
         warnings.append(f"The file may be damaged: its last {unread:,} bytes gave no frames.")
     assumed = ASSUMED_FRAME_RATE if is_assumed else None
     return Timeline(packet_of_frame, times, duration, tuple(missing), assumed, tuple(warnings))
+
+
+def _with_holes(
+    times: np.ndarray, packet_of_frame: np.ndarray, swallowed: dict[int, int], interval: float
+) -> tuple[np.ndarray, list[tuple[float, float]]]:
+    """The times with room made for the frames that holes took, and where that room is."""
+    if not swallowed:
+        return times, []
+    gone_before = np.zeros(len(times) + 1)
+    places = np.searchsorted(np.sort(packet_of_frame), list(swallowed), "right")
+    np.add.at(gone_before, places, list(swallowed.values()))
+    gone_before[0] = 0  # times count from the first frame that there is
+    gaps = gone_before[:-1] * interval
+    times = np.round(times + np.cumsum(gaps), 9)
+    return times, [(float(times[n] - gaps[n]), float(times[n])) for n in np.flatnonzero(gaps)]
 
 
 def uncertain_times(since: float) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 
 _STRAY_SECONDS = 1.0
+YEAR_SECONDS = 366 * 24 * 3600
 _RESOLUTION = 1e-7
 
 
@@ -17,23 +18,24 @@ def usual_interval(stamps: np.ndarray) -> float | None:
 def frame_times(
     stamps: np.ndarray, interval: float, is_key: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Strictly rising seconds from the first frame, and the frames where the clock went back.
+    """Strictly rising seconds from the first frame, and the frames where the clock was reset.
 
     `stamps` are in the order of showing, NaN where missing. Frames with no stamp of their own are
     spaced evenly between their neighbours. A jump forward is kept, as recorders pause. After a
-    jump back, time carries on from the frame before. A small one counts only at a key frame, where
-    recordings are joined: elsewhere it is damage, which must not move every later frame.
+    jump back, or one of over a year, time carries on from the frame before. A small jump back
+    counts only at a key frame, where recordings are joined: elsewhere it is damage, which must not
+    move every later frame.
     """
     frames = np.arange(len(stamps))
     known = _trusted(stamps)
     if len(known) == 0:
         return frames * interval, known
     steps = np.diff(stamps[known])
-    went_back = steps < -_STRAY_SECONDS
-    is_join = went_back | ((steps < 0) & is_key[known[1:]])
+    is_reset = (steps < -_STRAY_SECONDS) | (steps > YEAR_SECONDS)
+    is_join = is_reset | ((steps < 0) & is_key[known[1:]])
     corrections = np.where(is_join, np.diff(known) * interval - steps, 0)
     known_times = stamps[known] + np.concatenate([[0], np.cumsum(corrections)])
-    restarts = known[1:][went_back]
+    restarts = known[1:][is_reset]
     is_rising = np.diff(np.maximum.accumulate(known_times), prepend=-np.inf) > _RESOLUTION
     known, known_times = known[is_rising], known_times[is_rising]
     beyond_the_ends = frames - frames.clip(known[0], known[-1])

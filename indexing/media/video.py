@@ -17,6 +17,8 @@ from indexing.media.timing import sampled_frames
 
 _SAMPLES_AHEAD = 3
 _OPEN_CURSORS = 3
+_KEPT_FRAMES = 16  # by each cursor, for stepping back
+_KEPT_PIXELS = 25_000_000
 
 
 def read_samples(
@@ -76,26 +78,35 @@ def _samples_and_losses(
 
 
 class _Cursor:
-    """A decoder left open at a frame, so that the next few cost only their own decoding."""
+    """A decoder left open at a frame, so that the next few cost only their own decoding.
 
-    def __init__(self, path: Path, survey: Survey, frame: int) -> None:
+    It holds on to the last few as well. `with_earlier` has it decode all of those at once.
+    """
+
+    def __init__(self, path: Path, survey: Survey, frame: int, with_earlier: bool) -> None:
         self._path = path
         self._survey = survey
-        wanted = np.arange(survey.frame_count) >= frame
-        self._run = decode_frames(path, survey, range(frame, survey.frame_count), wanted)
-        self._current = next(self._run)
+        kept = min(_KEPT_FRAMES, max(1, _KEPT_PIXELS // (survey.width * survey.height)))
+        first = max(frame - kept + 1, key_frame_for(survey, frame)) if with_earlier else frame
+        wanted = np.arange(survey.frame_count) >= first
+        self._run = decode_frames(path, survey, range(first, survey.frame_count), wanted)
+        self._recent = deque([next(self._run)], maxlen=kept)
 
     def is_near(self, path: Path, survey: Survey, frame: int) -> bool:
         return (
             path == self._path
-            and key_frame_for(survey, frame) - 1 <= self._current.frame <= frame
+            and self._recent[0].frame <= frame
+            and key_frame_for(survey, frame) - 1 <= self._recent[-1].frame
             and np.array_equal(survey.packets["checksum"], self._survey.packets["checksum"])
         )
 
-    def advance_to(self, frame: int) -> Decoded:
-        while self._current.frame < frame:
-            self._current = next(self._run)
-        return self._current
+    def is_just_past(self, path: Path, frame: int) -> bool:
+        return path == self._path and 0 < self._recent[0].frame - frame <= _KEPT_FRAMES
+
+    def fetch(self, frame: int) -> Decoded:
+        while self._recent[-1].frame < frame:
+            self._recent.append(next(self._run))
+        return self._recent[frame - self._recent[0].frame]
 
 
 _cursors: deque[_Cursor] = deque(maxlen=_OPEN_CURSORS)  # a cursor that drops out closes its file
@@ -113,8 +124,9 @@ def read_frame(path: Path, survey: Survey, frame: int) -> np.ndarray:
         cursor = next((each for each in _cursors if each.is_near(path, survey, frame)), None)
         if cursor is not None:
             _cursors.remove(cursor)
-    cursor = cursor or _Cursor(path, survey, frame)
-    picture = cursor.advance_to(frame).picture
+        is_stepping_back = any(each.is_just_past(path, frame) for each in _cursors)
+    cursor = cursor or _Cursor(path, survey, frame, with_earlier=is_stepping_back)
+    picture = cursor.fetch(frame).picture
     pixels = None if picture is None else survey.display.pixels(picture)
     with _cursors_lock:
         _cursors.appendleft(cursor)

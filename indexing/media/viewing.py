@@ -1,6 +1,7 @@
 """Copies of a video that browsers play, made a short piece at a time."""
 
 import hashlib
+import os
 from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,6 +15,7 @@ from av.video.reformatter import ColorRange, Colorspace
 
 from indexing.media.bitstream import Trait
 from indexing.media.containers import open_video
+from indexing.media.errors import UnreadableMedia
 from indexing.media.files import written_whole
 from indexing.media.frames import decode_frames
 from indexing.media.packets import having, packets_from
@@ -21,6 +23,7 @@ from indexing.media.survey import Survey
 
 _PIECE_SECONDS = 6  # someone waits while the first is made
 _TICK = Fraction(1, 90_000)
+_LONGEST_FRAME_SECONDS = 3600  # a recorder may pause for longer than an MP4 can hold a frame
 _BT601 = 6  # FFmpeg's number for the matrix that Colorspace.ITU601 converts to
 
 
@@ -53,6 +56,8 @@ def viewing_copy(path: Path, survey: Survey, piece: int, cache_folder: Path) -> 
     if not 0 <= piece < len(runs):
         raise IndexError(f"The video has pieces 0 to {len(runs) - 1}, not {piece}.")
     if survey.playback == "original":
+        if not os.access(path, os.R_OK):
+            raise UnreadableMedia("The original file is missing or cannot be opened.")
         return path
     frames = runs[piece]
     # A corrected rate or shape must not be served an older copy.
@@ -106,8 +111,8 @@ def _stands_alone(survey: Survey, frames: range) -> bool:
 
 def _ticks(survey: Survey, frames: range) -> np.ndarray:
     """When each frame of the piece starts, and then when the last one ends."""
-    start, end = survey.span(frames)
-    seconds = np.append(survey.times[frames.start : frames.stop], end) - start
+    lengths = np.diff(survey.times[frames.start : frames.stop], append=survey.span(frames)[1])
+    seconds = np.append(0, np.cumsum(lengths.clip(max=_LONGEST_FRAME_SECONDS)))
     ticks = np.rint(seconds * _TICK.denominator).astype(np.int64)
     steps = np.arange(len(ticks))
     return np.maximum.accumulate(ticks - steps) + steps  # an MP4 needs them all different

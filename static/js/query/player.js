@@ -37,7 +37,7 @@ export class Player {
       },
       onEnd: () => this.show(this.lastFrame),
     });
-    this.playback.pieces = timeline.pieces;
+    this.playback.load(video.id, timeline.pieces);
     this.#connectControls();
   }
 

@@ -82,7 +82,7 @@ export class Clip {
     }
     if (!pieces || hit !== this.#hit) return;
     this.#piecesByVideo.set(hit.video, pieces);
-    this.playback.pieces = pieces;
+    this.playback.load(hit.video, pieces);
     this.slots.play.disabled = this.slots.replay.disabled = false;
     this.viewport.present(hit, hit.box);
     this.#replay();

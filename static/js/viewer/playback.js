@@ -1,5 +1,6 @@
 /** Plays a video that the server offers in pieces, as if it were one file. */
 
+import { get } from "../shared/api.js";
 import { find } from "../shared/dom.js";
 
 /** @typedef {import("../shared/types.js").Timeline} Timeline */
@@ -25,8 +26,11 @@ export function frameAt({ times }, time) {
 export class Playback {
   playing = false;
   /** @type {Timeline["pieces"]} */
-  pieces = [];
+  #pieces = [];
   #piece = 0;
+  #time = 0;
+  /** @type {?number} The video's id, until its encoded pieces have been tried. */
+  #untried = null;
 
   /**
    * @param {import("./viewport.js").Viewport} viewport It holds the video element.
@@ -44,32 +48,56 @@ export class Playback {
       video.requestVideoFrameCallback(follow);
       if (!this.playing || video.seeking) return;
       viewport.tell("");
-      onTime(this.pieces[this.#piece].start + mediaTime);
+      this.#time = this.#pieces[this.#piece].start + mediaTime;
+      onTime(this.#time);
     };
     video.requestVideoFrameCallback(follow);
     video.addEventListener("ended", () => {
       if (!this.playing) return;
-      const next = this.pieces[this.#piece + 1];
+      const next = this.#pieces[this.#piece + 1];
       if (next) return this.play(next.start);
       this.pause();
       onEnd();
     });
-    video.addEventListener("error", () => {
+    video.addEventListener("error", () => this.#recover());
+  }
+
+  /**
+   * @param {number} videoId
+   * @param {Timeline["pieces"]} pieces
+   */
+  load(videoId, pieces) {
+    this.#untried = videoId;
+    this.#pieces = pieces;
+  }
+
+  /** A browser stops at damage that the server decodes through, so ask for a new encoding. */
+  async #recover() {
+    const [videoId, failed] = [this.#untried, this.#pieces];
+    this.video.removeAttribute("src");
+    this.#untried = null;
+    const encoded =
+      videoId && (await get(`videos/${videoId}/timeline/?encoded=true`).catch(() => null));
+    if (failed !== this.#pieces) return;
+    if (encoded) {
+      this.#pieces = encoded.pieces;
+      if (this.playing) this.play(this.#time);
+    } else {
       this.pause();
-      video.removeAttribute("src");
-      viewport.tell(
+      this.viewport.tell(
         "This part of the video cannot be played. Its frames can still be stepped through.",
       );
-    });
+    }
   }
 
   /** @param {number} time Seconds from the first frame. */
   play(time) {
+    this.#time = time;
     this.#piece = Math.max(
       0,
-      this.pieces.findLastIndex(({ start }) => start <= time + TOLERANCE),
+      this.#pieces.findLastIndex(({ start }) => start <= time + TOLERANCE),
     );
-    const { url, start } = this.pieces[this.#piece];
+    const { url, start } = this.#pieces[this.#piece];
     if (this.video.getAttribute("src") !== url) this.video.src = url;
     this.video.currentTime = Math.max(0, time - start + TOLERANCE);
     this.viewport.tell("Preparing the video…", { busy: true });

@@ -79,19 +79,33 @@ def write_video(
     return path
 
 
-def write_dav(path):
-    """Dahua's format, which FFmpeg cannot write, from 14:05:20 on 9 March 2026."""
-    write_video(path, "h264", settings={"bf": "0"})
+def write_dav(path, codec="libx264", *, numbers=range(50), late=0, head=b"", sound=False, first=0):
+    """Dahua's format, which FFmpeg cannot write, from `late` ms after 14:05:20 on 9 March 2026.
+
+    The frames before `first` are left out. The millisecond counter overflows after a second.
+    """
+    raw_format, codec_number = {"libx264": ("h264", 8), "libx265": ("hevc", 12)}[codec]
+    settings = {"bf": "0", "x265-params": f"{_X265}:bframes=0"}
+    write_video(path, raw_format, codec, numbers=numbers, settings=settings)
     with av.open(path) as raw:
         packets = [(bytes(each), each.is_keyframe) for each in raw.demux() if each.size]
+
+    def chunk(kind, number, described, data):
+        minute, second = divmod(320 + (late + 40 * number) // 1000, 60)
+        clock = 26 << 26 | 3 << 22 | 9 << 17 | 14 << 12 | minute << 6 | second
+        length = 24 + len(described) + len(data) + 8
+        fields = (kind, number, length, clock, (64_500 + 40 * number) % 65_536, len(described))
+        header = b"DHAV" + struct.pack("<BxxxIIIHBx", *fields) + bytes(described)
+        return header + data + b"dhav" + struct.pack("<I", length)
+
     with path.open("wb") as file:
-        for number, (data, is_key) in enumerate(packets):
-            clock = 26 << 26 | 3 << 22 | 9 << 17 | 14 << 12 | 5 << 6 | 20 + number // 25
-            described = bytes([0x80, 0, WIDTH // 8, HEIGHT // 8, 0x81, 0, 8, 25])
-            length = 24 + len(described) + len(data) + 8
-            fields = (0xFD if is_key else 0xFC, number, length, clock, 40 * number, len(described))
-            file.write(b"DHAV" + struct.pack("<BxxxIIIHBx", *fields) + described + data)
-            file.write(b"dhav" + struct.pack("<I", length))
+        file.write(head)
+        for number, (data, is_key) in list(zip(numbers, packets, strict=True))[first:]:
+            if sound:
+                file.write(chunk(0xF0, number, [0x83, 1, 0x0E, 2], b"\xd5" * 320))
+                file.write(chunk(0xF1, number, [], b"motion and overlay data"))
+            described = [0x80, 0, WIDTH // 8, HEIGHT // 8, 0x81, 0, codec_number, 25]
+            file.write(chunk(0xFD if is_key else 0xFC, number, described * is_key, data))
     return path
 
 

@@ -7,7 +7,7 @@ import pytest
 from indexing.media import decoding
 from indexing.media.survey import survey_video
 from indexing.media.video import read_frame, read_samples
-from tests.indexing.media.footage import read, write_video
+from tests.indexing.media.footage import number_in, read, write_video
 
 
 @pytest.fixture
@@ -43,6 +43,15 @@ def test_stepping_forward_decodes_each_frame_once(path, decoded):
     for frame in range(200, 230):
         read_frame(path, survey, frame)
     assert len(decoded) == len(set(decoded)) < 50
+
+
+def test_stepping_back_does_not_start_again_for_each_frame(tmp_path, decoded):
+    path = write_video(tmp_path / "video", numbers=range(100), settings={"g": "100"})
+    survey = survey_video(path)
+    decoded.clear()
+    frames = range(90, 60, -1)
+    assert [number_in(read_frame(path, survey, frame)) for frame in frames] == list(frames)
+    assert decoded.count(0) == 3
 
 
 def test_decoding_stays_just_ahead_and_stops_with_its_reader(path, decoded):

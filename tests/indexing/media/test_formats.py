@@ -55,6 +55,12 @@ KINDS = {
     "program stream": kind("mpeg"),
     "program stream, mpeg-2": kind("vob", "mpeg2video", settings=B_FRAMES),
     "dav": write_dav,
+    "dav, hevc with sound": partial(write_dav, codec="libx265", sound=True, late=640),
+    "dav, with a file header": partial(write_dav, head=b"DAHUA".ljust(1024, b"\0"), late=310),
+    "dav, after an index": partial(write_dav, head=b"DHII".ljust(5000, b"\0"), sound=True),
+    "mp4, odd colour matrix": kind(
+        "mp4", pixel_format="yuv420p10le", settings={"x264-params": "colormatrix=bt2020c"}
+    ),
     "raw h.264": kind("h264"),
     "raw h.264, in order": kind("h264", settings={"bf": "0"}),
     "raw hevc": kind("hevc", "libx265"),

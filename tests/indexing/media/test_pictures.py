@@ -106,7 +106,7 @@ def test_bad_pictures_are_refused_with_the_cause():
     enormous = whole[:12] + header + struct.pack(">I", zlib.crc32(header)) + whole[33:]
     for content, cause in (
         (whole[: len(whole) // 2], "truncated"),
-        (enormous, "limit is 128 megapixels"),
+        (enormous, "limit is 210 megapixels"),
         (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not a readable"),
     ):
         with pytest.raises(UnreadableMedia, match=cause):
