@@ -1,11 +1,14 @@
-"""Sorts the files that someone chose into sources, by name, before any of them is sent."""
+"""Sorts the files that someone chose into sources, before any of them is sent whole."""
 
+import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from indexing.library import PICTURE_SUFFIXES
+from django.conf import settings
+
+from indexing import recognising
 from indexing.media.kinds import is_clutter
 
 
@@ -14,6 +17,8 @@ class PlannedSource:
     name: str
     stills: bool
     files: list[int]  # places in the list of paths
+    unsure: bool = False  # its name does not tell, so ask `begins_like_footage`
+    near_player: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,20 +31,32 @@ def plan_upload(paths: Sequence[str]) -> UploadPlan:
     """Each video is a source, and so are the pictures directly in one folder."""
     sources, skipped = [], []
     pictures: dict[PurePosixPath, list[int]] = defaultdict(list)
+    players = {PurePosixPath(text).parent for text in paths if recognising.is_program(text)}
     for place, text in sorted(enumerate(paths), key=lambda entry: entry[1]):
         path = PurePosixPath(text)
         # A folder may be called anything, such as "notes.txt", unless it is a system's own.
         in_clutter = any(part.startswith((".", "__")) and is_clutter(part) for part in path.parts)
         if in_clutter or is_clutter(path.name):
             skipped.append(text)
-        elif path.suffix.lower() in PICTURE_SUFFIXES:
+        elif path.suffix.lower() in recognising.PICTURE_SUFFIXES:
             pictures[path.parent].append(place)
         else:
-            sources.append(PlannedSource(path.name, stills=False, files=[place]))
+            # A file that was chosen on its own is always taken.
+            unsure = "/" in text and not recognising._VIDEO_SUFFIX.fullmatch(path.suffix.lower())
+            near_player = not players.isdisjoint(path.parents)
+            sources.append(PlannedSource(path.name, False, [place], unsure, near_player))
     for folder, places in pictures.items():
         name = folder.name or _name_for_loose(paths[places[0]], len(places))
         sources.append(PlannedSource(name, stills=True, files=places))
     return UploadPlan(sources, skipped)
+
+
+def begins_like_footage(head: bytes, size: int, near_player: bool) -> bool:
+    """What `ingest` would make of a file of no known suffix that starts with these bytes."""
+    with tempfile.NamedTemporaryFile(dir=settings.DATA_DIR / "tmp", suffix=".upload") as file:
+        file.write(head)
+        file.truncate(min(size, recognising.LARGEST_DATA_FILE_OF_A_PLAYER + 1))
+        return recognising.is_footage(Path(file.name), near_player)
 
 
 def _name_for_loose(first: str, count: int) -> str:

@@ -16,6 +16,7 @@ password_changed = TemplateView.as_view(
 urlpatterns = [
     path("", views.library, name="library"),
     path("upload-plan/", views.upload_plan, name="upload-plan"),
+    path("upload-plan/sample/", views.upload_sample, name="upload-sample"),
     path("videos/<int:pk>/", views.video, name="video"),
     path("picture/", views.picture, name="picture"),
     path("searches/", views.searches, name="searches"),

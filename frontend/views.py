@@ -12,12 +12,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from frontend.cases import render_in_case
-from frontend.uploads import plan_upload
+from frontend.uploads import begins_like_footage, plan_upload
 from indexing.access import videos_of
 from indexing.models import DEFAULT_PROFILE
+from indexing.serializers import validated
 from search.access import searches_of
 
 MOST_CHOSEN_FILES = 100_000
+HEAD_BYTES = 1 << 20
 
 
 def library(request: HttpRequest) -> HttpResponse:
@@ -70,3 +72,18 @@ def upload_plan(request: Request) -> Response:
     chosen = ChosenFilesSerializer(data=request.data)
     chosen.is_valid(raise_exception=True)
     return Response(asdict(plan_upload(chosen.validated_data["paths"])))
+
+
+class FileHeadSerializer(serializers.Serializer):
+    head = serializers.FileField(allow_empty_file=True)
+    size = serializers.IntegerField(min_value=0)
+    near_player = serializers.BooleanField()
+
+
+@api_view(["POST"])
+@schema(None)
+def upload_sample(request: Request) -> Response:
+    """Tell the library page, from its first bytes, whether a file of no known suffix is footage."""
+    fields = validated(FileHeadSerializer, request.data)
+    head = fields.pop("head").read(HEAD_BYTES)
+    return Response({"footage": begins_like_footage(head, **fields)})

@@ -13,7 +13,9 @@ from indexing.api import DecodePictureView, DemoView, VideoViewSet
 from indexing.case_api import CaseViewSet
 from indexing.uploads.api import UploadViewSet
 from search.api import SearchViewSet, SharedViewSet
+from search.correcting_api import FormatView
 from search.exhibits.api import ExhibitView
+from search.workers_api import WorkersView
 
 admin.autodiscover()
 admin.site.unregister([Failure, OrmQ, Schedule, Success])  # our own job rows tell the true story
@@ -29,6 +31,8 @@ schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNego
 api = [
     *router.urls,
     path("searches/<uuid:pk>/exhibit/", ExhibitView.as_view(), name="search-exhibit"),
+    path("videos/<int:pk>/format/", FormatView.as_view(), name="video-format"),
+    path("workers/", WorkersView.as_view(), name="workers"),
     path("pictures/decode/", DecodePictureView.as_view(), name="decode-picture"),
     path("demo/", DemoView.as_view(), name="demo"),
     path("schema/", schema, name="schema"),

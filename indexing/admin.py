@@ -12,12 +12,12 @@ from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from indexing import audit_admin, library  # noqa: F401 (audit_admin registers itself)
+from indexing import audit_admin, library, stopping  # noqa: F401 (audit_admin registers itself)
 from indexing.access import cases_of, videos_of
 from indexing.admin_forms import INDEXING_FIELDS, AddFootageForm, ChangeVideoForm
-from indexing.admin_parts import OWN_CASES, case_time
+from indexing.admin_parts import OWN_CASES, WarnsOfNoWorker, case_time
 from indexing.forest_admin import ForestInline
-from indexing.models import Forest, TimeSource, Video, VideoQuerySet
+from indexing.models import Forest, IndexJob, TimeSource, Video, VideoQuerySet
 
 
 class StatusFilter(admin.SimpleListFilter):
@@ -32,17 +32,19 @@ class StatusFilter(admin.SimpleListFilter):
 
 
 @admin.register(Video)
-class VideoAdmin(admin.ModelAdmin):
+class VideoAdmin(WarnsOfNoWorker):
+    queue = IndexJob.queue
     list_display = (
         *("name", "case", "kind", "camera", "corrected_time", "status", "forest_size"),
         "searchable",
     )
     list_filter = (OWN_CASES, StatusFilter, "searchable", "kind", "camera", "recorded")
     search_fields = ("name", "camera", "sha256")
-    actions = ("index_again", "take_out_of_searches", "put_back_in_searches")
+    actions = ("index_again", "cancel", "retry", "take_out_of_searches", "put_back_in_searches")
     readonly_fields = (
         *("corrected_time", "time_from", "correction", "name", "case", "picture", "status"),
         *("problems", "kind", "duration", "frame_count", "width", "height", "size", "sha256"),
+        *("assumed_frame_rate", "assumed_square_pixels", "stated_frame_rate", "stated_aspect"),
         *("time_added", "added_by"),
     )
 
@@ -134,6 +136,16 @@ class VideoAdmin(admin.ModelAdmin):
             for profile in sorted({forest.profile for forest in video.forests.all()}):
                 library.start_indexing(video, profile)
         self.message_user(request, f"Queued {len(queryset)} for indexing.")
+
+    @admin.action(description="Cancel indexing", permissions=["change"])
+    def cancel(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
+        count = sum(stopping.cancel_indexing(request.user, video) for video in queryset)
+        self.message_user(request, f"Cancelled the indexing of {count}.")
+
+    @admin.action(description="Retry failed or cancelled indexing", permissions=["change"])
+    def retry(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
+        count = sum(stopping.retry_indexing(request.user, video) for video in queryset)
+        self.message_user(request, f"Queued {count} to carry on.")
 
     @admin.action(description="Take out of searches", permissions=["change"])
     def take_out_of_searches(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:

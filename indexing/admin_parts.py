@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import Any
 
-from django.contrib import admin
-from django.http import HttpRequest
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
 
+from indexing import pulse
 from indexing.models import Case
 
 # Django's usual filter would list every case, not only those of the rows that the user can see.
@@ -23,6 +24,18 @@ class ReadOnly:
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+
+class WarnsOfNoWorker(admin.ModelAdmin):
+    """For lists of work that waits on a queue."""
+
+    queue: str
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if request.method == "GET" and not pulse.is_alive(self.queue):
+            message = f"No {self.queue} worker is running. Work waits until “serve” is restarted."
+            self.message_user(request, message, messages.WARNING)
+        return super().changelist_view(request, extra_context)
 
 
 def case_time(moment: datetime | None, case: Case) -> str:

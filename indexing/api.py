@@ -18,13 +18,14 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 from rest_framework.views import APIView
 
-from indexing import audit, clocks, frames, library, serializers
+from indexing import audit, clocks, frames, library, serializers, stopping
 from indexing.access import may_delete, videos_of
 from indexing.media.pictures import encode_picture
 from indexing.media.viewing import viewing_copy, viewing_pieces
-from indexing.models import Video
+from indexing.models import Forest, Video
 from indexing.responses import ASK_EACH_TIME, binary, file_response
 from indexing.serializers import parsed, validated
+from indexing.surveying import require_original
 from indexing.uploads.store import UploadError, finished_uploads
 
 SHOWS_FOOTAGE = ("frame", "timeline", "piece")
@@ -63,7 +64,9 @@ class VideoViewSet(
             videos = videos.filter(**{k: wanted[k] for k in ("case", "camera") if wanted.get(k)})
             for word in wanted["search"].split()[:20]:
                 videos = videos.filter(Q(name__icontains=word) | Q(camera__icontains=word))
-            if wanted["status"]:
+            if wanted["status"] == Forest.Status.FAILED:
+                videos = videos.with_status(*stopping.STOPPED)
+            elif wanted["status"]:
                 videos = videos.with_status(wanted["status"])
         return videos
 
@@ -119,6 +122,22 @@ class VideoViewSet(
         library.start_indexing(video, **validated(serializers.IndexingSerializer, request.data))
         return self.retrieve(request)
 
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop indexing. The slices that are finished are kept, and are searched."""
+        if not stopping.cancel_indexing(request.user, self.get_object()):
+            raise stopping.NothingToDo("It is not being indexed, so there is nothing to cancel.")
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def retry(self, request: Request, pk: str) -> Response:
+        """Carry on with indexing that failed or was cancelled."""
+        if not stopping.retry_indexing(request.user, self.get_object()):
+            raise stopping.NothingToDo("Only indexing that failed or was cancelled can be retried.")
+        return self.retrieve(request)
+
     @extend_schema(
         parameters=[serializers.PreviewSerializer], responses=binary("image/png", "image/jpeg")
     )
@@ -128,7 +147,7 @@ class VideoViewSet(
         video = self.get_object()
         size = validated(serializers.PreviewSerializer, request.query_params).get("size")
         # Stepping through a video would fill a disk with frames, so only the browser keeps them.
-        etag = f'"{video.sha256}-{number}-{size}"'
+        etag = f'"{video.sha256}-{video.width}x{video.height}-{number}-{size}"'
         response = get_conditional_response(request._request, etag=etag)
         if response is None:
             try:
@@ -145,7 +164,9 @@ class VideoViewSet(
     def thumbnail(self, request: Request, pk: str) -> HttpResponseBase:
         return file_response(request, frames.thumbnail(self.get_object()))
 
-    @extend_schema(responses=serializers.TimelineSerializer)
+    @extend_schema(
+        parameters=[serializers.ViewingSerializer], responses=serializers.TimelineSerializer
+    )
     @action(detail=True)
     def timeline(self, request: Request, pk: str) -> Response:
         """The time of every frame, and the pieces in which a browser can play the video."""
@@ -153,29 +174,42 @@ class VideoViewSet(
         if video.is_stills:
             stills = serializers.StillSerializer(video.stills.all(), many=True).data
             return Response({"times": [0.0] * len(stills), "pieces": [], "stills": stills})
-        survey = frames.load_survey(video)
+        require_original(video)
+        encoded = _wants_encoding(request) or video.forests.exclude(lost=[]).exists()
+        survey = frames.survey_for_viewing(video, encoded)
+        query = {"encoded": "true"} if encoded else {}
+        if video.revision:
+            query["revision"] = str(video.revision)
         pieces = [
             {
                 "first_frame": piece.first_frame,
                 "start": piece.start,
                 "end": piece.end,
-                "url": request.build_absolute_uri(reverse("api:video-piece", args=[pk, number])),
+                "url": request.build_absolute_uri(
+                    reverse("api:video-piece", args=[pk, number], query=query)
+                ),
             }
             for number, piece in enumerate(viewing_pieces(survey))
         ]
         return Response({"times": survey.times.round(6).tolist(), "pieces": pieces, "stills": []})
 
-    @extend_schema(responses=binary("video/mp4"))
+    @extend_schema(parameters=[serializers.ViewingSerializer], responses=binary("video/mp4"))
     @action(detail=True, url_path=r"pieces/(?P<number>\d+)")
     def piece(self, request: Request, pk: str, number: str) -> HttpResponseBase:
         """One piece of the timeline, as an MP4. Honours Range."""
         video = self.get_object()
-        survey = None if video.is_stills else frames.load_survey(video)
+        encoded = _wants_encoding(request)
+        survey = None if video.is_stills else frames.survey_for_viewing(video, encoded)
         if survey is None or int(number) >= len(viewing_pieces(survey)):
             raise NotFound(f"{video} has no piece {number}.")
+        require_original(video)
         video.cache_folder.mkdir(parents=True, exist_ok=True)
         path = viewing_copy(video.original, survey, int(number), video.cache_folder)
         return file_response(request, path, "video/mp4")
+
+
+def _wants_encoding(request: Request) -> bool:
+    return validated(serializers.ViewingSerializer, request.query_params)["encoded"]
 
 
 class DecodePictureView(APIView):

@@ -3,6 +3,7 @@
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.text import Truncator
 
 from indexing.access import cases_of
 from indexing.admin_parts import OWN_CASES, ReadOnly, case_time
@@ -11,10 +12,14 @@ from indexing.models import AuditEntry
 
 @admin.register(AuditEntry)
 class AuditAdmin(ReadOnly, admin.ModelAdmin):
-    list_display = fields = ("when", "who", "action", "subject", "case", "details")
+    list_display = ("when", "who", "action", "subject", "case", "summary")
+    fields = (*list_display[:-1], "details")
     list_filter = (OWN_CASES, "action", "username", "time")
     list_select_related = ("case",)
     search_fields = ("subject", "username", "details")
+
+    class Media:
+        css = {"all": ["css/admin.css"]}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEntry]:
         return AuditEntry.objects.filter(case__in=cases_of(request.user))
@@ -26,3 +31,9 @@ class AuditAdmin(ReadOnly, admin.ModelAdmin):
     @admin.display(ordering="username")
     def who(self, entry: AuditEntry) -> str:
         return entry.username or "(no account)"
+
+    @admin.display(description="details")
+    def summary(self, entry: AuditEntry) -> str:
+        """Hashes and ids are left to the entry's own page."""
+        shown = {k: v for k, v in entry.details.items() if k not in ("sha256", "video", "search")}
+        return Truncator("; ".join(f"{name}: {value}" for name, value in shown.items())).chars(120)

@@ -17,6 +17,7 @@ from indexing.engine.profiles import PROFILES, SETTINGS
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import read_picture
 from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Forest, Still, TimeSource, Video
+from indexing.stopping import VIDEO_STATUSES, CancelledField, StatusField
 from indexing.times import in_zone, parse_time
 from indexing.uploads.store import MOST_FILES
 
@@ -162,10 +163,18 @@ class PreviewSerializer(serializers.Serializer):
     )
 
 
+class ViewingSerializer(serializers.Serializer):
+    encoded = serializers.BooleanField(
+        default=False, help_text="Newly encoded pieces, which play through damage."
+    )
+
+
 class VideoFilterSerializer(ChosenCaseSerializer):
     camera = serializers.CharField(default="", allow_blank=True)
     search = serializers.CharField(default="", allow_blank=True, help_text="In name or camera.")
-    status = serializers.ChoiceField(Forest.Status.choices, default="", allow_blank=True)
+    status = serializers.ChoiceField(
+        Forest.Status.choices, default="", allow_blank=True, help_text="`failed` has `cancelled`."
+    )
 
 
 class SuggestionSerializer(serializers.Serializer):
@@ -178,13 +187,15 @@ class DemoSerializer(SuggestionSerializer):
 
 
 class ForestSerializer(serializers.ModelSerializer):
+    status = StatusField(VIDEO_STATUSES)
+    cancelled = CancelledField()
     progress = serializers.FloatField()
 
     class Meta:
         model = Forest
         fields = read_only_fields = [
             *("profile", "settings", "samples_per_second", "status", "progress", "error"),
-            *("patch_count", "size"),
+            *("cancelled", "patch_count", "size"),
         ]
 
 
@@ -197,7 +208,13 @@ class VideoSerializer(serializers.ModelSerializer):
     recorded_in_file = FootageTimeField(read_only=True)
     corrected = FootageTimeField(read_only=True)
     added = FootageTimeField(read_only=True, allow_null=False)
-    status = serializers.ChoiceField(Forest.Status.choices, source="forest.status", read_only=True)
+    status = StatusField(VIDEO_STATUSES, source="forest.status")
+    cancelled = CancelledField("forest.status")
+    lost = serializers.ListField(
+        child=serializers.ListField(child=serializers.FloatField()),
+        read_only=True,
+        help_text="The start and end, in seconds, of each stretch that damage took.",
+    )
     progress = serializers.FloatField(source="forest.progress", read_only=True)
     error = serializers.CharField(source="forest.error", read_only=True)
     samples_per_second = serializers.FloatField(source="forest.samples_per_second", read_only=True)
@@ -215,13 +232,14 @@ class VideoSerializer(serializers.ModelSerializer):
         model = Video
         read_only_fields = [
             *("id", "name", "kind", "duration", "frame_count", "width", "height", "size"),
-            *("sha256", "case", "correction"),
+            *("sha256", "case", "correction", "revision", "stated_frame_rate", "stated_aspect"),
+            *("assumed_frame_rate", "assumed_square_pixels", "doubtful_shape"),
         ]
         fields = [
             *read_only_fields,
             *("camera", "recorded", "searchable", "status", "progress", "error", "warnings"),
             *("samples_per_second", "indexed", "suggested_query", "thumbnail", "page"),
-            *("forests", "can_delete", "added"),
+            *("forests", "can_delete", "added", "cancelled", "lost"),
             *("time_zone", "time_source", "recorded_in_file", "corrected"),
         ]
 
@@ -233,7 +251,8 @@ class VideoSerializer(serializers.ModelSerializer):
         return any(forest.status == Forest.Status.READY for forest in video.forests.all())
 
     def get_thumbnail(self, video: Video) -> str | None:
-        return link(self, "api:video-thumbnail", video.pk) if video.width else None
+        address = link(self, "api:video-thumbnail", video.pk) + video.cache_buster
+        return address if video.width else None
 
     def get_page(self, video: Video) -> str:
         return link(self, "frontend:video", video.pk)

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from indexing.media.errors import UnreadableMedia
 from indexing.models import Video
 from indexing.storage import sha256_of
 
@@ -12,6 +13,14 @@ SURVEYED_FIELDS = (
     *("width", "height", "frame_count", "duration", "survey_sha256", "missing", "warnings"),
     *("assumed_frame_rate", "assumed_square_pixels", "doubtful_shape"),
 )
+
+
+def require_original(video: Video) -> None:
+    """A quick look. Only `verify` reads every byte."""
+    if not video.original.is_file() or video.original.stat().st_size != video.size:
+        raise UnreadableMedia(
+            f"The server's copy of {video} is missing or damaged. Add the same file again."
+        )
 
 
 def survey_as_stated(video: Video) -> "Survey":
@@ -31,4 +40,4 @@ def keep_survey(video: Video, survey: "Survey") -> None:
     video.missing, video.warnings = survey.missing, list(survey.warnings)
     video.assumed_frame_rate = survey.assumed_frame_rate
     video.assumed_square_pixels = survey.assumed_square_pixels
-    video.doubtful_shape = any("aspect ratio" in warning for warning in survey.warnings)
+    video.doubtful_shape = survey.has_doubtful_shape

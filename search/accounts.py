@@ -26,6 +26,7 @@ _RETIMED = Q(video__isnull=False) & (
     | Q(recorded__isnull=False, video__recorded=None)
     | ~Q(correction=F("video__correction"))
     | ~Q(time_zone=F("video__case__time_zone"))
+    | Q(rate_corrected=True)
 )
 
 
@@ -61,9 +62,11 @@ def keep_sources(
 def coverage_of(search: SearchJob) -> dict[str, Any]:
     """The totals. Nothing is vouched for until the search is done."""
     if search.coverage is None:
-        return {**summarise([]), "deleted": 0, "retimed": 0}
+        return {**summarise([]), "deleted": 0, "retimed": 0, "reshaped": 0}
     return search.coverage | search.sources.aggregate(
-        deleted=Count("pk", filter=Q(video=None)), retimed=Count("pk", filter=_RETIMED)
+        deleted=Count("pk", filter=Q(video=None)),
+        retimed=Count("pk", filter=_RETIMED),
+        reshaped=Count("pk", filter=Q(shape_corrected=True)),
     )
 
 
@@ -74,10 +77,24 @@ def describe_sources(search: SearchJob, rows: Iterable[CoveredSource]) -> list[d
     described = []
     for row in rows:
         start, end = moved.get(row.video_id, (row.start, row.end)) or (None, None)
-        changes = {"deleted": row.video_id is None, "retimed": row.video_id in moved}
+        changes = {
+            "deleted": row.video_id is None,
+            "retimed": row.video_id in moved,
+            "reshaped": row.shape_corrected,
+            "reason": _reason(row),
+        }
         times = {"start": _text(start, zone), "end": _text(end, zone)}
-        described.append(row.account | changes | times)
+        described.append({"needs_indexing": False} | row.account | changes | times)
     return described
+
+
+def _reason(row: CoveredSource) -> str:
+    reason = row.account["reason"]
+    corrected = ["frame rate"] * row.rate_corrected + ["shape"] * row.shape_corrected
+    if not corrected:
+        return reason
+    since = f"This search ran before the correction of its {' and '.join(corrected)}."
+    return f"{since} As it was read then: {reason}" if reason else since
 
 
 def timeline_of(search: SearchJob) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The REST API for searches."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,10 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from indexing.responses import KEEP_AN_HOUR, binary, file_response
+from indexing.responses import ASK_EACH_TIME, KEEP_AN_HOUR, binary, file_response
 from indexing.serializers import ChosenCaseSerializer, validated
-from search import accounts, pictures, sharing
+from indexing.stopping import NothingToDo
+from search import accounts, pictures, sharing, stopping
 from search.access import record_search, searches_of
 from search.hits import describe_hits
 from search.models import SearchJob, Sighting
@@ -68,8 +70,8 @@ class HitPictures(viewsets.GenericViewSet):
     def _hit(self, pk: str) -> Sighting:
         return get_object_or_404(self.get_object().sightings.select_related("video"), pk=pk)
 
-    def _send(self, path: Path, content_type: str = "image/jpeg") -> HttpResponseBase:
-        return file_response(self.request, path, content_type, self.caching)
+    def _send(self, path: Path) -> HttpResponseBase:
+        return file_response(self.request, path, caching=self.caching)
 
 
 class SearchViewSet(HitPictures):
@@ -109,6 +111,22 @@ class SearchViewSet(HitPictures):
         search = self.get_object()
         record_search(request.user, "viewed", search)
         return Response(self.get_serializer(search).data)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop it. No footage counts as searched."""
+        if not stopping.cancel_search(request.user, self.get_object()):
+            raise NothingToDo("The search has already ended.")
+        return self.retrieve(request, pk)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def retry(self, request: Request, pk: str) -> Response:
+        """Run a search that failed or was cancelled, from the start and under the same id."""
+        if not stopping.retry_search(request.user, self.get_object()):
+            raise NothingToDo("Only a search that failed or was cancelled can be retried.")
+        return self.retrieve(request, pk)
 
     @extend_schema(responses=SourceCoverageSerializer(many=True))
     @action(detail=True)
@@ -165,18 +183,20 @@ class SearchViewSet(HitPictures):
     @action(detail=True)
     def image(self, request: Request, pk: str) -> HttpResponseBase:
         """The whole picture that the box was drawn on."""
-        return self._send(pictures.query_image(self._search_with_picture()), "image/png")
+        return self._send_query(pictures.query_image, "image/png")
 
     @gives_jpeg
     @action(detail=True)
     def crop(self, request: Request, pk: str) -> HttpResponseBase:
         """What is inside the query's box."""
-        return self._send(pictures.query_crop(self._search_with_picture()))
+        return self._send_query(pictures.query_crop, "image/jpeg")
 
-    def _search_with_picture(self) -> SearchJob:
+    def _send_query(self, draw: Callable[[SearchJob], Path], content_type: str) -> HttpResponseBase:
         if not (search := self.get_object()).has_picture:
             raise NotFound("The video that this query was drawn on has been deleted.")
-        return search
+        # A frame changes when its video's shape is corrected.
+        caching = ASK_EACH_TIME if search.video_id else self.caching
+        return file_response(self.request, draw(search), content_type, caching)
 
     def _done_search(self) -> SearchJob:
         if (search := self.get_object()).status != SearchJob.Status.DONE:

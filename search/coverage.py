@@ -44,6 +44,7 @@ class Source:
     reason: str = ""
     undated: bool = False
     damaged: bool = False
+    needs_indexing: bool = False
     wanted: float = 0
     excluded: float = 0
     searched: float = 0
@@ -72,6 +73,7 @@ class Source:
             "reason": reason,
             "undated": self.undated,
             "damaged": self.damaged and not failure,
+            "needs_indexing": self.needs_indexing or bool(failure),
             "samples_per_second": self.forest and self.forest.samples_per_second,
             **{f"seconds_{k}": 0 if video.is_stills else round(v, 3) for k, v in amounts.items()},
             **{f"stills_{k}": int(v) if video.is_stills else 0 for k, v in amounts.items()},
@@ -218,6 +220,7 @@ def _usable_forest(source: Source, is_wanted: bool) -> Forest | None:
         source.reason = "Not indexed with this profile."
     elif source.forest.format_version != FORMAT_VERSION:
         source.reason = "Indexed by another version of houghsite. Index it again."
+        source.needs_indexing = True
     else:
         return source.forest
     return None

@@ -12,7 +12,17 @@ COLUMNS = (
     *("id", "video", "frame", "time", "start", "end", "box", "path", "score", "strength"),
     *("verdict", "note", "judged"),
 )
-VIDEO_COLUMNS = ("case", "name", "kind", "camera", "width", "height", "recorded", "correction")
+VIDEO_COLUMNS = (
+    "case",
+    "name",
+    "kind",
+    "camera",
+    "width",
+    "height",
+    "recorded",
+    "correction",
+    "revision",
+)
 
 
 def describe_hits(hits: QuerySet[Sighting], address: str) -> list[dict[str, Any]]:
@@ -56,9 +66,9 @@ def _describe(row: dict[str, Any], video: Video, case: Case, address: str) -> di
         "time_zone": case.time_zone,
         "judged": local_text(row["judged"], zone),
         "judged_by": row["judge"],
-        "crop": f"{pictures}/crop/",
-        "picture": f"{pictures}/picture/",
-        "heat_map": f"{pictures}/heat-map/",
+        "crop": f"{pictures}/crop/{video.cache_buster}",
+        "picture": f"{pictures}/picture/{video.cache_buster}",
+        "heat_map": f"{pictures}/heat-map/{video.cache_buster}",
     }
 
 

@@ -9,6 +9,7 @@ from rest_framework import serializers
 
 from indexing.models import Case, Video
 from indexing.serializers import link
+from indexing.stopping import JOB_STATUSES, CancelledField, StatusField
 from search.accounts import coverage_of
 from search.coverage import State
 from search.hits import describe_hits, local_text
@@ -130,10 +131,12 @@ class SourceCoverageSerializer(StretchSerializer, AmountsSerializer):
     reason = serializers.CharField()
     undated = serializers.BooleanField()
     damaged = serializers.BooleanField()
+    needs_indexing = serializers.BooleanField(help_text="Its index was damaged, missing or old.")
     samples_per_second = serializers.FloatField(allow_null=True)
     hits = serializers.IntegerField()
     deleted = serializers.BooleanField()
     retimed = serializers.BooleanField()
+    reshaped = serializers.BooleanField()
 
 
 class CoverageSerializer(AmountsSerializer):
@@ -151,7 +154,8 @@ class CoverageSerializer(AmountsSerializer):
     unmeasured = serializers.IntegerField(help_text="Unavailable, and of unknown length.")
     samples_per_second = numbers()
     deleted = serializers.IntegerField(help_text="Deleted since the search.")
-    retimed = serializers.IntegerField(help_text="Whose clock has been changed since the search.")
+    retimed = serializers.IntegerField(help_text="Whose clock or frame rate has changed since.")
+    reshaped = serializers.IntegerField(help_text="Whose shape has been corrected since.")
 
 
 class CaseNameSerializer(serializers.ModelSerializer):
@@ -163,6 +167,8 @@ class CaseNameSerializer(serializers.ModelSerializer):
 class SearchSerializer(serializers.ModelSerializer):
     """Wants the search's cases prefetched."""
 
+    status = StatusField(JOB_STATUSES)
+    cancelled = CancelledField()
     page = serializers.SerializerMethodField()
     created = SearchTimeField()
     created_by = serializers.CharField(source="created_by.username", allow_null=True)
@@ -177,6 +183,7 @@ class SearchSerializer(serializers.ModelSerializer):
         fields = [
             *("id", "status", "error", "page", "created", "created_by", "progress", "elapsed"),
             *("cases", "time_zone", "query", "filters", "profile", "limit", "refines", "examples"),
+            "cancelled",
         ]
 
     def get_page(self, search: SearchJob) -> str:

@@ -11,6 +11,7 @@ from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 
 from indexing.serializers import link
+from indexing.stopping import JOB_STATUSES, StatusField
 from search.access import record_search
 from search.hits import describe_hits, local_text
 from search.models import SearchJob, Share
@@ -70,6 +71,7 @@ class ShareSerializer(serializers.ModelSerializer):
 class SharedSearchSerializer(OutcomeSerializer, serializers.ModelSerializer):
     """The query is left out: it may be another frame, or a private photograph."""
 
+    status = StatusField(JOB_STATUSES)
     expires = serializers.SerializerMethodField()
     time_zone = serializers.CharField(source="zone.key")
     filters = DatesSerializer(source="*")

@@ -50,6 +50,9 @@ class Facts:
     clip_file: str
     clip_first_frame: int | None
     clip_last_frame: int | None
+    assumed_frame_rate: float | None
+    stated_frame_rate: float | None
+    stated_aspect: float | None
 
 
 def facts_of(sighting: Sighting, number: int) -> Facts:
@@ -97,6 +100,9 @@ def facts_of(sighting: Sighting, number: int) -> Facts:
         clip_file=f"clips/{stem}.mp4" if clip else "",
         clip_first_frame=clip[0] if clip else None,
         clip_last_frame=clip[-1] if clip else None,
+        assumed_frame_rate=video.assumed_frame_rate,
+        stated_frame_rate=video.stated_frame_rate,
+        stated_aspect=video.stated_aspect,
     )
 
 

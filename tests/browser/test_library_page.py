@@ -52,14 +52,34 @@ def test_a_dropped_folder_becomes_sources_and_its_stills_can_be_searched(visit, 
     expect(page.locator("#sighting video")).to_be_hidden()
 
 
+def test_a_recorders_export_keeps_its_footage_and_lists_the_rest(site, visit, clips, tmp_path):
+    footage = {"a/ch1.mp4": "monday", "b/ch1.mp4": "tuesday", "ch2.xyz": "nobody"}
+    clutter = [".DS_Store", "a/._ch1.mp4", "notes.txt", "Player.exe", "skin/theme.dat"]
+    for name in [*footage, *clutter]:
+        path = tmp_path / "export" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        clip = clips.get(f"{footage.get(name)}.mp4")
+        path.write_bytes(clip.path.read_bytes() if clip else b"\x00\x05 not footage")
+
+    visitor = visit("first")
+    drop(visitor.page, tmp_path / "export")
+    expect(visitor.button("Add 3 sources")).to_be_visible()
+    skipped = visitor.page.locator(".skipped p").inner_text().split()
+    assert sorted(skipped) == sorted(f"export/{name}" for name in clutter)
+    visitor.button("Add 3 sources").click()
+    expect(visitor.page.locator("#sources .badge")).to_have_text(["Ready"] * 3)
+    videos = site.api("first").get("videos/").json()["results"]
+    assert sorted(video["name"] for video in videos) == ["ch1.mp4", "ch1.mp4", "ch2.xyz"]
+
+
 def test_a_file_that_cannot_be_read_shows_the_cause(site, visit):
     visitor = visit("first")
     broken = {"name": "broken.mp4", "mimeType": "video/mp4", "buffer": b"no video here" * 99}
     visitor.page.locator("#pick-files").set_input_files(broken)
     visitor.button("Add 1 source").click()
-    expect(visitor.page.locator("#sources .badge")).to_have_text("Failed")
+    expect(visitor.page.locator("#sources .badge")).to_have_text("Unreadable")
     (video,) = site.api("first").get("videos/").json()["results"]
-    expect(visitor.page.locator("#sources .notice.error")).to_have_text(video["error"])
+    expect(visitor.page.locator("#sources .notice.error")).to_contain_text(video["error"])
 
 
 def test_an_upload_carries_on_after_a_dropped_connection_and_a_reload(site, visit, tmp_path):

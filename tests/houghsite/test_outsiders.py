@@ -22,6 +22,7 @@ from search.sharing import make_share
 PUBLIC = {"healthz", "login", "admin:login", "frontend:shared"}
 SIGN_IN_PAGES = {"/accounts/login/", "/admin/login/", "/admin/"}
 ADMIN_OF_ACCOUNTS = ("admin:auth_", "admin:authtoken_", "admin:axes_")
+STOPPING = ("cancel", "retry")
 TUS = {"HTTP_TUS_RESUMABLE": "1.0.0", "HTTP_UPLOAD_OFFSET": "0", "HTTP_UPLOAD_LENGTH": "1"}
 
 
@@ -70,6 +71,7 @@ def page_calls(video, search):
         *(Call(f"frontend:{name}") for name in ("library", "picture", "searches")),
         *(Call(f"frontend:{name}") for name in ("password", "password-changed")),
         Call("frontend:upload-plan", method="post", data={"paths": ["a.mp4"]}),
+        Call("frontend:upload-sample", method="post", status=400),
         secret("frontend:library", data={"case": video.case_id}),
         secret("frontend:video", video.pk),
         secret("frontend:search", search.pk),
@@ -79,7 +81,7 @@ def page_calls(video, search):
 def footage_calls(video, upload):
     case, times = video.case_id, {"shown": "2024-03-01", "actual": "2024-03-02"}
     return [
-        *(Call(f"api:{name}") for name in ("schema", "demo", "case-list", "video-list")),
+        *(Call(f"api:{name}") for name in ("schema", "demo", "workers", "case-list", "video-list")),
         Call("api:decode-picture", method="post", status=415, data={}),
         Call("api:case-list", method="post", data={"name": ""}, status=400),
         secret("api:case-detail", case),
@@ -96,6 +98,8 @@ def footage_calls(video, upload):
         secret("api:video-detail", video.pk, method="delete", status=204),
         secret("api:video-correct", video.pk, method="post", data=times),
         secret("api:video-reindex", video.pk, method="post"),
+        *(secret(f"api:video-{name}", video.pk, method="post", status=409) for name in STOPPING),
+        secret("api:video-format", video.pk, method="post", data={"aspect": None}),
         Call("api:upload-list", method="post", status=201),
         secret("api:upload-detail", upload),
         secret("api:upload-detail", upload, method="patch", data=b"a", status=204),
@@ -114,6 +118,7 @@ def search_calls(video, search, hit, share):
         secret("api:search-list", method="post", data={"refine": search.pk}, status=400),
         *(secret(f"api:search-{name}", search.pk) for name in parts),
         *(secret(f"api:search-{name}", search.pk, hit.pk) for name in pictures),
+        *(secret(f"api:search-{name}", search.pk, method="post", status=409) for name in STOPPING),
         secret("api:search-hit", search.pk, hit.pk, method="patch", data={"note": "Seen"}),
         secret("api:search-shares", search.pk, method="post", status=201),
         secret("api:search-share", search.pk, share.pk, method="delete", status=204),

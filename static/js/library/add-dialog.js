@@ -1,6 +1,6 @@
 /** Shows what a drop will become, and asks for each source's camera and recording time. */
 
-import { send } from "../shared/api.js";
+import { postForm, send } from "../shared/api.js";
 import { find, fromTemplate, say, slotsOf } from "../shared/dom.js";
 import { count, fileSize, joined } from "../shared/format.js";
 import { MomentField } from "../shared/moment.js";
@@ -8,6 +8,8 @@ import { totalSize } from "./files.js";
 import { keyOf, recall } from "./unfinished.js";
 
 /** @typedef {import("./uploads.js").Upload} Upload */
+
+const HEAD_BYTES = 2 ** 20;
 
 const dialog = find("#add-dialog");
 const slots = slotsOf(dialog);
@@ -41,19 +43,34 @@ async function sourceRow({ name, stills }, found) {
 }
 
 /**
+ * Recorders and their players both use suffixes of their own, so only the content tells.
+ * @param {File} file
+ * @param {boolean} nearPlayer
+ */
+async function isFootage(file, nearPlayer) {
+  const fields = { head: file.slice(0, HEAD_BYTES), size: file.size, near_player: String(nearPlayer) };
+  return (await postForm(find("#main").dataset.sample, fields)).footage;
+}
+
+/**
  * @param {import("./files.js").Found[]} found
  * @param {(upload: Upload) => void} onAdd
  */
 export async function askToAdd(found, onAdd) {
   const readable = found.flatMap(({ path, file }) => (file ? [{ path, file }] : []));
-  /** @type {{sources: {name: string, stills: boolean, files: number[]}[], skipped: string[]}} */
+  /**
+   * @type {{skipped: string[], sources: {name: string, stills: boolean, files: number[],
+   *   unsure: boolean, near_player: boolean}[]}}
+   */
   const plan = await send("POST", find("#main").dataset.plan, {
     paths: readable.map(({ path }) => path),
   });
   const rows = [];
   for (const source of plan.sources) {
     const members = source.files.map((place) => readable[place]);
-    rows.push(await sourceRow(source, members));
+    const [{ path, file }] = members;
+    if (source.unsure && !(await isFootage(file, source.near_player))) plan.skipped.push(path);
+    else rows.push(await sourceRow(source, members));
   }
   const unreadable = found
     .filter(({ file }) => !file)

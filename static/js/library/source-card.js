@@ -1,3 +1,4 @@
+import { isDoubtful, isUnreadable, lossOf, whyStopped } from "../shared/condition.js";
 import { say, showImage } from "../shared/dom.js";
 import { clockTime, count, offset, position } from "../shared/format.js";
 import { recorderTime, timeOrigin } from "../shared/recording.js";
@@ -13,7 +14,10 @@ export function isBusy({ status }) {
  * @param {Video} video
  * @returns {[string, string]} The badge's text and tone.
  */
-function statusOf({ status, progress, searchable }) {
+function statusOf(video) {
+  const { status, progress, searchable } = video;
+  if (video.cancelled) return ["Cancelled", "warning"];
+  if (isUnreadable(video)) return ["Unreadable", "error"];
   if (status === "failed") return ["Failed", "error"];
   if (status === "queued") return ["Queued", ""];
   if (status === "indexing") return [`Indexing ${Math.floor(progress * 100)}%`, "busy"];
@@ -39,10 +43,12 @@ export function fillSourceCard(slots, video) {
   const original = correction && recorded && `Recorder: ${recorderTime(video)}`;
   say(slots.origin, original || timeOrigin(video));
   say(slots.status, ...statusOf(video));
-  say(slots.error, video.error);
+  say(slots.loss, lossOf(video));
+  say(slots.error, whyStopped(video) || video.error, video.cancelled || isBusy(video) ? "warning" : "error");
   say(slots.warnings, video.warnings.join("\n"));
   slots.progress.hidden = !isBusy(video);
   slots.progress.value = video.progress;
+  slots.format.hidden = !isDoubtful(video);
   slots.clock.hidden = !(recorded || stills || correction);
   slots.clock.setAttribute("aria-label", `Correct the clock of ${video.name}`);
   slots.edit.setAttribute("aria-label", `Edit ${video.name}`);

@@ -1,34 +1,56 @@
 /** The query page of a video or a folder of stills. Its address keeps the frame and the box. */
 
-import { attempt, get, poll } from "../shared/api.js";
+import { ApiError, attempt, get, poll } from "../shared/api.js";
 import { correctClock } from "../shared/clock-dialog.js";
-import { find, say } from "../shared/dom.js";
+import { isDoubtful, statedFormat, whyStopped } from "../shared/condition.js";
+import { find, say, slotsOf } from "../shared/dom.js";
+import { correctFormat } from "../shared/format-dialog.js";
 import { joined, offset } from "../shared/format.js";
 import { recorderTime } from "../shared/recording.js";
+import { offerStopping, postOnPress } from "../shared/stopping.js";
+import { markLosses } from "./losses.js";
 import { Player } from "./player.js";
 import { Workbench } from "./workbench.js";
 
 /** @typedef {import("../shared/types.js").Video} Video */
 
-const POLL_MS = 1500;
+const BUSY_POLL_MS = 1500;
+/** A colleague may correct its frame rate or shape. */
+const IDLE_POLL_MS = 5000;
 
 const path = `videos/${find("#main").dataset.video}/`;
 const address = new URLSearchParams(location.search);
 const workbench = new Workbench({ needsBox: true });
-let opened = false;
+const remedies = slotsOf(find("#condition"));
+let polling = new AbortController();
+/** @type {?Video} As it was when its frames were first asked for. */
+let opened = null;
+/** @type {?Player} */
+let shown = null;
+/** Why its frames cannot be shown, if they cannot. */
+let fault = "";
 
 /** @param {Video} video */
-function indexingNote({ status, progress, error, searchable }) {
-  if (status === "failed")
-    return `Indexing failed, so searches do not cover all of this footage. ${error}`;
+function indexingNote(video) {
+  const { status, progress, searchable } = video;
+  if (status === "failed") return whyStopped(video);
   if (!searchable) return "An administrator has taken this footage out of searches.";
   if (status === "ready") return "";
+  if (video.error) return video.error;
   return `Still being indexed (${Math.floor(progress * 100)}%). Searches cover only what is done.`;
 }
 
 /** @param {Video} video */
 async function open(video) {
-  const player = new Player(workbench, video, await get(`${path}timeline/`));
+  const timeline = await get(`${path}timeline/`).catch((error) => {
+    if (!(error instanceof ApiError && error.status === 409)) throw error;
+    fault = error.message;
+    workbench.viewport.tell(fault);
+    showCondition(video);
+  });
+  if (!timeline) return;
+  const player = (shown = new Player(workbench, video, timeline));
+  markLosses(video, timeline);
   const remember = () => {
     address.set("frame", String(player.frame));
     if (workbench.editor.box) address.set("box", workbench.editor.box.join());
@@ -52,23 +74,54 @@ async function open(video) {
 }
 
 /** @param {Video} video */
+function showCondition(video) {
+  const notes = [indexingNote(video), fault, ...video.warnings].filter(Boolean);
+  say(find("#source-warnings"), notes.join("\n"));
+  find("#condition").hidden = !notes.length;
+  offerStopping(remedies, path, video, follow);
+  remedies.reindex.hidden = !fault.includes("Index it again") || video.status !== "ready";
+  postOnPress(remedies.reindex, `${path}reindex/`, () => location.reload());
+  remedies.format.hidden = !isDoubtful(video);
+  find("#correct-format").hidden = video.kind !== "video" || !video.frame_count;
+  remedies.format.onclick = find("#correct-format").onclick = () => correctFormat(video, follow);
+}
+
+/** The frames, times and box on this page are of the old form. */
+function reopen() {
+  address.delete("box");
+  address.delete("search");
+  if (shown) address.set("frame", String(shown.frame));
+  location.replace(`?${address}`);
+  return null;
+}
+
+/** @param {Video} video */
 function showVideo(video) {
-  const { camera, kind, width, height, warnings, status } = video;
+  if (opened && opened.revision !== video.revision) return reopen();
+  if (fault && video.status === "ready" && opened?.status !== "ready") location.reload();
+  const { camera, kind, width, height, status } = video;
   const size = kind === "video" && width && `${width} × ${height}`;
   const corrected = video.correction && `corrected by ${offset(video.correction)}`;
-  const facts = joined(camera, recorderTime(video), corrected, size);
+  const facts = joined(camera, recorderTime(video), corrected, size, statedFormat(video));
   say(find("#source-facts"), (find("#source-facts").title = facts));
-  say(find("#source-warnings"), [indexingNote(video), ...warnings].filter(Boolean).join("\n"));
+  showCondition(video);
+  if (shown) markLosses(video, shown.timeline);
   if (video.frame_count && !opened) {
-    opened = true;
+    opened = video;
     attempt(() => open(video));
   } else if (!opened && status === "failed") {
-    workbench.viewport.tell("This footage could not be read.");
+    workbench.viewport.tell(video.cancelled ? "It has not been read yet." : "This footage could not be read.");
   } else if (!opened) {
     workbench.viewport.tell("Waiting for the footage to be read…", { busy: true });
   }
-  return status === "ready" || status === "failed" ? null : POLL_MS;
+  return status === "ready" || status === "failed" ? IDLE_POLL_MS : BUSY_POLL_MS;
+}
+
+function follow() {
+  polling.abort();
+  polling = new AbortController();
+  poll(path, showVideo, { signal: polling.signal });
 }
 
 workbench.resumeSearch();
-poll(path, showVideo);
+follow();

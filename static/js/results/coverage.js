@@ -1,6 +1,6 @@
 /** The strip that says what a search covered, and the table of its sources. */
 
-import { attempt, get } from "../shared/api.js";
+import { attempt, get, send } from "../shared/api.js";
 import { find, fromTemplate, say, slotsOf } from "../shared/dom.js";
 import { samplingRate } from "../shared/format.js";
 import { amount, coverageFacts } from "./wording.js";
@@ -13,8 +13,11 @@ const STATES = {
   searched: ["Searched", "good"],
 };
 
-/** @param {import("../shared/types.js").CoveredSource} source */
-function sourceRow(source) {
+/**
+ * @param {import("../shared/types.js").CoveredSource} source
+ * @param {string} profile The search's.
+ */
+function sourceRow(source, profile) {
   const row = fromTemplate("#covered-source");
   const slots = slotsOf(row);
   const searched = amount(source.seconds_searched, source.stills_searched);
@@ -26,20 +29,27 @@ function sourceRow(source) {
   say(slots.reason, source.reason);
   say(slots.amount, searched || "–");
   say(slots.rate, searched ? rate : "–");
+  slots.reindex.hidden = !source.needs_indexing || source.deleted;
+  slots.reindex.onclick = async () => {
+    const reindex = () => send("POST", `videos/${source.video}/reindex/`, { profile });
+    if (!(await attempt(reindex, find("#coverage-dialog [data-slot=error]")))) return;
+    slots.reindex.hidden = true;
+    say(slots.queued, "Queued. Search again when the library shows it as ready.");
+  };
   return row;
 }
 
-/** @param {string} search Its id. */
-export function openSources(search) {
+/** @param {import("../shared/types.js").Search} search */
+export function openSources({ id, profile }) {
   const dialog = find("#coverage-dialog");
   const { rows, more, error } = slotsOf(dialog);
-  let next = `searches/${search}/sources/?page_size=${ROWS_AT_ONCE}`;
+  let next = `searches/${id}/sources/?page_size=${ROWS_AT_ONCE}`;
   more.onclick = async () => {
     say(more, "Loading…");
     more.disabled = true;
     await attempt(async () => {
       const page = await get(next);
-      rows.append(...page.results.map(sourceRow));
+      rows.append(...page.results.map((/** @type {any} */ row) => sourceRow(row, profile)));
       next = page.next;
     }, error);
     more.disabled = false;

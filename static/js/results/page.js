@@ -5,6 +5,7 @@ import { copyText } from "../shared/clipboard.js";
 import { find, say, showImage } from "../shared/dom.js";
 import { clockTime, joined } from "../shared/format.js";
 import { SearchForm, startSearch } from "../shared/search-form.js";
+import { offerStopping } from "../shared/stopping.js";
 import { clamp } from "../viewer/geometry.js";
 import { openSources } from "./coverage.js";
 import { openExhibit } from "./exhibit-dialog.js";
@@ -12,7 +13,7 @@ import { cards, countOf, showFindings, showTally } from "./findings.js";
 import { Review } from "./review.js";
 import { openShares } from "./share-dialog.js";
 import { Timeline } from "./timeline.js";
-import { isRunning, tally } from "./wording.js";
+import { advice, isRunning, tally } from "./wording.js";
 
 /** @typedef {import("../shared/types.js").Search} Search */
 
@@ -24,6 +25,8 @@ const review = new Review(id, cards, () => {
   offerRefinement();
   timeline.draw();
 });
+const stopping = { cancel: find("#cancel-search"), retry: find("#retry-search") };
+let polling = new AbortController();
 let queryShown = false;
 
 /** @param {Search} search */
@@ -58,6 +61,8 @@ function showSearch(search) {
   if (!queryShown) showQuery(search);
   queryShown = true;
   showFindings(search);
+  offerStopping(stopping, `searches/${id}/`, search, follow);
+  say(find("#not-searched-advice"), advice(search));
   // Most searches end within a second, so look often at first and less as time passes.
   if (isRunning(search)) return clamp(performance.now() / 10, 50, 1000);
   if (search.status !== "done") return null;
@@ -66,9 +71,16 @@ function showSearch(search) {
   offerRefinement();
   find("#share").disabled = false;
   find("#exhibit").disabled = !search.hits.length;
+  find("#by-source").onclick = () => openSources(search);
   find("#by-source").hidden = !search.coverage.total;
   attempt(() => timeline.show(search));
   return null;
+}
+
+function follow() {
+  polling.abort();
+  polling = new AbortController();
+  poll(`searches/${id}/`, showSearch, { signal: polling.signal });
 }
 
 /**
@@ -99,8 +111,7 @@ onPress("#search-hit", () => startSearch({ hit: cards.viewer.hit.id }), "#review
 onPress("#exhibit", () => openExhibit(id, cards));
 find("#open-frame").addEventListener("click", () => location.assign(framePage(cards.viewer.hit)));
 find("#share").addEventListener("click", () => openShares(id));
-find("#by-source").addEventListener("click", () => openSources(id));
 for (const button of document.querySelectorAll("[data-copy-link]")) {
   button.addEventListener("click", () => copyText(location.href, button));
 }
-poll(`searches/${id}/`, showSearch);
+follow();

@@ -4,7 +4,7 @@ import { find, say, showImage, showList } from "../shared/dom.js";
 import { clockTime, joined } from "../shared/format.js";
 import { PagedList } from "../shared/paged-list.js";
 import "../shared/shortcuts.js";
-import { filterSummary, isRunning, tally, UNFINISHED } from "./wording.js";
+import { filterSummary, isRunning, tally, unfinishedState } from "./wording.js";
 
 const POLL_MS = 1000;
 
@@ -18,7 +18,7 @@ function showSearches(searches) {
     const found = hits
       ? `${likely} likely, ${hits - likely} possible`
       : "No sightings: see what was covered";
-    const [outcome, tone] = UNFINISHED[search.status] ?? [found, ""];
+    const [outcome, tone] = unfinishedState(search) ?? [found, ""];
     say(slots.outcome, outcome, tone);
     say(slots.judged, tally(search.confirmed_count, search.rejected_count));
     say(slots.refined, search.refines && "Refined");

@@ -1,6 +1,6 @@
 /** One sighting, opened: its whole frame under the heat map, its video and its facts. */
 
-import { fetchPicture } from "../shared/api.js";
+import { fetchPicture, request } from "../shared/api.js";
 import { find, say, showImage, slotsOf, toggle } from "../shared/dom.js";
 import { clockTime, joined, position } from "../shared/format.js";
 import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
@@ -142,8 +142,13 @@ export class SightingViewer {
       viewport.tell("");
       await loadOther();
     } catch {
+      // An image does not say why it failed, but the server does when it is asked.
+      const cause = await request(hit.heat_map).then(
+        () => "",
+        (/** @type {Error} */ error) => error.message,
+      );
       if (hit !== this.hit) return;
-      viewport.tell(UNLOADED);
+      viewport.tell(`${UNLOADED} ${cause}`);
       this.#comparison?.clear(UNLOADED);
     }
   }

@@ -33,7 +33,7 @@ function likelyCount({ hits }) {
 }
 
 /** @type {Partial<Record<Search["status"], [string, string]>>} */
-export const UNFINISHED = {
+const UNFINISHED = {
   queued: ["Waiting to start…", ""],
   running: ["Searching…", ""],
   failed: ["The search failed", "error"],
@@ -41,10 +41,25 @@ export const UNFINISHED = {
 
 /**
  * @param {Search} search
+ * @returns {[string, string] | undefined} What to say in place of an outcome, and its tone.
+ */
+export function unfinishedState({ status, cancelled }) {
+  return cancelled ? ["The search was cancelled", "warning"] : UNFINISHED[status];
+}
+
+/** @param {Search} search One that searched nothing. */
+export function advice({ status, coverage }) {
+  if (status === "failed") return "Retry runs the same search from the start.";
+  if (!coverage.total) return "Add footage in the library, then search again.";
+  return "“By source” says why each source was not searched. Put that right, then search again.";
+}
+
+/**
+ * @param {Search} search
  * @returns {[string, string]} The headline and its tone.
  */
 export function verdict(search) {
-  const unfinished = UNFINISHED[search.status];
+  const unfinished = unfinishedState(search);
   const likely = likelyCount(search);
   if (unfinished) return unfinished;
   if (!sourcesOpened(search.coverage)) return ["No footage was searched", "warning"];
@@ -57,8 +72,10 @@ export function verdict(search) {
 export function verdictDetail(search) {
   const { status, coverage, removed_hits: removed } = search;
   const [hits, likely] = [search.hits.length, likelyCount(search)];
+  if (search.cancelled) return "It did not finish, so no footage counts as searched.";
   if (status === "failed") return `${search.error} No footage counts as searched.`;
-  if (isRunning(search)) return "Sightings appear as the footage answers. Their order may change.";
+  if (isRunning(search))
+    return search.error || "Sightings appear as the footage answers. Their order may change.";
   if (!sourcesOpened(coverage)) {
     if (!coverage.total) return "There was no footage to search.";
     return "This says nothing about whether the pattern is there. The footage was left out or not ready.";
@@ -88,7 +105,8 @@ function extent(footage, ...sources) {
  * @returns {[string, string][]} Each fact and its tone.
  */
 export function coverageFacts(coverage) {
-  const { total, excluded, unavailable, partial, undated, damaged, unmeasured, retimed } = coverage;
+  const { total, excluded, unavailable, partial, undated, damaged, unmeasured } = coverage;
+  const { retimed, reshaped } = coverage;
   const searched = amount(coverage.seconds_searched, coverage.stills_searched);
   const leftOut = amount(coverage.seconds_excluded, coverage.stills_excluded);
   const missed = amount(coverage.seconds_unavailable, coverage.stills_unavailable);
@@ -109,6 +127,7 @@ export function coverageFacts(coverage) {
     [gaps, `Not searched: ${gaps}`, "warning"],
     [damaged, `${count(damaged, "source")} with unreadable frames`, "warning"],
     [retimed, `Clock changed since on ${count(retimed, "source")}: search again`, "warning"],
+    [reshaped, `Shape corrected since on ${count(reshaped, "source")}: search again`, "warning"],
     [undated, `${count(undated, "undated source")} searched whatever the dates`, ""],
     [sampling, `Sampled at ${sampling}`, ""],
   ];

@@ -31,7 +31,16 @@
  * @property {"queued" | "indexing" | "ready" | "failed"} status
  * @property {number} progress
  * @property {string} error
+ * @property {boolean} cancelled Its status is then "failed".
+ * @property {boolean} indexed
  * @property {string[]} warnings
+ * @property {[number, number][]} lost Seconds that damage took.
+ * @property {?number} assumed_frame_rate
+ * @property {boolean} assumed_square_pixels
+ * @property {boolean} doubtful_shape
+ * @property {?number} stated_frame_rate
+ * @property {?number} stated_aspect
+ * @property {number} revision Counts changes to those two.
  * @property {boolean} searchable
  * @property {number} samples_per_second 0 means every frame.
  * @property {?string} thumbnail
@@ -84,6 +93,9 @@
  * @property {string} camera
  * @property {"searched" | "partial" | "excluded" | "unavailable"} state
  * @property {string} reason
+ * @property {number} video
+ * @property {boolean} deleted
+ * @property {boolean} needs_indexing
  * @property {number} samples_per_second
  * @property {number} seconds_searched
  * @property {number} stills_searched
@@ -108,6 +120,7 @@
  * @property {number} total
  * @property {number} unmeasured Unavailable, and of unknown length.
  * @property {number} retimed Their clocks were changed after the search.
+ * @property {number} reshaped Their shapes were.
  * @property {number[]} samples_per_second
  */
 
@@ -127,6 +140,7 @@
  * @typedef {object} Search
  * @property {string} id
  * @property {"queued" | "running" | "done" | "failed"} status
+ * @property {boolean} cancelled Its status is then "failed".
  * @property {string} error
  * @property {string} page
  * @property {string} created

@@ -1,0 +1,96 @@
+"""Cancelling work and trying it again, and how the API tells of both."""
+
+from collections.abc import Iterable
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db import transaction
+from django.utils import timezone
+from rest_framework import serializers, status
+from rest_framework.exceptions import APIException
+
+from indexing import audit, library
+from indexing.engine.segment import FORMAT_VERSION
+from indexing.frames import load_survey
+from indexing.jobs import Job, JobQuerySet
+from indexing.media.errors import UnreadableMedia
+from indexing.models import Forest, Video
+
+STOPPED = [Job.Status.FAILED, Job.Status.CANCELLED]
+VIDEO_STATUSES = [pair for pair in Forest.Status.choices if pair[0] != Forest.Status.CANCELLED]
+JOB_STATUSES = [pair for pair in Job.Status.choices if pair[0] != Job.Status.CANCELLED]
+
+
+class NothingToDo(APIException):
+    status_code = status.HTTP_409_CONFLICT
+
+
+class StatusField(serializers.ChoiceField):
+    """Gives cancelled work as failed, so that a program that polls for the end sees it."""
+
+    def __init__(self, choices: Iterable[tuple[str, object]], source: str | None = None) -> None:
+        super().__init__(list(choices), source=source, read_only=True)  # type: ignore[arg-type]
+
+    def to_representation(self, value: str) -> str:
+        return Job.Status.FAILED.value if value == Job.Status.CANCELLED else str(value)
+
+
+class CancelledField(serializers.BooleanField):
+    def __init__(self, source: str = "status") -> None:
+        super().__init__(source=source, read_only=True, help_text="Why its status is `failed`.")
+
+    def to_representation(self, value: object) -> bool:
+        return value == Job.Status.CANCELLED
+
+
+@transaction.atomic
+def retry_jobs(jobs: JobQuerySet) -> int:
+    """Queue those that failed or were cancelled, with all their attempts before them."""
+    stopped = list(jobs.filter(status__in=STOPPED).select_for_update())
+    for job in stopped:
+        jobs.filter(pk=job.pk).expire(error="", attempts=0, finished=None)
+        job.enqueue()
+    return len(stopped)
+
+
+@transaction.atomic
+def cancel_indexing(user: User | AnonymousUser | None, video: Video) -> bool:
+    """Stop work on every forest, and say whether there was any. Finished slices stay searchable."""
+    unfinished = video.forests.filter(finished=None)
+    for forest in unfinished:
+        forest.jobs.cancel()  # waits for a worker that is committing, which locks the job first
+    forests = list(unfinished.select_for_update())
+    for forest in forests:
+        forest.jobs.cancel()  # those that such a worker made
+        forest.jobs.filter(status=Job.Status.CANCELLED).update(progress=0)
+        forest.status, forest.error = Forest.Status.CANCELLED, "Indexing was cancelled."
+        forest.finished = timezone.now()
+        forest.save(update_fields=["status", "error", "finished"])
+    if forests:
+        audit.record_video(user, "cancelled", video)
+    return bool(forests)
+
+
+@transaction.atomic
+def retry_indexing(user: User | AnonymousUser | None, video: Video) -> bool:
+    """Carry on with every forest that stopped, and say whether there was any."""
+    forests = list(video.forests.filter(status__in=STOPPED).select_for_update())
+    for forest in forests:
+        if _can_resume(forest) and retry_jobs(forest.jobs.all()):
+            forest.status, forest.error, forest.finished = Forest.Status.QUEUED, "", None
+            forest.save(update_fields=["status", "error", "finished"])
+        else:
+            library.start_indexing(video, forest.profile)
+    if forests:
+        audit.record_video(user, "retried", video)
+    return bool(forests)
+
+
+def _can_resume(forest: Forest) -> bool:
+    """Not from outdated slices, nor without the frame table, whose loss may be why it failed."""
+    video = forest.video
+    if video.survey_sha256:
+        try:
+            load_survey(video)
+        except UnreadableMedia:
+            return False
+    return forest.format_version == FORMAT_VERSION

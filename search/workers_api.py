@@ -1,0 +1,23 @@
+"""Tells pages and programs whether anything is there to do their work."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from indexing import pulse
+from indexing.models import IndexJob
+from search.models import SearchJob
+
+
+class WorkersSerializer(serializers.Serializer):
+    indexing = serializers.BooleanField()
+    search = serializers.BooleanField()
+
+
+class WorkersView(APIView):
+    @extend_schema(responses=WorkersSerializer)
+    def get(self, request: Request) -> Response:
+        """Whether each queue has a live worker. Without one, its jobs wait and are not lost."""
+        return Response({job.queue: pulse.is_alive(job.queue) for job in (IndexJob, SearchJob)})

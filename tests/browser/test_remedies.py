@@ -1,0 +1,60 @@
+"""What the pages offer when something was assumed, was lost, or is not running."""
+
+import av
+from playwright.sync_api import expect
+
+from tests.browser.steps import add_video, run_search
+
+
+def test_an_assumed_rate_and_shape_are_shown_and_corrected(site, visit, clips, tmp_path):
+    with av.open(clips["monday.mp4"].path) as clip, av.open(tmp_path / "gate.mjpeg", "w") as raw:
+        stream = raw.add_stream("mjpeg", 10)
+        stream.width, stream.height, stream.pix_fmt = 704, 288, "yuvj420p"
+        pixels = next(clip.decode(video=0)).to_ndarray(format="rgb24")
+        for _ in range(10):
+            raw.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+    visitor = visit("first", add_video(site, tmp_path / "gate.mjpeg")["page"])
+    page = visitor.page
+    expect(page.locator("#condition")).to_contain_text("25 frames a second was assumed")
+    visitor.go_to_frame(5)
+
+    visitor.button("Correct rate or shape").click()
+    page.get_by_label("Frames a second").fill("1")
+    page.get_by_label("Shape, as width:height").fill("4:3")
+    visitor.button("Correct and index again").click()
+
+    expect(page.locator("#viewport canvas")).to_have_attribute("height", "528")
+    expect(page.locator("#position")).to_have_text("0:05.00 / 0:10")
+    expect(page.locator("#condition")).to_be_hidden()
+
+
+def test_a_lost_index_is_made_again_from_the_results(site, visit, clips):
+    clip = clips["monday.mp4"]
+    video = add_video(site, clip.path)
+    for segment in site.data_dir.glob("index/*/*/*.segment"):
+        segment.unlink()
+    visitor = visit("first", run_search(site, video, clip)["page"])
+    expect(visitor.page.locator("#verdict")).to_have_text("No footage was searched")
+
+    visitor.button("By source").click()
+    visitor.button("Index again").click()
+    expect(visitor.page.locator("#coverage-dialog")).to_contain_text("Queued")
+    site.api("first").wait(f"videos/{video['id']}/")
+    visitor.press("Escape")
+    visitor.page.locator("#search").click()
+
+    expect(visitor.page.locator("#likely .card")).to_have_count(1)
+
+
+def test_the_notice_of_no_worker_comes_and_goes(visit):
+    page = visit("first").page
+    page.route("**/workers/", lambda route: route.fulfill(json={"indexing": True, "search": False}))
+    page.clock.install()
+    page.reload()
+    expect(page.locator("#no-workers")).to_contain_text("No search worker is running")
+    expect(page.locator("#no-workers")).to_be_visible()
+
+    page.unroute("**/workers/")
+    page.clock.fast_forward(5000)
+
+    expect(page.locator("#no-workers")).to_be_hidden()

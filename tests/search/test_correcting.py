@@ -1,0 +1,124 @@
+"""Correcting a frame rate or a shape leaves no old time or box anywhere."""
+
+import csv
+import io
+import zipfile
+
+import av
+import pytest
+
+from indexing import jobs
+from indexing.models import Video
+from search.evaluation import overlap
+from search.models import SearchJob
+from tests import footage
+from tests.search.calls import SEARCHES, address, judge, logged, picture, sources
+
+TWICE_AS_WIDE = "8:3"
+
+
+def correct(client, video, **fields):
+    return client.post(f"/api/v1/videos/{video.pk}/format/", fields, "application/json")
+
+
+def widened(box):
+    x, y, width, height = box
+    return pytest.approx([2 * x, y, 2 * width, height], abs=0.02)
+
+
+def test_what_was_assumed_is_told_until_it_is_corrected(hall, command, admin_client, tmp_path):
+    with av.open(str(tmp_path / "gate.mjpeg"), "w") as container:
+        stream = container.add_stream("mjpeg", 10)
+        stream.width, stream.height, stream.pix_fmt = 704, 288, "yuvj420p"
+        for _ in range(10):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(footage.scene(), "rgb24")))
+    command("ingest", tmp_path / "gate.mjpeg")
+    gate = Video.objects.get(name="gate.mjpeg")
+    shown = ("assumed_frame_rate", "doubtful_shape", "duration", "width", "height")
+
+    def facts(answer):
+        return [answer.json()[name] for name in shown]
+
+    assert facts(admin_client.get(f"/api/v1/videos/{hall.pk}/")) == [None, False, 12, 256, 192]
+    assert facts(admin_client.get(f"/api/v1/videos/{gate.pk}/")) == [25, True, 0.4, 704, 288]
+    corrected = correct(admin_client, gate, frame_rate=5, aspect="4:3")
+    assert facts(corrected) == [None, False, 2, 704, 528]
+    assert corrected.json()["warnings"] == []
+    assert facts(correct(admin_client, gate, frame_rate=None)) == [25, False, 0.4, 704, 528]
+
+
+def test_earlier_searches_follow_a_correction(hall, search, admin_client, work):
+    box = footage.badge_box(25)
+    before = search(video=hall.pk, frame=25, box=",".join(map(str, box)))
+    old = before["hits"][0]
+    judge(admin_client, before, old, verdict="confirmed")
+    refined = search(refine=before["id"])
+    share = admin_client.post(f"{address(before)}shares/").json()["url"].split("/")[-2]
+    frame = f"/api/v1/videos/{hall.pk}/frames/25/"
+    etag = admin_client.get(frame)["ETag"]
+    for url in (old["picture"], old["heat_map"], before["query"]["image"]):
+        assert picture(admin_client, url).shape == (192, 256, 3)
+
+    assert correct(admin_client, hall, frame_rate=5, aspect=TWICE_AS_WIDE).status_code == 200
+
+    after = admin_client.get(address(before)).json()
+    new = after["hits"][0]
+    assert (new["frame"], new["verdict"]) == (old["frame"], "confirmed")
+    assert new["time"] == pytest.approx(new["frame"] / 5)
+    assert (new["start"], new["end"]) == pytest.approx((2 * old["start"], 2 * old["end"]))
+    assert new["box"] == widened(old["box"])
+    assert new["path"][-1][0] == pytest.approx(2 * old["path"][-1][0])
+    assert new["path"][-1][1:] == widened(old["path"][-1][1:])
+    assert after["query"]["box"] == widened(box)
+    (example,) = SearchJob.objects.get(pk=refined["id"]).examples
+    assert (example["box"], example["time"]) == (new["box"], new["time"])
+    assert all(new[name] != old[name] for name in ("crop", "picture", "heat_map"))
+    for url in (new["picture"], new["heat_map"], after["query"]["image"]):
+        assert picture(admin_client, url).shape == (192, 512, 3)
+    x, _, width, _ = new["box"]
+    assert x < hall.sightings.get(pk=new["id"]).voting_patches[:, 0].mean() < x + width
+    assert admin_client.get(frame, headers={"If-None-Match": etag}).status_code == 200
+    changed = {"seconds_searched": 24, "samples_per_second": [1], "retimed": 1, "reshaped": 1}
+    assert after["coverage"] == before["coverage"] | changed
+    assert "frame rate and shape" in sources(admin_client, after)[0]["reason"]
+    shared = admin_client.get(f"/api/v1/shared/{share}/").json()["hits"][0]
+    assert (shared["box"], shared["time"]) == (new["box"], new["time"])
+    chosen = {"hits": [new["id"]]}
+    exhibit = admin_client.post(f"{address(after)}exhibit/", chosen, "application/json")
+    table = zipfile.ZipFile(io.BytesIO(exhibit.getvalue())).read("sightings.csv")
+    (row,) = csv.DictReader(io.StringIO(table.decode("utf-8-sig")))
+    assert (float(row["seconds"]), float(row["stated_frame_rate"])) == (new["time"], 5)
+    assert logged("corrected")[-1].details["stated_frame_rate"] == [None, 5]
+    assert not hall.index_folder.exists() and not hall.cache_folder.exists()
+
+    best = search(search=before["id"])["hits"][0]
+    x, y, width, height = footage.badge_box(best["frame"])
+    assert overlap(best["box"], [2 * x, y, 2 * width, height]) > 0.7
+    assert best["time"] == pytest.approx(best["frame"] / 5)
+    assert Video.objects.get().duration == 24
+
+
+def test_no_old_forest_or_running_search_outlasts_a_correction(hall, found, admin_client):
+    admin_client.post(f"/api/v1/videos/{hall.pk}/reindex/", {"profile": "paper"})
+    running = admin_client.post(SEARCHES, {"search": found["id"]}).json()
+    lease = jobs.claim(SearchJob, running["id"])
+
+    forests = correct(admin_client, hall, aspect=TWICE_AS_WIDE).json()["forests"]
+
+    statuses = [(forest["profile"], forest["status"]) for forest in forests]
+    assert statuses == [("default", "queued"), ("paper", "queued")]
+    with pytest.raises(jobs.LeaseLost), lease.finishing():
+        pass
+    assert SearchJob.objects.claimable().count() == 1
+
+
+def test_a_refused_or_idle_correction_changes_nothing(hall, admin_client):
+    wrong = [{}, *({"frame_rate": rate} for rate in (0, -1, "nan", "inf", "fast"))]
+    wrong += [{"aspect": aspect} for aspect in ("16:0", "wide", "nan", "100:1", "")]
+
+    assert {correct(admin_client, hall, **fields).status_code for fields in wrong} == {400}
+    assert correct(admin_client, hall, aspect=None).json()["status"] == "ready"
+    hall.original.unlink()
+    assert correct(admin_client, hall, frame_rate=5).status_code == 409
+    assert Video.objects.get().forest == hall.forest
+    assert not logged("corrected")
