@@ -42,7 +42,7 @@ def plan_upload(paths: Sequence[str]) -> UploadPlan:
             pictures[path.parent].append(place)
         else:
             # A file that was chosen on its own is always taken.
-            unsure = "/" in text and not recognising._VIDEO_SUFFIX.fullmatch(path.suffix.lower())
+            unsure = "/" in text and not recognising.VIDEO_SUFFIX.fullmatch(path.suffix.lower())
             near_player = not players.isdisjoint(path.parents)
             sources.append(PlannedSource(path.name, False, [place], unsure, near_player))
     for folder, places in pictures.items():

@@ -10,7 +10,7 @@ import socket
 import threading
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
 from typing import IO, Any, ClassVar, Generic, Self, TypeVar, cast
 
@@ -222,12 +222,10 @@ def claim(
 
 def attempt(lease: Lease[AnyJob], work: Callable[[Lease[AnyJob]], None]) -> None:
     """Run `work`, which ends with `lease.finishing`, and record any other outcome."""
-    with (
-        black_box.recording(str(lease.job.token)) as box,
-        suppress(LeaseLost),
-        lease.kept_alive(box),
-    ):
+    with ExitStack() as stack, suppress(LeaseLost):
         try:
+            box = stack.enter_context(black_box.recording(str(lease.job.token)))
+            stack.enter_context(lease.kept_alive(box))
             _give_up_if_due(lease.job)
             work(lease)
         except LeaseLost:

@@ -11,6 +11,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import IO, Any
 
+from django.conf import settings as site_settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
@@ -29,7 +30,7 @@ from indexing.models import (
     Still,
     Video,
 )
-from indexing.recognising import PICTURE_SUFFIXES, is_still  # noqa: F401
+from indexing.recognising import is_still
 from indexing.storage import (
     Received,
     has_hash,
@@ -257,6 +258,14 @@ def delete_video(video: Video, user: User | None = None) -> None:
     audit.record_video(user, "deleted", video)
     video.delete()
     transaction.on_commit(remove_files)
+
+
+def remove_replaced_forests() -> None:
+    """Free the files of forests whose process was killed just after it deleted their rows."""
+    folders = list((site_settings.DATA_DIR / "index").glob("*/forest-*"))
+    kept = {forest.folder for forest in Forest.objects.select_related("video")}
+    known = {folder.parent for folder in kept}  # with the wrong database, nothing is known
+    remove_folders(*(each for each in folders if each.parent in known and each not in kept))
 
 
 def remove_folders(*folders: Path) -> None:

@@ -9,7 +9,7 @@ from indexing.media.kinds import is_clutter, is_picture
 PICTURE_SUFFIXES = {
     *(".jpg", ".jpeg", ".png", ".heic", ".heif", ".avif", ".webp", ".tif", ".tiff", ".bmp")
 }
-_VIDEO_SUFFIX = re.compile(
+VIDEO_SUFFIX = re.compile(
     r"\.(mp4|m4v|mov|qt|3gp?[p2]|mkv|webm|avi|divx|asf|wmv|flv|f4v|mxf|ogv|dv|ivf|rm(vb)?|nut|y4m"
     r"|m?ts|m2ts?|ps|mpe?g|m[12p]v|vob|mod|tod|gif|mjpe?g|h?26[45]|avc|hevc"
     r"|dav_?|g64x?|irf|ifv|n3r|nvr|dvr|sec|ave|arv|cme|bvr|sdv|rf|ssf|v264|grec)"  # recorders' own
@@ -46,11 +46,11 @@ def is_still(name: str, path: Path) -> bool:
 def is_footage(path: Path, near_player: bool) -> bool:
     """Whether a file that was found in a folder should be kept, readable or not."""
     head, suffix = _head(path), path.suffix.lower()
-    if head.startswith(_PROGRAM) and not _VIDEO_SUFFIX.fullmatch(suffix):
+    if head.startswith(_PROGRAM) and not VIDEO_SUFFIX.fullmatch(suffix):
         return False
     if is_clutter(path.name):  # which may quote a video, as an archive or a report does
         return bool(_CONTAINER.match(head) or _STREAM.match(head, 1)) and not is_picture(path)
-    if suffix in PICTURE_SUFFIXES or _VIDEO_SUFFIX.fullmatch(suffix):
+    if suffix in PICTURE_SUFFIXES or VIDEO_SUFFIX.fullmatch(suffix):
         return True
     if _is_video(head) or is_picture(path):
         return True

@@ -1,12 +1,17 @@
 """Leases, on real rows. The tests in tests/houghsite/survival/ kill real workers."""
 
+import io
+import os
 from pathlib import Path
 
 import pytest
+from django.contrib.auth.models import User
+from django.db import OperationalError, connection
 from django.utils import timezone
 
-from indexing import building, jobs, library
+from indexing import building, jobs, library, storage
 from indexing.models import IndexJob, Segment
+from indexing.uploads import store
 
 
 @pytest.fixture
@@ -87,6 +92,40 @@ def test_a_job_whose_worker_lives_is_not_taken_for_abandoned(job):
 
     jobs.attempt(jobs.claim(IndexJob, job.pk), work)
     assert IndexJob.objects.values_list("status", "attempts").get() == ("done", 1)
+
+
+def test_only_what_killed_processes_left_is_swept_away(hall, data_dir):
+    left = [hall.index_folder / "forest-0" / "0.segment", hall.cache_folder / ".old.partial"]
+    wanted = [hall.cache_folder / ".new.partial", *hall.forest.folder.iterdir(), hall.original]
+    for path in [*left, wanted[0]]:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    os.utime(left[1], (0, 0))
+    with storage.receiving() as receive:
+        wanted.append(receive("on its way in", io.BytesIO(b"footage")).path)
+        storage.remove_abandoned_files()
+        library.remove_replaced_forests()
+        assert [path for path in left + wanted if path.exists()] == wanted
+
+
+def test_an_upload_that_the_database_cannot_take_need_not_be_sent_again(data_dir, badge_video):
+    user, content = User.objects.create_user("sender"), badge_video.read_bytes()
+    upload = store.begin_upload(user, "hall.mp4", len(content))
+    upload.append(0, len(content), [content])
+
+    def refuse(execute, sql, *rest):
+        if sql.startswith('INSERT INTO "indexing_forest"'):
+            raise OperationalError("database or disk is full")
+        return execute(sql, *rest)
+
+    def add():
+        with store.finished_uploads(user, [upload.id]) as files:
+            return library.add_footage("", files, library.Details(user=user))[0]
+
+    with connection.execute_wrapper(refuse), pytest.raises(OperationalError):
+        add()
+    assert not list((data_dir / "originals").iterdir())
+    assert add().original.read_bytes() == content
 
 
 def test_stopping_on_purpose_costs_no_attempt(job):

@@ -19,6 +19,7 @@ from houghsite.health import silent_queues
 from houghsite.supervisor import Child, Cluster
 from indexing import jobs
 from indexing.first_run import load_demo_once
+from indexing.library import remove_replaced_forests
 from indexing.storage import remove_abandoned_files
 from indexing.uploads.store import remove_expired_uploads
 
@@ -70,7 +71,7 @@ class Command(BaseCommand):
         while not self.stopping:
             chores = [*(child.tend for child in children), jobs.free_abandoned]
             if time.monotonic() > sweep_due:
-                chores += [remove_abandoned_files, remove_expired_uploads]
+                chores += [remove_abandoned_files, remove_expired_uploads, remove_replaced_forests]
                 sweep_due = time.monotonic() + SWEEP_SECONDS
             for chore in chores:
                 try:
