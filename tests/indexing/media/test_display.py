@@ -60,6 +60,6 @@ def test_a_mark_is_where_a_player_shows_it(
     write_clip(path, survey, range(2), folder / "clip")
     with av.open(folder / "clip") as clip:
         played = next(clip.decode(video=0))
-    assert "DISPLAYMATRIX" not in [each.type.name for each in played.side_data]
+    assert played.side_data.get("DISPLAYMATRIX") is None
     seen = centre_of_mark(played.to_ndarray(format="rgb24"))
     assert seen == pytest.approx(centre_of_mark(upright), abs=0.02)
