@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from indexing import pulse
+from indexing import pulse, space
 from indexing.models import IndexJob
 from search.models import SearchJob
 
@@ -14,10 +14,12 @@ from search.models import SearchJob
 class WorkersSerializer(serializers.Serializer):
     indexing = serializers.BooleanField()
     search = serializers.BooleanField()
+    disk_full = serializers.BooleanField(help_text="Work waits until there is room.")
 
 
 class WorkersView(APIView):
     @extend_schema(responses=WorkersSerializer)
     def get(self, request: Request) -> Response:
         """Whether each queue has a live worker. Without one, its jobs wait and are not lost."""
-        return Response({job.queue: pulse.is_alive(job.queue) for job in (IndexJob, SearchJob)})
+        alive = {job.queue: pulse.is_alive(job.queue) for job in (IndexJob, SearchJob)}
+        return Response(alive | {"disk_full": space.is_disk_full()})

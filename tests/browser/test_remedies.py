@@ -46,6 +46,23 @@ def test_a_lost_index_is_made_again_from_the_results(site, visit, clips):
     expect(visitor.page.locator("#likely .card")).to_have_count(1)
 
 
+def test_a_search_is_cancelled_and_retried(site, visit, clips):
+    clip = clips["monday.mp4"]
+    search = run_search(site, add_video(site, clip.path), clip)
+    # No search of test footage lasts long enough to be caught running.
+    running = "status='running', coverage=None, lease_expires='2999-01-01T00:00Z'"
+    row = f"job = SearchJob.objects.filter(pk='{search['id']}')"
+    site.manage("shell", "-c", f"{row}; job.update({running}); job[0].sources.all().delete()")
+    visitor = visit("first", search["page"])
+
+    visitor.button("Cancel").click()
+    expect(visitor.page.locator("#verdict")).to_have_text("The search was cancelled")
+    expect(visitor.page.locator("#coverage")).to_contain_text("Nothing counts as searched")
+    visitor.button("Retry").click()
+
+    expect(visitor.page.locator("#verdict")).to_have_text("1 likely sighting")
+
+
 def test_the_notice_of_no_worker_comes_and_goes(visit):
     page = visit("first").page
     page.route("**/workers/", lambda route: route.fulfill(json={"indexing": True, "search": False}))

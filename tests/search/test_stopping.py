@@ -91,7 +91,8 @@ def test_the_admin_cancels_and_retries(found, hall, admin_client):
 def test_a_queue_with_no_worker_is_reported(data_dir, admin_client):
     pulse.beat("search")
 
-    assert admin_client.get("/api/v1/workers/").json() == {"indexing": False, "search": True}
+    workers = admin_client.get("/api/v1/workers/").json()
+    assert workers == {"indexing": False, "search": True, "disk_full": False}
     assert "No indexing worker" in admin_client.get("/admin/indexing/video/").text
     assert "No search worker" not in admin_client.get("/admin/search/searchjob/").text
 
@@ -104,6 +105,17 @@ def test_a_damaged_index_is_not_searched_until_it_is_made_again(hall, find, admi
     assert (source["state"], source["needs_indexing"]) == ("unavailable", True)
     admin_client.post(f"/api/v1/videos/{hall.pk}/reindex/")
     assert footage.appearances(find()["hits"]) == [2, 8]
+
+
+def test_adding_the_file_again_restores_a_lost_original(hall, admin_client, badge_video):
+    timeline = f"/api/v1/videos/{hall.pk}/timeline/"
+    hall.original.unlink()
+    assert "Add the same file again" in admin_client.get(timeline).json()["detail"]
+
+    with badge_video.open("rb") as file:
+        admin_client.post("/api/v1/videos/", {"file": file, "case": hall.case_id})
+
+    assert admin_client.get(timeline).status_code == 200
 
 
 @pytest.mark.parametrize("part", ["survey_path", "original"])

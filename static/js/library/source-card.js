@@ -44,7 +44,7 @@ export function fillSourceCard(slots, video) {
   say(slots.origin, original || timeOrigin(video));
   say(slots.status, ...statusOf(video));
   say(slots.loss, lossOf(video));
-  say(slots.error, whyStopped(video) || video.error, video.cancelled || isBusy(video) ? "warning" : "error");
+  say(slots.error, whyStopped(video) || video.error);
   say(slots.warnings, video.warnings.join("\n"));
   slots.progress.hidden = !isBusy(video);
   slots.progress.value = video.progress;

@@ -22,7 +22,8 @@ function sourceRow(source, profile) {
   const slots = slotsOf(row);
   const searched = amount(source.seconds_searched, source.stills_searched);
   const rate = source.kind === "stills" ? "every still" : samplingRate(source.samples_per_second);
-  const [state, tone] = STATES[source.state];
+  const hasGaps = source.state === "searched" && source.damaged;
+  const [state, tone] = hasGaps ? ["Searched, with gaps", "warning"] : STATES[source.state];
   say(slots.name, source.name);
   say(slots.camera, source.camera);
   say(slots.state, state, tone);

@@ -126,7 +126,7 @@ export function coverageFacts(coverage) {
     [true, exclusions ? `Excluded: ${exclusions}` : "Nothing excluded", ""],
     [gaps, `Not searched: ${gaps}`, "warning"],
     [damaged, `${count(damaged, "source")} with unreadable frames`, "warning"],
-    [retimed, `Clock changed since on ${count(retimed, "source")}: search again`, "warning"],
+    [retimed, `Clock or frame rate changed since on ${count(retimed, "source")}: search again`, "warning"],
     [reshaped, `Shape corrected since on ${count(reshaped, "source")}: search again`, "warning"],
     [undated, `${count(undated, "undated source")} searched whatever the dates`, ""],
     [sampling, `Sampled at ${sampling}`, ""],

@@ -94,6 +94,7 @@
  * @property {"searched" | "partial" | "excluded" | "unavailable"} state
  * @property {string} reason
  * @property {number} video
+ * @property {boolean} damaged
  * @property {boolean} deleted
  * @property {boolean} needs_indexing
  * @property {number} samples_per_second

@@ -19,6 +19,7 @@ async function look() {
   if (alive) {
     say(find("#no-workers strong"), absence(alive));
     find("#no-workers").hidden = !absence(alive);
+    find("#disk-full").hidden = !alive.disk_full;
   }
   setTimeout(look, POLL_MS);
 }
