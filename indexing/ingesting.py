@@ -14,7 +14,6 @@ from indexing.media.kinds import is_clutter
 from indexing.models import Video
 from indexing.recognising import is_footage, is_program, is_still
 from indexing.uploads.store import LARGEST_BYTES, SIZE_LIMIT
-from indexing.working import index_here  # noqa: F401
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,7 @@ from tests.planting import index, photograph
 NUMBERS = itertools.count()
 
 
-@st.composite
-def harmed(draw, content):
+def harm(draw, content):
     """The bytes cut short, lengthened, or with a bit flipped or a stretch overwritten or lost."""
     at = draw(st.integers(0, 64) | st.integers(0, len(content) - 1))
     junk = draw(st.binary(min_size=1, max_size=40) | st.just(bytes(512)))
@@ -52,7 +51,7 @@ def table(tmp_path_factory, badge_video):
 @given(st.data())
 def test_a_harmed_segment_is_refused(segment, data):
     with pytest.raises(DamagedSegment):
-        open_segment(beside(segment, data.draw(harmed(segment.read_bytes()))))
+        open_segment(beside(segment, harm(data.draw, segment.read_bytes())))
 
 
 def test_a_segment_that_is_harmed_while_open_is_refused_from_then_on(segment):
@@ -69,7 +68,7 @@ def test_a_segment_that_is_harmed_while_open_is_refused_from_then_on(segment):
 @given(st.data())
 def test_a_harmed_frame_table_is_refused_or_reads_the_same(table, data):
     try:
-        read = Survey.load(beside(table, data.draw(harmed(table.read_bytes()))))
+        read = Survey.load(beside(table, harm(data.draw, table.read_bytes())))
     except UnreadableMedia:
         return
     sound = Survey.load(table)  # the harm fell on a part of the archive that nothing reads

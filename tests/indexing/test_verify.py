@@ -65,7 +65,7 @@ def test_nothing_is_rebuilt_from_a_damaged_original(command, hall, badge_video, 
     assert hall.forest == forest
 
     command("ingest", badge_video)
-    assert "rebuilt" in verify("--rebuild", fails=False)
+    assert "are sound" in verify(fails=False)
 
 
 def test_a_missing_still_is_named(command, tmp_path, verify):

@@ -5,10 +5,10 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
-from indexing.ingesting import index_here
 from indexing.integrity import faults_of
 from indexing.library import start_indexing
 from indexing.models import Video
+from indexing.working import Stopped, index_apart, index_here
 
 
 class Command(BaseCommand):
@@ -28,7 +28,7 @@ class Command(BaseCommand):
             if rebuild and faults and all(fault.profile for fault in faults):
                 for profile in sorted({str(fault.profile) for fault in faults}):
                     start_indexing(video, profile)
-                index_here([video.pk], lambda: None)
+                self._index(video)
                 video.refresh_from_db()
                 if not (faults := faults_of(video)):
                     self.stdout.write(f"{source}: its index was rebuilt")
@@ -41,3 +41,9 @@ class Command(BaseCommand):
                 "them again. Then `verify --rebuild` mends the indexes."
             )
         self.stdout.write(f"The files of all {len(videos)} source(s) are sound.")
+
+    def _index(self, video: Video) -> None:
+        try:  # another program that calls this may have threads, and then must not fork
+            (index_apart if self._called_from_command_line else index_here)([video.pk])
+        except Stopped as error:
+            raise CommandError(str(error)) from error
