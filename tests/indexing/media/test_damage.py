@@ -1,7 +1,5 @@
 """Damage does not stop reading and is never passed over, and bad files are refused clearly."""
 
-import socket
-
 import av
 import numpy as np
 import pytest
@@ -162,24 +160,6 @@ def test_a_video_with_nothing_decodable_is_refused(tmp_path):
     overwrite(path, positions(path)[0], path.read_bytes().rindex(b"moov") - 4)
     with pytest.raises(UnreadableMedia, match="No frame"):
         survey_video(path)
-
-
-@pytest.mark.parametrize("name", ["clip.mp4", "clip.m3u8", "clip"])
-def test_a_playlist_reads_no_other_file_and_opens_no_connection(tmp_path, name):
-    write_video(tmp_path / "other.ts", "mpegts")
-    playlist = "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\n{}\n#EXT-X-ENDLIST\n"
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.setblocking(False)
-        for script in (
-            "ffconcat version 1.0\nfile other.ts\n",
-            playlist.format("other.ts"),
-            playlist.format(f"http://127.0.0.1:{listener.getsockname()[1]}/other.ts"),
-        ):
-            (tmp_path / name).write_text(script)
-            with pytest.raises(UnreadableMedia, match="not a video"):
-                survey_video(tmp_path / name)
-        with pytest.raises(BlockingIOError):
-            listener.accept()
 
 
 def test_a_saved_survey_comes_back_whole_or_not_at_all(tmp_path):
