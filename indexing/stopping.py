@@ -28,7 +28,7 @@ class StatusField(serializers.ChoiceField):
     """Gives cancelled work as failed, so that a program that polls for the end sees it."""
 
     def __init__(self, choices: Iterable[tuple[str, object]], source: str | None = None) -> None:
-        super().__init__(list(choices), source=source, read_only=True)  # type: ignore[arg-type]
+        super().__init__(list(choices), source=source, read_only=True)
 
     def to_representation(self, value: str) -> str:
         return Job.Status.FAILED.value if value == Job.Status.CANCELLED else str(value)

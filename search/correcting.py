@@ -44,7 +44,7 @@ class Conversion:
     def time(self, seconds: float) -> float:
         """The time of a frame becomes exactly that frame's, however it had been rounded."""
         seconds *= self.slower
-        place = min(self.times.searchsorted(seconds - ROUNDING_SECONDS), len(self.times) - 1)
+        place = min(int(self.times.searchsorted(seconds - ROUNDING_SECONDS)), len(self.times) - 1)
         nearest = float(self.times[place])
         return round(nearest if abs(nearest - seconds) < ROUNDING_SECONDS else seconds, 6)
 
