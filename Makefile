@@ -8,7 +8,7 @@ run: setup  ## serve the site and its demo; for example: make run ARGS="--port 8
 	@exec .venv/bin/python manage.py serve --demo $(ARGS)
 
 test: setup
-	.venv/bin/python -m pytest $(ARGS)
+	.venv/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 setup: .venv/.synced
 	@echo "Compiling the engine, which is slow only the first time."

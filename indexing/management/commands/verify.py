@@ -14,6 +14,7 @@ from indexing.working import Stopped, index_apart, index_here
 class Command(BaseCommand):
     help = "Check every original and index against its hash, and name what is damaged or missing."
     requires_system_checks = []
+    _called_from_command_line: bool
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
