@@ -7,6 +7,7 @@ from django.core.management.base import BaseCommand
 
 from indexing.engine.profiles import PAPER
 from search.engine import searching
+from search.tracking import following
 
 
 class Command(BaseCommand):
@@ -15,6 +16,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         with ProcessPoolExecutor(1) as pool:  # numba compiles on one core in each process
-            paper = pool.submit(searching.warm_up, PAPER)
+            others = [pool.submit(searching.warm_up, PAPER), pool.submit(following.warm_up)]
             searching.warm_up()
-            paper.result()
+            for other in others:
+                other.result()

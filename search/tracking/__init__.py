@@ -1,0 +1,1 @@
+"""Follows people through recorded video, after Klinger and Muhle (2012)."""

@@ -1,0 +1,150 @@
+"""Joins tracklets across occlusions, with hindsight, in rounds of ever longer gaps."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+from search.tracking.appearance import train
+from search.tracking.motion import Motion, measure
+from search.tracking.tracklets import STEP, Tracklet, shared_areas, spread_out, steadied
+from search.tracking.tuning import Tuning
+
+_COURSE_STEPS = 25  # from which a tracklet's speed at either end is taken
+_OVERLAP = 0.3  # seconds for which one person may have had two boxes
+_HOPELESS = -6.0  # odds by motion that no appearance makes up for
+_TAUGHT, _KEPT = 40, 120  # samples
+_MOST_OTHERS = 12
+_UNKNOWN = 0.05  # of a probability, spread over all classes, so that the forest never vetoes
+
+Link = tuple[int, int]  # the earlier tracklet and the later
+
+
+def join(tracklets: Sequence[Tracklet], tuning: Tuning, rng: np.random.Generator) -> list[Tracklet]:
+    joined = list(tracklets)
+    for longest in tuning.gaps if joined else ():
+        joined.sort(key=lambda each: each.start)
+        odds = dict(_by_motion(joined, longest, tuning))
+        if tuning.use_forest:
+            _add_appearance(odds, joined, tuning, rng)
+        joined = _chain(joined, odds)
+    return joined
+
+
+def cut_at_meetings(tracklets: Sequence[Tracklet], tuning: Tuning) -> Iterator[Tracklet]:
+    """Cut a tracklet where another vanishes into it or comes out of it.
+
+    The one box there may have passed from one person to the other. Joining decides afresh.
+    """
+    ends = np.array(
+        [each.steps[at] for each in tracklets if len(each.steps) > 1 for at in (0, -1)], STEP
+    )
+    is_last = np.arange(len(ends)) % 2
+    for steps, looks, surroundings in tracklets:
+        during = (steps["time"][0] < ends["time"]) & (ends["time"] < steps["time"][-1])
+        at = np.searchsorted(steps["frame"], ends["frame"][during] + is_last[during])
+        own, other = steps["box"][at - 1 + is_last[during]], ends["box"][during]
+        smaller = np.minimum(own[:, 2:].prod(axis=1), other[:, 2:].prod(axis=1))
+        cuts = np.unique(at[shared_areas(own, other).diagonal() > tuning.touching * smaller])
+        for part, seen in zip(np.split(steps, cuts), np.split(looks, cuts), strict=True):
+            is_clear = part["covered"] <= max(tuning.crowded, part["covered"].min())
+            yield Tracklet(part, spread_out(seen[is_clear], _KEPT), surroundings)
+
+
+def _course(steps: np.ndarray, tuning: Tuning) -> Motion:
+    """The motion at the last of `steps`, which may run backwards."""
+    steps = steps[-_COURSE_STEPS:]
+    places = measure(steadied(steps["box"], steps["drift"]))
+    motion = Motion.begin(steps["time"][0], places[0], tuning)
+    for time, place in zip(steps["time"][1:], places[1:], strict=True):
+        motion = motion.predicted(time, tuning).corrected(place, tuning)
+    return motion
+
+
+def _by_motion(
+    tracklets: Sequence[Tracklet], longest: float, tuning: Tuning
+) -> Iterator[tuple[Link, float]]:
+    course = cache(lambda number, way: _course(tracklets[number].steps[::way], tuning))
+    starts = np.array([each.start for each in tracklets])
+    for first, earlier in enumerate(tracklets):
+        bounds = np.searchsorted(starts, [earlier.end - _OVERLAP, earlier.end + longest], "right")
+        for second in range(*bounds):
+            later = tracklets[second]
+            if later.start > earlier.start and later.end > earlier.end:
+                arrival = course(first, 1).predicted(later.start, tuning)
+                odds = (
+                    tuning.join_motion * arrival.agreement(course(second, -1), tuning)
+                    + tuning.join_odds
+                )
+                odds -= tuning.hiding * abs(later.start - earlier.end)
+                if odds > _HOPELESS:
+                    yield (first, second), odds
+
+
+def _add_appearance(
+    odds: dict[Link, float], tracklets: Sequence[Tracklet], tuning: Tuning, rng: np.random.Generator
+) -> None:
+    """Ask a forest which of its candidates a tracklet is, at its end and at its start.
+
+    Those in view at that moment are surely someone else, and are classes too.
+    """
+    spans = np.array([(each.start, each.end) for each in tracklets])
+    for side in (0, 1):
+        links = defaultdict(list)
+        for link in odds:
+            links[link[side]].append(link)
+        for number, own in links.items():
+            moment = spans[number, 1 - side]
+            candidates = [link[1 - side] for link in own]
+            in_view = np.flatnonzero((spans[:, 0] <= moment) & (moment <= spans[:, 1])).tolist()
+            others = [each for each in in_view if each not in (number, *candidates)]
+            known = [tracklets[each] for each in candidates + others[:_MOST_OTHERS]]
+            rejection = np.concatenate([each.surroundings for each in known])
+            forest = train([*(each.looks for each in known), rejection], _TAUGHT, rng)
+            shares = forest.predict(tracklets[number].looks).mean(axis=0) * (len(known) + 1)
+            for link, share in zip(own, shares, strict=False):
+                odds[link] += tuning.join_appearance * np.log(_UNKNOWN + (1 - _UNKNOWN) * share) / 2
+    usual = cache(lambda number: np.median(tracklets[number].looks.astype(np.float32), axis=0))
+    for first, second in odds:
+        apart = abs(usual(first) - usual(second)).mean()
+        odds[first, second] -= tuning.unlike * max(apart - tuning.alike, 0)
+
+
+def _chain(tracklets: Sequence[Tracklet], odds: dict[Link, float]) -> list[Tracklet]:
+    """Make the links that together are likeliest. Each is as sure as it outdoes its rivals."""
+    rivalry = np.zeros((2, len(tracklets)))
+    for (first, second), value in odds.items():
+        rivalry[(0, 1), (first, second)] += np.exp(value)
+    # Each tracklet has a column of its own too, which stands for not being carried on.
+    count = len(tracklets)
+    gains = {link: value for link, value in odds.items() if value > 0}
+    gains |= {(number, count + number): 0 for number in range(count)}
+    table = csr_array((1 + np.array(list(gains.values())), np.array(list(gains), np.int32).T))
+    pairs = zip(*min_weight_full_bipartite_matching(table, maximize=True), strict=True)
+    following = {first: second for first, second in pairs if second < count}
+    preceding = set(following.values())
+    chains = []
+    for number, chain in enumerate(tracklets):
+        if number not in preceding:
+            while number in following:
+                second = following[number]
+                rivals = max(rivalry[0, number], rivalry[1, second])
+                chain = _merged(
+                    chain, tracklets[second], np.exp(odds[number, second]) / (1 + rivals)
+                )
+                number = second
+            chains.append(chain)
+    return chains
+
+
+def _merged(earlier: Tracklet, later: Tracklet, confidence: float) -> Tracklet:
+    added = later.steps[later.steps["time"] > earlier.end]
+    added["confidence"][0] = confidence
+    return Tracklet(
+        np.concatenate([earlier.steps, added]),
+        spread_out(np.concatenate([earlier.looks, later.looks]), _KEPT),
+        spread_out(np.concatenate([earlier.surroundings, later.surroundings]), _TAUGHT),
+    )

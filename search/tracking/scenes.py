@@ -1,0 +1,108 @@
+"""Watches a video a scene at a time, in bounded memory, and gives everyone's tracklets."""
+
+import math
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from indexing.engine.samples import Sample
+from indexing.media.survey import Survey
+from indexing.media.video import read_samples
+from search.tracking.appearance import Picture
+from search.tracking.association import Associator
+from search.tracking.background import Background, camera_shift
+from search.tracking.detection import Perspective, detect, learn_perspective
+from search.tracking.joining import cut_at_meetings
+from search.tracking.tracklets import Tracklet, spread_out
+from search.tracking.tuning import Tuning
+
+Detections = Mapping[int, np.ndarray]  # by frame: rows of a box in display pixels, and a score
+
+_MOST_PIXELS = 540_000  # larger frames are reduced by a whole factor
+_PER_SECOND = 10.0  # frames that are looked at, without given detections
+_SCENE_SECONDS = 20
+_SCENES_PER_BACKGROUND = 3
+_CONTEXT_SECONDS = 120  # from which a background is made
+_GLIMPSES = 31
+
+
+class Scene(NamedTuple):
+    frames: range
+    tracklets: list[Tracklet]
+    drift: np.ndarray  # from its first frame to its last
+    is_trackable: bool  # False if the camera moves and no detections were given
+
+
+class Footage:
+    """A video to follow people in. Without `detections` they are found against the background."""
+
+    def __init__(self, path: Path, survey: Survey, detections: Detections | None = None) -> None:
+        self.path, self.survey, self.detections = path, survey, detections
+        self.scale = math.ceil(math.sqrt(survey.width * survey.height / _MOST_PIXELS))
+        count = max(1, round(survey.duration / _SCENE_SECONDS))
+        starts = np.searchsorted(survey.times, np.arange(count) * survey.duration / count)
+        edges = np.union1d(starts, [survey.frame_count]).tolist()
+        self.scenes = [range(*pair) for pair in pairwise(edges)]
+        self._setting, self._lock = lru_cache(4)(self._make_setting), threading.Lock()
+
+    def watch(self, number: int, tuning: Tuning, on_frame: Callable[[], None]) -> Scene:
+        frames, given, drift = self.scenes[number], self.detections, np.zeros(2)
+        with self._lock:
+            background, perspective = self._setting(number // _SCENES_PER_BACKGROUND)
+        associator = Associator(tuning, np.random.default_rng(number))
+        last, moving = None, []
+        for sample in self._read(frames, _PER_SECOND if given is None else None):
+            on_frame()
+            pixels = sample.pixels
+            foreground = background.foreground(pixels) if background else None
+            moving.append(foreground is None)
+            if foreground is None:
+                foreground = np.zeros(pixels.shape[:2], np.uint8)
+                if given is not None and last is not None:
+                    drift = drift + camera_shift(last, pixels)
+            if given is None:
+                found = detect(foreground, perspective)
+            else:
+                found = given.get(sample.frame, np.empty((0, 5))) / (*[self.scale] * 4, 1)
+            associator.update(sample.frame, sample.time, Picture(pixels, foreground), found, drift)
+            last = pixels
+        if given is None and 2 * sum(moving) > len(moving):
+            return Scene(frames, [], drift, is_trackable=False)
+        return Scene(frames, list(cut_at_meetings(associator.finish(), tuning)), drift, True)
+
+    def _make_setting(self, group: int) -> tuple[Background | None, Perspective | None]:
+        scenes = self.scenes[group * _SCENES_PER_BACKGROUND :][:_SCENES_PER_BACKGROUND]
+        glimpses = self._glimpses(range(scenes[0].start, scenes[-1].stop))
+        if not glimpses:
+            return None, None
+        background = Background(glimpses)
+        masks = map(background.foreground, glimpses if self.detections is None else [])
+        return background, learn_perspective(mask for mask in masks if mask is not None)
+
+    def _glimpses(self, frames: range) -> list[np.ndarray]:
+        """Pictures from well before to well after `frames`."""
+        survey = self.survey
+        start, end = survey.span(frames)
+        span = min(max(_CONTEXT_SECONDS, end - start), survey.duration)
+        start = np.clip((start + end - span) / 2, 0, survey.duration - span)
+        first, last = np.searchsorted(survey.times, [start, start + span]).tolist()
+        keys = survey.key_frames[(first <= survey.key_frames) & (survey.key_frames < last)]
+        samples: Iterable[Sample] = self._read(range(first, last), _GLIMPSES / max(span, 1))
+        if len(keys) > _GLIMPSES / 3:  # each costs one frame's decoding
+            chosen = spread_out(keys, _GLIMPSES).tolist()
+            samples = (each for key in chosen for each in self._read(range(key, key + 1), None))
+        return [sample.pixels for sample in samples]
+
+    def _read(self, frames: range, per_second: float | None) -> Iterator[Sample]:
+        """A damaged stretch is passed over, as an occlusion is."""
+        width, height = self.survey.width // self.scale, self.survey.height // self.scale
+        for sample in read_samples(self.path, self.survey, frames, per_second, lambda _lost: None):
+            pixels = sample.pixels[: height * self.scale, : width * self.scale]
+            pixels = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
+            yield Sample(sample.frame, sample.time, pixels)
