@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 PAGES = ["/", "/picture/", "/searches/"]
-MISSING = ["/videos/999/", f"/searches/{uuid.uuid4()}/", "/nowhere/"]
+MISSING = ["/videos/999/", f"/searches/{uuid.UUID(int=1)}/", "/nowhere/"]
 
 
 @pytest.mark.parametrize("address", PAGES + MISSING[:2])
