@@ -17,7 +17,7 @@ from django.core.management import call_command
 
 from houghsite.cli import set_up
 
-INDEXING_NICENESS = 10
+NICENESS = {"indexing": 10, "tracking": 5}  # searches come first, and then who is waiting to watch
 
 
 def _end_with_supervisor() -> None:
@@ -81,7 +81,7 @@ def _run_cluster(queue: str) -> None:
     if queue == "search":
         post_spawn.connect(_warm_search_worker)
     else:
-        os.nice(INDEXING_NICENESS)
+        os.nice(NICENESS[queue])
     call_command("qcluster")
 
 

@@ -13,7 +13,7 @@ from indexing.space import DISK_FULL, is_for_lack_of_space
 
 # These either look after the schema themselves or do not use the database.
 UNMIGRATED = {
-    *("benchmark", "check", "compile_kernels"),
+    *("benchmark", "check", "compile_kernels", "track"),
     *("help", "makemigrations", "migrate", "showmigrations", "version"),
 }
 

@@ -145,7 +145,8 @@ Q_CLUSTER = {
             "workers": env.int("HOUGHSITE_SEARCH_WORKERS", 2),
             "poll": 0.04,
             "recycle": 1_000_000,  # a new worker would have to load its kernels and segments again
-        }
+        },
+        "tracking": {"workers": env.int("HOUGHSITE_TRACKING_WORKERS", 2), "poll": 0.1},
     },
 }
 
@@ -170,6 +171,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "VideoStatus": "indexing.stopping.VIDEO_STATUSES",
         "SearchStatus": "indexing.stopping.JOB_STATUSES",
+        "Ending": "search.models.ENDING_NAMES",
     },
 }
 

@@ -15,6 +15,7 @@ from indexing.uploads.api import UploadViewSet
 from search.api import SearchViewSet, SharedViewSet
 from search.correcting_api import FormatView
 from search.exhibits.api import ExhibitView
+from search.tracks.api import TrackViewSet
 from search.workers_api import WorkersView
 
 admin.autodiscover()
@@ -26,6 +27,7 @@ router.register("cases", CaseViewSet, basename="case")
 router.register("uploads", UploadViewSet, basename="upload")
 router.register("videos", VideoViewSet, basename="video")
 router.register("searches", SearchViewSet, basename="search")
+router.register("tracks", TrackViewSet, basename="track")
 router.register("shared", SharedViewSet, basename="shared")
 schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation)
 api = [

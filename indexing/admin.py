@@ -120,7 +120,9 @@ class VideoAdmin(WarnsOfNoWorker):
         self, objs: Iterable[Video], request: HttpRequest
     ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
         # Django would list every segment and sighting, and ask for the right to delete each.
-        names = [f"{video}, with its files, forests, pictures and sightings" for video in objs]
+        names = [
+            f"{video}, with its files, forests, pictures, sightings and tracks" for video in objs
+        ]
         return names, {"videos": len(names)}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Video) -> None:

@@ -1,4 +1,4 @@
-"""Who may see a search, and the log of what they do with it."""
+"""Who may see a search or a track, and the log of what they do with a search."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from indexing import audit
 from indexing.access import cases_of
-from search.models import SearchJob
+from search.models import SearchJob, Sighting, Track
 
 
 def searches_of(user: User | AnonymousUser) -> QuerySet[SearchJob]:
@@ -21,6 +21,15 @@ def searches_of(user: User | AnonymousUser) -> QuerySet[SearchJob]:
         Q(query_case=None) | Q(query_case__in=own),
         Exists(covered) | Q(created_by=user.pk),  # one that covers no case is its maker's alone
     )
+
+
+def hits_of(user: User | AnonymousUser) -> QuerySet[Sighting]:
+    return Sighting.objects.filter(search__in=searches_of(user))
+
+
+def tracks_of(user: User | AnonymousUser) -> QuerySet[Track]:
+    tracks = Track.objects.filter(video__case__in=cases_of(user))
+    return tracks.select_related("video__case", "created_by")
 
 
 def record_search(

@@ -1,4 +1,4 @@
-"""Searches in Django's admin, to look at, cancel and retry."""
+"""Searches and tracks in Django's admin, to look at, cancel and retry."""
 
 from django.contrib import admin
 from django.db.models import QuerySet
@@ -6,9 +6,10 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from indexing.admin_parts import ReadOnly, WarnsOfNoWorker
-from search.access import searches_of
-from search.models import SearchJob
+from search.access import searches_of, tracks_of
+from search.models import SearchJob, Track
 from search.stopping import cancel_search, retry_search
+from search.tracks.actions import cancel_track, retry_track
 
 
 @admin.register(SearchJob)
@@ -40,3 +41,41 @@ class SearchAdmin(ReadOnly, WarnsOfNoWorker):
 
     def view_on_site(self, obj: SearchJob) -> str:
         return reverse("frontend:search", args=[obj.pk])
+
+
+@admin.register(Track)
+class TrackAdmin(ReadOnly, WarnsOfNoWorker):
+    queue = Track.queue
+    actions = ("cancel", "retry")
+    list_display = (
+        "created",
+        "created_by",
+        "video",
+        "status",
+        "start",
+        "end",
+        "confidence",
+        "error",
+    )
+    fields = (
+        *(*list_display, "frame", "box", "before", "after", "first_frame", "last_frame"),
+        *("detections_name", "detections_sha256"),
+    )
+    list_filter = ("status", "created", ("video__case", admin.RelatedOnlyFieldListFilter))
+    search_fields = ("created_by__username", "video__name")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Track]:
+        return tracks_of(request.user).defer("steps")
+
+    @admin.action(description="Cancel")
+    def cancel(self, request: HttpRequest, queryset: QuerySet[Track]) -> None:
+        count = sum(cancel_track(request.user, track) for track in queryset)
+        self.message_user(request, f"Cancelled {count}.")
+
+    @admin.action(description="Retry those that failed or were cancelled")
+    def retry(self, request: HttpRequest, queryset: QuerySet[Track]) -> None:
+        count = sum(retry_track(request.user, track) for track in queryset)
+        self.message_user(request, f"Queued {count} again.")
+
+    def view_on_site(self, obj: Track) -> str:
+        return reverse("frontend:track", args=[obj.pk])

@@ -1,6 +1,7 @@
 """The REST API for searches."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -190,6 +191,15 @@ class SearchViewSet(HitPictures):
     def crop(self, request: Request, pk: str) -> HttpResponseBase:
         """What is inside the query's box."""
         return self._send_query(pictures.query_crop, "image/jpeg")
+
+    @gives_jpeg
+    @action(detail=True, url_path=r"views/(?P<frame>[0-9]{1,9})")
+    def view(self, request: Request, pk: str, frame: str) -> HttpResponseBase:
+        """One of the views of a tracked person that were searched with."""
+        for view in self.get_object().views:
+            if view["frame"] == int(frame):
+                return self._send_query(partial(pictures.view_crop, view=view), "image/jpeg")
+        raise NotFound(f"The search has no view from frame {frame}.")
 
     def _send_query(self, draw: Callable[[SearchJob], Path], content_type: str) -> HttpResponseBase:
         if not (search := self.get_object()).has_picture:

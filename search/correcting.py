@@ -22,7 +22,7 @@ from indexing.media.errors import UnreadableMedia
 from indexing.models import Video
 from indexing.surveying import SURVEYED_FIELDS, keep_survey, require_original, survey_as_stated
 from search.coverage import summarise
-from search.models import CoveredSource, SearchJob, Sighting
+from search.models import CoveredSource, GivenDetections, SearchJob, Sighting, Track
 
 STATED_FIELDS = ("stated_frame_rate", "stated_aspect")
 ROUNDING_SECONDS = 1e-3
@@ -89,6 +89,7 @@ def _replace(old: Video, new: Video, times: np.ndarray) -> None:
     _convert_sightings(old, conversion)
     _convert_queries(old, conversion)
     _convert_coverage(old, conversion)
+    _convert_tracks(old, conversion)
     if demo := old.suggested_query:
         suggested = demo | {"box": conversion.box(demo["box"])}
         Video.objects.filter(pk=old.pk).update(suggested_query=suggested)
@@ -134,6 +135,26 @@ def _convert_queries(video: Video, to: Conversion) -> None:
         examples = [example(each) for each in search.examples]
         if (box, examples) != (search.box, search.examples):
             SearchJob.objects.filter(pk=search.pk).update(box=box, examples=examples)
+
+
+def _convert_tracks(video: Video, to: Conversion) -> None:
+    """One that is running has read the old box and frame table, and starts again."""
+    scales = np.array((to.across, to.down) * 2)
+    for track in Track.objects.filter(video=video).select_for_update():
+        row = Track.objects.filter(pk=track.pk)
+        row.update(time=round(float(to.times[track.frame]), 6), box=to.box(track.box))
+        if given := GivenDetections.objects.filter(track=track).first():
+            scaled = {frame: rows * (*scales, 1) for frame, rows in given.by_frame().items()}
+            GivenDetections.of(track, scaled).save()
+        if track.status == Track.Status.RUNNING:
+            row.hand_back()
+            track.enqueue()
+        elif track.status == Track.Status.DONE:
+            steps = track.whole.copy()
+            steps["time"] = to.times[steps["frame"]].round(6)
+            steps["box"] = (steps["box"] * scales).round(2)
+            track.steps = steps.tobytes()
+            row.update(steps=track.steps, **track.summary())
 
 
 def _convert_coverage(video: Video, to: Conversion) -> None:

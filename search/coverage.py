@@ -23,6 +23,7 @@ from search.ranges import DateFilter, Span, contains, intersect, length, subtrac
 
 StillRow = tuple[int, datetime | None, str]  # frame, time in the file, error
 NOTES_QUOTED = 5
+TRACKED = "The track's own stretch, from {:.1f} to {:.1f} s, was left out."
 
 
 class State(StrEnum):
@@ -40,6 +41,7 @@ class Source:
     forest: Forest | None
     chosen: bool  # by camera and video
     extent: Span | None = None
+    tracked: Span | None = None  # left out, as the stretch of the track that is the query
     state: State = State.UNAVAILABLE
     reason: str = ""
     undated: bool = False
@@ -141,7 +143,7 @@ def plan_search(scope: Scope, dates: DateFilter, profile: str) -> list[Source]:
     segments = defaultdict(list)
     # Sample times matter only where a range can cut a video.
     rows = Segment.objects.filter(forest__in=candidates.values("pk"))
-    for segment in rows if dates != DateFilter() else rows.defer("sample_times"):
+    for segment in rows if dates != DateFilter() or scope.tracked else rows.defer("sample_times"):
         segments[segment.forest_id].append(segment)
     stills = stills_of(scope.videos)
 
@@ -149,6 +151,7 @@ def plan_search(scope: Scope, dates: DateFilter, profile: str) -> list[Source]:
     for video in videos:
         pk, video.case = video.pk, cases[video.case_id]
         source = Source(video, forests.get(pk), scope.chooses(video), extent_of(video, stills[pk]))
+        source.tracked = (scope.tracked or {}).get(pk)
         own: list[Segment] = []
         if source.forest:
             source.forest.video = video
@@ -166,11 +169,17 @@ def _plan_video(source: Source, dates: DateFilter, segments: Sequence[Segment]) 
     # Footage that is not yet surveyed could have any length, and a file cut short had more.
     duration = max([video.duration or math.inf, *(end for _, end in video.missing)])
     wanted = dates.wanted(video.corrected, duration, video.case.zone) if source.chosen else []
+    left_out = []
+    if source.tracked and intersect(wanted, [source.tracked]):
+        wanted = subtract(wanted, [source.tracked])
+        left_out = [TRACKED.format(*source.tracked)]
     source.undated = video.recorded is None
     if math.isfinite(duration):
         source.wanted = length(wanted)
         source.excluded = duration - source.wanted
     if not (forest := _usable_forest(source, is_wanted=bool(wanted))):
+        if left_out and not wanted:
+            (source.reason,) = left_out
         return
     lost: list[Span] = [(start, end) for start, end in forest.lost + video.missing]
     indexed = [(each.start, each.end) for each in segments]
@@ -185,7 +194,7 @@ def _plan_video(source: Source, dates: DateFilter, segments: Sequence[Segment]) 
     source.damaged = bool(intersect(wanted, lost))
     gap = length(wanted) - length(sampled) if sampled != wanted else 0
     notes = [f"No sampled frame falls within {gap:.2f} s of the wanted times."] if gap else []
-    _open(source, forest, segments, notes)
+    _open(source, forest, segments, left_out + notes)
 
 
 def _plan_stills(

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from indexing.models import Case, Video
 from indexing.times import parse_time
-from search.ranges import DateFilter
+from search.ranges import DateFilter, Span
 
 _NO_ZONE = timezone(timedelta(), "no zone")  # marks a time that was typed without an offset
 _ALL_TIMES = DateFilter()
@@ -33,6 +33,7 @@ class Scope:
     cases: Sequence[Case]
     cameras: Collection[str] = ()
     video_ids: Collection[int] = ()
+    tracked: Mapping[int, Span] | None = None  # by video: a track's own seconds, to leave out
 
     @property
     def videos(self) -> QuerySet[Video]:

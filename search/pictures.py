@@ -2,9 +2,10 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 from django.conf import settings
@@ -12,6 +13,7 @@ from django.conf import settings
 from indexing.frames import frame_pixels, load_survey
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture, read_picture
+from indexing.models import Video
 from indexing.storage import cached, locked
 from search.engine.boxes import Box
 from search.engine.heat import render_heat_map
@@ -38,7 +40,14 @@ def query_image(search: SearchJob) -> Path:
 
 def query_crop(search: SearchJob) -> Path:
     path = _query_folder(search) / f"query-{search.pk}.jpg"
-    return cached(path, lambda: _crop(query_pixels(search), search.box, margin=0))
+    return cached(path, lambda: encode_crop(query_pixels(search), search.box, margin=0))
+
+
+def view_crop(search: SearchJob, view: Mapping[str, Any]) -> Path:
+    """One of `search.views`, which are all of the query's video."""
+    path = _query_folder(search) / f"query-{search.pk}-{view['frame']}.jpg"
+    video = cast(Video, search.video)
+    return cached(path, lambda: encode_crop(frame_pixels(video, view["frame"]), view["box"], 0))
 
 
 def _query_folder(search: SearchJob) -> Path:
@@ -76,7 +85,7 @@ def _cached_crop(sighting: Sighting) -> Path:
         pixels = _frame(sighting)
         if sighting.rank < PICTURES_AHEAD and not sighting.video.is_stills:
             _cached_picture(sighting, lambda: pixels)
-        return _crop(pixels, sighting.box, CROP_MARGIN)
+        return encode_crop(pixels, sighting.box, CROP_MARGIN)
 
     return cached(_crop_path(sighting), cut)
 
@@ -116,5 +125,5 @@ def surroundings(pixels: np.ndarray, box: Sequence[float], margin: float) -> tup
     return pixels[rows, columns].copy(), (x - columns.start, y - rows.start, width, height)
 
 
-def _crop(pixels: np.ndarray, box: Sequence[float], margin: float) -> bytes:
+def encode_crop(pixels: np.ndarray, box: Sequence[float], margin: float) -> bytes:
     return encode_picture(surroundings(pixels, box, margin)[0], "jpeg", CROP_SIDE)

@@ -2,18 +2,23 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from indexing import jobs
+from indexing.frames import load_survey
 from indexing.jobs import JobFailed, Lease
+from indexing.media.errors import UnreadableMedia
 from indexing.models import Forest, Still, Video
 from search.accounts import keep_sources
 from search.boxes import parse_box
 from search.coverage import Source, State, summarise
 from search.engine import searching, sightings
 from search.engine.boxes import QueryError
+from search.filters import Scope
 from search.finding import Finder, hit_fields
 from search.models import SearchJob, Sighting
 from search.pictures import query_pixels
@@ -37,12 +42,12 @@ def _search(lease: Lease[SearchJob]) -> None:
     pixels = query_pixels(job)
     examples = example_pictures(job)
     began = time.perf_counter()
-    finder = Finder(job.scope, job.dates, job.profile)
+    finder = Finder(_scope(job), job.dates, job.profile)
     ranking = _rank(lease, finder, pixels, examples)
     # A forest that was replaced meanwhile has lost its files, but its successor is whole.
     missed = {source.forest.pk for source in _missed(finder, ranking) if source.forest}
     if missed and Forest.objects.filter(pk__in=missed).count() < len(missed):
-        finder = Finder(job.scope, job.dates, job.profile)
+        finder = Finder(_scope(job), job.dates, job.profile)
         ranking = _rank(lease, finder, pixels, examples)
     elapsed = time.perf_counter() - began
 
@@ -52,6 +57,17 @@ def _search(lease: Lease[SearchJob]) -> None:
         _store(job, ranking.sightings)
         keep_sources(job, finder.sources, accounts, found)
         carry_verdicts(job)
+
+
+def _scope(job: SearchJob) -> Scope:
+    """A track's own stretch is left out of its video, and of any other copy of that file."""
+    scope, tracked = job.scope, {}
+    if job.own_frames and job.video:
+        first, last = job.own_frames
+        for video in scope.videos.filter(sha256=job.video.sha256):
+            with suppress(UnreadableMedia):  # a copy that is still waiting to be read
+                tracked[video.pk] = load_survey(video).span(range(first, last + 1))
+    return replace(scope, tracked=tracked)
 
 
 def _missed(finder: Finder, ranking: searching.Progress) -> list[Source]:

@@ -72,20 +72,45 @@ class HitSerializer(SharedHitSerializer):
     judged = serializers.DateTimeField(allow_null=True)
 
 
+class QueryTrackSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    page = serializers.URLField()
+
+
 class QuerySerializer(serializers.ModelSerializer):
     image = serializers.SerializerMethodField()
     crop = serializers.SerializerMethodField()
     box = numbers()
+    track = serializers.SerializerMethodField()
+    views = serializers.SerializerMethodField()
+    own_frames = serializers.ListField(
+        child=serializers.IntegerField(),
+        allow_null=True,
+        help_text="For a tracked person: the first and last frame of `video` that are left out.",
+    )
 
     class Meta:
         model = SearchJob
-        fields = ["image", "crop", "box", "video", "frame", "any_orientation"]
+        fields = [
+            *("image", "crop", "box", "video", "frame", "any_orientation"),
+            *("track", "views", "own_frames"),
+        ]
 
     def get_image(self, search: SearchJob) -> str | None:
         return link(self, "api:search-image", search.pk) if search.has_picture else None
 
     def get_crop(self, search: SearchJob) -> str | None:
         return link(self, "api:search-crop", search.pk) if search.has_picture else None
+
+    @extend_schema_field(QueryTrackSerializer(allow_null=True))
+    def get_track(self, search: SearchJob) -> dict[str, str] | None:
+        pk = search.track_id
+        return {"id": str(pk), "page": link(self, "frontend:track", pk)} if pk else None
+
+    def get_views(self, search: SearchJob) -> list[str]:
+        """For a tracked person, a picture of each view that was searched with."""
+        views = search.views if search.has_picture else []
+        return [link(self, "api:search-view", search.pk, view["frame"]) for view in views]
 
 
 class DatesSerializer(serializers.Serializer):
@@ -191,7 +216,7 @@ class SearchSerializer(serializers.ModelSerializer):
 
     def get_examples(self, search: SearchJob) -> dict[str, int]:
         """How many confirmed and rejected sightings it was given to learn from."""
-        counts = Counter(example["verdict"] for example in search.examples)
+        counts = Counter(search.verdicts)
         return {verdict: counts[verdict] for verdict in Sighting.Verdict.values}
 
 

@@ -8,12 +8,13 @@ from rest_framework.views import APIView
 
 from indexing import pulse, space
 from indexing.models import IndexJob
-from search.models import SearchJob
+from search.models import SearchJob, Track
 
 
 class WorkersSerializer(serializers.Serializer):
     indexing = serializers.BooleanField()
     search = serializers.BooleanField()
+    tracking = serializers.BooleanField()
     disk_full = serializers.BooleanField(help_text="Work waits until there is room.")
 
 
@@ -21,5 +22,5 @@ class WorkersView(APIView):
     @extend_schema(responses=WorkersSerializer)
     def get(self, request: Request) -> Response:
         """Whether each queue has a live worker. Without one, its jobs wait and are not lost."""
-        alive = {job.queue: pulse.is_alive(job.queue) for job in (IndexJob, SearchJob)}
+        alive = {job.queue: pulse.is_alive(job.queue) for job in (IndexJob, SearchJob, Track)}
         return Response(alive | {"disk_full": space.is_disk_full()})

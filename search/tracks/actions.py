@@ -1,0 +1,90 @@
+"""What members do to a track. The API and the admin both come here."""
+
+from functools import partial
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from rest_framework import status
+from rest_framework.exceptions import APIException, ValidationError
+
+from indexing import audit
+from indexing.library import remove_folders
+from indexing.stopping import retry_jobs
+from search.models import GivenDetections, Track
+
+Member = User | AnonymousUser
+
+
+class NotFollowed(APIException):
+    status_code = status.HTTP_409_CONFLICT
+    default_detail = "The track is not done."
+
+
+def require_done(track: Track) -> Track:
+    if track.status != Track.Status.DONE:
+        raise NotFollowed
+    return track
+
+
+def record_track(user: Member | None, action: str, track: Track, **details: Any) -> None:
+    video = track.video
+    subject = f"{track} in {video}"
+    audit.record(user, action, video.case, subject, video=video.pk, sha256=video.sha256, **details)
+
+
+def keep_detections(track: Track, given: GivenDetections | None) -> dict[str, str]:
+    """Gives what the log is to say of them."""
+    if given is None:
+        return {}
+    given.save()
+    track.save(update_fields=["detections_name", "detections_sha256"])
+    return {"detections": track.detections_sha256}
+
+
+@transaction.atomic
+def cut_track(user: Member, track: Track, **limits: int | None) -> None:
+    """Set `first_frame`, `last_frame` or both. None restores that end."""
+    track = require_done(get_object_or_404(Track.objects.select_for_update(), pk=track.pk))
+    changes = {
+        name: [old, new] for name, new in limits.items() if (old := getattr(track, name)) != new
+    }
+    if not changes:
+        return
+    for name, frame in limits.items():
+        setattr(track, name, frame)
+    if not len(track.kept):
+        first, last = track.whole["frame"][[0, -1]]
+        message = f"That would leave nothing of the track, which has frames {first} to {last}."
+        raise ValidationError({name: [message] for name in changes})
+    Track.objects.filter(pk=track.pk).update(**limits, **track.summary())
+    record_track(user, "changed", track, **changes)
+
+
+@transaction.atomic
+def cancel_track(user: Member, track: Track) -> bool:
+    """Says whether it was still to finish."""
+    row = Track.objects.filter(pk=track.pk)
+    if cancelled := row.cancel():
+        row.update(error="Following was cancelled.")
+        record_track(user, "cancelled", track)
+    return bool(cancelled)
+
+
+@transaction.atomic
+def retry_track(user: Member, track: Track, given: GivenDetections | None = None) -> bool:
+    """Says whether it had stopped. `given` replaces any detections that it had."""
+    row = Track.objects.filter(pk=track.pk)
+    if retried := retry_jobs(row):
+        row.update(needs_detections=False)
+        record_track(user, "retried", track, **keep_detections(track, given))
+    return bool(retried)
+
+
+@transaction.atomic
+def delete_track(user: Member, track: Track) -> None:
+    """Searches that were made from it keep their views."""
+    record_track(user, "deleted", track)
+    transaction.on_commit(partial(remove_folders, track.cache_folder))
+    track.delete()

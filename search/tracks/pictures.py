@@ -1,0 +1,52 @@
+"""Cached crops of a track's steps."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from indexing.frames import frame_pixels
+from indexing.media.errors import UnreadableMedia
+from indexing.storage import cached, locked
+from search.models import Track
+from search.pictures import CROP_LOCKS, encode_crop
+from search.tracks.reading import best_step, strip
+
+CROP_MARGIN = 0.08  # of the person's height
+
+
+def track_crop(track: Track) -> Path:
+    if len(track.kept):
+        return step_crop(track, best_step(track))
+    return _cached_crop(track, track.cache_folder / "start.jpg", track.frame, track.box)
+
+
+def step_crop(track: Track, step: np.void) -> Path:
+    steps = strip(track)
+    if not _path(track, step).exists() and step["frame"] in steps["frame"]:
+        # A page asks for the whole strip at once. In order, no frame is decoded twice.
+        with locked(f"track-crops-{track.pk.int % CROP_LOCKS}"):
+            prepare_crops(track, steps[steps["frame"] <= step["frame"]])
+    return _cached_step(track, step)
+
+
+def prepare_crops(
+    track: Track, steps: np.ndarray, on_crop: Callable[[], None] = lambda: None
+) -> None:
+    for step in np.sort(steps, order="frame"):
+        with suppress(UnreadableMedia):  # its own request will say so
+            _cached_step(track, step)
+        on_crop()
+
+
+def _cached_step(track: Track, step: np.void) -> Path:
+    return _cached_crop(track, _path(track, step), int(step["frame"]), step["box"].tolist())
+
+
+def _cached_crop(track: Track, path: Path, frame: int, box: list[float]) -> Path:
+    return cached(path, lambda: encode_crop(frame_pixels(track.video, frame), box, CROP_MARGIN))
+
+
+def _path(track: Track, step: np.void) -> Path:
+    return track.cache_folder / f"{step['frame']}.jpg"
