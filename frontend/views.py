@@ -16,7 +16,7 @@ from frontend.uploads import begins_like_footage, plan_upload
 from indexing.access import videos_of
 from indexing.models import DEFAULT_PROFILE
 from indexing.serializers import validated
-from search.access import searches_of
+from search.access import searches_of, tracks_of
 
 MOST_CHOSEN_FILES = 100_000
 HEAD_BYTES = 1 << 20
@@ -50,6 +50,15 @@ def search(request: HttpRequest, pk: UUID) -> HttpResponse:
         zone=found.zone.key,
         default_profile=DEFAULT_PROFILE,
     )
+
+
+def tracks(request: HttpRequest) -> HttpResponse:
+    return render_in_case(request, "frontend/tracks.html")
+
+
+def track(request: HttpRequest, pk: UUID) -> HttpResponse:
+    found = get_object_or_404(tracks_of(request.user), pk=pk)
+    return render_in_case(request, "frontend/track.html", found.video.case_id, track=found)
 
 
 @login_not_required

@@ -6,11 +6,16 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.test import Client
 
-PAGES = ["/", "/picture/", "/searches/"]
-MISSING = ["/videos/999/", f"/searches/{uuid.UUID(int=1)}/", "/nowhere/"]
+PAGES = ["/", "/picture/", "/searches/", "/tracks/"]
+MISSING = [
+    "/videos/999/",
+    f"/tracks/{uuid.uuid4()}/",
+    f"/searches/{uuid.UUID(int=1)}/",
+    "/nowhere/",
+]
 
 
-@pytest.mark.parametrize("address", PAGES + MISSING[:2])
+@pytest.mark.parametrize("address", PAGES + MISSING[:-1])
 def test_a_stranger_is_sent_to_sign_in(client, address):
     assert client.get(address).url == f"/accounts/login/?next={address}"
 

@@ -8,8 +8,10 @@ import { correctFormat } from "../shared/format-dialog.js";
 import { joined, offset } from "../shared/format.js";
 import { recorderTime } from "../shared/recording.js";
 import { offerStopping, postOnPress } from "../shared/stopping.js";
-import { markLosses } from "./losses.js";
-import { Player } from "./player.js";
+import { showTracks } from "../tracks/list.js";
+import { startTrack } from "../tracks/starting.js";
+import { markLosses } from "../viewer/marks.js";
+import { Player } from "../viewer/player.js";
 import { Workbench } from "./workbench.js";
 
 /** @typedef {import("../shared/types.js").Video} Video */
@@ -17,8 +19,10 @@ import { Workbench } from "./workbench.js";
 const BUSY_POLL_MS = 1500;
 /** A colleague may correct its frame rate or shape. */
 const IDLE_POLL_MS = 5000;
+const MOST_TRACKS = 100;
 
-const path = `videos/${find("#main").dataset.video}/`;
+const id = find("#main").dataset.video;
+const path = `videos/${id}/`;
 const address = new URLSearchParams(location.search);
 const workbench = new Workbench({ needsBox: true });
 const remedies = slotsOf(find("#condition"));
@@ -50,7 +54,7 @@ async function open(video) {
   });
   if (!timeline) return;
   const player = (shown = new Player(workbench, video, timeline));
-  markLosses(video, timeline);
+  markLosses(player, video);
   const remember = () => {
     address.set("frame", String(player.frame));
     if (workbench.editor.box) address.set("box", workbench.editor.box.join());
@@ -61,6 +65,10 @@ async function open(video) {
   await player.show(Number(address.get("frame")));
   if (box?.length === 4) workbench.editor.set([box[0], box[1], box[2], box[3]]);
   workbench.form.element.addEventListener("submit", remember);
+  find("#follow")?.addEventListener("click", () => {
+    remember();
+    startTrack(workbench.query, find("#search-error"));
+  });
 
   const clock = find("#correct-clock");
   const showCorrected = () =>
@@ -105,7 +113,7 @@ function showVideo(video) {
   const facts = joined(camera, recorderTime(video), corrected, size, statedFormat(video));
   say(find("#source-facts"), (find("#source-facts").title = facts));
   showCondition(video);
-  if (shown) markLosses(video, shown.timeline);
+  if (shown) markLosses(shown, video);
   if (video.frame_count && !opened) {
     opened = video;
     attempt(() => open(video));
@@ -123,5 +131,12 @@ function follow() {
   poll(path, showVideo, { signal: polling.signal });
 }
 
+/** @param {import("../shared/types.js").Page<import("../shared/types.js").Track>} page */
+function showOwnTracks({ results }) {
+  find("#own-tracks").hidden = !results.length;
+  return showTracks(find("#own-tracks ul"), results);
+}
+
+if (find("#own-tracks")) poll(`tracks/?video=${id}&page_size=${MOST_TRACKS}`, showOwnTracks);
 workbench.resumeSearch();
 follow();

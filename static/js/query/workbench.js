@@ -11,10 +11,7 @@ import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
 export class Workbench {
   viewport = new Viewport(find("#viewport"));
   editor = new BoxEditor(this.viewport, find("#box"), () => this.#update());
-  form = new SearchForm(() => ({
-    ...this.#source,
-    box: (this.editor.box ?? [0, 0, this.viewport.size.width, this.viewport.size.height]).join(),
-  }));
+  form = new SearchForm(() => this.query);
   /** @type {HTMLCanvasElement} */
   #canvas = find("#viewport canvas");
   /**
@@ -36,6 +33,12 @@ export class Workbench {
     find("#pan-tool").addEventListener("click", () => {
       this.viewport.element.classList.toggle("pan-tool", toggle(find("#pan-tool")));
     });
+  }
+
+  /** The fields that name the picture and the box to the API. */
+  get query() {
+    const { width, height } = this.viewport.size;
+    return { ...this.#source, box: (this.editor.box ?? [0, 0, width, height]).join() };
   }
 
   /**
@@ -88,7 +91,9 @@ export class Workbench {
       ? "Draw a box to search."
       : "With no box, the whole picture is sought.";
     say(find("#search-hint"), !this.#source ? this.#obstacle : box ? "" : boxless);
-    find("#search").disabled = !this.#source || (this.needsBox && !box);
+    for (const button of document.querySelectorAll("#search, #follow")) {
+      button.toggleAttribute("disabled", !this.#source || (this.needsBox && !box));
+    }
     this.form.clearError();
   }
 }

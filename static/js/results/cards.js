@@ -3,6 +3,7 @@
 import { find, say, showList, slotsOf } from "../shared/dom.js";
 import { joined } from "../shared/format.js";
 import { bindKeys } from "../shared/shortcuts.js";
+import { startTrack } from "../tracks/starting.js";
 import { keepArrangement, linkedArrangement, linkedSighting } from "./address.js";
 import { loadCrop } from "./crops.js";
 import { byStrength, byTime, isStrong } from "./order.js";
@@ -130,5 +131,8 @@ export class Cards {
     say(slots.note, hit.note);
     slots.open.dataset.verdict = hit.verdict ?? "";
     slots.open.onclick = () => this.viewer.open(hit);
+    if (!slots.follow) return;
+    slots.follow.hidden = hit.kind !== "video";
+    slots.follow.onclick = () => startTrack({ hit: hit.id });
   }
 }

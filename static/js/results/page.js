@@ -2,10 +2,12 @@
 
 import { attempt, framePage, poll, ROOT } from "../shared/api.js";
 import { copyText } from "../shared/clipboard.js";
-import { find, say, showImage } from "../shared/dom.js";
-import { clockTime, joined } from "../shared/format.js";
+import { find, say, showImage, showList } from "../shared/dom.js";
+import { clockTime, count, joined } from "../shared/format.js";
 import { SearchForm, startSearch } from "../shared/search-form.js";
+import { bindKeys } from "../shared/shortcuts.js";
 import { offerStopping } from "../shared/stopping.js";
+import { startTrack } from "../tracks/starting.js";
 import { clamp } from "../viewer/geometry.js";
 import { openSources } from "./coverage.js";
 import { openExhibit } from "./exhibit-dialog.js";
@@ -28,6 +30,21 @@ const review = new Review(id, cards, () => {
 const stopping = { cancel: find("#cancel-search"), retry: find("#retry-search") };
 let polling = new AbortController();
 let queryShown = false;
+/** @type {Search["cases"]} */
+let searchedCases = [];
+
+/** @param {Search["query"]} query One made of a track's views, in place of a box. */
+function showViews({ views, track }) {
+  const items = views.map((url) => ({ id: url, url }));
+  showList(find("#query-views ul"), items, "#query-view", (slots, { url }) =>
+    showImage(slots.view, url),
+  );
+  say(find("#query-views span"), `${count(views.length, "view")} of a person who was followed. The track's own stretch of video is left out.`);
+  find("#query-views").hidden = false;
+  find("#query-box").hidden = find("#edit-query").hidden = true;
+  find("#open-track").hidden = !track;
+  if (track) find("#open-track").href = track.page;
+}
 
 /** @param {Search} search */
 function showQuery(search) {
@@ -43,6 +60,7 @@ function showQuery(search) {
   const editor = query.video ? `${framePage(query)}&` : `${ROOT}picture/?`;
   find("#edit-query").href = `${editor}search=${id}`;
   find("#edit-query").hidden = find("#search").disabled = !query.image;
+  if (query.views.length) showViews(query);
 
   form.write(search);
   const asSearched = JSON.stringify(form.read());
@@ -60,6 +78,7 @@ function offerRefinement() {
 function showSearch(search) {
   if (!queryShown) showQuery(search);
   queryShown = true;
+  searchedCases = search.cases;
   showFindings(search);
   offerStopping(stopping, `searches/${id}/`, search, follow);
   say(find("#not-searched-advice"), advice(search));
@@ -108,7 +127,11 @@ onPress("#refine", () => {
   return startSearch({ refine: id, ...blank, ...fields, exclude: exclude.length ? exclude : "" });
 });
 onPress("#search-hit", () => startSearch({ hit: cards.viewer.hit.id }), "#review-error");
-onPress("#exhibit", () => openExhibit(id, cards));
+onPress("#exhibit", () => openExhibit(id, cards, searchedCases));
+onPress("#follow-hit", () => startTrack({ hit: cards.viewer.hit.id }, find("#review-error")));
+bindKeys(find("#main"), {
+  g: () => cards.focused?.kind === "video" && startTrack({ hit: cards.focused.id }),
+});
 find("#open-frame").addEventListener("click", () => location.assign(framePage(cards.viewer.hit)));
 find("#share").addEventListener("click", () => openShares(id));
 for (const button of document.querySelectorAll("[data-copy-link]")) {

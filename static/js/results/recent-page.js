@@ -21,7 +21,10 @@ function showSearches(searches) {
     const [outcome, tone] = unfinishedState(search) ?? [found, ""];
     say(slots.outcome, outcome, tone);
     say(slots.judged, tally(search.confirmed_count, search.rejected_count));
-    say(slots.refined, search.refines && "Refined");
+    say(
+      slots.refined,
+      joined(search.query.views.length && "From a track", search.refines && "Refined"),
+    );
     say(slots.created, joined(clockTime(search.created), search.created_by));
     const cases = search.cases.length > 1 || !document.body.dataset.case ? search.cases : [];
     const filters = filterSummary(search.filters, search.time_zone);

@@ -2,7 +2,7 @@
 
 import { fetchPicture, request } from "../shared/api.js";
 import { find, say, showImage, slotsOf, toggle } from "../shared/dom.js";
-import { clockTime, joined, position } from "../shared/format.js";
+import { clockTime, joined, position, span } from "../shared/format.js";
 import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
 import { keepSighting } from "./address.js";
 import { Clip } from "./clip.js";
@@ -99,15 +99,15 @@ export class SightingViewer {
   #showFacts(hit) {
     const slots = this.#slots;
     const video = hit.kind === "video";
-    const span = [...new Set([position(hit.start, 1), position(hit.end, 1)])].join(" to ");
     say(slots.title, joined(hit.camera || hit.source || "No camera", whenOf(hit)));
     say(slots.strength, ...strengthOf(hit));
     say(slots.source, hit.source);
     const corrected = Date.parse(hit.recorder_time ?? "") - Date.parse(hit.recorded ?? "");
     say(slots.recorder, corrected ? clockTime(hit.recorder_time, 0, hit.time_zone) : "");
     say(slots.best, joined(video ? position(hit.time, 2) : hit.still, `frame ${hit.frame}`));
-    say(slots.span, video ? span : "This still");
+    say(slots.span, video ? span([hit.start, hit.end]) : "This still");
     showImage(slots.crop, hit.crop);
+    if (slots.follow) slots.follow.hidden = !video;
   }
 
   /**

@@ -6,7 +6,7 @@ import { clockTime, count, duration, pageZone, position, samplingRate } from "..
 /** @typedef {import("../shared/types.js").Hit} Hit */
 /** @typedef {import("../shared/types.js").Coverage} Coverage */
 
-/** @param {Search} search */
+/** @param {{status: string}} work A search or a track. */
 export function isRunning({ status }) {
   return status === "queued" || status === "running";
 }

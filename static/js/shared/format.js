@@ -88,6 +88,11 @@ export function position(seconds, decimals = 0) {
   return `${head}:${two(total)}${fraction ? `.${fraction}` : ""}`;
 }
 
+/** @param {number[]} stretch Its start and end in a video, said once if they read the same. */
+export function span(stretch) {
+  return [...new Set(stretch.map((time) => position(time, 1)))].join(" to ");
+}
+
 /** @param {number} seconds */
 export function duration(seconds) {
   if (seconds < 1) return `${Number(seconds.toFixed(2))} s`;

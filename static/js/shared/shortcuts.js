@@ -52,7 +52,7 @@ document.addEventListener("keydown", (event) => {
 
 // A tool that kept the focus after a click would take Space and Enter from Play and Search.
 document.addEventListener("mousedown", (event) => {
-  if (/** @type {Element} */ (event.target).closest(".tools button, .transport button")) {
+  if (/** @type {Element} */ (event.target).closest(":is(.tools, .transport, [data-keeps-keys]) button")) {
     event.preventDefault();
     find("input:focus")?.blur();
   }

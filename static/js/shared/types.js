@@ -149,7 +149,7 @@
  * @property {number} progress
  * @property {number} limit
  * @property {{image: ?string, crop: ?string, box: ?Box, video: ?number, frame: ?number,
- *   any_orientation: boolean}} query
+ *   any_orientation: boolean, views: string[], track: ?{id: string, page: string}}} query
  * @property {Filters} filters
  * @property {{id: number, name: string}[]} cases
  * @property {string} time_zone
@@ -164,6 +164,42 @@
 /**
  * @typedef {Search & {hit_count: number, likely_count: number, confirmed_count: number,
  *   rejected_count: number}} SearchSummary No hits or coverage.
+ */
+
+/** @typedef {"edge" | "video" | "lost" | "camera" | "limit" | "cut"} Ending */
+
+/**
+ * @typedef {object} Track Lists leave out its steps, unsure stretches and crops.
+ * @property {string} id
+ * @property {string} page
+ * @property {Search["status"]} status
+ * @property {boolean} cancelled Its status is then "failed".
+ * @property {number} progress
+ * @property {string} error
+ * @property {boolean} needs_detections It failed because the camera moves.
+ * @property {string} created
+ * @property {?string} created_by
+ * @property {number} video
+ * @property {string} source
+ * @property {string} camera
+ * @property {number} width
+ * @property {number} height
+ * @property {number} frame Where it was started, like the next three.
+ * @property {number} time
+ * @property {Box} box
+ * @property {?string} recorded
+ * @property {string} time_zone
+ * @property {string} crop
+ * @property {number} start Null, like the next five, until it is done.
+ * @property {number} end
+ * @property {number} confidence
+ * @property {Ending} before
+ * @property {Ending} after
+ * @property {{start: number, end: number}} whole Before any cut.
+ * @property {number[][]} steps Rows of frame, time, x, y, width, height and confidence.
+ * @property {[number, number][]} unsure
+ * @property {{frame: number, time: number, url: string}[]} crops
+ * @property {{first_frame: ?number, last_frame: ?number}} cut
  */
 
 export {};

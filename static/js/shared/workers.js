@@ -1,16 +1,25 @@
-/** The notice, on every page, that nothing is there to index footage or to run searches. */
+/** The notice, on every page, that nothing is there to index footage, search or follow people. */
 
 import { get } from "./api.js";
 import { find, say } from "./dom.js";
 
 const POLL_MS = 4000;
 
-/** @param {{indexing: boolean, search: boolean}} alive */
-function absence({ indexing, search }) {
-  if (indexing && search) return "";
-  if (search) return "No indexing worker is running, so footage is not being indexed.";
-  if (indexing) return "No search worker is running, so searches will not start.";
-  return "No worker is running, so footage is not being indexed and searches will not start.";
+/** What goes undone without each queue's worker. */
+const STALLED = {
+  indexing: "footage is not being indexed",
+  search: "searches will not start",
+  tracking: "nobody is being followed",
+};
+
+/** @param {Record<string, boolean>} alive By queue. */
+function absence(alive) {
+  const idle = Object.entries(STALLED).filter(([queue]) => alive[queue] === false);
+  if (!idle.length) return "";
+  const queues = idle.map(([queue]) => queue);
+  const which = idle.length < Object.keys(STALLED).length ? `${queues.join(" or ")} ` : "";
+  const effects = new Intl.ListFormat("en-GB").format(idle.map(([, effect]) => effect));
+  return `No ${which}worker is running, so ${effects}.`;
 }
 
 async function look() {

@@ -5,14 +5,25 @@ import { find, say } from "../shared/dom.js";
 import { clockTime, joined, position } from "../shared/format.js";
 import { timeOrigin } from "../shared/recording.js";
 import { bindKeys } from "../shared/shortcuts.js";
-import { clamp } from "../viewer/geometry.js";
-import { frameAt, Playback } from "../viewer/playback.js";
+import { clamp } from "./geometry.js";
+import { frameAt, Playback } from "./playback.js";
+
+/**
+ * @typedef {object} Screen Where the frames go.
+ * @property {import("./viewport.js").Viewport} viewport
+ * @property {(picture: ImageBitmap, source: {video: number, frame: number}) => void} show
+ * @property {(picture: ImageBitmap) => void} showPreview
+ * @property {(reason: string) => void} [withhold] Told why the exact frame is not on show.
+ * @property {(frame: number) => void} [showsFrame] Told whenever the picture has changed.
+ */
 
 const PREVIEW_SIDE = 640;
 const JUMP_SECONDS = 5;
 
 export class Player {
   frame = 0;
+  firstFrame = 0;
+  lastFrame = 0;
   /**
    * The picture to fetch next. Only one is fetched at a time, and only the latest wish counts.
    * @type {?{frame: number, preview: boolean}}
@@ -21,19 +32,22 @@ export class Player {
   #fetching = false;
 
   /**
-   * @param {import("./workbench.js").Workbench} workbench
+   * @param {Screen} screen
    * @param {import("../shared/types.js").Video} video
    * @param {import("../shared/types.js").Timeline} timeline
    */
-  constructor(workbench, video, timeline) {
-    this.workbench = workbench;
+  constructor(screen, video, timeline) {
+    this.screen = screen;
     this.video = video;
     this.timeline = timeline;
-    this.lastFrame = video.frame_count - 1;
-    this.playback = new Playback(workbench.viewport, find("#play"), {
+    this.confine(0, video.frame_count - 1);
+    this.playback = new Playback(screen.viewport, find("#play"), {
       onTime: (time) => {
+        const frame = frameAt(timeline, time);
+        if (frame > this.lastFrame) return this.show(this.lastFrame);
         this.playback.video.hidden = false;
-        this.#moveTo(frameAt(timeline, time));
+        this.#moveTo(frame);
+        screen.showsFrame?.(frame);
       },
       onEnd: () => this.show(this.lastFrame),
     });
@@ -41,9 +55,20 @@ export class Player {
     this.#connectControls();
   }
 
+  /**
+   * Keep to a part of the video, and let the time bar span just that.
+   * @param {number} first
+   * @param {number} last
+   */
+  confine(first, last) {
+    const [scrubber, number] = [find("#scrubber"), find("#frame-number")];
+    this.firstFrame = scrubber.min = number.min = first;
+    this.lastFrame = scrubber.max = number.max = last;
+    if (this.#wanted && this.frame !== clamp(this.frame, first, last)) this.show(this.frame);
+  }
+
   #connectControls() {
     const [scrubber, number] = [find("#scrubber"), find("#frame-number")];
-    scrubber.max = number.max = this.lastFrame;
     find("#transport").disabled = false;
     find("#position").classList.toggle("still", this.video.kind === "stills");
     find("#position").classList.toggle("long", !!this.video.recorded);
@@ -78,8 +103,9 @@ export class Player {
   #playOrPause() {
     if (this.playback.playing) return this.show(this.frame);
     this.#wanted = null;
-    this.workbench.withhold("Pause on a frame to search from it.");
-    this.playback.play(this.timeline.times[this.frame === this.lastFrame ? 0 : this.frame]);
+    this.screen.withhold?.("Pause on a frame to search from it.");
+    const from = this.frame === this.lastFrame ? this.firstFrame : this.frame;
+    this.playback.play(this.timeline.times[from]);
   }
 
   /**
@@ -89,8 +115,8 @@ export class Player {
    */
   async show(frame, { preview = false } = {}) {
     if (this.playback.playing) this.playback.pause();
-    this.#moveTo(clamp(Math.round(frame) || 0, 0, this.lastFrame));
-    this.workbench.withhold("Loading the frame…");
+    this.#moveTo(clamp(Math.round(frame) || 0, this.firstFrame, this.lastFrame));
+    this.screen.withhold?.("Loading the frame…");
     this.#wanted = { frame: this.frame, preview };
     if (this.#fetching) return;
     this.#fetching = true;
@@ -103,9 +129,9 @@ export class Player {
 
   /** @param {{frame: number, preview: boolean}} wish */
   async #fetch(wish) {
-    const { workbench, video } = this;
+    const { screen, video } = this;
     const size = wish.preview ? `?size=${PREVIEW_SIDE}` : "";
-    workbench.viewport.tell("Loading the frame…", { busy: true });
+    screen.viewport.tell("Loading the frame…", { busy: true });
     const picture = await fetchPicture(`videos/${video.id}/frames/${wish.frame}/${size}`).catch(
       (/** @type {Error} */ error) => error,
     );
@@ -113,18 +139,19 @@ export class Player {
     this.playback.video.hidden = true;
     if (picture instanceof Error) {
       // The picture before must not pass for this frame.
-      workbench.viewport.content.hidden = true;
-      workbench.viewport.tell(picture.message);
-      workbench.withhold("This frame could not be loaded.");
+      screen.viewport.content.hidden = true;
+      screen.viewport.tell(picture.message);
+      screen.withhold?.("This frame could not be loaded.");
     } else if (wish === this.#wanted && !wish.preview) {
-      workbench.show(picture, { video: video.id, frame: wish.frame });
+      screen.show(picture, { video: video.id, frame: wish.frame });
     } else {
-      const { viewport } = workbench;
+      const { viewport } = screen;
       // Stills differ in shape, and a preview does not tell their true size.
       viewport.setSize(video.kind === "stills" ? picture : video);
       viewport.tell("");
-      workbench.showPreview(picture);
+      screen.showPreview(picture);
     }
+    screen.showsFrame?.(wish.frame);
   }
 
   /** A still has its own time, unless its folder was given one. */

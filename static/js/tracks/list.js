@@ -1,0 +1,27 @@
+/** Tracks as a list of links, wherever they are listed. */
+
+import { isRunning } from "../results/wording.js";
+import { say, showImage, showList } from "../shared/dom.js";
+import { extentOf, stateOf, whenOf } from "./wording.js";
+
+const POLL_MS = 1000;
+
+/**
+ * @param {HTMLElement} list
+ * @param {import("../shared/types.js").Track[]} tracks
+ * @returns {?number} The milliseconds until the next look, while any is unfinished.
+ */
+export function showTracks(list, tracks) {
+  showList(list, tracks, "#listed-track", (slots, track) => {
+    slots.link.href = track.page;
+    showImage(slots.crop, track.crop);
+    say(slots.state, ...stateOf(track));
+    say(slots.extent, extentOf(track));
+    // On a video's own page, the rest goes without saying.
+    if (!slots.source) return;
+    say(slots.camera, track.camera || "No camera");
+    say(slots.when, whenOf(track));
+    say(slots.source, track.source);
+  });
+  return tracks.some(isRunning) ? POLL_MS : null;
+}

@@ -1,0 +1,141 @@
+/** A track's page: its progress, and then playing, cutting, searching from and exporting it. */
+
+import { isRunning } from "../results/wording.js";
+import { attempt, framePage, get, poll, postForFile, postForm, ROOT, send } from "../shared/api.js";
+import { confirmWith, find, say, slotsOf } from "../shared/dom.js";
+import { clockTime, duration, joined } from "../shared/format.js";
+import { startSearch } from "../shared/search-form.js";
+import { offerStopping } from "../shared/stopping.js";
+import { Player } from "../viewer/player.js";
+import { Cutting } from "./cutting.js";
+import { TrackReview } from "./review.js";
+import { TrackScreen } from "./screen.js";
+import { stateOf, whenOf } from "./wording.js";
+
+/** @typedef {import("../shared/types.js").Track} Track */
+
+const POLL_MS = 400;
+
+const { track: id = "", video: videoId } = find("#main").dataset;
+const path = `tracks/${id}/`;
+const screen = new TrackScreen();
+const work = slotsOf(find("#work"));
+let polling = new AbortController();
+/** @type {?Promise<?Player>} Null inside, if the video's frames cannot be shown. */
+let opening = null;
+
+/** @param {Track} track */
+async function openPlayer(track) {
+  try {
+    const parts = [get(`videos/${videoId}/`), get(`videos/${videoId}/timeline/`)];
+    const [video, timeline] = await Promise.all(parts);
+    const player = new Player(screen, video, timeline);
+    player.show(track.frame);
+    find("#open-frame").onclick = () =>
+      location.assign(framePage({ video: video.id, frame: player.frame, box: null }));
+    return player;
+  } catch (error) {
+    screen.viewport.tell(/** @type {Error} */ (error).message);
+    return null;
+  }
+}
+
+/** @param {Track} track */
+function showFacts(track) {
+  const done = track.status === "done";
+  say(find("#track-title"), joined(track.camera || "No camera", whenOf(track)));
+  say(find("#track-state"), ...stateOf(track));
+  say(find("#track-heading"), done ? `Followed for ${duration(track.end - track.start)}` : "Track");
+  say(
+    find("#track-author"),
+    joined(track.created_by && `By ${track.created_by}`, clockTime(track.created)),
+  );
+  for (const part of document.querySelectorAll("[data-when-done]"))
+    part.toggleAttribute("hidden", !done);
+  find("#search").disabled = find("#exhibit").disabled = !done;
+  screen.setTrack(track);
+}
+
+/** @param {Track} track */
+function showWork(track) {
+  const failed = track.status === "failed" && !track.cancelled;
+  find("#work").hidden = track.status === "done";
+  work.progress.hidden = work.running.hidden = !isRunning(track);
+  work.progress.value = track.progress;
+  work.cancelled.hidden = !track.cancelled;
+  say(work.error, track.cancelled ? "" : track.error);
+  offerStopping(work, path, track, follow);
+  work.detections.hidden = !(failed && track.needs_detections);
+  // The same footage would fail in the same way.
+  work.retry.hidden ||= !work.detections.hidden;
+  work.redraw.hidden = isRunning(track);
+  work.redraw.href = framePage(track);
+}
+
+/**
+ * @param {Track} track
+ * @param {Player} player
+ */
+function showFinished(track, player) {
+  const review = new TrackReview(player);
+  const cutting = new Cutting(track, player, (cut) => {
+    showFacts(cut);
+    review.show(cut);
+  });
+  screen.onFrame = () => {
+    review.showPlace();
+    cutting.offer();
+  };
+  review.show(track);
+  cutting.offer();
+}
+
+/** @param {Track} track */
+function showTrack(track) {
+  showFacts(track);
+  showWork(track);
+  opening ??= openPlayer(track);
+  if (track.status === "done") opening.then((player) => player && showFinished(track, player));
+  return isRunning(track) ? POLL_MS : null;
+}
+
+function follow() {
+  polling.abort();
+  polling = new AbortController();
+  poll(path, showTrack, { signal: polling.signal });
+}
+
+/**
+ * Run a button's action, never twice at a time.
+ * @param {string} selector
+ * @param {() => Promise<unknown>} action
+ */
+function onPress(selector, action) {
+  const button = find(selector);
+  button.addEventListener("click", async () => {
+    button.disabled = true;
+    await attempt(action, find("#track-error"));
+    button.disabled = false;
+  });
+}
+
+onPress("#search", () => startSearch({ track: id, case: document.body.dataset.case ?? "" }));
+onPress("#exhibit", async () => {
+  say(find("#exhibit-status"), "Making the exhibit…");
+  await postForFile(`${path}exhibit/`, {}).finally(() => say(find("#exhibit-status"), ""));
+  say(find("#exhibit-status"), "The exhibit is in your downloads.");
+});
+onPress("#delete", async () => {
+  if (!(await confirmWith("#delete-dialog"))) return;
+  polling.abort();
+  await send("DELETE", path);
+  location.replace(`${ROOT}tracks/`);
+});
+work.choose.addEventListener("click", () => work.file.click());
+work.file.addEventListener("change", async () => {
+  const [detections] = work.file.files;
+  if (await attempt(() => postForm(`${path}retry/`, { detections }), work.refusal)) follow();
+  // The same file may be chosen again once it is mended.
+  work.file.value = "";
+});
+follow();

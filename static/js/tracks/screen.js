@@ -1,0 +1,124 @@
+/** The picture on a track's page, with the person's box and path over it. */
+
+import { find, say, toggle } from "../shared/dom.js";
+import { clamp } from "../viewer/geometry.js";
+import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
+
+/** @typedef {import("../shared/types.js").Box} Box */
+/** @typedef {import("../shared/types.js").Track} Track */
+
+/** Feet below the picture would take the path out of sight. A share of its height. */
+const LOWEST = 0.99;
+/** Points of the path that lie closer than this share of the picture's width are merged. */
+const FINEST = 0.003;
+
+/**
+ * Where the person stood, as SVG commands. The pen lifts where they were not placed.
+ * @param {Track} track
+ */
+function footsteps({ steps, width, height }) {
+  /** @type {{frame: number, at: string, lifts: boolean}[]} */
+  const points = [];
+  let last = [0, 0];
+  steps.forEach(([frame, , x, y, boxWidth, boxHeight], index) => {
+    const feet = [x + boxWidth / 2, clamp(y + boxHeight, 0, LOWEST * height)];
+    const lifts = steps[index - 1]?.[0] !== frame - 1;
+    if (!lifts && Math.hypot(feet[0] - last[0], feet[1] - last[1]) < FINEST * width) return;
+    last = feet;
+    points.push({ frame, at: feet.map((part) => part.toFixed(1)).join(), lifts });
+  });
+  return points;
+}
+
+export class TrackScreen {
+  viewport = new Viewport(find("#viewport"));
+  onFrame = () => {};
+  /** @type {?Track} */
+  #track = null;
+  /** @type {Map<number, Box>} By frame. */
+  #boxes = new Map();
+  /** @type {ReturnType<typeof footsteps>} */
+  #path = [];
+  /** The frame whose picture is on show, which lags the player's while one is fetched. */
+  #frame = -1;
+
+  constructor() {
+    this.viewport.onZoom = connectZoom(
+      document,
+      () => this.viewport,
+      () => this.#boxes.get(this.#frame) ?? null,
+    );
+    find("#show-path").addEventListener("click", () => {
+      find("#path").toggleAttribute("hidden", !toggle(find("#show-path")));
+    });
+  }
+
+  /** @param {Track} track Until it is done, only the box that it starts from is shown. */
+  setTrack(track) {
+    this.#track = track;
+    this.#boxes = new Map(
+      track.status === "done"
+        ? track.steps.map(([frame, , x, y, width, height]) => [frame, [x, y, width, height]])
+        : [[track.frame, track.box]],
+    );
+    this.#path = footsteps(track);
+    find("#path").setAttribute("viewBox", `0 0 ${track.width} ${track.height}`);
+    this.#draw();
+  }
+
+  /** @param {ImageBitmap} picture */
+  show(picture) {
+    this.viewport.setSize(picture);
+    this.viewport.tell("");
+    this.showPreview(picture);
+  }
+
+  /** @param {ImageBitmap} picture */
+  showPreview(picture) {
+    paint(find("#viewport canvas"), picture);
+    picture.close();
+  }
+
+  /** @param {number} frame */
+  showsFrame(frame) {
+    this.#frame = frame;
+    this.#draw();
+    this.onFrame();
+  }
+
+  #draw() {
+    const [track, frame] = [this.#track, this.#frame];
+    if (!track || frame < 0) return;
+    const [outline, box] = [find("#box"), this.#boxes.get(frame)];
+    const time = track.steps.find((step) => step[0] >= frame)?.[1] ?? Infinity;
+    const unsure = track.unsure.some(([start, end]) => start <= time && time <= end);
+    outline.hidden = !box;
+    outline.classList.toggle("unsure", unsure);
+    if (box) {
+      this.viewport.place(outline, box);
+      this.viewport.reveal(box);
+    }
+    say(find("#placement"), track.status === "done" ? this.#caption(track, !!box, unsure) : "");
+
+    const here = this.#path.findLastIndex((point) => point.frame <= frame);
+    const parts = {
+      past: this.#path.slice(0, here + 1),
+      future: this.#path.slice(Math.max(here, 0)),
+    };
+    for (const [name, points] of Object.entries(parts)) {
+      const commands = points.map(({ at, lifts }, index) => (lifts || !index ? "M" : "L") + at);
+      find(`#path .${name}`).setAttribute("d", commands.join(""));
+    }
+  }
+
+  /**
+   * @param {Track} track
+   * @param {boolean} placed
+   * @param {boolean} unsure
+   */
+  #caption({ steps }, placed, unsure) {
+    if (placed) return unsure ? "Unsure here: check that it is the same person" : "";
+    if (this.#frame < steps[0][0]) return "Before the track starts";
+    return this.#frame > steps[steps.length - 1][0] ? "After the track ends" : "Out of sight here";
+  }
+}

@@ -1,0 +1,17 @@
+/** Starting to follow someone. */
+
+import { attempt, postForm } from "../shared/api.js";
+
+let starting = false;
+
+/**
+ * Start a track, once at a time, and go to its page.
+ * @param {Parameters<typeof postForm>[1]} fields A sighting, or a video, frame and box.
+ * @param {HTMLElement} [notice] Where a refusal goes.
+ */
+export async function startTrack(fields, notice) {
+  if (starting) return;
+  starting = true;
+  await attempt(async () => location.assign((await postForm("tracks/", fields)).page), notice);
+  starting = false;
+}
