@@ -35,16 +35,20 @@ def badge_box(frame):
     return None
 
 
-def write_video(path, seed=0, seconds=SECONDS):
+def write_frames(path, frames):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", RATE, {"preset": "ultrafast", "crf": "18"})
-        stream.width, stream.height = 256, 192
-        for frame in range(seconds * RATE):
-            box = badge_box(frame)
-            pixels = scene(seed, box and box[:2])
+        for number, pixels in enumerate(frames):
+            if not number:
+                stream.height, stream.width = pixels.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, format="rgb24")))
         container.mux(stream.encode())
     return path
+
+
+def write_video(path, seed=0, seconds=SECONDS):
+    boxes = map(badge_box, range(seconds * RATE))
+    return write_frames(path, (scene(seed, box and box[:2]) for box in boxes))
 
 
 def write_picture(path, pixels, taken=None):

@@ -1,7 +1,8 @@
 """An online, extremely randomised forest, after Saffari and others (2009).
 
-One departure: the range of a feature is not known in advance, so a leaf draws each threshold at
-random between the values of two of its samples that differ in class.
+It departs from theirs twice. The range of a feature is not known in advance, so a leaf draws each
+threshold at random between the values of two of its samples that differ in class. And a tree is
+discarded for a rise in its out-of-bag error, so that on a hard task trees still grow up.
 """
 
 from typing import NamedTuple
@@ -12,7 +13,9 @@ from indexing.engine.kernels import kernel, lean_kernel
 
 # `rival` is the last sample's class while a leaf is pure, and _TESTING once it has thresholds.
 _NODE = np.dtype([("feature", "i4"), ("threshold", "f4"), ("left", "i4"), ("rival", "i4")])
-_TREE = np.dtype([("nodes", "i4"), ("age", "i4"), ("error", "f4"), ("replaced", "i4")])
+_TREE = np.dtype(
+    [("nodes", "i4"), ("age", "i4"), ("error", "f4"), ("least_error", "f4"), ("replaced", "i4")]
+)
 _EMPTY, _TESTING = -1, -2
 _PATIENCE = 4  # times `min_samples`, after which tests that split nothing are drawn again
 
@@ -24,7 +27,7 @@ class Growth(NamedTuple):
     min_gain: float = 0.05  # in Gini impurity
     max_nodes: int = 127  # in a tree
     memory: int = 40  # out-of-bag samples that a tree's error is averaged over
-    tolerated_error: float = 0.35  # above this a tree may be replaced, the sooner the worse it is
+    tolerated_rise: float = 0.3  # in that error, beyond which the tree may be replaced
 
 
 class _State(NamedTuple):
@@ -112,17 +115,18 @@ def _learn(
         tree = state.trees[number]
         for row, sample in enumerate(samples):
             if tree.nodes == 0:
-                tree.nodes, tree.age, tree.error = 1, 0, 0
+                tree.nodes, tree.age, tree.error, tree.least_error = 1, 0, 1, 1
                 _make_leaf(state, number, 0)
             leaf = _leaf(state.nodes[number], sample)
             weight = bags[number, row]
             if weight > 0:
                 tree.age += 1
                 _update_leaf(state, growth, number, leaf, sample, labels[row], weight, rng)
-            elif tree.age > 2 * growth.memory:
+            else:
                 is_wrong = state.counts[number, leaf].argmax() != labels[row]
                 tree.error += (is_wrong - tree.error) / growth.memory
-                if rng.random() * growth.memory < 4 * (tree.error - growth.tolerated_error):
+                tree.least_error = min(tree.least_error, tree.error)
+                if rng.random() < tree.error - tree.least_error - growth.tolerated_rise:
                     tree.nodes, tree.replaced = 0, tree.replaced + 1
 
 

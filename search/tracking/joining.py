@@ -109,7 +109,7 @@ def _add_appearance(
                 odds[link] += tuning.join_appearance * np.log(_UNKNOWN + (1 - _UNKNOWN) * share) / 2
     usual = cache(lambda number: np.median(tracklets[number].looks.astype(np.float32), axis=0))
     for first, second in odds:
-        apart = abs(usual(first) - usual(second)).mean()
+        apart = np.sqrt(np.square(usual(first) - usual(second)).mean())
         odds[first, second] -= tuning.unlike * max(apart - tuning.alike, 0)
 
 

@@ -28,8 +28,8 @@ class Tuning:
     join_appearance: float = 1.8
     hiding: float = 0.5  # odds lost for each second unseen
     # A forest only chooses among its classes, so it takes a stranger for whoever was there before.
-    alike: float = 0.12  # the mean difference of features, beyond which a join loses odds
-    unlike: float = 50.0  # for each unit of that
+    alike: float = 0.11  # the root mean square difference of features at which a join loses odds
+    unlike: float = 150.0  # for each unit of that
 
     # Finishing
     shortest: float = 0.5
