@@ -14,7 +14,7 @@ from indexing.case_api import CaseViewSet
 from indexing.uploads.api import UploadViewSet
 from search.api import SearchViewSet, SharedViewSet
 from search.correcting_api import FormatView
-from search.exhibits.api import ExhibitView
+from search.exhibits.api import ExhibitView, TrackExhibitView
 from search.tracks.api import TrackViewSet
 from search.workers_api import WorkersView
 
@@ -33,6 +33,7 @@ schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNego
 api = [
     *router.urls,
     path("searches/<uuid:pk>/exhibit/", ExhibitView.as_view(), name="search-exhibit"),
+    path("tracks/<uuid:pk>/exhibit/", TrackExhibitView.as_view(), name="track-exhibit"),
     path("videos/<int:pk>/format/", FormatView.as_view(), name="video-format"),
     path("workers/", WorkersView.as_view(), name="workers"),
     path("pictures/decode/", DecodePictureView.as_view(), name="decode-picture"),

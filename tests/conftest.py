@@ -12,7 +12,7 @@ from rest_framework.test import APIClient
 from houghsite.data_folder import prepare_data_folder
 from indexing.models import Video
 from indexing.working import index_here
-from search.models import SearchJob
+from search.models import SearchJob, Track
 from tests import footage
 from tests.processes import Server
 
@@ -108,7 +108,7 @@ def work():
 
     def run():
         index_here(list(Video.objects.values_list("pk", flat=True)))
-        for job in SearchJob.objects.claimable():
+        for job in [*SearchJob.objects.claimable(), *Track.objects.claimable()]:
             import_string(job.task)(job.pk)
 
     return run

@@ -52,7 +52,7 @@ class Site:
 
 
 class Server(Site):
-    """A real `serve`, with its web server and both django-q2 clusters."""
+    """A real `serve`, with its web server and its django-q2 clusters."""
 
     def __init__(self, data_dir, *arguments, **environment):
         super().__init__(data_dir, **environment)

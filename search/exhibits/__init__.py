@@ -1,1 +1,1 @@
-"""Exhibits: chosen sightings in one zip, which can be read and checked without houghsite."""
+"""Exhibits: chosen sightings and tracks in one zip, to be read and checked without houghsite."""

@@ -7,6 +7,7 @@ import numpy as np
 from django.utils.text import slugify
 
 from indexing.frames import load_survey
+from indexing.models import Video
 from search.models import Sighting
 
 CLIP_MARGIN_SECONDS = 2
@@ -59,9 +60,7 @@ def facts_of(sighting: Sighting, number: int) -> Facts:
     video, still = sighting.video, sighting.still
     zone = video.case.zone
     clip = clip_frames(sighting)
-    # ASCII letters, digits and hyphens mean nothing special to a shell or a file system.
-    words = slugify(video.name.replace(".", " "))[:40]
-    stem = f"{number:03}-{words or 'source'}-frame-{sighting.frame}"
+    stem = f"{file_stem(video, number)}-frame-{sighting.frame}"
     x, y, width, height = sighting.box
 
     def local(moment: datetime | None) -> datetime | None:
@@ -104,6 +103,12 @@ def facts_of(sighting: Sighting, number: int) -> Facts:
         stated_frame_rate=video.stated_frame_rate,
         stated_aspect=video.stated_aspect,
     )
+
+
+def file_stem(video: Video, number: int) -> str:
+    # ASCII letters, digits and hyphens mean nothing special to a shell or a file system.
+    words = slugify(video.name.replace(".", " "))[:40]
+    return f"{number:03}-{words or 'source'}"
 
 
 def clip_frames(sighting: Sighting) -> range:

@@ -1,7 +1,7 @@
 """The exhibit's report: one HTML file that holds its own styles and pictures, and no script."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from importlib.metadata import version
@@ -11,12 +11,13 @@ from django.contrib.auth.models import User
 from django.db.models import Count, Q
 from django.template.loader import render_to_string
 
-from indexing.models import TimeSource
+from indexing.models import Case, TimeSource
 from search.accounts import coverage_of
 from search.exhibits.archive import MANIFEST
 from search.exhibits.facts import Facts
 from search.models import SearchJob
 
+REPORT_PICTURE_SIDE = 1280
 SOURCES_LISTED = 100  # coverage.csv has them all
 
 
@@ -50,10 +51,13 @@ class Entry:
 
     @property
     def correction(self) -> str:
-        seconds = self.facts.correction_seconds
-        if not seconds:
-            return "None was made"
-        return f"The recorder was {duration(abs(seconds))} {'slow' if seconds > 0 else 'fast'}"
+        return correction(self.facts.correction_seconds)
+
+
+def correction(seconds: float) -> str:
+    if not seconds:
+        return "None was made"
+    return f"The recorder was {duration(abs(seconds))} {'slow' if seconds > 0 else 'fast'}"
 
 
 def embedded(jpeg: bytes) -> str:
@@ -77,18 +81,24 @@ def duration(seconds: float) -> str:
     return " ".join(f"{count:g} {unit}" for count, unit in parts if count) or "0 s"
 
 
-def render_report(
-    search: SearchJob,
-    query: str,
-    entries: Sequence[Entry],
-    sources: Sequence[Mapping[str, Any]],
-    user: User,
-    made: datetime,
-) -> str:
+def render_report(told: dict[str, Any], cases: Iterable[Case], user: User, made: datetime) -> str:
+    """`told` holds the tracks, and what `describe_search` gave if there is a search."""
+    heading = {
+        "cases": ", ".join(case.name for case in cases),
+        "user": user.get_username(),
+        "made": clock(made),
+        "version": version("houghsite"),
+        "manifest": MANIFEST,
+    }
+    return render_to_string("exhibit/report.html", told | heading)
+
+
+def describe_search(
+    search: SearchJob, query: str, entries: Sequence[Entry], sources: Sequence[Mapping[str, Any]]
+) -> dict[str, Any]:
     coverage = coverage_of(search)
-    context = {
+    return {
         "search": search,
-        "cases": ", ".join(case.name for case in search.cases.all()),
         "query": query,
         "entries": entries,
         "settings": _settings(search, sources),
@@ -100,13 +110,8 @@ def render_report(
         "amounts": _amounts(coverage),
         "sources": [{**row, "amounts": _amounts(row)} for row in sources[:SOURCES_LISTED]],
         "unlisted": len(sources[SOURCES_LISTED:]),
-        "user": user.get_username(),
-        "made": clock(made),
         "ran": clock(search.created, search.zone),
-        "version": version("houghsite"),
-        "manifest": MANIFEST,
     }
-    return render_to_string("exhibit/report.html", context)
 
 
 def _amounts(row: Mapping[str, Any]) -> dict[str, str]:
@@ -122,7 +127,7 @@ def _settings(search: SearchJob, sources: Sequence[Mapping[str, Any]]) -> list[t
     """Labels and values. A filter that was not set is left out."""
     dates, zone = search.dates, search.zone
     names = {row["video"]: row["name"] for row in sources}
-    verdicts = [example["verdict"] for example in search.examples]
+    verdicts = search.verdicts
     if search.image_sha256:
         origin = f"A picture with the SHA-256 {search.image_sha256}"
     elif search.video:
@@ -143,6 +148,9 @@ def _settings(search: SearchJob, sources: Sequence[Mapping[str, Any]]) -> list[t
     rows = {
         "Query drawn on": origin,
         "Box": "x {:g}, y {:g}, {:g} by {:g} pixels".format(*search.box),
+        "Views of a track": ", ".join(f"frame {view['frame']}" for view in search.views),
+        "Left out": search.own_frames
+        and "The track's own stretch, frames {} to {}".format(*search.own_frames),
         "Orientation": "Any" if search.any_orientation else "As drawn",
         "Refined with": verdicts
         and f"{verdicts.count('confirmed')} confirmed and {verdicts.count('rejected')} rejected "

@@ -1,21 +1,17 @@
 """Puts an exhibit together, with one frame in memory at a time."""
 
 import hashlib
-import math
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import fields
-from datetime import datetime
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 from zipfile import ZipFile
 
-import numpy as np
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils import timezone
-from PIL import Image, ImageDraw
 
 from indexing import audit
 from indexing.frames import frame_pixels, load_survey
@@ -28,11 +24,20 @@ from search import pictures
 from search.accounts import describe_sources
 from search.exhibits.archive import Archive
 from search.exhibits.facts import Facts, clip_frames, facts_of
-from search.exhibits.report import Entry, embedded, render_report
-from search.models import SearchJob, Sighting
+from search.exhibits.marking import marked
+from search.exhibits.report import (
+    REPORT_PICTURE_SIDE,
+    Entry,
+    describe_search,
+    embedded,
+    render_report,
+)
+from search.exhibits.tracks import add_tracks
+from search.models import SearchJob, Sighting, Track
+from search.tracks.actions import record_track
 
 MOST_SIGHTINGS = 100
-REPORT_PICTURE_SIDE = 1280
+MOST_TRACKS = 20
 COVERAGE_COLUMNS = [
     *("name", "camera", "kind", "state", "reason", "start", "end", "samples_per_second", "hits"),
     *("seconds_searched", "seconds_excluded", "seconds_unavailable"),
@@ -41,24 +46,33 @@ COVERAGE_COLUMNS = [
 ]
 
 
-def write_exhibit(search: SearchJob, sightings: Sequence[Sighting], user: User) -> IO[bytes]:
+def write_exhibit(
+    search: SearchJob | None, sightings: Sequence[Sighting], tracks: Sequence[Track], user: User
+) -> IO[bytes]:
     """The zip, as a file that vanishes when it is closed. The export goes into the audit log.
 
     Raises UnreadableMedia if an original is missing or altered, or a frame cannot be decoded.
     """
-    origins = {each.still or each.video for each in sightings}
-    if search.video and search.frame is not None:
+    origins = {each.still or each.video for each in sightings} | {each.video for each in tracks}
+    if search and search.video and search.frame is not None:
         origins.add(search.video.stills.filter(frame=search.frame).first() or search.video)
     for origin in origins:
         _check_original(origin)
-    made = timezone.now().astimezone(search.zone)
+    made = timezone.now().astimezone(search.zone if search else tracks[0].video.case.zone)
     with ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile(dir=settings.DATA_DIR / "tmp"))
         with ZipFile(file, "w") as zip_file:
-            _fill(Archive(zip_file, made), search, sightings, user, made)
+            archive = Archive(zip_file, made)
+            told = _add_search(archive, search, sightings) if search else {}
+            told["tracks"] = add_tracks(archive, tracks)
+            cases = search.cases.all() if search else [tracks[0].video.case]
+            archive.add("report.html", render_report(told, cases, user, made).encode())
+            archive.add_manifest()
         file.seek(0)
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        for case in search.cases.all():
+        for track in tracks:
+            record_track(user, "exported", track, exhibit_sha256=sha256)
+        for case in cases if search else ():
             hits = [each.pk for each in sightings if each.video.case_id == case.pk]
             audit.record(user, "exported", case, str(search), hits=hits, sha256=sha256)
         file.seek(0)
@@ -78,9 +92,10 @@ def _check_original(origin: Video | Still) -> None:
         )
 
 
-def _fill(
-    archive: Archive, search: SearchJob, sightings: Sequence[Sighting], user: User, made: datetime
-) -> None:
+def _add_search(
+    archive: Archive, search: SearchJob, sightings: Sequence[Sighting]
+) -> dict[str, Any]:
+    """Gives what the report is to say of it."""
     entries = [_add_sighting(archive, each, number) for number, each in enumerate(sightings, 1)]
     query = ""
     if search.has_picture:
@@ -91,8 +106,7 @@ def _fill(
     columns = [field.name for field in fields(Facts)]
     archive.add_table("sightings.csv", columns, (vars(entry.facts) for entry in entries))
     archive.add_table("coverage.csv", COVERAGE_COLUMNS, sources)
-    archive.add("report.html", render_report(search, query, entries, sources, user, made).encode())
-    archive.add_manifest()
+    return describe_search(search, query, entries, sources)
 
 
 def _add_sighting(archive: Archive, sighting: Sighting, number: int) -> Entry:
@@ -114,19 +128,3 @@ def _add_sighting(archive: Archive, sighting: Sighting, number: int) -> Entry:
         picture=embedded(encode_picture(pixels, "jpeg", REPORT_PICTURE_SIDE)),
         crop=embedded(pictures.sighting_crop(sighting).read_bytes()),
     )
-
-
-def marked(pixels: np.ndarray, box: Sequence[float]) -> np.ndarray:
-    """A copy with a line round the box, never over it: yellow on black, to show in print too."""
-    image = Image.fromarray(pixels)
-    x, y, width, height = box
-    line = max(1, round(max(image.size) / 800))
-    for colour, reach, thickness in [("black", 4 * line, 4 * line), ("yellow", 3 * line, 2 * line)]:
-        corners = (
-            math.floor(x) - reach,
-            math.floor(y) - reach,
-            math.ceil(x + width) + reach - 1,
-            math.ceil(y + height) + reach - 1,
-        )
-        ImageDraw.Draw(image).rectangle(corners, outline=colour, width=thickness)
-    return np.asarray(image)

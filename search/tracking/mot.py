@@ -1,5 +1,6 @@
 """Reads and writes MOTChallenge text, whose frames and pixels count from 1."""
 
+import csv
 import math
 import re
 from collections import defaultdict
@@ -13,7 +14,9 @@ _COLUMNS = "frame, id, left, top, width, height, score"
 _HEADER = re.compile(
     r"\W*frame\w*\W+\w*id\W+\w*(left|x)\W+\w*(top|y)\W+\w*(width|w)\W+\w*(height|h)\b", re.I
 )
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _FARTHEST = 1e6  # pixels
+_LONGEST_LINE = 100_000  # characters; some detectors append a vector of features
 
 
 class BadDetections(ValueError):
@@ -27,6 +30,8 @@ def read_detections(content: bytes, frame_count: int) -> dict[int, np.ndarray]:
     by_frame = defaultdict(list)
     for number, line in enumerate(content.decode("utf-8-sig", "replace").splitlines(), 1):
         if not line.strip(' \t,;"\x1a') or _HEADER.match(line) or line.lstrip().startswith("#"):
+            continue
+        if number == 1 and line.startswith("sep="):  # Excel's hint
             continue
         try:
             frame, *row = _parse(line, frame_count)
@@ -47,17 +52,33 @@ def read_detections(content: bytes, frame_count: int) -> dict[int, np.ndarray]:
 def _parse(line: str, frame_count: int) -> list[float]:
     if "\0" in line:
         raise ValueError("it is not UTF-8 text. Save the file as UTF-8")
-    # Spreadsheets that write decimal commas part their columns with semicolons or tabs.
-    separator = next((mark for mark in ";\t," if mark in line.strip()), None)
-    fields = [field.strip().strip('"') for field in line.strip().rstrip(",;").split(separator)]
+    fields = _fields(line.strip().rstrip(",;"))
     if len(fields) < 6:
         raise ValueError(f"it has {len(fields)} column(s), and needs these: {_COLUMNS}")
+    if fields[0][:1].isalpha():
+        raise ValueError(f"it starts with {fields[0][:40]!r}. The columns must be: {_COLUMNS}")
     frame, left, top, width, height, *score = map(_number, [fields[0], *fields[2:7]])
     if frame != int(frame) or not 1 <= frame <= frame_count:
         raise ValueError(f"the video has frames 1 to {frame_count}, and no frame {fields[0]}")
     if min(width, height) < 1 or max(abs(left), abs(top), width, height) > _FARTHEST:
         raise ValueError(f"{', '.join(fields[2:6])} is not a left, top, width and height in pixels")
     return [frame, left - 1, top - 1, width, height, *(score or [1])]
+
+
+def _fields(line: str) -> list[str]:
+    if len(line) > _LONGEST_LINE:
+        raise ValueError(f"it is longer than {_LONGEST_LINE} characters")
+    # Spreadsheets that write decimal commas part their columns with semicolons or tabs.
+    if (separator := next((mark for mark in ";\t," if mark in line), None)) is None:
+        return [field.strip('"') for field in line.split()]
+    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    fields = [field.strip() for field in row]
+    if separator == "," or "." in line:  # then a comma need not be a decimal one
+        for field in filter(_THOUSANDS.fullmatch, fields[:7]):
+            raise ValueError(
+                f"{field!r} could be thousands or a fraction. Write 1234.5, not 1,234.5"
+            )
+    return fields
 
 
 def _number(field: str) -> float:

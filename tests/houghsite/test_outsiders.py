@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+import numpy as np
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
@@ -16,7 +17,7 @@ from rest_framework.test import APIClient
 from indexing.cases import open_case
 from indexing.models import AuditEntry, Case, Video
 from indexing.uploads.store import begin_upload
-from search.models import SearchJob
+from search.models import STEP, SearchJob, Share, Track
 from search.sharing import make_share
 
 PUBLIC = {"healthz", "login", "admin:login", "frontend:shared"}
@@ -126,6 +127,25 @@ def search_calls(video, search, hit, share):
     ]
 
 
+def track_calls(video, hit, track, person_search):
+    starts = [{"hit": hit.pk}, {"video": video.pk, "frame": 0, "box": "40,40,80,80"}]
+    return [
+        *(Call(name) for name in ("frontend:tracks", "api:track-list")),
+        *(secret(name, track.pk) for name in ("frontend:track", "api:track-detail")),
+        secret("api:track-list", data={"case": video.case_id}),
+        secret("api:track-list", data={"video": video.pk}),
+        *(secret("api:track-list", method="post", data=each, status=201) for each in starts),
+        secret("api:track-detail", track.pk, method="patch", data={"last_frame": 1}),
+        secret("api:track-detail", track.pk, method="delete", status=204),
+        *(secret(f"api:track-{name}", track.pk, method="post", status=409) for name in STOPPING),
+        secret("api:track-crop", track.pk),
+        secret("api:track-step-crop", track.pk, 1),
+        secret("api:track-exhibit", track.pk, method="post"),
+        secret("api:search-list", method="post", data={"track": track.pk}, status=201),
+        secret("api:search-view", person_search, 1),
+    ]
+
+
 def link_calls(hit, share):
     pictures = ("hit-crop", "hit-picture", "hit-heat-map")
     return [
@@ -135,7 +155,7 @@ def link_calls(hit, share):
     ]
 
 
-def admin_calls(video, search, member):
+def admin_calls(video, search, track, member):
     field = {"app_label": "indexing", "model_name": "forest", "field_name": "video"}
     kind = ContentType.objects.get_for_model(Video).pk
     calls = [
@@ -149,7 +169,7 @@ def admin_calls(video, search, member):
         Call("admin:auth_user_delete", (member.pk,)),
         secret("admin:indexing_forest_patches", video.forest.pk, 0),
     ]
-    for row in (video, video.forest, search, AuditEntry.objects.first()):
+    for row in (video, video.forest, search, track, AuditEntry.objects.first()):
         name = f"admin:{row._meta.app_label}_{row._meta.model_name}"
         editing = 200 if row is video else 403
         calls += [
@@ -177,11 +197,17 @@ def walk(command, badge_video, work):
     work()
     search = SearchJob.objects.get()
     hit, share = search.sightings.all()[0], make_share(member, search, 1)
+    box = [40, 40, 80, 80]
+    steps = np.array([(frame, frame / 10, box, 1, 1) for frame in range(3)], STEP).tobytes()
+    outcome = {"status": "done", "steps": steps, "before": "video", "after": "lost"}
+    track = Track.objects.create(video=video, frame=0, time=0, box=box, **outcome)
+    person_search = client.post("/api/v1/searches/", {"track": track.pk}).json()["id"]
     calls = [
         *page_calls(video, search),
         *footage_calls(video, begin_upload(member, "more.mp4", 2).id),
         *search_calls(video, search, hit, share),
-        *admin_calls(video, search, member),
+        *track_calls(video, hit, track, person_search),
+        *admin_calls(video, search, track, member),
     ]
     return calls, link_calls(hit, share), member, outsider
 
@@ -229,12 +255,13 @@ def test_a_visitor_reaches_only_sign_in_and_a_live_link(walk):
             status, location, _ = call.send(None)
             assert status == 401 or location.split("?")[0] in SIGN_IN_PAGES, call
     assert {call.send(None)[0] for call in links} == {200}
-    SearchJob.objects.get().shares.update(revoked="2024-03-01T00:00Z")
+    Share.objects.update(revoked="2024-03-01T00:00Z")
     assert {call.send(None)[0] for call in links if call.name not in PUBLIC} == {404}
 
 
 def test_a_deleted_video_leaves_no_file_and_no_shared_picture(walk, data_dir):
-    _, (_, listing, *pictures), member, _ = walk
+    calls, (_, listing, *pictures), member, _ = walk
+    assert {call.send(member)[0] for call in calls if call.name == "api:track-crop"} == {200}
     assert {call.send(None)[0] for call in pictures} == {200}
     client = APIClient()
     client.force_login(member)

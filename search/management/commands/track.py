@@ -68,9 +68,7 @@ class Command(BaseCommand):
         for warning in [*survey.warnings, *_camera_warnings(survey, everyone.untracked)]:
             self.stderr.write(f"Warning: {warning}")
         count = len(everyone.tracks)
-        self.stdout.write(
-            f"{out}: {count} track{'s' * (count != 1)} in {survey.frame_count} frames"
-        )
+        self.stdout.write(f"Wrote {count} track{'s' * (count != 1)} to {out}.")
 
 
 def _check_files(video: Path, detections: Path | None, out: Path) -> None:

@@ -1,0 +1,52 @@
+"""Lines drawn on copies of frames."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from search.ranges import Span, contains
+
+
+def marked(pixels: np.ndarray, box: Sequence[float]) -> np.ndarray:
+    """A copy with a line round the box, never over it: yellow on black, to show in print too."""
+    image = Image.fromarray(pixels)
+    x, y, width, height = box
+    line = _line_width(image)
+    for colour, reach, thickness in [("black", 4 * line, 4 * line), ("yellow", 3 * line, 2 * line)]:
+        corners = (
+            math.floor(x) - reach,
+            math.floor(y) - reach,
+            math.ceil(x + width) + reach - 1,
+            math.ceil(y + height) + reach - 1,
+        )
+        ImageDraw.Draw(image).rectangle(corners, outline=colour, width=thickness)
+    return np.asarray(image)
+
+
+def with_path(pixels: np.ndarray, steps: np.ndarray, unsure: Sequence[Span]) -> np.ndarray:
+    """A copy with the course of the feet: yellow, red where unsure, from a ring to a disc."""
+    image = Image.fromarray(pixels)
+    draw, line = ImageDraw.Draw(image), _line_width(image)
+    x, y, width, height = steps["box"].T
+    feet = np.c_[x + width / 2, y + height].clip(0, np.subtract(image.size, 1)).tolist()
+    in_doubt = contains(unsure, (steps["time"][1:] + steps["time"][:-1]) / 2)
+    is_placed = np.diff(steps["frame"]) == 1
+    strokes = [
+        ((*start, *end), "red" if doubt else "yellow")
+        for (start, end), doubt, placed in zip(pairwise(feet), in_doubt, is_placed, strict=True)
+        if placed
+    ]
+    for stroke, _colour in strokes:
+        draw.line(stroke, "black", 4 * line)
+    for stroke, colour in strokes:
+        draw.line(stroke, colour, 2 * line)
+    draw.circle(feet[0], 6 * line, "black", "yellow", 2 * line)
+    draw.circle(feet[-1], 6 * line, "yellow", "black", line)
+    return np.asarray(image)
+
+
+def _line_width(image: Image.Image) -> int:
+    return max(1, round(max(image.size) / 800))

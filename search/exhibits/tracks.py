@@ -1,0 +1,136 @@
+"""What an exhibit holds of each track. Its pictures come from the original, not from the cache."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from indexing.frames import frame_pixels
+from indexing.media.errors import UnreadableMedia
+from indexing.media.pictures import encode_picture
+from indexing.models import TimeSource
+from indexing.times import in_zone
+from search.exhibits.archive import Archive
+from search.exhibits.facts import file_stem
+from search.exhibits.marking import marked, with_path
+from search.exhibits.report import REPORT_PICTURE_SIDE, clock, correction, embedded
+from search.models import ENDINGS, Track
+from search.pictures import CROP_SIDE, surroundings
+from search.ranges import Span
+from search.tracking.mot import track_lines
+from search.tracks.pictures import CROP_MARGIN
+from search.tracks.reading import best_step, strip, unsure
+
+
+class TrackEntry(NamedTuple):
+    """A track as the report shows it."""
+
+    facts: dict[str, Any]  # its row of tracks.csv
+    words: dict[str, str]
+    unsure: list[Span]
+    picture: str
+    crops: list[dict[str, Any]]
+
+
+def add_tracks(archive: Archive, tracks: Sequence[Track]) -> list[TrackEntry]:
+    entries = []
+    for number, track in enumerate(tracks, 1):
+        try:
+            entries.append(_add_track(archive, track, number))
+        except UnreadableMedia as error:
+            raise UnreadableMedia(f"{track.video}: {error}") from error
+    if entries:
+        archive.add_table("tracks.csv", list(entries[0].facts), (each.facts for each in entries))
+    return entries
+
+
+def _add_track(archive: Archive, track: Track, number: int) -> TrackEntry:
+    folder = f"tracks/{file_stem(track.video, number)}"
+    facts, steps, doubts = _facts(track, number, folder), track.kept, unsure(track)
+    lines = track_lines([(steps["frame"], steps["box"], steps["confidence"])])
+    archive.add(facts["boxes_file"], "".join(lines).encode())
+    pixels = frame_pixels(track.video, facts["frame"])
+    archive.add(facts["frame_file"], encode_picture(pixels, "png"))
+    pixels = marked(with_path(pixels, steps, doubts), best_step(track)["box"].tolist())
+    archive.add(facts["path_file"], encode_picture(pixels, "png"))
+    picture = embedded(encode_picture(pixels, "jpeg", REPORT_PICTURE_SIDE))
+    crops = [_add_crop(archive, track, step, folder, doubts) for step in strip(track)]
+    return TrackEntry(facts, _words(facts), doubts, picture, [each for each in crops if each])
+
+
+def _add_crop(
+    archive: Archive, track: Track, step: np.void, folder: str, doubts: Sequence[Span]
+) -> dict[str, Any] | None:
+    frame, time = int(step["frame"]), float(step["time"])
+    try:
+        pixels = frame_pixels(track.video, frame)
+    except UnreadableMedia:  # a track is carried across a few damaged frames
+        return None
+    crop, _box = surroundings(pixels, step["box"].tolist(), CROP_MARGIN)
+    archive.add(f"{folder}/crops/frame-{frame}.png", encode_picture(crop, "png"))
+    return {
+        "frame": frame,
+        "time": time,
+        "is_unsure": any(start <= time <= end for start, end in doubts),
+        "picture": embedded(encode_picture(crop, "jpeg", CROP_SIDE)),
+    }
+
+
+def _facts(track: Track, number: int, folder: str) -> dict[str, Any]:
+    video, frame = track.video, int(best_step(track)["frame"])
+    kept, whole = track.kept["frame"].tolist(), track.whole["frame"].tolist()
+    before, after = track.endings
+
+    def local(moment: datetime | None) -> datetime | None:
+        return in_zone(moment, video.case.zone)
+
+    return {
+        "number": number,
+        "track": str(track.pk),
+        "case": video.case.name,
+        "camera": video.camera,
+        "source": video.name,
+        "source_sha256": video.sha256,
+        "first_frame": kept[0],
+        "last_frame": kept[-1],
+        "start_seconds": track.start,
+        "end_seconds": track.end,
+        "recorder_start": local(video.recorder_time(track.start or 0)),
+        "time_source": video.time_source,
+        "correction_seconds": video.correction,
+        "corrected_start": local(track.recorded_start),
+        "corrected_end": local(track.recorded_end),
+        "time_zone": video.case.time_zone,
+        "before": before,
+        "after": after,
+        "uncut_first_frame": whole[0],
+        "uncut_last_frame": whole[-1],
+        "confidence": track.confidence,
+        "unsure_seconds": "; ".join(f"{start:.3f} to {end:.3f}" for start, end in unsure(track)),
+        "followed_by": track.created_by.get_username() if track.created_by else "",
+        "followed": local(track.created),
+        "followed_from_frame": track.frame,
+        "detections": track.detections_name,
+        "detections_sha256": track.detections_sha256,
+        "frame": frame,
+        "frame_file": f"{folder}/frame-{frame}.png",
+        "path_file": f"{folder}/frame-{frame}-path.png",
+        "boxes_file": f"{folder}/boxes.txt",
+        "assumed_frame_rate": video.assumed_frame_rate,
+        "stated_frame_rate": video.stated_frame_rate,
+        "stated_aspect": video.stated_aspect,
+    }
+
+
+def _words(facts: dict[str, Any]) -> dict[str, str]:
+    return {
+        "start": clock(facts["corrected_start"], fine=True),
+        "end": clock(facts["corrected_end"], fine=True),
+        "recorder_start": clock(facts["recorder_start"], fine=True),
+        "followed": clock(facts["followed"]),
+        "time_source": dict(TimeSource.choices).get(facts["time_source"], ""),
+        "correction": correction(facts["correction_seconds"]),
+        "before": ENDINGS[facts["before"]],
+        "after": ENDINGS[facts["after"]],
+    }
