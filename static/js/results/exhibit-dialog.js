@@ -2,7 +2,7 @@
 
 import { attempt, get, postForFile } from "../shared/api.js";
 import { find, say, showList, slotsOf } from "../shared/dom.js";
-import { count, joined } from "../shared/format.js";
+import { count, duration, joined } from "../shared/format.js";
 import * as tracks from "../tracks/wording.js";
 import { isStrong } from "./order.js";
 import { JUDGEMENTS, strengthOf, whenOf } from "./wording.js";
@@ -27,8 +27,8 @@ async function offerTracks(cases, onToggle) {
     slots.chosen.checked = false;
     slots.chosen.onchange = () => onToggle(track.id);
     slots.crop.src = track.crop;
-    say(slots.name, track.camera || track.source);
-    say(slots.when, joined(tracks.whenOf(track), tracks.extentOf(track)));
+    say(slots.name, joined(track.camera || track.source, duration(track.end - track.start)));
+    say(slots.when, tracks.whenOf(track));
     say(slots.verdict, ...tracks.stateOf(track));
   });
   section.hidden = !finished.length;

@@ -39,7 +39,10 @@ function showViews({ views, track }) {
   showList(find("#query-views ul"), items, "#query-view", (slots, { url }) =>
     showImage(slots.view, url),
   );
-  say(find("#query-views span"), `${count(views.length, "view")} of a person who was followed. The track's own stretch of video is left out.`);
+  say(
+    find("#query-views span"),
+    `${count(views.length, "view")} of a person who was followed. The track's own stretch of video is left out.`,
+  );
   find("#query-views").hidden = false;
   find("#query-box").hidden = find("#edit-query").hidden = true;
   find("#open-track").hidden = !track;

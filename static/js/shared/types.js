@@ -188,6 +188,8 @@
  * @property {number} time
  * @property {Box} box
  * @property {?string} recorded
+ * @property {?string} recorded_start
+ * @property {?string} recorded_end
  * @property {string} time_zone
  * @property {string} crop
  * @property {number} start Null, like the next five, until it is done.

@@ -1,11 +1,11 @@
 /** Looking through a finished track: its marks, crops, ends and doubts, each a way to seek. */
 
 import { find, say, showImage, showList } from "../shared/dom.js";
-import { duration, joined, position, span } from "../shared/format.js";
+import { clockTime, duration, joined, position, span } from "../shared/format.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { markLosses, markStretches } from "../viewer/marks.js";
 import { frameAt } from "../viewer/playback.js";
-import { clockAt, ENDINGS } from "./wording.js";
+import { ENDINGS } from "./wording.js";
 
 /** @typedef {import("../shared/types.js").Track} Track */
 
@@ -36,9 +36,9 @@ export class TrackReview {
     markStretches(find("#unsure"), player, unsure, "Unsure");
     markStretches(find("#origin"), player, [[time, time]], "Starting point");
 
-    this.#showMoment("#first-seen", track, start, ENDINGS[track.before].before);
-    this.#showMoment("#started-at", track, time, "Your starting point");
-    this.#showMoment("#last-seen", track, end, ENDINGS[track.after].after);
+    this.#showMoment("#first-seen", track.recorded_start, start, ENDINGS[track.before].before);
+    this.#showMoment("#started-at", track.recorded, time, "Your starting point");
+    this.#showMoment("#last-seen", track.recorded_end, end, ENDINGS[track.after].after);
     find("#first-seen").dataset.ending = track.before;
     find("#last-seen").dataset.ending = track.after;
     find("#started-at").hidden = time < start || time > end;
@@ -63,13 +63,13 @@ export class TrackReview {
 
   /**
    * @param {string} selector
-   * @param {Track} track
+   * @param {?string} recorded
    * @param {number} time
    * @param {string} event
    */
-  #showMoment(selector, track, time, event) {
+  #showMoment(selector, recorded, time, event) {
     say(find(`${selector} strong`), event);
-    say(find(`${selector} .figures`), joined(clockAt(track, time), position(time, 1)));
+    say(find(`${selector} .figures`), joined(recorded && clockTime(recorded), position(time, 1)));
     find(selector).onclick = () => this.player.show(this.#frameAt(time));
   }
 
@@ -99,7 +99,7 @@ export class TrackReview {
       say(slots.time, position(time, 1));
       const unsure = track.unsure.some(([start, end]) => start < time && time <= end);
       slots.seek.dataset.tone = unsure ? "warning" : "";
-      slots.seek.title = joined(clockAt(track, time), `frame ${frame}`, unsure && "unsure");
+      slots.seek.title = joined(`Frame ${frame}`, unsure && "unsure");
       slots.seek.onclick = () => this.player.show(frame);
     });
   }

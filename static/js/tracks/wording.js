@@ -31,18 +31,10 @@ export function stateOf({ status, cancelled, confidence }) {
   return [`Confidence ${confidence.toFixed(2)}`, confidence < CONFIDENT ? "warning" : "good"];
 }
 
-/**
- * @param {Track} track
- * @param {number} seconds Into its video.
- * @returns {string} Empty when the video is undated.
- */
-export function clockAt({ recorded, time, time_zone: zone }, seconds) {
-  return recorded ? clockTime(recorded, seconds - time, zone) : "";
-}
-
 /** @param {Track} track When it begins, or until that is known where it was started. */
 export function whenOf(track) {
-  return clockAt(track, track.start ?? track.time) || "Undated";
+  const recorded = track.recorded_start ?? track.recorded;
+  return recorded ? clockTime(recorded, 0, track.time_zone) : "Undated";
 }
 
 /** @param {Track} track Its place in its video. */

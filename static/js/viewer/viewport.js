@@ -156,6 +156,7 @@ export class Viewport {
 
   /** @param {Box} box Pan as little as brings it into view. */
   reveal([x, y, width, height]) {
+    if (this.#fitted) return;
     const slackX = Math.abs(this.element.clientWidth / this.scale - width) / 2;
     const slackY = Math.abs(this.element.clientHeight / this.scale - height) / 2;
     this.#centre = {
