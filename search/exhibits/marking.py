@@ -40,9 +40,9 @@ def with_path(pixels: np.ndarray, steps: np.ndarray, unsure: Sequence[Span]) -> 
         if placed
     ]
     for stroke, _colour in strokes:
-        draw.line(stroke, "black", 4 * line)
+        draw.line(stroke, "black", 5 * line)
     for stroke, colour in strokes:
-        draw.line(stroke, colour, 2 * line)
+        draw.line(stroke, colour, 3 * line)
     draw.circle(feet[0], 6 * line, "black", "yellow", 2 * line)
     draw.circle(feet[-1], 6 * line, "yellow", "black", line)
     return np.asarray(image)
