@@ -110,6 +110,8 @@ def test_a_moving_camera_is_followed_once_detections_are_given(site, visit, cros
     give(b"1,-1,100,40,60,160,1\n2,-1,oops\n")
     expect(page.locator("[data-slot=refusal]")).to_contain_text(re.compile("line 2", re.I))
     visitor.expect_refusal(400)
+    give(b"".join(b"%d,-1,240,40,60,160,1\n" % frame for frame in range(1, 31)))
+    expect(page.locator("#work")).to_contain_text("Nobody was found")
     give(b"".join(b"%d,-1,100,40,60,160,1\n" % frame for frame in range(1, 31)))
     expect(page.locator("#last-seen")).to_contain_text("The video ends")
 

@@ -176,6 +176,7 @@
  * @property {boolean} cancelled Its status is then "failed".
  * @property {number} progress
  * @property {string} error
+ * @property {string} detections The name of the file that it was given, if any.
  * @property {boolean} needs_detections It failed because the camera moves.
  * @property {string} created
  * @property {?string} created_by

@@ -65,9 +65,9 @@ function showWork(track) {
   work.cancelled.hidden = !track.cancelled;
   say(work.error, track.cancelled ? "" : track.error);
   offerStopping(work, path, track, follow);
-  work.detections.hidden = !(failed && track.needs_detections);
+  work.detections.hidden = !(failed && (track.needs_detections || track.detections));
   // The same footage would fail in the same way.
-  work.retry.hidden ||= !work.detections.hidden;
+  work.retry.hidden ||= track.needs_detections;
   work.redraw.hidden = isRunning(track);
   work.redraw.href = framePage(track);
 }
