@@ -12,8 +12,9 @@ _SHADOW_DARKEST = 0.5  # of the background's brightness
 _SHADOW_TINT = 9  # grey levels by which a shadow's colour may differ from the darkened ground's
 _SHADOW_WEIGHT = 0.3  # not 0: grey clothes on a grey pavement look just like one
 _CELL = 16
-_UNSETTLED = 0.45  # a picture with a larger share of foreground does not fit the background
-_FLOW_WIDTH = 240
+# With a smaller share of foreground the view is surely the same, and with a larger it is not.
+_SETTLED, _UNSETTLED = 0.05, 0.45
+_FLOW_WIDTH = 200
 _TEXTURED = 5e-4
 _SWAY = 0.004  # of the width: a picture that is farther from the background is a moving camera's
 
@@ -31,16 +32,20 @@ class Background:
 
     def foreground(self, pixels: np.ndarray) -> np.ndarray | None:
         """From 0 to 255 for each pixel, or None if this is not the same view."""
-        if np.median(np.hypot(*_flow(self._small, _small(pixels)).T)) > _SWAY:
-            return None
         few = np.s_[::_CELL, ::_CELL]
         gains = np.median((self._pixels[few] + 8.0) / (pixels[few] + 8.0), axis=(0, 1))
         if abs(gains - 1).max() > 0.01:  # the exposure or the light has changed
             table = (np.arange(8, 264)[:, None, None] * gains - 7.5).clip(0, 255)
             pixels = cv2.LUT(pixels, table.astype(np.uint8))
-        found = cv2.bitwise_not(cv2.inRange(pixels, self._low, self._high))
-        _weigh(found, np.ascontiguousarray(pixels), self._pixels, self._low, self._high)
-        return None if (found[::4, ::4] > 100).mean() > _UNSETTLED else cv2.medianBlur(found, 3)
+        images = (pixels, self._pixels, self._low, self._high)
+        found = _compare(*(each.reshape(len(pixels), -1) for each in images))
+        share = (found[::4, ::4] > 100).mean()
+        if share > _UNSETTLED or (share > _SETTLED and self._has_moved(pixels)):
+            return None
+        return cv2.medianBlur(found, 3)
+
+    def _has_moved(self, pixels: np.ndarray) -> bool:
+        return bool(np.median(np.hypot(*_flow(self._small, _small(pixels)).T)) > _SWAY)
 
 
 @kernel
@@ -57,26 +62,36 @@ def _median(stack: np.ndarray) -> np.ndarray:
     return median
 
 
-@lean_kernel
-def _weigh(
-    found: np.ndarray, pixels: np.ndarray, ground: np.ndarray, low: np.ndarray, high: np.ndarray
-) -> None:
-    """Lower the pixels of `found` that differ little from the background, or as a shadow does."""
-    for y in range(found.shape[0]):
+@kernel
+def _compare(
+    pixels: np.ndarray, ground: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> np.ndarray:
+    """Each array has a row of interleaved colours for each row of the picture."""
+    found = np.zeros((pixels.shape[0], pixels.shape[1] // 3), np.uint8)
+    beyond = np.empty(pixels.shape[1], np.uint8)
+    for y in range(len(found)):
+        for at in range(len(beyond)):  # kept apart, so that it vectorises
+            value = pixels[y, at]
+            beyond[at] = max(value, low[y, at]) - min(value, high[y, at])
         for x in range(found.shape[1]):
-            if not found[y, x]:
-                continue
-            apart, seen, usual, tint = 0.0, 1.0, 1.0, 0.0
-            for colour in range(3):
-                value = float(pixels[y, x, colour])
-                apart = max(apart, low[y, x, colour] - value, value - high[y, x, colour])
-                seen, usual = seen + value, usual + ground[y, x, colour]
-            light = seen / usual
-            for colour in range(3):
-                tint = max(tint, abs(pixels[y, x, colour] - light * ground[y, x, colour]))
-            is_shadow = _SHADOW_DARKEST < light < 1 and tint < _SHADOW_TINT
-            sureness = min(apart / (_PLAIN - _NOTICED), 1)
-            found[y, x] = 255 * sureness * (_SHADOW_WEIGHT if is_shadow else 1)
+            first = np.uint64(3 * x)
+            apart = max(beyond[first], beyond[first + np.uint64(1)], beyond[first + np.uint64(2)])
+            if apart:
+                sureness = min(apart / (_PLAIN - _NOTICED), 1)
+                is_shadow = _is_shadow(pixels, ground, y, 3 * x)
+                found[y, x] = 255 * sureness * (_SHADOW_WEIGHT if is_shadow else 1)
+    return found
+
+
+@lean_kernel
+def _is_shadow(pixels: np.ndarray, ground: np.ndarray, y: int, first: int) -> bool:
+    seen = usual = 1.0
+    for at in range(first, first + 3):
+        seen, usual = seen + pixels[y, at], usual + ground[y, at]
+    light, tint = seen / usual, 0.0
+    for at in range(first, first + 3):
+        tint = max(tint, abs(pixels[y, at] - light * ground[y, at]))
+    return _SHADOW_DARKEST < light < 1 and tint < _SHADOW_TINT
 
 
 def _small(pixels: np.ndarray) -> np.ndarray:

@@ -11,11 +11,12 @@ import numpy as np
 
 from indexing.engine.kernels import kernel, lean_kernel
 
-_SMALLEST = 16  # pixels tall
+_SMALLEST = 14  # pixels tall
 _WIDTH = 0.37  # of a person's box, in heights
 _SIZES = (0.82, 0.91, 1.0, 1.1)
 # Head, body and legs: top, bottom and half the width, in heights.
 _PARTS = ((0.0, 0.15, 0.06), (0.15, 0.58, 0.14), (0.58, 1.0, 0.11))
+_AREA = sum(2 * half * (end - start) for start, end, half in _PARTS)
 _EMPTY_COST = 0.55  # of a figure's pixel over background, where one over foreground gains 1
 _LEAST_GAIN = 0.22  # of a figure's area
 _MOST_FIGURES = 40  # in one blob
@@ -31,7 +32,7 @@ class Perspective(NamedTuple):
 def _blobs(foreground: np.ndarray) -> np.ndarray:
     """Rows of x, y, width, height and area."""
     solid = cv2.threshold(foreground, 100, 255, cv2.THRESH_BINARY)[1]
-    solid = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, np.ones((9, 3), np.uint8))
+    solid = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, np.ones((5, 3), np.uint8))
     outlines = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     rows = [(*cv2.boundingRect(each), cv2.contourArea(each)) for each in outlines]
     return np.array(rows, int).reshape(-1, 5)
@@ -145,27 +146,28 @@ def _place(
             across += left[y, x]
             sums[y + 1, x + 1] = sums[y, x + 1] + across
     best.fill(0)
-    most, step = 0.0, max(1, int((intercept + slope * rows / 2) / 35))
+    most, step = 0.0, max(1, int((intercept + slope * rows / 2) / 28))
+    row = np.empty(columns, np.float32)
     for feet in range(0, int(1.3 * rows), step):
         for size in _SIZES:
             height = size * (intercept + slope * feet)
-            if height < _SMALLEST:
-                continue
-            for x in range(0, columns, step):
-                gain = area = 0.0
-                for start, end, half in _PARTS:
-                    top = min(max(int(feet - (1 - start) * height), 0), rows)
-                    bottom = min(max(int(feet - (1 - end) * height), 0), rows)
-                    first, last = (
-                        max(int(x - half * height + 0.5), 0),
-                        min(int(x + half * height + 0.5), columns),
-                    )
-                    gain += (
-                        sums[bottom, last]
-                        - sums[bottom, first]
-                        - sums[top, last]
-                        + sums[top, first]
-                    )
-                    area += 2 * half * (end - start) * height**2
-                if gain > most:
-                    most, best[0], best[1], best[2], best[3] = gain, x, feet, height, gain / area
+            if height >= _SMALLEST and feet > height / 3 and feet - height / 2 < rows:
+                _gains_along(sums, feet, height, row)
+                x = row.argmax()
+                if row[x] > most:
+                    most, best[0], best[1], best[2] = row[x], x, feet, height
+                    best[3] = most / (_AREA * height**2)
+
+
+@lean_kernel
+def _gains_along(sums: np.ndarray, feet: int, height: float, row: np.ndarray) -> None:
+    """The gain of a figure at each column, from the running sums."""
+    rows, columns = sums.shape[0] - 1, len(row)
+    row.fill(0)
+    for start, end, half in _PARTS:
+        top = sums[min(max(int(feet - (1 - start) * height), 0), rows)]
+        bottom = sums[min(max(int(feet - (1 - end) * height), 0), rows)]
+        reach = int(half * height + 0.5)
+        for x in range(columns):
+            first, last = np.uint64(max(x - reach, 0)), np.uint64(min(x + reach, columns))
+            row[x] += bottom[last] - bottom[first] - top[last] + top[first]

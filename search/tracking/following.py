@@ -123,7 +123,7 @@ def _tracks(footage: Footage, scenes: Sequence[Scene], tuning: Tuning) -> list[T
             tracklets.append(tracklet._replace(steps=tracklet.steps.copy()))
             tracklets[-1].steps["drift"] += drift
         drift = drift + scene.drift
-    joined = join(tracklets, tuning, np.random.default_rng(0))
+    joined = join(tracklets, tuning)
     times = footage.survey.times
     return [
         finish(each, times, footage.scale, tuning) for each in joined if is_person(each, tuning)

@@ -21,7 +21,7 @@ _PATIENCE = 4  # times `min_samples`, after which tests that split nothing are d
 
 
 class Growth(NamedTuple):
-    trees: int = 40
+    trees: int = 32
     tests: int = 12  # that a leaf tries
     min_samples: int = 6  # that a leaf's tests see before it splits
     min_gain: float = 0.05  # in Gini impurity
@@ -31,6 +31,7 @@ class Growth(NamedTuple):
 
 
 class _State(NamedTuple):
+    seed: np.ndarray
     trees: np.ndarray  # of _TREE
     nodes: np.ndarray  # of _NODE (trees, nodes)
     counts: np.ndarray  # (trees, nodes, classes)
@@ -43,9 +44,10 @@ class OnlineForest:
     def __init__(
         self, classes: int, rng: np.random.Generator, growth: Growth | None = None
     ) -> None:
-        self._rng, self._growth = rng, growth or Growth()
+        self._growth = growth or Growth()
         shape, tests = (self._growth.trees, self._growth.max_nodes), self._growth.tests
         self._state = _State(
+            rng.integers(2**63, size=1, dtype=np.uint64),
             np.zeros(shape[0], _TREE),
             np.zeros(shape, _NODE),
             np.zeros((*shape, classes), np.float32),
@@ -66,10 +68,7 @@ class OnlineForest:
         ):
             raise ValueError("Each sample needs the number of a class.")
         samples = np.ascontiguousarray(samples, np.float32)
-        bags = self._rng.poisson(
-            1, (self._growth.trees, len(samples))
-        )  # how often each tree sees each
-        _learn(self._state, self._growth, samples, np.asarray(labels, np.int64), bags, self._rng)
+        _learn(self._state, self._growth, samples, np.asarray(labels, np.int64))
 
     def predict(self, samples: np.ndarray) -> np.ndarray:
         """(count, classes): the probabilities of the leaves reached, averaged over trees."""
@@ -102,15 +101,24 @@ def _predict(state: _State, samples: np.ndarray) -> np.ndarray:
     return shares
 
 
-@kernel
-def _learn(
-    state: _State,
-    growth: Growth,
-    samples: np.ndarray,
-    labels: np.ndarray,
-    bags: np.ndarray,
-    rng: np.random.Generator,
-) -> None:
+@lean_kernel
+def _random(state: _State) -> float:
+    """From 0 to 1, by Knuth's congruence. NumPy's generators cannot be used in lean kernels."""
+    state.seed[0] = state.seed[0] * np.uint64(6364136223846793005) + np.uint64(1)
+    return (state.seed[0] >> np.uint64(11)) / 2**53
+
+
+@lean_kernel
+def _poisson(state: _State) -> int:
+    """With a mean of 1: how often a sample would be in a tree's bootstrap."""
+    count, product = 0, _random(state)
+    while product > 1 / np.e:
+        count, product = count + 1, product * _random(state)
+    return count
+
+
+@lean_kernel
+def _learn(state: _State, growth: Growth, samples: np.ndarray, labels: np.ndarray) -> None:
     for number in range(len(state.trees)):
         tree = state.trees[number]
         for row, sample in enumerate(samples):
@@ -118,16 +126,24 @@ def _learn(
                 tree.nodes, tree.age, tree.error, tree.least_error = 1, 0, 1, 1
                 _make_leaf(state, number, 0)
             leaf = _leaf(state.nodes[number], sample)
-            weight = bags[number, row]
+            weight = _poisson(state)
             if weight > 0:
                 tree.age += 1
-                _update_leaf(state, growth, number, leaf, sample, labels[row], weight, rng)
+                _update_leaf(state, growth, number, leaf, sample, labels[row], weight)
             else:
-                is_wrong = state.counts[number, leaf].argmax() != labels[row]
+                is_wrong = _commonest(state.counts[number, leaf]) != labels[row]
                 tree.error += (is_wrong - tree.error) / growth.memory
                 tree.least_error = min(tree.least_error, tree.error)
-                if rng.random() < tree.error - tree.least_error - growth.tolerated_rise:
+                if _random(state) < tree.error - tree.least_error - growth.tolerated_rise:
                     tree.nodes, tree.replaced = 0, tree.replaced + 1
+
+
+@lean_kernel
+def _commonest(counts: np.ndarray) -> int:
+    best = 0
+    for label in range(len(counts)):
+        best = label if counts[label] > counts[best] else best
+    return best
 
 
 @lean_kernel
@@ -137,7 +153,7 @@ def _make_leaf(state: _State, tree: int, at: int) -> None:
         state.counts[tree, at, label] = 0
 
 
-@kernel
+@lean_kernel
 def _update_leaf(
     state: _State,
     growth: Growth,
@@ -146,7 +162,6 @@ def _update_leaf(
     sample: np.ndarray,
     label: int,
     weight: int,
-    rng: np.random.Generator,
 ) -> None:
     node, tallies = state.nodes[tree, at], state.tallies[tree, at]
     features, thresholds = state.features[tree, at], state.thresholds[tree, at]
@@ -156,7 +171,7 @@ def _update_leaf(
     if node.rival in (_EMPTY, label):
         for test in range(growth.tests):
             if node.rival == _EMPTY:
-                features[test] = int(rng.random() * len(sample))
+                features[test] = int(_random(state) * len(sample))
             thresholds[test] = sample[features[test]]
         node.rival = label
         return
@@ -165,13 +180,15 @@ def _update_leaf(
         tallies[-1, node.rival] = 1
         for test in range(growth.tests):
             rivals = thresholds[test]
-            thresholds[test] += rng.random() * (sample[features[test]] - rivals)
+            thresholds[test] += _random(state) * (sample[features[test]] - rivals)
             tallies[test, node.rival] = rivals <= thresholds[test]
         node.rival = _TESTING
     tallies[-1, label] += weight
     for test in range(growth.tests):
         tallies[test, label] += weight * (sample[features[test]] <= thresholds[test])
-    seen = tallies[-1].sum()
+    seen = 0.0
+    for count in tallies[-1]:
+        seen += count
     if seen >= growth.min_samples:
         best, gain = _best_test(tallies)
         if gain > growth.min_gain:

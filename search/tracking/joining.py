@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
+from search.engine.threads import in_parallel
 from search.tracking.appearance import train
 from search.tracking.motion import Motion, measure
 from search.tracking.tracklets import STEP, Tracklet, shared_areas, spread_out, steadied
@@ -23,13 +24,13 @@ _UNKNOWN = 0.05  # of a probability, spread over all classes, so that the forest
 Link = tuple[int, int]  # the earlier tracklet and the later
 
 
-def join(tracklets: Sequence[Tracklet], tuning: Tuning, rng: np.random.Generator) -> list[Tracklet]:
+def join(tracklets: Sequence[Tracklet], tuning: Tuning) -> list[Tracklet]:
     joined = list(tracklets)
     for longest in tuning.gaps if joined else ():
         joined.sort(key=lambda each: each.start)
         odds = dict(_by_motion(joined, longest, tuning))
         if tuning.use_forest:
-            _add_appearance(odds, joined, tuning, rng)
+            _add_appearance(odds, joined, tuning)
         joined = _chain(joined, odds)
     return joined
 
@@ -84,29 +85,32 @@ def _by_motion(
                     yield (first, second), odds
 
 
-def _add_appearance(
-    odds: dict[Link, float], tracklets: Sequence[Tracklet], tuning: Tuning, rng: np.random.Generator
-) -> None:
+def _add_appearance(odds: dict[Link, float], tracklets: Sequence[Tracklet], tuning: Tuning) -> None:
     """Ask a forest which of its candidates a tracklet is, at its end and at its start.
 
     Those in view at that moment are surely someone else, and are classes too.
     """
     spans = np.array([(each.start, each.end) for each in tracklets])
-    for side in (0, 1):
-        links = defaultdict(list)
-        for link in odds:
-            links[link[side]].append(link)
-        for number, own in links.items():
-            moment = spans[number, 1 - side]
-            candidates = [link[1 - side] for link in own]
-            in_view = np.flatnonzero((spans[:, 0] <= moment) & (moment <= spans[:, 1])).tolist()
-            others = [each for each in in_view if each not in (number, *candidates)]
-            known = [tracklets[each] for each in candidates + others[:_MOST_OTHERS]]
-            rejection = np.concatenate([each.surroundings for each in known])
-            forest = train([*(each.looks for each in known), rejection], _TAUGHT, rng)
-            shares = forest.predict(tracklets[number].looks).mean(axis=0) * (len(known) + 1)
-            for link, share in zip(own, shares, strict=False):
-                odds[link] += tuning.join_appearance * np.log(_UNKNOWN + (1 - _UNKNOWN) * share) / 2
+    links = defaultdict(list)
+    for link in odds:
+        links[link[0], 1].append(link)
+        links[link[1], 0].append(link)
+
+    def likeness(asked: tuple[int, int]) -> np.ndarray:
+        number, end = asked
+        moment, candidates = spans[number, end], [link[end] for link in links[asked]]
+        in_view = np.flatnonzero((spans[:, 0] <= moment) & (moment <= spans[:, 1])).tolist()
+        others = [each for each in in_view if each not in (number, *candidates)]
+        known = [tracklets[each] for each in candidates + others[:_MOST_OTHERS]]
+        rejection = np.concatenate([each.surroundings for each in known])
+        rng = np.random.default_rng(tracklets[number].steps["frame"][-end])
+        forest = train([*(each.looks for each in known), rejection], _TAUGHT, rng)
+        shares = forest.predict(tracklets[number].looks).mean(axis=0) * (len(known) + 1)
+        return np.log(_UNKNOWN + (1 - _UNKNOWN) * shares[: len(candidates)])
+
+    for own, values in zip(links.values(), in_parallel(likeness, links), strict=True):
+        for link, value in zip(own, values, strict=True):
+            odds[link] += tuning.join_appearance * value / 2
     usual = cache(lambda number: np.median(tracklets[number].looks.astype(np.float32), axis=0))
     for first, second in odds:
         apart = np.sqrt(np.square(usual(first) - usual(second)).mean())

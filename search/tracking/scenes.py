@@ -24,11 +24,10 @@ from search.tracking.tuning import Tuning
 
 Detections = Mapping[int, np.ndarray]  # by frame: rows of a box in display pixels, and a score
 
-_MOST_PIXELS = 540_000  # larger frames are reduced by a whole factor
+_MOST_PIXELS = 240_000  # larger frames are reduced by a whole factor
 _PER_SECOND = 10.0  # frames that are looked at, without given detections
 _SCENE_SECONDS = 20
-_SCENES_PER_BACKGROUND = 3
-_CONTEXT_SECONDS = 120  # from which a background is made
+_CONTEXT_SECONDS = 120  # from which a background is made, for the minute in its middle
 _GLIMPSES = 31
 
 
@@ -46,15 +45,18 @@ class Footage:
         self.path, self.survey, self.detections = path, survey, detections
         self.scale = math.ceil(math.sqrt(survey.width * survey.height / _MOST_PIXELS))
         count = max(1, round(survey.duration / _SCENE_SECONDS))
-        starts = np.searchsorted(survey.times, np.arange(count) * survey.duration / count)
-        edges = np.union1d(starts, [survey.frame_count]).tolist()
+        starts = np.searchsorted(survey.times, np.arange(count) * survey.times[-1] / count)
+        # Decoding starts at a key frame, so a scene that starts soon after one starts there.
+        keys = survey.key_frames[survey.key_frames.searchsorted(starts, "right") - 1]
+        is_near = survey.times[starts] - survey.times[keys] < 2 * _SCENE_SECONDS
+        edges = np.union1d(np.where(is_near, keys, starts), [survey.frame_count]).tolist()
         self.scenes = [range(*pair) for pair in pairwise(edges)]
         self._setting, self._lock = lru_cache(4)(self._make_setting), threading.Lock()
 
     def watch(self, number: int, tuning: Tuning, on_frame: Callable[[], None]) -> Scene:
         frames, given, drift = self.scenes[number], self.detections, np.zeros(2)
         with self._lock:
-            background, perspective = self._setting(number // _SCENES_PER_BACKGROUND)
+            background, perspective = self._setting(self._context(frames))
         associator = Associator(tuning, np.random.default_rng(number))
         last, moving = None, []
         for sample in self._read(frames, _PER_SECOND if given is None else None):
@@ -76,9 +78,16 @@ class Footage:
             return Scene(frames, [], drift, is_trackable=False)
         return Scene(frames, list(cut_at_meetings(associator.finish(), tuning)), drift, True)
 
-    def _make_setting(self, group: int) -> tuple[Background | None, Perspective | None]:
-        scenes = self.scenes[group * _SCENES_PER_BACKGROUND :][:_SCENES_PER_BACKGROUND]
-        glimpses = self._glimpses(range(scenes[0].start, scenes[-1].stop))
+    def _context(self, frames: range) -> range:
+        """From well before to well after `frames`."""
+        step = _CONTEXT_SECONDS / 2
+        start = (sum(self.survey.span(frames)) / 2 // step - 0.5) * step
+        start = max(min(start, self.survey.duration - _CONTEXT_SECONDS), 0)
+        first, end = self.survey.times.searchsorted([start, start + _CONTEXT_SECONDS]).tolist()
+        return range(first, end) or frames  # a recorder may have paused for all that time
+
+    def _make_setting(self, context: range) -> tuple[Background | None, Perspective | None]:
+        glimpses = self._glimpses(context)
         if not glimpses:
             return None, None
         background = Background(glimpses)
@@ -86,14 +95,9 @@ class Footage:
         return background, learn_perspective(mask for mask in masks if mask is not None)
 
     def _glimpses(self, frames: range) -> list[np.ndarray]:
-        """Pictures from well before to well after `frames`."""
-        survey = self.survey
-        start, end = survey.span(frames)
-        span = min(max(_CONTEXT_SECONDS, end - start), survey.duration)
-        start = np.clip((start + end - span) / 2, 0, survey.duration - span)
-        first, last = np.searchsorted(survey.times, [start, start + span]).tolist()
-        keys = survey.key_frames[(first <= survey.key_frames) & (survey.key_frames < last)]
-        samples: Iterable[Sample] = self._read(range(first, last), _GLIMPSES / max(span, 1))
+        keys, (start, end) = self.survey.key_frames, self.survey.span(frames)
+        keys = keys[(frames.start <= keys) & (keys < frames.stop)]
+        samples: Iterable[Sample] = self._read(frames, _GLIMPSES / max(end - start, 1))
         if len(keys) > _GLIMPSES / 3:  # each costs one frame's decoding
             chosen = spread_out(keys, _GLIMPSES).tolist()
             samples = (each for key in chosen for each in self._read(range(key, key + 1), None))
@@ -104,5 +108,6 @@ class Footage:
         width, height = self.survey.width // self.scale, self.survey.height // self.scale
         for sample in read_samples(self.path, self.survey, frames, per_second, lambda _lost: None):
             pixels = sample.pixels[: height * self.scale, : width * self.scale]
-            pixels = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
+            if self.scale > 1:
+                pixels = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
             yield Sample(sample.frame, sample.time, pixels)
