@@ -50,7 +50,7 @@ class Source:
     wanted: float = 0
     excluded: float = 0
     searched: float = 0
-    segments: list[Path] = field(default_factory=list)
+    segments: dict[Path, int] = field(default_factory=dict)  # with their sizes
     keep: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None  # of frames and times
 
     def describe(self, failure: str | None = None) -> dict[str, Any]:
@@ -239,7 +239,7 @@ def _open(
     source: Source, forest: Forest, segments: Sequence[Segment], notes: Sequence[str] = ()
 ) -> None:
     folder = forest.folder
-    source.segments = [folder / each.file_name for each in segments]
+    source.segments = {folder / each.file_name: each.size for each in segments}
     if forest.status == Forest.Status.READY:
         source.state = State.SEARCHED if segments else State.UNAVAILABLE
         notes = [*notes, *source.video.warnings, *forest.warnings]

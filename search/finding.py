@@ -9,7 +9,7 @@ from indexing.engine.profiles import PROFILES
 from search.coverage import describe, plan_search
 from search.engine.boxes import Box
 from search.engine.query import Example, prepare_query
-from search.engine.searching import Progress, Target, search
+from search.engine.searching import Progress, Target, effort_for, search
 from search.engine.sightings import Sighting
 from search.filters import Scope
 from search.ranges import DateFilter
@@ -18,15 +18,20 @@ from search.ranges import DateFilter
 class Finder:
     """The chosen footage as it stood when this was made. Queries need no database."""
 
-    def __init__(self, scope: Scope, dates: DateFilter, profile: str) -> None:
+    def __init__(
+        self, scope: Scope, dates: DateFilter, profile: str, effort: float | None = None
+    ) -> None:
+        """`effort` is that of the whole search, if this is a part of one."""
         self._profile = PROFILES[profile]
         self.sources = plan_search(scope, dates, profile)
         self.videos = {source.video.pk: source.video for source in self.sources}
         self.targets = [
-            Target(source.video.pk, source.segments, source.keep)
+            Target(source.video.pk, list(source.segments), source.keep, source.segments)
             for source in self.sources
             if source.segments
         ]
+        self.index_bytes = sum(sum(source.segments.values()) for source in self.sources)
+        self.effort = effort or effort_for(self.index_bytes)
 
     def search(
         self,
@@ -47,7 +52,7 @@ class Finder:
             confirmed=confirmed,
             rejected=rejected,
         )
-        return search(query, self.targets, limit)
+        return search(query, self.targets, limit, effort=self.effort)
 
     def describe_sources(self, final: Progress) -> list[dict[str, Any]]:
         return describe(self.sources, final.failed)

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import mmap
+import resource
 import struct
-from functools import lru_cache
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +19,7 @@ FORMAT_VERSION = 1
 _MAGIC = b"HOUGHSEG"
 _PREAMBLE = struct.Struct("<8sIIQ")  # magic, version, length of the header, checksum of the rest
 _ALIGNMENT = 64
-_KEPT_OPEN = 600  # each holds a file descriptor, of which a process often may have 1,024
+_MOST_OPEN = 30_000  # Linux allows a process 65,530 mappings
 
 
 class DamagedSegment(Exception):
@@ -84,6 +86,7 @@ class PaperSegment(NamedTuple):
 
 AnySegment = Segment | PaperSegment
 _KINDS: dict[str, type[AnySegment]] = {"Segment": Segment, "PaperSegment": PaperSegment}
+_open: dict[Path, tuple[tuple[int, int, int], AnySegment]] = {}
 
 
 def save_segment(segment: AnySegment, path: Path) -> str:
@@ -105,17 +108,44 @@ def save_segment(segment: AnySegment, path: Path) -> str:
     return digest.hexdigest()
 
 
-def open_segment(path: Path) -> AnySegment:
-    """The segment in the file, kept open for the next search unless the file changes."""
+def open_segment(path: Path, size: int | None = None) -> AnySegment:
+    """The segment in the file, kept open for the next search unless the file changes.
+
+    `size` is what was written, by which another whole segment in its place is noticed.
+    """
     try:
         status = path.stat()
-        return _load(path, status.st_size, (status.st_ino, status.st_ctime_ns))
+        if size not in (None, status.st_size):
+            raise DamagedSegment("its index file is damaged")
+        identity = status.st_size, status.st_ino, status.st_ctime_ns
+        known, segment = _open.get(path, (None, None))
+        if segment is None or known != identity:
+            segment = _load(path, status.st_size)
+            # Searches sweep the files in order, so making room would only drop the next one needed.
+            if path in _open or len(_open) < _room():
+                _open[path] = identity, segment
+        return segment
     except OSError as error:
         raise DamagedSegment(f"its index file cannot be read ({error.strerror})") from error
 
 
-@lru_cache(_KEPT_OPEN)
-def _load(path: Path, size: int, _identity: tuple[int, int]) -> AnySegment:
+def close_deleted() -> None:
+    """A file that is still mapped keeps its space on the disk."""
+    for path in list(_open):
+        if not path.exists():
+            _open.pop(path, None)
+
+
+@cache
+def _room() -> int:
+    """Each open segment holds a file descriptor, of which a process starts with few."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS has a lower limit than it gives
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2 * _MOST_OPEN)), hard))
+    return min(resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 2, _MOST_OPEN)
+
+
+def _load(path: Path, size: int) -> AnySegment:
     """Map the file into memory. Kernels do not check bounds, so every byte is checked first."""
     if size <= _PREAMBLE.size:
         raise DamagedSegment("its index file is cut short")

@@ -3,11 +3,10 @@
 import math
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +36,7 @@ class Target:
     segments: Sequence[Path]  # in order of time
     # From a segment's frames and times, which of its samples to search. None searches all.
     keep: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
+    sizes: Mapping[Path, int] = field(default_factory=dict)  # of the files, as they were written
 
 
 @dataclass(frozen=True)
@@ -83,11 +83,18 @@ class _Finding:
 
 
 def search(
-    query: AnyQuery, targets: Sequence[Target], limit: int = 100, tuning: Tuning = TUNING
+    query: AnyQuery,
+    targets: Sequence[Target],
+    limit: int = 100,
+    tuning: Tuning = TUNING,
+    effort: float | None = None,
 ) -> Iterator[Progress]:
-    """The ranking so far, every so often. The last is final, whatever the order of `targets`."""
+    """The ranking so far, every so often. The last is final, whatever the order of `targets`.
+
+    `effort` is for targets that are part of a larger search.
+    """
     tasks = [(target, path) for target in targets for path in target.segments]
-    effort = _effort([path for _, path in tasks])
+    effort = effort or effort_for(sum(_size(*task) for task in tasks))
     answers = as_they_come(lambda task: _ask(*task, query, effort, tuning), tasks)
     best: list[_Finding] = []
     failed: dict[int, str] = {}
@@ -106,19 +113,24 @@ def search(
     yield Progress(len(targets), len(targets), [each.sighting for each in best], failed)
 
 
-def _effort(paths: list[Path]) -> float:
-    size = 1
-    for path in paths:
-        with suppress(OSError):  # searching it will say why
-            size += path.stat().st_size
-    return min(_LEAST_EFFORT + _SPARE_EFFORT / size, _MOST_EFFORT)
+def merge(rankings: Iterable[Sequence[Sighting]], limit: int) -> list[Sighting]:
+    """What one search of all their targets would give, from searches made with its effort."""
+    return sorted(chain(*rankings), key=lambda each: (-each.score, each.key))[:limit]
+
+
+def effort_for(index_bytes: int) -> float:
+    return min(_LEAST_EFFORT + _SPARE_EFFORT / max(index_bytes, 1), _MOST_EFFORT)
+
+
+def _size(target: Target, path: Path) -> int:
+    return target.sizes.get(path) or (path.stat().st_size if path.exists() else 0)
 
 
 def _ask(
     target: Target, path: Path, query: AnyQuery, effort: float, tuning: Tuning
 ) -> Answer | str:
     try:
-        segment = open_segment(path)
+        segment = open_segment(path, target.sizes.get(path))
     except DamagedSegment as error:
         return str(error)
     wanted = target.keep(segment.frames, segment.times) if target.keep else None

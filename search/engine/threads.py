@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
+import numba
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -15,7 +17,8 @@ _MAX_THREADS = 8
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """One for each process, since threads do not survive a fork."""
-    return ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS), "search")
+    cores = numba.config.NUMBA_DEFAULT_NUM_THREADS  # type: ignore[attr-defined]  # by affinity
+    return ThreadPoolExecutor(min(cores, _MAX_THREADS), "search")
 
 
 def as_they_come(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
