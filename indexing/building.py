@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from django.conf import settings
@@ -12,7 +12,7 @@ from django.db.models import Count, Sum
 from django.utils import timezone
 
 from indexing import jobs
-from indexing.dating import propose_time, save_times
+from indexing.dating import propose_time, save_still_times, save_time
 from indexing.engine.profiles import make_profile
 from indexing.engine.samples import Sample
 from indexing.engine.segment import save_segment
@@ -29,7 +29,8 @@ from indexing.space import WAITING_FOR_SPACE, is_for_lack_of_space
 from indexing.storage import sync_folder
 from indexing.surveying import SURVEYED_FIELDS, keep_survey, survey_as_stated
 
-STILLS_PER_SLICE = 100
+STILLS_PER_SLICE = 100  # each is a segment, and smaller ones are searched less accurately
+STILLS_NAMED = 10  # in warnings of one kind
 SLOWEST_SURVEY = (
     2e6  # bytes a second. A survey reports no progress, and slower means that it hangs.
 )
@@ -64,15 +65,14 @@ def _work(lease: Lease[IndexJob]) -> None:
 
 
 def _survey(lease: Lease[IndexJob], video: Video) -> None:
-    stills = list(video.stills.all())
     if video.is_stills:
-        slices = _survey_stills(lease, video, stills)
+        slices = _survey_stills(lease, video)
     else:
         lease.report(0, extra_seconds=video.size / SLOWEST_SURVEY)
         slices = _survey_video(video)
     sync_folder(video.index_folder)
     with lease.finishing():
-        save_times(video, stills)
+        save_time(video)
         video.save(update_fields=SURVEYED_FIELDS)
         for frames in slices:
             lease.job.forest.jobs.create(
@@ -87,21 +87,37 @@ def _survey_video(video: Video) -> list[range]:
     return survey.slices()
 
 
-def _survey_stills(lease: Lease[IndexJob], video: Video, stills: list[Still]) -> list[range]:
-    video.warnings, doubts = [], []
-    deadly = _deadly(lease, stills)
-    for still in stills:
-        lease.report(0)
-        if still.original in deadly:
-            continue
-        doubts += propose_time(still, picture_time(still.original), TimeSource.EXIF)
-        with suppress(UnreadableMedia):  # training will say why
-            video.warnings += [f"{still}: {each}" for each in picture_warnings(still.original)]
-    video.frame_count, video.duration = len(stills), 0
-    video.warnings += doubts[:1]  # a folder's names are all written one way
-    count = math.ceil(len(stills) / STILLS_PER_SLICE)
-    edges = [len(stills) * number // count for number in range(count + 1)]
+def _survey_stills(lease: Lease[IndexJob], video: Video) -> list[range]:
+    doubts: list[str] = []
+
+    def warnings() -> Iterator[str]:
+        for stills in video.stills.in_batches():
+            deadly = _deadly(lease, stills)
+            for still in stills:
+                lease.report(0)
+                if still.original in deadly:
+                    continue
+                doubts.extend(propose_time(still, picture_time(still.original), TimeSource.EXIF))
+                del doubts[1:]  # a folder's names are all written one way
+                with suppress(UnreadableMedia):  # training will say why
+                    yield from (f"{still}: {each}" for each in picture_warnings(still.original))
+            with lease.writing():
+                save_still_times(video, stills)
+
+    summary = "{:,} files hold several pictures, and only the first of each is searched."
+    video.warnings = _abridged(warnings(), summary) + doubts
+    total = video.stills.count()
+    video.frame_count, video.duration = total, 0
+    count = math.ceil(total / STILLS_PER_SLICE)
+    edges = [total * number // count for number in range(count + 1)]
     return [range(*pair) for pair in pairwise(edges)]
+
+
+def _abridged(warnings: Iterator[str], summary: str) -> list[str]:
+    """All of a few warnings or, of many, their number and the first three."""
+    first = list(islice(warnings, STILLS_NAMED))
+    more = sum(1 for _ in warnings)
+    return [summary.format(len(first) + more), *first[:3]] if more else first
 
 
 def _deadly(lease: Lease[IndexJob], stills: list[Still]) -> set[Path]:
@@ -139,7 +155,7 @@ def _train(lease: Lease[IndexJob], forest: Forest) -> None:
 
     with lease.finishing():
         Segment.objects.bulk_create(segments)
-        Still.objects.bulk_update(stills, ["width", "height", "error"])
+        Still.objects.save_fields(stills, ["width", "height", "error"])
         if survey and lost:
             forest = Forest.objects.select_for_update().get(pk=forest.pk)
             forest.lost = sorted(forest.lost + [list(survey.span(gap)) for gap in lost])
@@ -203,7 +219,10 @@ def _settle_forest(job: IndexJob) -> None:
         _remove_partial_files(forest)
         forest.finished = timezone.now()
         unreadable = video.stills.exclude(error="").values_list("name", "error")
-        problems = [f"{name}: {error}" for name, error in unreadable]
+        problems = _abridged(
+            (f"{name}: {error}" for name, error in unreadable.iterator()),
+            "{:,} pictures cannot be read, and will not be searched.",
+        )
         if failed := forest.jobs.filter(status=IndexJob.Status.FAILED).first():
             forest.status, forest.error = Forest.Status.FAILED, failed.error
         elif not totals["count"]:

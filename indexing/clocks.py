@@ -68,6 +68,7 @@ def move_to_zone(case: Case, time_zone: str) -> None:
         if is_unedited:
             video.recorded = video.recorded_in_file
         video.save(update_fields=["recorded", "recorded_in_file"])
-    for still in Still.objects.filter(video__case=case).exclude(local_in_file=""):
-        still.place_in(case.zone)
-        still.save(update_fields=["recorded_in_file"])
+    for stills in Still.objects.filter(video__case=case).exclude(local_in_file="").in_batches():
+        for still in stills:
+            still.place_in(case.zone)
+        Still.objects.bulk_update(stills, ["recorded_in_file"])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 from django.db.models import F, Q
 
@@ -76,15 +77,27 @@ def propose_time(file: Video | Still, written: datetime | None, source: str) -> 
     return []
 
 
-def save_times(video: Video, stills: Sequence[Still]) -> None:
-    """Save what was proposed, in the zone that the case has by now. May add a warning."""
-    zone = Case.objects.select_for_update().get(pk=video.case_id).zone
+def _zone_of(video: Video) -> ZoneInfo:
+    """Which cannot change until the transaction ends."""
+    return Case.objects.select_for_update().get(pk=video.case_id).zone
+
+
+def save_still_times(video: Video, stills: Sequence[Still]) -> None:
+    """Save what was proposed, in the zone that the case has by now."""
+    zone = _zone_of(video)
     dated = [still for still in stills if still.source_in_file]
-    if dated:
+    for still in dated:
+        still.place_in(zone)
+    Still.objects.save_fields(dated, DatedFile.TIME_FIELDS)
+
+
+def save_time(video: Video) -> None:
+    """Likewise for a video, or for a folder from its first dated still. May add a warning."""
+    zone = _zone_of(video)
+    if first := video.stills.exclude(source_in_file="").first():
         for name in DatedFile.TIME_FIELDS:
-            setattr(video, name, getattr(dated[0], name))
-    for file in (video, *dated):
-        file.place_in(zone)
+            setattr(video, name, getattr(first, name))
+    video.place_in(zone)
     if video.local_in_file:
         local = datetime.fromisoformat(video.local_in_file).replace(tzinfo=zone)
         if doubt := clock_change(local):
@@ -93,4 +106,3 @@ def save_times(video: Video, stills: Sequence[Still]) -> None:
     unedited = Q(recorded=F("recorded_in_file")) | Q(recorded=None, recorded_in_file=None)
     Video.objects.filter(unedited, pk=video.pk).update(recorded=video.recorded_in_file)
     video.save(update_fields=DatedFile.TIME_FIELDS)
-    Still.objects.bulk_update(dated, DatedFile.TIME_FIELDS, 500)

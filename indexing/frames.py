@@ -38,7 +38,7 @@ def load_survey(video: Video) -> "Survey":
         raise UnreadableMedia(f"The frame table of {video} is missing. Index it again.") from None
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def _load_survey(path: Path, _version: int) -> "Survey":
     from indexing.media.survey import Survey
 

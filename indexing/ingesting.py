@@ -21,14 +21,14 @@ class Source:
     """A video file, a picture named on its own, or the pictures directly in one folder."""
 
     path: Path
-    files: list[Path]
+    names: list[str] | None = None  # of the pictures, if it is a folder
 
     def add(self, details: Details) -> tuple[Video, bool]:
         # abspath gives "." a name, and unlike resolve() leaves a link its own.
         return add_footage(Path(os.path.abspath(self.path)).name, self._opened(), details)  # noqa: PTH100
 
     def _opened(self) -> Iterator[tuple[str, IO[bytes]]]:
-        for path in self.files:
+        for path in map(self.path.joinpath, self.names) if self.names else [self.path]:
             if path.stat().st_size > LARGEST_BYTES:
                 raise Refused(SIZE_LIMIT)
             with path.open("rb") as file:
@@ -50,15 +50,16 @@ class Walk:
             if path.is_dir():
                 self._add_folder(path, near_player=False)
             elif self._is_readable(path):
-                self.sources.append(Source(path, [path]))
+                self.sources.append(Source(path))
 
     def _add_folder(self, folder: Path, near_player: bool) -> None:
         if folder.resolve() in self._seen:  # links can form a loop
             return
         self._seen.add(folder.resolve())
-        paths, stills = sorted(folder.iterdir()), []
-        near_player = near_player or any(is_program(path.name) for path in paths)
-        for path in paths:
+        names, stills = sorted(path.name for path in folder.iterdir()), []
+        near_player = near_player or any(map(is_program, names))
+        for name in names:
+            path = folder / name
             with self._noting_errors(path):
                 if _is_passed_over(path):
                     self.skipped.append(path)
@@ -69,9 +70,9 @@ class Walk:
                 elif not is_footage(path, near_player):
                     self.skipped.append(path)
                 elif is_still(path.name, path):
-                    stills.append(path)
+                    stills.append(name)
                 else:
-                    self.sources.append(Source(path, [path]))
+                    self.sources.append(Source(path))
         if stills:
             self.sources.append(Source(folder, stills))
 

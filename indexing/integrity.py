@@ -1,11 +1,14 @@
 """Checks a video's stored files against the hashes that they had when they were written."""
 
-from collections.abc import Iterator
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from indexing.batches import on_threads
 from indexing.models import Segment, Video
-from indexing.storage import sha256_of
+from indexing.storage import original_path, sha256_of
 
 
 class Fault(NamedTuple):
@@ -15,18 +18,28 @@ class Fault(NamedTuple):
     profile: str | None  # whose indexing would mend it; None for an original
 
 
-def faults_of(video: Video) -> list[Fault]:
-    return [
-        Fault(what, path, state, profile)
-        for what, path, sha256, profile in _files(video)
-        if (state := _state(path, sha256))
-    ]
+File = tuple[str, Path, str, str | None]  # what, path, hash, profile
 
 
-def _files(video: Video) -> Iterator[tuple[str, Path, str, str | None]]:
+def faults_of(videos: Iterable[Video]) -> defaultdict[Video, list[Fault]]:
+    """The files are hashed on every core."""
+
+    def check(owned: tuple[Video, File]) -> tuple[Video, Fault]:
+        video, (what, path, sha256, profile) = owned
+        return video, Fault(what, path, _state(path, sha256), profile)
+
+    faults = defaultdict(list)
+    files = ((video, file) for video in videos for file in _files(video))
+    for video, fault in on_threads(check, files, os.cpu_count() or 1):
+        if fault.state:
+            faults[video].append(fault)
+    return faults
+
+
+def _files(video: Video) -> Iterator[File]:
     if video.is_stills:
-        for still in video.stills.all():
-            yield f"the original of {still}", still.original, still.sha256, None
+        for name, sha256 in video.stills.values_list("name", "sha256").iterator():
+            yield f"the original of {name}", original_path(sha256), sha256, None
     else:
         yield "the original", video.original, video.sha256, None
     if video.survey_sha256:

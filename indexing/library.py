@@ -2,8 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -16,6 +15,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from indexing import audit
+from indexing.batches import batches
 from indexing.cases import default_case
 from indexing.clocks import correction_under
 from indexing.engine.profiles import PROFILES, SETTINGS, make_profile
@@ -38,6 +38,7 @@ from indexing.storage import (
     original_path,
     printable,
     receiving,
+    sync_files,
     sync_folder,
 )
 
@@ -99,43 +100,57 @@ def add_footage(
         received = sorted((receive(*file) for file in files), key=attrgetter("name"))
         fields = _describe(received)
         name = printable(name) or received[0].name
+        # Here, so that the lock is not held while the disk catches up.
+        sync_files(file.path for file in received if not original_path(file.sha256).exists())
         # Deleting takes the same lock, so an original cannot go just as it gains a new owner.
-        with locked("originals"), ExitStack() as undo:
-            was_stored = [_keep(file, undo) for file in received]
-            sync_folder(original_path(fields["sha256"]).parent)
-            video, is_new = _register(name, fields, received, details)
-            undo.pop_all()
+        with locked("originals"):
+            moved: list[Received] = []
+            try:
+                was_stored = [_keep(file, moved) for file in received]
+                sync_folder(original_path(fields["sha256"]).parent)
+                video, is_new = _register(name, fields, received, details)
+            except BaseException:
+                _take_back(moved)  # so that an upload need not be sent again
+                raise
     # An index may have been built from the original while that was damaged.
     if not is_new and not (all(was_stored) and _has_sound_files(video, details.profile)):
         start_indexing(video, details.profile)
     return video, is_new
 
 
-def _keep(file: Received, undo: ExitStack) -> bool:
+def _keep(file: Received, moved: list[Received]) -> bool:
     """Make the file an original, unless a sound one is there. Returns whether one was."""
     target = original_path(file.sha256)
     if has_hash(target, file.sha256):
         return True
-    if not target.exists():  # if it cannot be registered, an upload need not be sent again
-        undo.callback(_take_back, file, target)
+    if not target.exists():
+        moved.append(file)
     file.keep(target)
     return False
 
 
-def _take_back(file: Received, target: Path) -> None:
-    if not _is_used(file.sha256):  # Ctrl-C can come just after the commit
-        file.take_back(target)
+def _take_back(files: Sequence[Received]) -> None:
+    unused = set(_unused(file.sha256 for file in files))  # Ctrl-C can come just after the commit
+    for file in files:
+        if file.sha256 in unused and (target := original_path(file.sha256)).exists():
+            file.take_back(target)
 
 
-def _is_used(sha256: str) -> bool:
-    return any(model.objects.filter(sha256=sha256).exists() for model in (Video, Still))
+def _unused(hashes: Iterable[str]) -> Iterator[str]:
+    for batch in batches(hashes):
+        owners = (model.objects.filter(sha256__in=batch).order_by() for model in (Video, Still))
+        yield from set(batch).difference(
+            *(each.values_list("sha256", flat=True) for each in owners)
+        )
 
 
 def _describe(files: Sequence[Received]) -> dict[str, Any]:
     others = [file for file in files if not is_still(file.name, file.path)]
     if not others:
-        listing = "".join(f"{file.sha256}  {file.name}\n" for file in files)
-        kind, sha256 = Video.Kind.STILLS, hashlib.sha256(listing.encode()).hexdigest()
+        listing = hashlib.sha256()
+        for file in files:
+            listing.update(f"{file.sha256}  {file.name}\n".encode())
+        kind, sha256 = Video.Kind.STILLS, listing.hexdigest()
     elif len(files) == 1:
         kind, sha256 = Video.Kind.VIDEO, files[0].sha256
     else:
@@ -152,10 +167,13 @@ def _register(
         name=name, sha256=fields["sha256"], defaults={**fields, "added_by": details.user}
     )
     if is_new and video.is_stills:
-        Still.objects.bulk_create(
-            Still(video=video, frame=frame, name=file.name, sha256=file.sha256, size=file.size)
-            for frame, file in enumerate(files)
-        )
+        for batch in batches(enumerate(files)):
+            Still.objects.bulk_create(
+                Still(
+                    video_id=video.pk, frame=n, name=file.name, sha256=file.sha256, size=file.size
+                )
+                for n, file in batch
+            )
     told = {"camera": details.camera, "recorded": details.recorded}
     told = {name: value for name, value in told.items() if value}
     if is_new:
@@ -251,9 +269,8 @@ def delete_video(video: Video, user: User | None = None) -> None:
     def remove_files() -> None:
         remove_folders(video.index_folder, video.cache_folder)
         with locked("originals"):
-            for sha256 in hashes:
-                if not _is_used(sha256):
-                    original_path(sha256).unlink(missing_ok=True)
+            for sha256 in _unused(hashes):
+                original_path(sha256).unlink(missing_ok=True)
 
     audit.record_video(user, "deleted", video)
     video.delete()

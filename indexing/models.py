@@ -2,6 +2,7 @@
 
 import secrets
 import uuid
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any, NoReturn, Self
@@ -13,6 +14,7 @@ from django.db import models
 from django.db.models import F, FloatField, OuterRef, Prefetch, Q, Subquery, Sum
 from django.utils import timezone
 
+from indexing.batches import ROWS_AT_ONCE
 from indexing.jobs import Job
 from indexing.storage import original_path
 
@@ -225,6 +227,19 @@ def _later(moment: datetime | None, seconds: float) -> datetime | None:
     return moment and moment.astimezone(UTC) + timedelta(seconds=seconds)
 
 
+class StillQuerySet(models.QuerySet["Still"]):
+    def in_batches(self) -> Iterator[list["Still"]]:
+        """No query stays open between them, so the caller may write."""
+        rows, last = self.order_by("pk"), 0
+        while batch := list(rows.filter(pk__gt=last)[:ROWS_AT_ONCE]):
+            yield batch
+            last = batch[-1].pk
+
+    def save_fields(self, stills: Sequence["Still"], fields: Sequence[str]) -> None:
+        """Far quicker than `bulk_update`. The rows must exist, or this makes them again."""
+        self.bulk_create(stills, update_conflicts=True, unique_fields=["pk"], update_fields=fields)
+
+
 class Still(DatedFile):
     """One picture of a folder. It keeps its frame number even if it cannot be read."""
 
@@ -236,6 +251,8 @@ class Still(DatedFile):
     width = models.PositiveIntegerField(null=True)
     height = models.PositiveIntegerField(null=True)
     error = models.TextField(blank=True)
+
+    objects = StillQuerySet.as_manager()
 
     class Meta:
         ordering = ["video_id", "frame"]

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +14,11 @@ from typing import IO
 from django.conf import settings
 from django.core.files import locks
 
+from indexing.batches import on_threads
 from indexing.media.files import written_whole
 
 CHUNK_BYTES = 1 << 20
+SYNCS_AT_ONCE = 16
 ABANDONED_UPLOAD_SECONDS = 24 * 3600
 ABANDONED_PARTIAL_SECONDS = 3600
 
@@ -39,7 +41,17 @@ def has_hash(path: Path, sha256: str) -> bool:
 
 def sync_folder(folder: Path) -> None:
     """Make the renames in a folder outlast a power cut, before the database refers to them."""
-    descriptor = os.open(folder, os.O_RDONLY)
+    _sync(folder)
+
+
+def sync_files(paths: Iterable[Path]) -> None:
+    """Several at once, so that they share the disk's waits."""
+    for _ in on_threads(_sync, paths, SYNCS_AT_ONCE):
+        pass
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:
@@ -54,16 +66,21 @@ def locked(name: str) -> Iterator[None]:
         yield
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Received:
     """A whole file on the data folder's disk, which a rename will make an original."""
 
     name: str
-    path: Path
+    location: str  # a Path takes several times the memory, and there may be 50,000
     sha256: str
     size: int
 
+    @property
+    def path(self) -> Path:
+        return Path(self.location)
+
     def keep(self, target: Path) -> None:
+        _sync(self.path)
         self.path.chmod(0o400)
         self.path.replace(target)
 
@@ -93,11 +110,9 @@ def receiving() -> Iterator[Callable[[str, IO[bytes]], Received]]:
             if hasattr(source, "temporary_file_path"):  # an upload that is on this disk already
                 path = Path(source.temporary_file_path())
                 sha256 = sha256_of(path)
-                with path.open("rb") as file:
-                    os.fsync(file.fileno())
             else:
                 path, sha256 = _copy(source, folder)
-            return Received(printable(name), path, sha256, path.stat().st_size)
+            return Received(printable(name), str(path), sha256, path.stat().st_size)
 
         yield receive
 
@@ -108,8 +123,6 @@ def _copy(source: IO[bytes], folder: Path) -> tuple[Path, str]:
         while chunk := source.read(CHUNK_BYTES):
             digest.update(chunk)
             copy.write(chunk)
-        copy.flush()
-        os.fsync(copy.fileno())
     return Path(copy.name), digest.hexdigest()
 
 

@@ -4,6 +4,7 @@ A packet is known by its number in the file's order. Seeks land early, late or i
 packet, so whatever is read after one is recognised by its position and checksum.
 """
 
+import struct
 import zlib
 from array import array
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from indexing.media.errors import UnreadableMedia
 from indexing.media.limits import MAX_FRAMES
 
 PACKET = np.dtype([("position", "<i8"), ("stamp", "<f8"), ("checksum", "<u4"), ("traits", "u1")])
+_ROW = struct.Struct("<qdIB")  # one PACKET
 _SEEK_BY_BYTE = containers.RAW_STREAMS | {"mpegts", "mpeg", "flv"}
 AVI_CHUNK_HEADER = 8
 
@@ -43,18 +45,13 @@ def scan_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
     inspector = Inspector(stream.codec_context.name, stream.codec_context.extradata or b"")
     by_decoding_time = kind in ("avi", "asf")  # they have no other
     tick = {each.index: float(each.time_base or 0) for each in container.streams}
-    columns: dict[str, array] = {
-        "position": array("q"),
-        "stamp": array("d"),
-        "checksum": array("I"),
-        "traits": array("B"),
-    }
-    listed = _avi_stamps(container, stream)
+    rows = bytearray()
+    listed = _AviIndex(container, stream)
     unread_before = array("q")
     unread, last_byte, last_moment = 0, 0, 0.0
     for packet in containers.read_packets(container):
         stamp = packet.dts if by_decoding_time else packet.pts
-        stamp = listed.get(packet.pos, stamp)
+        stamp = listed.stamp_at(packet.pos, stamp)
         if stamp is not None:
             ends = (stamp + (packet.duration or 0)) * tick[packet.stream_index]
             last_moment = max(last_moment, ends)
@@ -71,19 +68,15 @@ def scan_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
             traits = traits & ~Trait.UNREFERENCED | Trait.SUSPECT
         if packet.is_discard:
             traits |= Trait.HIDDEN
-        columns["position"].append(_position(packet))
-        columns["stamp"].append(np.nan if stamp is None else stamp * tick[stream.index])
-        columns["checksum"].append(zlib.crc32(data))
-        columns["traits"].append(traits)
+        seconds = np.nan if stamp is None else stamp * tick[stream.index]
+        rows += _ROW.pack(_position(packet), seconds, zlib.crc32(data), traits)
         unread_before.append(unread)
         unread = 0
-    packets = np.empty(len(unread_before), PACKET)
-    for name, column in columns.items():
-        packets[name] = column
+    packets = np.frombuffer(rows, PACKET)
     if kind == "dhav" and len(packets):
         packets["stamp"] = dahua.exact_stamps(path, packets["position"], packets["stamp"])
     is_untimed = kind in containers.RAW_STREAMS or (
-        kind == "avi" and not listed.keys() >= set(columns["position"][-1:])
+        kind == "avi" and any(listed.stamp_at(last) is None for last in packets["position"][-1:])
     )
     return Scan(
         packets,
@@ -95,11 +88,20 @@ def scan_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
     )
 
 
-def _avi_stamps(container: InputContainer, stream: VideoStream) -> dict[int | None, int]:
-    """Timestamps by position, from the index. FFmpeg only counts frames, so it drifts at a hole."""
-    if containers.format_of(container) != "avi":
-        return {}
-    return {entry.pos + AVI_CHUNK_HEADER: entry.timestamp for entry in stream.index_entries}
+class _AviIndex:
+    """Timestamps by position. FFmpeg only counts an AVI's frames, so it drifts at a hole."""
+
+    def __init__(self, container: InputContainer, stream: VideoStream) -> None:
+        entries = stream.index_entries if containers.format_of(container) == "avi" else ()
+        pairs = ((entry.pos + AVI_CHUNK_HEADER, entry.timestamp) for entry in entries)
+        table = np.fromiter(pairs, (np.int64, 2))
+        self._positions, self._stamps = table[table[:, 0].argsort(kind="stable")].T.copy()
+
+    def stamp_at(self, position: int | None, otherwise: int | None = None) -> int | None:
+        if position is None or not len(self._positions):
+            return otherwise
+        row = self._positions.searchsorted(position, "right") - 1
+        return int(self._stamps[row]) if self._positions[row] == position else otherwise
 
 
 def having(packets: np.ndarray, trait: Trait) -> np.ndarray:

@@ -20,10 +20,10 @@ from indexing.media import containers
 from indexing.media.bitstream import Trait
 from indexing.media.display import Display
 from indexing.media.errors import UnreadableMedia
-from indexing.media.files import written_whole
 from indexing.media.limits import MAX_VIDEO_PIXELS, check_size
 from indexing.media.ordering import find_order
 from indexing.media.packets import Scan, having, scan_packets
+from indexing.media.tables import load_table, save_table
 from indexing.media.timeline import UNCERTAIN_TIMES, Timeline, read_timeline, uncertain_times
 
 FORMAT_VERSION = 1
@@ -80,7 +80,7 @@ class Survey:
     def frame_of_packet(self) -> np.ndarray:
         """Each packet's frame number, or -1 if it is not shown."""
         frames = np.full(len(self.packets), -1, np.int32)
-        frames[self.packet_of_frame] = np.arange(self.frame_count)
+        frames[self.packet_of_frame] = np.arange(self.frame_count, dtype=np.int32)
         return frames
 
     @cached_property
@@ -88,7 +88,7 @@ class Survey:
         """A mask of the frames that go on in the packet after their own."""
         carries_on = (self.frame_of_packet < 0) & ~having(self.packets, Trait.HIDDEN)
         carries_on[-1] &= not having(self.packets, Trait.TROUBLED)[-1]  # the stump of a cut file
-        return np.append(carries_on, False)[self.packet_of_frame + 1]
+        return np.append(carries_on[1:], False)[self.packet_of_frame]
 
     @cached_property
     def key_frames(self) -> np.ndarray:
@@ -126,17 +126,16 @@ class Survey:
         facts["display"] = dataclasses.asdict(self.display)
         facts["recorded"] = self.recorded and self.recorded.isoformat()
         arrays = {name: getattr(self, name) for name in _ARRAYS}
-        with written_whole(path) as partial, partial.open("wb") as file:
-            np.savez_compressed(file, version=FORMAT_VERSION, facts=json.dumps(facts), **arrays)
+        heading = {"version": np.array(FORMAT_VERSION), "facts": np.array(json.dumps(facts))}
+        save_table(path, heading | arrays)
 
     @classmethod
     def load(cls, path: Path) -> "Survey":
         try:
-            with path.open("rb") as file, np.load(file) as stored:
-                if stored["version"] != FORMAT_VERSION:
-                    raise ValueError("another version")
-                facts = json.loads(stored["facts"].item())
-                facts |= {name: stored[name] for name in _ARRAYS}
+            stored = load_table(path)
+            if stored["version"] != FORMAT_VERSION:
+                raise ValueError("another version")
+            facts = json.loads(stored["facts"].item()) | {name: stored[name] for name in _ARRAYS}
         except Exception as error:  # zip, zlib and NumPy each have several of their own
             raise UnreadableMedia(
                 "The video's frame table is missing, damaged or out of date. Index it again."

@@ -5,6 +5,7 @@ import numpy as np
 _STRAY_SECONDS = 1.0
 YEAR_SECONDS = 366 * 24 * 3600
 _RESOLUTION = 1e-7
+_FRAMES_AT_ONCE = 1 << 14
 
 
 def usual_interval(stamps: np.ndarray) -> float | None:
@@ -45,10 +46,13 @@ def frame_times(
 
 def sampled_frames(times: np.ndarray, per_second: float | None) -> np.ndarray:
     """A mask of the first frame at or after each tick. With no rate, of every frame."""
-    if not per_second:
-        return np.ones(len(times), bool)
-    ticks_passed = np.floor(times * per_second + 1e-6)
-    return np.diff(ticks_passed, prepend=-1) > 0
+    sampled = np.ones(len(times), bool)
+    if per_second:
+        for start in range(1, len(times), _FRAMES_AT_ONCE):
+            stop = start + _FRAMES_AT_ONCE
+            ticks_passed = np.floor(times[start - 1 : stop] * per_second + 1e-6)
+            sampled[start:stop] = np.diff(ticks_passed) > 0
+    return sampled
 
 
 def _trusted(stamps: np.ndarray) -> np.ndarray:

@@ -88,7 +88,8 @@ class _Cursor:
         self._survey = survey
         kept = min(_KEPT_FRAMES, max(1, _KEPT_PIXELS // (survey.width * survey.height)))
         first = max(frame - kept + 1, key_frame_for(survey, frame)) if with_earlier else frame
-        wanted = np.arange(survey.frame_count) >= first
+        wanted = np.zeros(survey.frame_count, bool)
+        wanted[first:] = True
         self._run = decode_frames(path, survey, range(first, survey.frame_count), wanted)
         self._recent = deque([next(self._run)], maxlen=kept)
 

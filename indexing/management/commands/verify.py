@@ -24,14 +24,15 @@ class Command(BaseCommand):
     def handle(self, *args: Any, rebuild: bool, **options: Any) -> None:
         videos = list(Video.objects.select_related("case").order_by("pk"))
         count = 0
-        for video in tqdm(videos, "Checking", unit="source", disable=None, leave=False):
-            source, faults = f"{video.case}: {video}", faults_of(video)
-            if rebuild and faults and all(fault.profile for fault in faults):
+        found = faults_of(tqdm(videos, "Checking", unit="source", disable=None, leave=False))
+        for video, faults in found.items():
+            source = f"{video.case}: {video}"
+            if rebuild and all(fault.profile for fault in faults):
                 for profile in sorted({str(fault.profile) for fault in faults}):
                     start_indexing(video, profile)
                 self._index(video)
                 video.refresh_from_db()
-                if not (faults := faults_of(video)):
+                if not (faults := faults_of([video])[video]):
                     self.stdout.write(f"{source}: its index was rebuilt")
             for fault in faults:
                 self.stdout.write(f"{source}: {fault.what} is {fault.state}: {fault.path}")
