@@ -1,6 +1,6 @@
 """Runs queries over the library. `find` and the search workers both come here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from indexing.engine.profiles import PROFILES
 from search.coverage import describe, plan_search
 from search.engine.boxes import Box
-from search.engine.query import Example, prepare_query
+from search.engine.query import AnyQuery, prepare_query
 from search.engine.searching import Progress, Target, effort_for, search
 from search.engine.sightings import Sighting
 from search.filters import Scope
@@ -33,26 +33,22 @@ class Finder:
         self.index_bytes = sum(sum(source.segments.values()) for source in self.sources)
         self.effort = effort or effort_for(self.index_bytes)
 
-    def search(
-        self,
-        pixels: np.ndarray,
-        box: Box | None,
-        *,
-        any_orientation: bool,
-        limit: int,
-        confirmed: Sequence[Example] = (),
-        rejected: Sequence[Example] = (),
+    def prepare(self, pixels: np.ndarray, box: Box | None, **options: Any) -> AnyQuery:
+        """The options are those of `prepare_query`."""
+        return prepare_query(pixels, box, self._profile, **options)
+
+    def rank(
+        self, query: AnyQuery, limit: int, only: Collection[int] | None = None
     ) -> Iterator[Progress]:
         """Rankings so far, the last being final. A sighting's key is its video's id."""
-        query = prepare_query(
-            pixels,
-            box,
-            self._profile,
-            any_orientation=any_orientation,
-            confirmed=confirmed,
-            rejected=rejected,
-        )
-        return search(query, self.targets, limit, effort=self.effort)
+        wanted = set(self.videos if only is None else only)
+        targets = [target for target in self.targets if target.key in wanted]
+        return search(query, targets, limit, effort=self.effort)
+
+    def search(
+        self, pixels: np.ndarray, box: Box | None, *, limit: int, **options: Any
+    ) -> Iterator[Progress]:
+        return self.rank(self.prepare(pixels, box, **options), limit)
 
     def describe_sources(self, final: Progress) -> list[dict[str, Any]]:
         return describe(self.sources, final.failed)
