@@ -2,11 +2,13 @@
 
 import os
 from datetime import timedelta
+from ipaddress import ip_network
 from pathlib import Path
 
 import environ
 
 from houghsite.data_folder import prepare_data_folder
+from houghsite.https import https_settings
 
 env = environ.Env()
 
@@ -25,6 +27,12 @@ ALLOWED_HOSTS = [
     "[::1]",
     *env.list("HOUGHSITE_ALLOWED_HOSTS", default=[]),
 ]
+PROXIES = []
+if PUBLIC_URL := env.str("HOUGHSITE_URL", ""):
+    globals().update(https_settings(PUBLIC_URL, ALLOWED_HOSTS))
+    proxies = env.list("HOUGHSITE_PROXIES", default=[]) or ["127.0.0.1", "::1"]
+    PROXIES = [ip_network(proxy.strip()) for proxy in proxies]
+
 TIME_ZONE = env.str("HOUGHSITE_TIME_ZONE", "UTC")
 USE_TZ = True
 USE_I18N = False
@@ -50,6 +58,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "houghsite.middleware.content_security_policy",
+    "houghsite.middleware.believe_only_proxies",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -96,6 +106,8 @@ if database["ENGINE"] == "django.db.backends.sqlite3":
         "transaction_mode": "IMMEDIATE",
         "init_command": "PRAGMA journal_mode=WAL",
     }
+elif database["ENGINE"] == "django.db.backends.postgresql":
+    database["ENGINE"] = "houghsite.postgresql"
 DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -103,7 +115,7 @@ AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "django.contrib.auth.backends.ModelBackend",
 ]
-# By the pair: a name alone would let anyone lock a colleague out, and a proxy is one address.
+# By the pair: a name alone would let anyone lock a colleague out, and offices share an address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=5)
@@ -127,10 +139,12 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 5000
 LEASE_SECONDS = env.float("HOUGHSITE_LEASE_SECONDS", 20)
 SILENCE_SECONDS = env.float("HOUGHSITE_SILENCE_SECONDS", 25)
 STALL_SECONDS = env.float("HOUGHSITE_STALL_SECONDS", 300)
+SPLIT_MEGABYTES = env.float("HOUGHSITE_SPLIT_MEGABYTES", 2000)  # see docs/hosts.md
 
 Q_CLUSTER = {
     "name": "indexing",
     "orm": "default",
+    "broker_class": "houghsite.broker.Broker",
     "workers": env.int("HOUGHSITE_INDEXING_WORKERS", min(os.cpu_count() or 1, 4)),
     # A job watches its own progress, so a long one is never cut off for its length.
     "timeout": 7 * 24 * 3600,

@@ -20,6 +20,13 @@ def browser(chromium_path):
         chromium.close()
 
 
+@pytest.fixture(autouse=True)
+def no_policy_violations():
+    Visitor.violations.clear()
+    yield
+    assert Visitor.violations == []
+
+
 @pytest.fixture(scope="session")
 def own_server(chromium_path, tmp_path_factory):
     """These tests empty the library, so they share a server with no others."""

@@ -10,6 +10,9 @@ from playwright.sync_api import expect
 from indexing.demo import Scene, TrueBox
 
 PATIENCE_MS = 120_000  # the first search of a run may wait for the kernels to compile
+REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
+    noteViolation(`${event.effectiveDirective} refused ${event.blockedURI} in ${event.documentURI}`)
+)"""
 
 
 @dataclass
@@ -42,6 +45,8 @@ def run_search(site, video, clip, **fields):
 class Visitor:
     """A browser whose own time zone is far from the server's."""
 
+    violations = []  # of the content security policy, by any visitor. A fixture checks them.
+
     def __init__(self, browser, url):
         context = browser.new_context(
             viewport={"width": 1366, "height": 768},
@@ -49,6 +54,8 @@ class Visitor:
             permissions=["clipboard-read", "clipboard-write"],
         )
         context.set_default_timeout(PATIENCE_MS)
+        context.expose_function("noteViolation", lambda text: self.violations.append(text))
+        context.add_init_script(REPORT_VIOLATIONS)
         self.url = url
         self.errors = []
         self.page = context.new_page()
