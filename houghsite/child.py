@@ -1,10 +1,9 @@
-"""The entry point of each process that `serve` starts: `python -m houghsite.child ROLE [FD]`.
+"""The entry point of each process that is supervised: `python -m houghsite.child ROLE [FD]`.
 
 Each leads a process group of its own. None computes anything before it forks its workers,
 because a parent that has used OpenCV's or numba's threads hangs its children.
 """
 
-import logging
 import os
 import resource
 import signal
@@ -16,14 +15,16 @@ from django.conf import settings
 from django.core.management import call_command
 
 from houghsite.cli import set_up
+from indexing import pulse
 
-NICENESS = {"indexing": 10, "tracking": 5}  # searches come first, and then who is waiting to watch
 
-
-def _end_with_supervisor() -> None:
+def _end_with_supervisor(role: str) -> None:
     # The supervisor holds the other end of our standard input, and never writes to it.
     os.read(sys.stdin.fileno(), 1)
-    os.killpg(0, signal.SIGKILL)
+    try:
+        pulse.forget(role, pulse.OWN_NAME)
+    finally:
+        os.killpg(0, signal.SIGKILL)
 
 
 def _serve_pages(listener: int) -> None:
@@ -60,37 +61,12 @@ def _load_views(_worker: object) -> None:
     import houghsite.urls  # noqa: F401
 
 
-def _warm_search_worker(**_signal: Any) -> None:
-    from indexing import pulse
-
-    with pulse.warming_up("search"):  # which takes minutes if the kernels must be compiled
-        from search.running import warm_up
-
-        try:
-            warm_up()
-        except OSError as error:  # it writes a file, and the disk may be full
-            logging.warning("The first search will be slow: %s", error)
-
-
-def _run_cluster(queue: str) -> None:
-    from django_q.signals import post_spawn, pre_execute
-
-    from indexing import pulse
-
-    pre_execute.connect(lambda **_signal: pulse.beat(queue), weak=False)
-    if queue == "search":
-        post_spawn.connect(_warm_search_worker)
-    else:
-        os.nice(NICENESS[queue])
-    call_command("qcluster")
-
-
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_supervisor, daemon=True).start()
     role = sys.argv[1]
+    threading.Thread(target=_end_with_supervisor, args=[role], daemon=True).start()
     if role == "web":
         _serve_pages(int(sys.argv[2]))
     else:
         os.environ["Q_CLUSTER_NAME"] = role
         set_up()
-        _run_cluster(role)
+        call_command("qcluster")

@@ -8,6 +8,7 @@ from typing import cast
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import OperationalError
 
 from indexing.space import DISK_FULL, is_for_lack_of_space
 
@@ -35,9 +36,11 @@ def main() -> None:
     try:
         _run_command()
     except Exception as error:
-        if not is_for_lack_of_space(error):
-            raise
-        sys.exit(f"houghsite: {DISK_FULL} Make room, and run this again.")
+        if is_for_lack_of_space(error):
+            sys.exit(f"houghsite: {DISK_FULL} Make room, and run this again.")
+        if isinstance(error, OperationalError):
+            sys.exit(f"houghsite: The database cannot be used: {error}")
+        raise
 
 
 def _run_command() -> None:

@@ -1,7 +1,8 @@
-"""The processes that `serve` keeps alive: the web server, and a django-q2 cluster per queue.
+"""The processes that `serve` and `work` keep alive: the web server, and django-q2 clusters.
 
 django-q2 can lose a message, and hangs if an idle worker is killed. So this stands outside the
-clusters, sends again what is waiting, and replaces a cluster that has stopped answering.
+clusters, sends again what is waiting, and replaces a cluster that has stopped answering. Any
+number of supervisors may share a database, and each judges only the clusters that it started.
 """
 
 import logging
@@ -11,18 +12,25 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import lru_cache
 
 from django.conf import settings
-from django.db import DatabaseError
+from django.db import Error, close_old_connections
 from django_q.brokers import get_broker
 
 from indexing import jobs, pulse
+from indexing.library import remove_replaced_forests
+from indexing.storage import remove_abandoned_files
+from indexing.uploads.store import remove_expired_uploads
 
 logger = logging.getLogger(__name__)
 
 STARTING_SECONDS = 15  # allowed for the first pulse, beyond the usual silence
 RESENT_AT_ONCE = 50
+TICK_SECONDS = 0.5
+SWEEP_SECONDS = 600
 
 
 class Child:
@@ -34,14 +42,19 @@ class Child:
         self.start()
 
     def start(self) -> None:
+        self.name = pulse.new_name()
         arguments = [self.role, *map(str, self.descriptors)]
         self.process = subprocess.Popen(
             # -P: the working folder may hold a stranger's `search` or `indexing`.
             [sys.executable, "-P", "-m", "houghsite.child", *arguments],
+            env=os.environ | {pulse.NAME_VARIABLE: self.name},
             stdin=subprocess.PIPE,
             pass_fds=self.descriptors,
             process_group=0,  # not a new session, between which Linux may ignore niceness
         )
+
+    def is_ready(self) -> bool:
+        return True
 
     def tend(self) -> None:
         if fault := self.fault():
@@ -64,24 +77,16 @@ class Cluster(Child):
     """The workers of one queue, whose name is the role. They do every kind of job that names it."""
 
     def start(self) -> None:
-        pulse.forget(self.role)
-        self.last_pulse = pulse.latest(self.role)
+        self.last_pulse = 0.0
         self.deadline = time.monotonic() + STARTING_SECONDS + settings.SILENCE_SECONDS
         super().start()
 
-    def tend(self) -> None:
-        super().tend()
-        # While messages wait, a lost one cannot be told from a slow one, and more would not help.
-        if get_broker(self.role).queue_size() == 0:
-            for model in jobs.job_models():
-                if model.queue == self.role:
-                    for job in model.objects.claimable().only("pk")[:RESENT_AT_ONCE]:
-                        job.enqueue()
-            pulse.ask_if_due(self.role)
+    def is_ready(self) -> bool:
+        return pulse.has_answered(self.role, self.name)
 
     def fault(self) -> str | None:
         # Timed on the monotonic clock, so that a sleeping laptop does not look like a stall.
-        if (latest := pulse.latest(self.role)) != self.last_pulse:
+        if (latest := pulse.latest(self.role, self.name)) != self.last_pulse:
             self.last_pulse = latest
             self.deadline = time.monotonic() + settings.SILENCE_SECONDS
         if time.monotonic() > self.deadline:
@@ -90,8 +95,61 @@ class Cluster(Child):
 
     def stop(self) -> None:
         super().stop()
-        pulse.forget(self.role)
+        pulse.forget(self.role, self.name)
         try:
-            jobs.release(jobs.holder_name(self.process.pid))
-        except DatabaseError as error:  # then their leases lapse instead
+            jobs.release(self.name)
+        except Error as error:  # then their leases lapse instead
             logger.warning("Could not free the %s jobs: %s", self.role, error)
+
+
+class Supervisor(ExitStack):
+    """Tends its children until a signal comes, and stops them on leaving."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._children: list[Child] = []
+        self._stopping = False
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                signal.signal(number, self._ask_to_stop)
+
+    def add(self, child: Child) -> None:
+        self._children.append(child)
+        self.callback(child.stop)
+
+    def run(self, on_ready: Callable[[], None]) -> None:
+        announced, sweep_due = False, 0.0
+        while not self._stopping:
+            chores = [*(child.tend for child in self._children), jobs.free_abandoned, _send_again]
+            if time.monotonic() > sweep_due:
+                chores += [remove_abandoned_files, remove_expired_uploads, remove_replaced_forests]
+                chores += [pulse.forget_stale]
+                sweep_due = time.monotonic() + SWEEP_SECONDS
+            for chore in chores:
+                try:
+                    chore()
+                except (Error, OSError) as error:
+                    _warn(str(error), minute=int(time.monotonic() // 60))
+                    close_old_connections()
+            if not announced and all(child.is_ready() for child in self._children):
+                on_ready()
+                announced = True
+            time.sleep(TICK_SECONDS)
+
+    def _ask_to_stop(self, *_signal: object) -> None:
+        self._stopping = True
+
+
+def _send_again() -> None:
+    """For every queue, as its clusters may have no supervisor of their own."""
+    # While messages wait, a lost one cannot be told from a slow one, and more would not help.
+    empty = [queue for queue in jobs.queues() if get_broker(queue).queue_size() == 0]
+    for model in jobs.job_models():
+        if model.queue in empty:
+            for job in model.objects.claimable().only("pk")[:RESENT_AT_ONCE]:
+                job.enqueue()
+
+
+@lru_cache(maxsize=16)  # so a lasting fault is logged once a minute, not at every tick
+def _warn(fault: str, minute: int) -> None:
+    logger.warning("The database or the disk failed: %s", fault)

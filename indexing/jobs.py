@@ -6,19 +6,18 @@ lease, which a heartbeat renews. Only the holder of the lease's token can record
 
 import logging
 import os
-import socket
 import threading
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import IO, Any, ClassVar, Generic, Self, TypeVar, cast
 
 from django.apps import apps
 from django.conf import settings
-from django.db import DatabaseError, connection, models, transaction
-from django.db.models import F, Q
-from django.db.models.functions import Greatest
+from django.db import Error, connection, models, transaction
+from django.db.models import Expression, F, Q
+from django.db.models.functions import Greatest, Now
 from django.utils import timezone
 from django_q.tasks import async_task
 
@@ -35,14 +34,6 @@ MAX_ATTEMPTS = 10  # a kill says little about the job, but may mean that it exha
 AnyJob = TypeVar("AnyJob", bound="Job")
 
 
-def holder_name(pid: int) -> str:
-    return f"{socket.gethostname()}:{pid}"
-
-
-# Set before a cluster forks, so that all its workers go by the name that the supervisor knows.
-HOLDER = holder_name(os.getpid())
-
-
 class JobFailed(Exception):
     """Trying again would not help. The message is for the user."""
 
@@ -57,11 +48,11 @@ class JobQuerySet(models.QuerySet[AnyJob]):
 
     def claimable(self) -> Self:
         """A running job is free when its lease lapses, and a postponed one when its wait ends."""
-        is_due = Q(lease_expires=None) | Q(lease_expires__lte=timezone.now())
+        is_due = Q(lease_expires=None) | Q(lease_expires__lte=Now())
         return self.unfinished().filter(is_due).order_by("created")
 
     def postponed(self) -> Self:
-        return self.filter(status=Job.Status.QUEUED, lease_expires__gt=timezone.now())
+        return self.filter(status=Job.Status.QUEUED, lease_expires__gt=Now())
 
     def held_by(self, holder: str) -> Self:
         return self.filter(status=Job.Status.RUNNING, holder=holder)
@@ -76,8 +67,7 @@ class JobQuerySet(models.QuerySet[AnyJob]):
         self.expire(attempts=Greatest(F("attempts") - 1, 0), **fields)
 
     def wait_for_space(self) -> None:
-        soon = timezone.now() + timedelta(seconds=settings.LEASE_SECONDS / 2)
-        self.hand_back(error=WAITING_FOR_SPACE, lease_expires=soon)
+        self.hand_back(error=WAITING_FOR_SPACE, lease_expires=_lease_end(0.5))
 
     def cancel(self) -> int:
         """End the unfinished jobs. A worker that has one learns of it at its next heartbeat."""
@@ -191,13 +181,15 @@ class Lease(Generic[AnyJob]):
                     pulse.beat(self.job.queue)
                 try:
                     self._renew(progress=self._progress)
-                except DatabaseError as error:
+                except Error as error:
                     logger.warning("Could not renew a lease: %s", error)
+                    connection.close()  # the database may have been restarted
         connection.close()
 
 
-def _lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
+def _lease_end(leases: float = 1) -> Expression:
+    """By the database's clock, since those of hosts may differ."""
+    return Now() + timedelta(seconds=leases * settings.LEASE_SECONDS)
 
 
 def claim(
@@ -209,13 +201,16 @@ def claim(
     """
     token = uuid.uuid4()
     row = model.objects.filter(pk=pk)
-    row.claimable().update(
-        status=Job.Status.RUNNING,
-        token=token,
-        holder=HOLDER,
-        lease_expires=_lease_end(),
-        attempts=F("attempts") + 1,
-    )
+    if not row.claimable().exists():  # most doubled messages end here, without a write
+        return None
+    with transaction.atomic():  # so not in the middle of one that changes what the job will read
+        row.claimable().update(
+            status=Job.Status.RUNNING,
+            token=token,
+            holder=pulse.OWN_NAME,
+            lease_expires=_lease_end(),
+            attempts=F("attempts") + 1,
+        )
     job = row.filter(token=token).first()
     return Lease(cast(AnyJob, job), on_finish) if job else None
 
@@ -246,6 +241,7 @@ def _give_up_if_due(job: Job) -> None:
 
 def _record(lease: Lease[AnyJob], error: Exception) -> None:
     job = lease.job
+    connection.close_if_unusable_or_obsolete()
     if is_for_lack_of_space(error):
         logger.warning("The disk is full, so %s waits.", job)
         lease.wait_for_space()

@@ -14,7 +14,7 @@ from multiprocessing.process import BaseProcess
 from django.conf import settings
 from django.db import connections
 
-from indexing import jobs
+from indexing import jobs, pulse
 from indexing.building import run_job
 from indexing.models import IndexJob
 from indexing.space import DISK_FULL, WAITING_FOR_SPACE, is_for_lack_of_space
@@ -67,7 +67,7 @@ def index_apart(video_ids: Collection[int], on_progress: Callable[[], None] = la
             worker.kill()
             worker.join()
         if workers:
-            jobs.release(jobs.HOLDER)
+            jobs.release(pulse.OWN_NAME)
 
 
 class _Patience:

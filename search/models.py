@@ -141,6 +141,24 @@ class SearchJob(Job):
         return [{"frame": self.frame, "box": self.box}, *others] if self.own_frames else []
 
 
+class SearchPart(Job):
+    """Some videos of a search that is split among hosts. It lasts only while that is running."""
+
+    queue = "search"
+    task = "search.running.run_parts"
+
+    search = models.ForeignKey(SearchJob, models.CASCADE, related_name="parts")
+    search_token = models.UUIDField(null=True, help_text="Of the attempt that wants it.")
+    meant_for = models.CharField(max_length=300, help_text="A cluster. Any other may take it.")
+    videos = models.JSONField(help_text="Their ids.")
+    effort = models.FloatField(help_text="That of the whole search.")
+    plan = models.CharField(max_length=64, help_text="A hash of what is to be searched.")
+    found = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"part {self.pk} of search {self.search_id}"
+
+
 class CoveredSource(models.Model):
     """What a finished search did with one video. It outlives the video."""
 

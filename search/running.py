@@ -1,9 +1,10 @@
 """The work of a search job, which runs on the search queue."""
 
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,16 @@ from indexing.frames import load_survey
 from indexing.jobs import JobFailed, Lease
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Forest, Still, Video
+from search import splitting
 from search.accounts import keep_sources
 from search.boxes import parse_box
 from search.coverage import Source, State, summarise
 from search.engine import searching, sightings
 from search.engine.boxes import QueryError
+from search.engine.query import AnyQuery
 from search.filters import Scope
 from search.finding import Finder, hit_fields
-from search.models import SearchJob, Sighting
+from search.models import SearchJob, SearchPart, Sighting
 from search.pictures import query_pixels
 from search.refining import carry_verdicts, example_pictures
 
@@ -37,18 +40,52 @@ def run_job(pk: object) -> None:
         jobs.attempt(lease, _search)
 
 
+def run_parts(pk: int) -> None:
+    """Help with the search that this part belongs to, for as long as any of its parts is free."""
+    if not (part := SearchPart.objects.unfinished().filter(pk=pk).select_related("search").first()):
+        return
+    job = part.search
+    if part.search_token != job.token:  # the attempt that wanted it has gone
+        SearchPart.objects.filter(pk=pk).delete()
+        return
+
+    @cache
+    def query() -> AnyQuery:
+        finder = Finder(Scope([]), job.dates, job.profile)
+        return _prepare(job, finder, query_pixels(job), example_pictures(job))
+
+    while free := splitting.next_free_part(job):
+        if lease := jobs.claim(SearchPart, free):
+            jobs.attempt(lease, partial(_search_part, job, query))
+
+
+def _search_part(job: SearchJob, query: Callable[[], AnyQuery], lease: Lease[SearchPart]) -> None:
+    part = lease.job
+    scope = splitting.PartScope(**vars(_scope(job)), only=part.videos)
+    finder = Finder(scope, job.dates, job.profile, part.effort)
+    if splitting.fingerprint(finder, part.videos) != part.plan:
+        raise JobFailed("The footage has changed since the search began.")
+    for ranking in finder.rank(query(), job.limit):
+        lease.report(ranking.answered / ranking.total)
+    if ranking.failed:  # perhaps only on this host
+        raise JobFailed("An index could not be read.")
+    with lease.finishing(found=splitting.pack(ranking.sightings)):
+        pass
+
+
 def _search(lease: Lease[SearchJob]) -> None:
     job = lease.job
     pixels = query_pixels(job)
     examples = example_pictures(job)
     began = time.perf_counter()
     finder = Finder(_scope(job), job.dates, job.profile)
-    ranking = _rank(lease, finder, pixels, examples)
+    query = _prepare(job, finder, pixels, examples)
+    ranking = _rank(lease, finder, query)
     # A forest that was replaced meanwhile has lost its files, but its successor is whole.
     missed = {source.forest.pk for source in _missed(finder, ranking) if source.forest}
     if missed and Forest.objects.filter(pk__in=missed).count() < len(missed):
         finder = Finder(_scope(job), job.dates, job.profile)
-        ranking = _rank(lease, finder, pixels, examples)
+        ranking = _rank(lease, finder, query)
     elapsed = time.perf_counter() - began
 
     accounts = finder.describe_sources(ranking)
@@ -57,6 +94,7 @@ def _search(lease: Lease[SearchJob]) -> None:
         _store(job, ranking.sightings)
         keep_sources(job, finder.sources, accounts, found)
         carry_verdicts(job)
+        job.parts.all().delete()  # those of an attempt that was killed
 
 
 def _scope(job: SearchJob) -> Scope:
@@ -78,27 +116,27 @@ def _missed(finder: Finder, ranking: searching.Progress) -> list[Source]:
     ]
 
 
-def _rank(
-    lease: Lease[SearchJob], finder: Finder, pixels: np.ndarray, examples: dict[str, Any]
-) -> searching.Progress:
-    """The final ranking. Earlier ones are stored as they come."""
-    job = lease.job
+def _prepare(
+    job: SearchJob, finder: Finder, pixels: np.ndarray, examples: dict[str, Any]
+) -> AnyQuery:
     try:
-        rankings = finder.search(
-            pixels,
-            parse_box(job.box),
-            any_orientation=job.any_orientation,
-            limit=job.limit,
-            **examples,
-        )
+        box = parse_box(job.box)
+        return finder.prepare(pixels, box, any_orientation=job.any_orientation, **examples)
     except QueryError as error:
         raise JobFailed(str(error)) from error
-    for ranking in rankings:
-        if ranking.answered < ranking.total:
-            progress = ranking.answered / ranking.total
+
+
+def _rank(lease: Lease[SearchJob], finder: Finder, query: AnyQuery) -> searching.Progress:
+    """The final ranking. Earlier ones are stored as they come."""
+    stored = 0
+    with closing(splitting.rankings(lease, finder, query)) as rankings:
+        for ranking in rankings:
+            progress = ranking.answered / max(ranking.total, 1)
             lease.report(progress)
-            with lease.writing(progress=progress):
-                _store(job, ranking.sightings)
+            if stored < ranking.answered < ranking.total:
+                stored = ranking.answered
+                with lease.writing(progress=progress):
+                    _store(lease.job, ranking.sightings)
     return ranking
 
 

@@ -14,6 +14,7 @@ def cancel_search(user: User | AnonymousUser, search: SearchJob) -> bool:
     row = SearchJob.objects.filter(pk=search.pk)
     if cancelled := row.cancel():
         row.update(error="The search was cancelled.")
+        search.parts.all().delete()
         record_search(user, "cancelled", search)
     return bool(cancelled)
 

@@ -14,6 +14,7 @@ from indexing.models import Video
 from indexing.working import index_here
 from search.models import SearchJob, Track
 from tests import footage
+from tests.postgres import Postgres, find_programs
 from tests.processes import Server
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -49,6 +50,15 @@ def chromium_path():
         give_up = pytest.fail if os.environ.get("HOUGHSITE_REQUIRE_BROWSER") else pytest.skip
         give_up("Chromium is not on the PATH. Install it to run the browser tests.")
     return path
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not find_programs():
+        give_up = pytest.fail if os.environ.get("HOUGHSITE_REQUIRE_POSTGRES") else pytest.skip
+        give_up("PostgreSQL is not installed. Install it to run the tests of several hosts.")
+    with Postgres() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

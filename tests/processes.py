@@ -11,6 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from urllib.parse import urljoin
 
+import psycopg
 import requests
 
 from tests import footage
@@ -54,8 +55,9 @@ class Site:
 class Server(Site):
     """A real `serve`, with its web server and its django-q2 clusters."""
 
-    def __init__(self, data_dir, *arguments, **environment):
+    def __init__(self, data_dir, *arguments, healthy=True, **environment):
         super().__init__(data_dir, **environment)
+        self._must_be_healthy = healthy
         self._clients = {}
         self._log = self.data_dir.with_name(f"{self.data_dir.name}.log")
         with self._log.open("w") as log:
@@ -79,10 +81,9 @@ class Server(Site):
             return found[1]
         return None
 
-    @staticmethod
-    def _answers(url):
+    def _answers(self, url):
         try:
-            return requests.get(f"{url}/healthz").ok
+            return requests.get(f"{url}/healthz").ok or not self._must_be_healthy
         except requests.ConnectionError:
             return False
 
@@ -104,6 +105,24 @@ class Server(Site):
             client.close()
         self.process.send_signal(by)
         return self.process.wait(PATIENCE)
+
+
+class Workers(Site):
+    """A real `work`, as on a further host."""
+
+    def __init__(self, data_dir, *queues, **environment):
+        super().__init__(data_dir, **environment)
+        self.process = self.start("work", *queues, stdout=subprocess.PIPE)
+        self._said = ""
+
+    def wait_until_ready(self):
+        self._said = self._said or self.process.stdout.readline()
+        assert "ready" in self._said
+
+    def stop(self, by=signal.SIGTERM):
+        self.process.send_signal(by)
+        self.process.wait(PATIENCE)
+        self.process.stdout.close()
 
 
 class Api(requests.Session):
@@ -148,6 +167,9 @@ def members(*wanted):
 
 
 def sql(site, statement):
+    if url := site.environment.get("DATABASE_URL"):
+        with psycopg.connect(url) as db:
+            return db.execute(statement).fetchall()
     with closing(sqlite3.connect(site.data_dir / "houghsite.sqlite3", timeout=20)) as db, db:
         return db.execute(statement).fetchall()
 

@@ -5,13 +5,15 @@ import tempfile
 
 _folder = tempfile.TemporaryDirectory(prefix="houghsite-tests-")
 for name in [name for name in os.environ if name.startswith("HOUGHSITE_")]:
-    if name != "HOUGHSITE_REQUIRE_BROWSER":
+    if not name.startswith("HOUGHSITE_REQUIRE_"):
         del os.environ[name]
-os.environ.update(HOUGHSITE_DATA_DIR=_folder.name, DATABASE_URL="")
+os.environ.update(HOUGHSITE_DATA_DIR=_folder.name, DATABASE_URL=os.getenv("TEST_DATABASE_URL", ""))
 
 from houghsite.settings import *  # noqa: E402, F403
 from houghsite.settings import DATA_DIR, DATABASES  # noqa: E402
 
-# A file, since indexing threads each open a connection of their own.
-DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+if not os.environ["DATABASE_URL"]:
+    # A file, since indexing threads each open a connection of their own.
+    DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+os.environ["DATABASE_URL"] = ""  # the processes that tests start have databases of their own
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

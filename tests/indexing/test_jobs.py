@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from django.contrib.auth.models import User
 from django.db import OperationalError, connection
-from django.utils import timezone
+from django.db.models.functions import Now
 
-from indexing import building, jobs, library, storage
+from indexing import building, jobs, library, pulse, storage
 from indexing.models import IndexJob, Segment
 from indexing.uploads import store
 
@@ -34,7 +34,7 @@ def test_a_doubled_message_does_the_work_once(job):
 def test_only_a_lapsed_lease_is_taken_over_and_its_old_holder_can_record_nothing(job):
     first = jobs.claim(IndexJob, job.pk)
     assert jobs.claim(IndexJob, job.pk) is None
-    IndexJob.objects.update(lease_expires=timezone.now())
+    IndexJob.objects.update(lease_expires=Now())
     second = jobs.claim(IndexJob, job.pk)
     assert second.job.attempts == 2
     with pytest.raises(jobs.LeaseLost):
@@ -65,7 +65,7 @@ def test_a_full_disk_costs_no_attempt_however_long_it_lasts(job):
     for _ in range(jobs.MAX_ATTEMPTS + 1):
         jobs.attempt(jobs.claim(IndexJob, job.pk), fill_the_disk)
         assert jobs.claim(IndexJob, job.pk) is None  # it pauses between tries
-        IndexJob.objects.update(lease_expires=timezone.now())
+        IndexJob.objects.update(lease_expires=Now())
     job.refresh_from_db()
     assert (job.status, job.attempts) == ("queued", 0)
     assert "disk is full" in job.error
@@ -78,7 +78,7 @@ def test_a_full_disk_costs_no_attempt_however_long_it_lasts(job):
 def test_a_job_outlasts_many_kills_but_not_endless_ones(job, kills, status):
     for _ in range(kills):
         assert jobs.claim(IndexJob, job.pk)
-        IndexJob.objects.update(lease_expires=timezone.now())
+        IndexJob.objects.update(lease_expires=Now())
     building.run_job(job.pk)
     job.refresh_from_db()
     assert job.status == status
@@ -130,7 +130,7 @@ def test_an_upload_that_the_database_cannot_take_need_not_be_sent_again(data_dir
 
 def test_stopping_on_purpose_costs_no_attempt(job):
     jobs.claim(IndexJob, job.pk)
-    jobs.release(jobs.HOLDER)
+    jobs.release(pulse.OWN_NAME)
     assert jobs.claim(IndexJob, job.pk).job.attempts == 1
 
 

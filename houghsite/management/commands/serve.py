@@ -1,32 +1,19 @@
 """`serve`: the web server and the workers, under one supervisor."""
 
-import logging
 import os
 import secrets
-import signal
 import socket
 import struct
-import time
-from contextlib import ExitStack
-from functools import lru_cache
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import DatabaseError, close_old_connections
 
-from houghsite.health import silent_queues
-from houghsite.supervisor import Child, Cluster
+from houghsite.supervisor import Child, Cluster, Supervisor
 from indexing import jobs
 from indexing.first_run import load_demo_once
-from indexing.library import remove_replaced_forests
-from indexing.storage import remove_abandoned_files
-from indexing.uploads.store import remove_expired_uploads
+from indexing.storage import locked
 
-logger = logging.getLogger(__name__)
-
-TICK_SECONDS = 0.5
-SWEEP_SECONDS = 600
 SILENT_SECONDS = 120
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
@@ -39,50 +26,23 @@ class Command(BaseCommand):
         parser.add_argument("--demo", action="store_true", help="load the demo footage, once")
         parser.add_argument("--host", default="127.0.0.1", help="address to listen on")
         parser.add_argument("--port", type=int, default=8000, help="port to listen on (0: any)")
+        parser.add_argument("--no-workers", action="store_true", help="leave all jobs to `work`")
 
-    def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
-        self.stopping = False
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-                signal.signal(number, self._ask_to_stop)
-        with ExitStack() as stack:
-            listener = stack.enter_context(_bind(host, port))
-            name = _allow_host(host)
-            children: list[Child] = []
-
-            def supervise(child: Child) -> None:
-                children.append(child)
-                stack.callback(child.stop)
-
-            for queue in jobs.queues():
-                supervise(Cluster(queue))
-            self._make_first_administrator()
-            if demo:
-                load_demo_once()
-            supervise(Child("web", listener))
-            self._tend(children, f"http://{name}:{listener.getsockname()[1]}/")
+    def handle(
+        self, *args: Any, host: str, port: int, demo: bool, no_workers: bool, **options: Any
+    ) -> None:
+        with Supervisor() as supervisor:
+            listener = supervisor.enter_context(_bind(host, port))
+            address = f"http://{_allow_host(host)}:{listener.getsockname()[1]}/"
+            for queue in [] if no_workers else jobs.queues():
+                supervisor.add(Cluster(queue))
+            with locked("first-run"):  # another host may be starting too
+                self._make_first_administrator()
+                if demo:
+                    load_demo_once()
+            supervisor.add(Child("web", listener))
+            supervisor.run(lambda: self._say(f"houghsite is ready at {address}  (Ctrl-C stops it)"))
         self._say("Stopped.")
-
-    def _ask_to_stop(self, *_signal: object) -> None:
-        self.stopping = True
-
-    def _tend(self, children: list[Child], address: str) -> None:
-        announced, sweep_due = False, 0.0
-        while not self.stopping:
-            chores = [*(child.tend for child in children), jobs.free_abandoned]
-            if time.monotonic() > sweep_due:
-                chores += [remove_abandoned_files, remove_expired_uploads, remove_replaced_forests]
-                sweep_due = time.monotonic() + SWEEP_SECONDS
-            for chore in chores:
-                try:
-                    chore()
-                except (DatabaseError, OSError) as error:
-                    _warn(str(error), minute=int(time.monotonic() // 60))
-                    close_old_connections()
-            if not announced and not silent_queues():
-                self._say(f"houghsite is ready at {address}  (Ctrl-C stops it)")
-                announced = True
-            time.sleep(TICK_SECONDS)
 
     def _make_first_administrator(self) -> None:
         if User.objects.exists():
@@ -100,11 +60,6 @@ class Command(BaseCommand):
         self.stdout.flush()
 
 
-@lru_cache(maxsize=16)  # so a lasting fault is logged once a minute, not at every tick
-def _warn(fault: str, minute: int) -> None:
-    logger.warning("The database or the disk failed: %s", fault)
-
-
 def _bind(host: str, port: int) -> socket.socket:
     """Take the port before anything starts, so that a port in use is one clear error."""
     listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -113,6 +68,7 @@ def _bind(host: str, port: int) -> socket.socket:
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack("ll", SILENT_SECONDS, 0))
     try:
         listener.bind((host, port))
+        listener.listen()  # so that an early request waits for the web server
     except (OSError, OverflowError) as error:
         listener.close()
         raise CommandError(

@@ -1,24 +1,31 @@
 """On the PYTHONPATH of the product's processes, this makes the opening of chosen files go wrong.
 
 A file in the folder FAULTS, named like the victim, holds a fault and the end of the path of the
-module that must be on the stack. Each fault adds a line to the log beside it.
+module that must be on the stack. Each fault adds a line to the log beside it. PRETENDED_HOST
+gives the process another machine's name.
 """
 
 import ctypes
 import os
 import resource
+import socket
 import sys
 import time
 import traceback
 from pathlib import Path
 
 FOLDER = Path(os.environ["FAULTS"])
+if "PRETENDED_HOST" in os.environ:
+    socket.gethostname = lambda: os.environ["PRETENDED_HOST"]
 
 
 def _on_event(event, arguments):
-    if event != "open" or not any(part in str(arguments[0]) for part in ("/originals/", "/index/")):
+    if event not in ("open", "os.rename"):
         return
-    order = FOLDER / Path(arguments[0]).name
+    path = str(arguments[0 if event == "open" else 1])  # a rename publishes its target
+    if not any(part in path for part in ("/originals/", "/index/")):
+        return
+    order = FOLDER / Path(path).name
     try:
         fault, module = order.read_text().split()
     except (OSError, ValueError):

@@ -1,0 +1,31 @@
+"""`work`: the workers without the web server, for further hosts."""
+
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from houghsite.supervisor import Cluster, Supervisor
+from indexing import jobs
+
+
+class Command(BaseCommand):
+    help = "Run the workers of these queues, or of all, until Ctrl-C."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("queues", nargs="*", metavar="QUEUE", help=", ".join(jobs.queues()))
+
+    def handle(self, *args: Any, queues: list[str], **options: Any) -> None:
+        known = jobs.queues()
+        if unknown := set(queues) - set(known):
+            raise CommandError(f"There is no queue “{min(unknown)}”. There are {', '.join(known)}.")
+        wanted = list(dict.fromkeys(queues or known))
+        with Supervisor() as supervisor:
+            for queue in wanted:
+                supervisor.add(Cluster(queue))
+            supervisor.run(lambda: self._say(f"Workers are ready: {', '.join(wanted)}."))
+        self._say("Stopped.")
+
+    def _say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()
