@@ -20,12 +20,9 @@ if "PRETENDED_HOST" in os.environ:
 
 
 def _on_event(event, arguments):
-    if event not in ("open", "os.rename"):
+    if event != "open" or not any(part in str(arguments[0]) for part in ("/originals/", "/index/")):
         return
-    path = str(arguments[0 if event == "open" else 1])  # a rename publishes its target
-    if not any(part in path for part in ("/originals/", "/index/")):
-        return
-    order = FOLDER / Path(path).name
+    order = FOLDER / Path(arguments[0]).name
     try:
         fault, module = order.read_text().split()
     except (OSError, ValueError):
