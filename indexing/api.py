@@ -165,14 +165,17 @@ class VideoViewSet(
         return file_response(request, frames.thumbnail(self.get_object()))
 
     @extend_schema(
-        parameters=[serializers.ViewingSerializer], responses=serializers.TimelineSerializer
+        parameters=[serializers.StretchSerializer], responses=serializers.TimelineSerializer
     )
     @action(detail=True)
     def timeline(self, request: Request, pk: str) -> Response:
         """The time of every frame, and the pieces in which a browser can play the video."""
         video = self.get_object()
+        stretch = validated(serializers.StretchSerializer, request.query_params)
+        first, end = stretch["first"], stretch["first"] + stretch["count"]
         if video.is_stills:
-            stills = serializers.StillSerializer(video.stills.all(), many=True).data
+            listed = video.stills.filter(frame__gte=first, frame__lt=end).iterator()
+            stills = serializers.StillSerializer(listed, many=True).data
             return Response({"times": [0.0] * len(stills), "pieces": [], "stills": stills})
         require_original(video)
         encoded = _wants_encoding(request) or video.forests.exclude(lost=[]).exists()
@@ -191,7 +194,8 @@ class VideoViewSet(
             }
             for number, piece in enumerate(viewing_pieces(survey))
         ]
-        return Response({"times": survey.times.round(6).tolist(), "pieces": pieces, "stills": []})
+        times = survey.times[first:end].round(6).tolist()
+        return Response({"times": times, "pieces": pieces, "stills": []})
 
     @extend_schema(parameters=[serializers.ViewingSerializer], responses=binary("video/mp4"))
     @action(detail=True, url_path=r"pieces/(?P<number>\d+)")

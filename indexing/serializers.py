@@ -15,6 +15,7 @@ from indexing.access import cases_of, may_delete
 from indexing.cases import zone_of_arrivals
 from indexing.engine.profiles import PROFILES, SETTINGS
 from indexing.media.errors import UnreadableMedia
+from indexing.media.limits import MAX_FRAMES
 from indexing.media.pictures import read_picture
 from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Forest, Still, TimeSource, Video
 from indexing.stopping import VIDEO_STATUSES, CancelledField, StatusField
@@ -166,6 +167,15 @@ class PreviewSerializer(serializers.Serializer):
 class ViewingSerializer(serializers.Serializer):
     encoded = serializers.BooleanField(
         default=False, help_text="Newly encoded pieces, which play through damage."
+    )
+
+
+class StretchSerializer(ViewingSerializer):
+    first = serializers.IntegerField(
+        default=0, min_value=0, max_value=MAX_FRAMES, help_text="The first frame to list."
+    )
+    count = serializers.IntegerField(
+        default=MAX_FRAMES, min_value=0, max_value=MAX_FRAMES, help_text="The most frames to list."
     )
 
 

@@ -61,6 +61,8 @@ def test_stills_are_numbered_by_name(data_dir, admin_client, tmp_path, work):
     assert [(each["name"], each["recorded"][:10]) for each in stills] == [
         (f"{day}.jpg", f"2024-05-0{day}") for day in (1, 2, 3)
     ]
+    some = admin_client.get(f"{VIDEOS}{video['id']}/timeline/?first=1&count=1").json()
+    assert some["stills"] == stills[1:2]
     frame = admin_client.get(f"{VIDEOS}{video['id']}/frames/2/").content
     assert np.array_equal(read_picture(io.BytesIO(frame)), read_picture(paths[0]))
 
@@ -97,6 +99,8 @@ def test_frames_and_playback(hall, admin_client):
 
     timeline = admin_client.get(f"{url}timeline/").json()
     assert timeline["times"] == pytest.approx(np.arange(120) / footage.RATE)
+    some = admin_client.get(f"{url}timeline/?first=118&count=5").json()
+    assert some == {**timeline, "times": timeline["times"][118:]}
     part = admin_client.get(timeline["pieces"][0]["url"], headers={"Range": "bytes=4-7"})
     assert (part.status_code, part.getvalue()) == (206, b"ftyp")
 

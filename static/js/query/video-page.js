@@ -45,8 +45,15 @@ function indexingNote(video) {
 }
 
 /** @param {Video} video */
+async function timelineOf(video) {
+  if (video.kind === "video") return get(`${path}timeline/`);
+  // A folder may hold 50,000, so the player asks about those that it shows.
+  return { times: new Array(video.frame_count).fill(0), pieces: [], stills: [] };
+}
+
+/** @param {Video} video */
 async function open(video) {
-  const timeline = await get(`${path}timeline/`).catch((error) => {
+  const timeline = await timelineOf(video).catch((error) => {
     if (!(error instanceof ApiError && error.status === 409)) throw error;
     fault = error.message;
     workbench.viewport.tell(fault);

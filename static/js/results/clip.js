@@ -76,7 +76,7 @@ export class Clip {
     this.viewport.tell("Preparing the video…", { busy: true });
     let pieces = this.#piecesByVideo.get(hit.video);
     try {
-      pieces ??= (await get(`videos/${hit.video}/timeline/`)).pieces;
+      pieces ??= (await get(`videos/${hit.video}/timeline/?count=0`)).pieces;
     } catch (error) {
       this.viewport.tell(/** @type {Error} */ (error).message);
     }

@@ -77,7 +77,8 @@ export class Playback {
     this.video.removeAttribute("src");
     this.#untried = null;
     const encoded =
-      videoId && (await get(`videos/${videoId}/timeline/?encoded=true`).catch(() => null));
+      videoId &&
+      (await get(`videos/${videoId}/timeline/?encoded=true&count=0`).catch(() => null));
     if (failed !== this.#pieces) return;
     if (encoded) {
       this.#pieces = encoded.pieces;

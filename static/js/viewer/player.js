@@ -1,6 +1,6 @@
 /** Playing, scrubbing and stepping. At rest, the canvas shows the frame that the server decoded. */
 
-import { fetchPicture } from "../shared/api.js";
+import { fetchPicture, get } from "../shared/api.js";
 import { find, say } from "../shared/dom.js";
 import { clockTime, joined, position } from "../shared/format.js";
 import { timeOrigin } from "../shared/recording.js";
@@ -18,6 +18,7 @@ import { frameAt, Playback } from "./playback.js";
  */
 
 const PREVIEW_SIDE = 640;
+const STILLS_AT_ONCE = 100;
 const JUMP_SECONDS = 5;
 
 export class Player {
@@ -132,9 +133,9 @@ export class Player {
     const { screen, video } = this;
     const size = wish.preview ? `?size=${PREVIEW_SIDE}` : "";
     screen.viewport.tell("Loading the frame…", { busy: true });
-    const picture = await fetchPicture(`videos/${video.id}/frames/${wish.frame}/${size}`).catch(
-      (/** @type {Error} */ error) => error,
-    );
+    const picture = await this.#describeStill(wish.frame)
+      .then(() => fetchPicture(`videos/${video.id}/frames/${wish.frame}/${size}`))
+      .catch((/** @type {Error} */ error) => error);
     if (!this.#wanted) return;
     this.playback.video.hidden = true;
     if (picture instanceof Error) {
@@ -154,10 +155,21 @@ export class Player {
     screen.showsFrame?.(wish.frame);
   }
 
+  /** @param {number} frame Learn the name and time of this still, and of its neighbours. */
+  async #describeStill(frame) {
+    const known = this.timeline.stills;
+    if (this.video.kind !== "stills" || !known || known[frame]) return;
+    const stretch = `first=${frame - (frame % STILLS_AT_ONCE)}&count=${STILLS_AT_ONCE}`;
+    const { stills } = await get(`videos/${this.video.id}/timeline/?${stretch}`);
+    for (const still of stills) known[still.frame] = still;
+    this.showPlace();
+  }
+
   /** A still has its own time, unless its folder was given one. */
   get #timeGiver() {
-    const still = this.timeline.stills?.[this.frame];
-    return still && this.video.time_source !== "user" ? still : this.video;
+    const { kind, time_source } = this.video;
+    if (kind !== "stills" || time_source === "user") return this.video;
+    return this.timeline.stills?.[this.frame] ?? { recorded: null, time_source };
   }
 
   /** What the recorder's clock showed at this frame, in milliseconds, if that is known. */
@@ -167,11 +179,11 @@ export class Player {
   }
 
   showPlace() {
-    const { duration, correction, time_zone } = this.video;
+    const { kind, duration, correction, time_zone } = this.video;
     const time = this.timeline.times[this.frame];
     const still = this.timeline.stills?.[this.frame];
     const place = joined(
-      still ? still.name : `${position(time, 2)} / ${position(duration)}`,
+      kind === "stills" ? still?.name : `${position(time, 2)} / ${position(duration)}`,
       this.recorderTime !== null && clockTime(this.recorderTime, correction, time_zone),
       still && timeOrigin(this.#timeGiver),
     );
