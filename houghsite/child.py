@@ -39,6 +39,7 @@ def _serve_pages(listener: int) -> None:
                 "worker_class": "gthread",
                 "workers": 2,
                 "threads": 8,
+                "forwarded_allow_ips": "",  # the settings say which proxies to believe
                 "loglevel": "warning",
                 "control_socket_disable": True,
                 "post_worker_init": _load_views,

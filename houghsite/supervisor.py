@@ -6,6 +6,7 @@ number of supervisors may share a database, and each judges only the clusters th
 """
 
 import logging
+import math
 import os
 import signal
 import socket
@@ -31,6 +32,11 @@ STARTING_SECONDS = 15  # allowed for the first pulse, beyond the usual silence
 RESENT_AT_ONCE = 50
 TICK_SECONDS = 0.5
 SWEEP_SECONDS = 600
+SLOW_START_SECONDS = 8
+SLOW_START = (
+    "Preparing the search engine. The first start after installing or upgrading compiles it, "
+    "which takes a minute or two."
+)
 
 
 class Child:
@@ -119,6 +125,7 @@ class Supervisor(ExitStack):
 
     def run(self, on_ready: Callable[[], None]) -> None:
         announced, sweep_due = False, 0.0
+        explanation_due = time.monotonic() + SLOW_START_SECONDS
         while not self._stopping:
             chores = [*(child.tend for child in self._children), jobs.free_abandoned, _send_again]
             if time.monotonic() > sweep_due:
@@ -134,6 +141,9 @@ class Supervisor(ExitStack):
             if not announced and all(child.is_ready() for child in self._children):
                 on_ready()
                 announced = True
+            if not announced and time.monotonic() > explanation_due and pulse.is_starting():
+                print(SLOW_START, flush=True)
+                explanation_due = math.inf
             time.sleep(TICK_SECONDS)
 
     def _ask_to_stop(self, *_signal: object) -> None:

@@ -96,3 +96,8 @@ def live_clusters(queue: str) -> list[str]:
 
 def is_alive(queue: str) -> bool:
     return bool(live_clusters(queue))
+
+
+def is_starting() -> bool:
+    """Whether searches wait for a worker that is still compiling or loading the engine."""
+    return is_alive("search-warming") and not is_alive("search")

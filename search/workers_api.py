@@ -15,6 +15,7 @@ class WorkersSerializer(serializers.Serializer):
     indexing = serializers.BooleanField()
     search = serializers.BooleanField()
     tracking = serializers.BooleanField()
+    starting = serializers.BooleanField(help_text="The search engine is being compiled or loaded.")
     disk_full = serializers.BooleanField(help_text="Work waits until there is room.")
 
 
@@ -23,4 +24,4 @@ class WorkersView(APIView):
     def get(self, request: Request) -> Response:
         """Whether each queue has a live worker. Without one, its jobs wait and are not lost."""
         alive = {job.queue: pulse.is_alive(job.queue) for job in (IndexJob, SearchJob, Track)}
-        return Response(alive | {"disk_full": space.is_disk_full()})
+        return Response(alive | {"starting": pulse.is_starting(), "disk_full": space.is_disk_full()})

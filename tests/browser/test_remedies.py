@@ -71,7 +71,13 @@ def test_the_notice_of_no_worker_comes_and_goes(visit):
     expect(page.locator("#no-workers")).to_contain_text("No search worker is running")
     expect(page.locator("#no-workers")).to_be_visible()
 
+    starting = {"search": False, "starting": True}
+    page.route("**/workers/", lambda route: route.fulfill(json=starting))
+    page.clock.fast_forward(5000)
+    expect(page.get_by_text("The search engine is starting")).to_be_visible()
+    expect(page.locator("#no-workers")).to_be_hidden()
     page.unroute("**/workers/")
     page.clock.fast_forward(5000)
 
+    expect(page.locator("#starting")).to_be_hidden()
     expect(page.locator("#no-workers")).to_be_hidden()

@@ -92,6 +92,7 @@ def test_a_queue_with_no_worker_is_reported(data_dir, admin_client):
     pulse.beat("search")
 
     workers = admin_client.get("/api/v1/workers/").json()
+    assert not workers.pop("starting")
     assert workers == {"indexing": False, "search": True, "tracking": False, "disk_full": False}
     assert "No indexing worker" in admin_client.get("/admin/indexing/video/").text
     assert "No search worker" not in admin_client.get("/admin/search/searchjob/").text

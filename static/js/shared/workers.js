@@ -26,8 +26,10 @@ async function look() {
   // Each page reports a lost connection for itself.
   const alive = await get("workers/").catch(() => null);
   if (alive) {
-    say(find("#no-workers strong"), absence(alive));
-    find("#no-workers").hidden = !absence(alive);
+    const absent = absence(alive.starting ? { ...alive, search: true } : alive);
+    say(find("#no-workers strong"), absent);
+    find("#no-workers").hidden = !absent;
+    find("#starting").hidden = !alive.starting;
     find("#disk-full").hidden = !alive.disk_full;
   }
   setTimeout(look, POLL_MS);
