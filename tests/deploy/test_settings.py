@@ -65,3 +65,14 @@ def test_only_a_proxy_is_believed(rf, settings, proxies, peer, forwarded, client
     request = rf.get("/", REMOTE_ADDR=peer, headers=headers)
     believe_only_proxies(lambda _: HttpResponse())(request)
     assert (request.META["REMOTE_ADDR"], request.scheme) == (client, scheme)
+
+
+def test_the_web_server_believes_no_proxy_by_default(server):
+    headers = {
+        "Upload-Length": "9",
+        "Upload-Metadata": "filename YQ==",
+        "X-Forwarded-Proto": "https",
+    }
+    address = server.api().post("uploads/", headers=headers).headers["Location"]
+    assert address.startswith("http://")
+    server.api().delete(address).raise_for_status()
