@@ -24,4 +24,5 @@ class WorkersView(APIView):
     def get(self, request: Request) -> Response:
         """Whether each queue has a live worker. Without one, its jobs wait and are not lost."""
         alive = {job.queue: pulse.is_alive(job.queue) for job in (IndexJob, SearchJob, Track)}
-        return Response(alive | {"starting": pulse.is_starting(), "disk_full": space.is_disk_full()})
+        delays = {"starting": pulse.is_starting(), "disk_full": space.is_disk_full()}
+        return Response(alive | delays)
