@@ -161,11 +161,11 @@ def pack(sightings: Sequence[Sighting]) -> bytes:
     np.save(file, np.array(rows, _SIGHTING))
     for arrays in ([each.path for each in sightings], [each.support for each in sightings]):
         np.save(file, np.cumsum([len(each) for each in arrays], dtype="<i8"))
-        np.save(file, np.concatenate(arrays or [[]]))
+        np.save(file, np.concatenate(arrays or [np.empty(0)]))
     return file.getvalue()
 
 
-def unpack(packed: bytes) -> list[Sighting]:
+def unpack(packed: bytes | memoryview) -> list[Sighting]:
     file = io.BytesIO(packed)
     rows, path_ends, paths, support_ends, supports = (np.load(file) for _ in range(5))
     arrays = np.split(paths, path_ends), np.split(supports, support_ends)

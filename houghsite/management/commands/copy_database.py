@@ -6,7 +6,6 @@ Django's `dumpdata` would cut times to milliseconds, and `loaddata` would add to
 import os
 import subprocess
 import sys
-from itertools import islice
 from typing import Any
 
 import environ
@@ -16,9 +15,10 @@ from django.core.management.color import no_style
 from django.db import connections, transaction
 from django.db.models import Model
 
+from indexing.batches import ROWS_AT_ONCE, batches
+
 TARGET = "target"
 MADE_BY_MIGRATING = {"contenttypes.ContentType", "auth.Permission"}
-ROWS_AT_ONCE = 500
 
 
 class Command(BaseCommand):
@@ -54,7 +54,7 @@ def _copy(model: type[Model]) -> int:
     """As a fixture is loaded, since `bulk_create` would stamp some rows with the present time."""
     rows, count = model._base_manager.order_by().iterator(ROWS_AT_ONCE), 0
     fields = model._meta.concrete_fields
-    while batch := list(islice(rows, ROWS_AT_ONCE)):
+    for batch in batches(rows):
         model._base_manager._insert(batch, fields, using=TARGET, raw=True)  # type: ignore[attr-defined]
         count += len(batch)
     return count
