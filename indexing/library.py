@@ -101,7 +101,7 @@ def add_footage(
         fields = _describe(received)
         name = printable(name) or received[0].name
         # Here, so that the lock is not held while the disk catches up.
-        sync_files(file.path for file in received if not original_path(file.sha256).exists())
+        sync_files(file.path for file in received)
         # Deleting takes the same lock, so an original cannot go just as it gains a new owner.
         with locked("originals"):
             moved: list[Received] = []
@@ -125,7 +125,7 @@ def _keep(file: Received, moved: list[Received]) -> bool:
         return True
     if not target.exists():
         moved.append(file)
-    file.keep(target)
+    file.keep(target, is_synced=True)
     return False
 
 

@@ -79,8 +79,9 @@ class Received:
     def path(self) -> Path:
         return Path(self.location)
 
-    def keep(self, target: Path) -> None:
-        _sync(self.path)
+    def keep(self, target: Path, *, is_synced: bool = False) -> None:
+        if not is_synced:
+            _sync(self.path)
         self.path.chmod(0o400)
         self.path.replace(target)
 

@@ -38,13 +38,17 @@ def read_samples(
         closing(_samples_and_losses(path, survey, frames, per_second)) as source,
         ThreadPoolExecutor(1, "decode") as thread,
     ):
+        # The file is opened on this thread. A long video's table of contents is large, and malloc
+        # would go on holding room for one in the arena of each thread that had ever read it.
+        item = next(source, None)
         ahead = deque(thread.submit(next, source, None) for _ in range(_SAMPLES_AHEAD))
-        while (item := ahead.popleft().result()) is not None:
-            ahead.append(thread.submit(next, source, None))
+        while item is not None:
             if isinstance(item, range):
                 on_lost(item)
             else:
                 yield item
+            item = ahead.popleft().result()
+            ahead.append(thread.submit(next, source, None))
 
 
 def _samples_and_losses(
