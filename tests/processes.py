@@ -113,11 +113,11 @@ class Workers(Site):
     def __init__(self, data_dir, *queues, **environment):
         super().__init__(data_dir, **environment)
         self.process = self.start("work", *queues, stdout=subprocess.PIPE)
-        self._said = ""
+        self._is_ready = False
 
     def wait_until_ready(self):
-        self._said = self._said or self.process.stdout.readline()
-        assert "ready" in self._said
+        self._is_ready = self._is_ready or any("are ready" in line for line in self.process.stdout)
+        assert self._is_ready
 
     def stop(self, by=signal.SIGTERM):
         self.process.send_signal(by)
