@@ -13,6 +13,7 @@ PATCHES, SHAPE, HUE, VIVIDNESS, LIGHTNESS, COLOUR_LAYOUT, CONTRAST = range(7)
 SUMS = 7
 
 _WORST_PATCH = -2.0  # a hidden part counts only so much against the rest
+_CENTRAL = 0.75  # the weight of a match in the middle of the box
 _HUE_TOLERANCE = 6.0  # in steps of a tone, for greys; vivid colours vary more
 _LIGHT_TOLERANCE = 15.0
 _COLOUR_NOISE = 20.0  # variance
@@ -71,6 +72,24 @@ def add_sums(
     sums[LIGHTNESS] += share * (lightness - patches)
     sums[COLOUR_LAYOUT] += share * patches * crossed / np.sqrt(spread * own_spread + 1e-6)
     sums[CONTRAST] -= share * patches * abs(np.log((contrast + 1e-6) / (own_contrast + 1e-6))) / 2
+
+
+@lean_kernel
+def exactness(matches: np.ndarray, query: Query, hit: np.ndarray, tuning: Tuning) -> float:
+    """What a hit gains for matching as closely as only a rigid pattern does.
+
+    A face or a coat never does, and loses nothing. But among hours of other emblems, it is what
+    sets a small true one above the look-alikes.
+    """
+    odd = central = 0.0
+    weights = centrals = 1e-6
+    for match in matches:
+        odd, weights = odd + match.weight * match.odd, weights + match.weight
+        if match.weight > _CENTRAL:
+            central, centrals = central + match.evidence, centrals + 1
+    odd *= query.odd_gain * (1 if hit[POLARITY] >= 0 else -1) / weights
+    excess = tuning.exact_odd * odd + tuning.exact_centre * central / centrals - tuning.exact_from
+    return tuning.most_exact * np.tanh(np.log(1 + np.exp(2 * excess)) / 2 / tuning.most_exact)
 
 
 @lean_kernel

@@ -6,7 +6,7 @@ from indexing.engine.grid import PATCH
 from indexing.engine.kernels import kernel, lean_kernel
 from indexing.engine.run_table import read_run
 from indexing.engine.segment import Segment
-from search.engine.evidence import SUMS, add_sums, weigh
+from search.engine.evidence import SUMS, add_sums, exactness, weigh
 from search.engine.hits import EVIDENCE, FIRST, HIT_COLUMNS, LAST, SAMPLE, size_of
 from search.engine.matching import CELL, MATCH, MAX_CELLS, finest_level, gather, pair_off, refit
 from search.engine.tuning import Tuning
@@ -49,6 +49,7 @@ def judge(
             fits = 1
         add_sums(segment, query, matches[:count], 1 if level == finest else tuning.coarse, sums)
     hit[EVIDENCE] = weigh(sums, hit, query.breadth == 1, tuning)
+    hit[EVIDENCE] += exactness(matches[:count], query, hit, tuning)
     return count
 
 

@@ -19,6 +19,8 @@ _COINCIDING = 0.45  # the share of the smaller box that two hits on one thing ha
 _UNMOVED = 0.75  # the share of the larger
 # To lengthen a sighting, a hit needs a share of its evidence, larger if it lasts long, or enough.
 _CARRIES_ON, _CARRIES_FAR, _ENOUGH = 0.65, 0.9, 12.0
+# A run of weak hits may be of a passer-by, and lead on to the next appearance and so hide it.
+_MAX_WEAK = 3.1  # seconds
 
 
 @dataclass(frozen=True)
@@ -162,7 +164,8 @@ def _follow(
     near, far = (START, END) if way > 0 else (END, START)
     last, velocity = marks[leader], (0.0, 0.0)
     since, reached = way * last[near], way * last[far]
-    best, best_worth = -1, 0.0
+    best, best_worth, last_strong = -1, 0.0, reached
+    strong = min(_CARRIES_FAR * marks[leader, STRENGTH], _ENOUGH + 1)
     for position, index in enumerate(order):
         mark = marks[index]
         gap = way * mark[near] - reached
@@ -175,6 +178,7 @@ def _follow(
             worth = mark[STRENGTH] * (2 - strangeness)
             share = _CARRIES_ON if mark[END] - mark[START] < _MAX_GAP else _CARRIES_FAR
             carries_on = mark[STRENGTH] >= min(share * marks[leader, STRENGTH], _ENOUGH)
+            carries_on &= mark[STRENGTH] >= strong or way * mark[near] - last_strong < _MAX_WEAK
             if strangeness < 1 and carries_on and way * mark[far] > reached and worth > best_worth:
                 best, best_worth = index, worth
             elif strangeness < 0.6 and not leaps:
@@ -202,5 +206,6 @@ def _follow(
                     before == 0 and _coincide(chosen, rival)
                 )
             last, reached, leap_above = chosen, way * chosen[far], np.inf
+            last_strong = reached if chosen[STRENGTH] >= strong else last_strong
             owners[best], best, best_worth = owners[leader], -1, 0.0
     return reached

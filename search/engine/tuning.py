@@ -18,7 +18,7 @@ class Tuning(NamedTuple):
     sure: float = 9.0  # a patch with this much evidence votes even if others are nearer
     vote_colour: float = 2.5  # the most that a patch's colours add
     vote_reach: float = 0.2  # sizes; votes farther apart do not agree
-    voters_per_miss: float = 40.0  # peaks are scored until voters / this in a row come to nothing
+    voters_per_miss: float = 28.0  # peaks are scored until voters / this in a row come to nothing
 
     # Scoring a peak
     shift_cost: float = 0.08  # per squared pixel that a patch moves to find its match
@@ -40,6 +40,11 @@ class Tuning(NamedTuple):
     lightness: float = 0.6
     colour_layout: float = 1.7
     contrast: float = 1.2
+    # The gain of a very close match
+    exact_odd: float = 2.0
+    exact_centre: float = 0.25
+    exact_from: float = 6.75
+    most_exact: float = 3.0
 
     # Refined searches
     consensus: float = 0.5  # the weight of the examples' mean evidence, beside their best
@@ -50,7 +55,7 @@ class Tuning(NamedTuple):
     # Evidence of a hit
     possible: float = 7.5  # less is not reported
     promising: float = 10.2
-    likely: float = 12.6
+    likely: float = 12.9
 
 
 TUNING = Tuning()
