@@ -15,7 +15,7 @@ from indexing import jobs
 from indexing.dating import propose_time, save_still_times, save_time
 from indexing.engine.profiles import make_profile
 from indexing.engine.samples import Sample
-from indexing.engine.segment import save_segment
+from indexing.engine.segment import note_sound, save_segment
 from indexing.frames import load_survey
 from indexing.jobs import Lease
 from indexing.library import delete_forests, remove_folders
@@ -189,6 +189,7 @@ def _write_segments(forest: Forest, samples: Iterator[Sample]) -> list[Segment]:
         first_frame = int(segment.frames[0])
         path = forest.folder / f"{first_frame:09d}.segment"
         sha256 = save_segment(segment, path)
+        note_sound(path, forest.video.notes_folder)
         rows.append(
             Segment(
                 forest=forest,

@@ -198,6 +198,11 @@ class Video(DatedFile):
         return settings.DATA_DIR / "cache" / "videos" / self.storage_key.hex
 
     @property
+    def notes_folder(self) -> Path:
+        """Where it is noted which of its segments were found sound."""
+        return self.cache_folder / "sound"
+
+    @property
     def survey_path(self) -> Path:
         return self.index_folder / "frames.npz"
 

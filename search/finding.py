@@ -26,7 +26,13 @@ class Finder:
         self.sources = plan_search(scope, dates, profile)
         self.videos = {source.video.pk: source.video for source in self.sources}
         self.targets = [
-            Target(source.video.pk, list(source.segments), source.keep, source.segments)
+            Target(
+                source.video.pk,
+                list(source.segments),
+                source.keep,
+                source.segments,
+                source.video.notes_folder,
+            )
             for source in self.sources
             if source.segments
         ]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import mmap
+import os
 import resource
 import struct
 from contextlib import suppress
@@ -108,10 +109,11 @@ def save_segment(segment: AnySegment, path: Path) -> str:
     return digest.hexdigest()
 
 
-def open_segment(path: Path, size: int | None = None) -> AnySegment:
+def open_segment(path: Path, size: int | None = None, notes: Path | None = None) -> AnySegment:
     """The segment in the file, kept open for the next search unless the file changes.
 
-    `size` is what was written, by which another whole segment in its place is noticed.
+    `size` is what was written, by which another whole segment in its place is noticed. With a
+    folder for `notes`, a file that was once found sound is not checked again until it changes.
     """
     try:
         status = path.stat()
@@ -120,13 +122,33 @@ def open_segment(path: Path, size: int | None = None) -> AnySegment:
         identity = status.st_size, status.st_ino, status.st_ctime_ns
         known, segment = _open.get(path, (None, None))
         if segment is None or known != identity:
-            segment = _load(path, status.st_size)
+            note = notes and _note(path, status, notes)
+            is_noted = note is not None and note.exists()
+            segment = _load(path, status.st_size, is_noted)
+            if note and not is_noted:
+                _leave(note)
             # Searches sweep the files in order, so making room would only drop the next one needed.
             if path in _open or len(_open) < _room():
                 _open[path] = identity, segment
         return segment
     except OSError as error:
         raise DamagedSegment(f"its index file cannot be read ({error.strerror})") from error
+
+
+def note_sound(path: Path, notes: Path) -> None:
+    """Spare searches the check of a file that was just written."""
+    _leave(_note(path, path.stat(), notes))
+
+
+def _note(path: Path, status: os.stat_result, notes: Path) -> Path:
+    # Any write changes the ctime, which unlike the mtime cannot be set back.
+    return notes / f"{path.name}-{status.st_size}-{status.st_ino}-{status.st_ctime_ns}"
+
+
+def _leave(note: Path) -> None:
+    with suppress(OSError):  # without it, the file is only checked once more
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.touch()
 
 
 def close_deleted() -> None:
@@ -145,7 +167,7 @@ def _room() -> int:
     return min(resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 2, _MOST_OPEN)
 
 
-def _load(path: Path, size: int) -> AnySegment:
+def _load(path: Path, size: int, is_sound: bool) -> AnySegment:
     """Map the file into memory. Kernels do not check bounds, so every byte is checked first."""
     if size <= _PREAMBLE.size:
         raise DamagedSegment("its index file is cut short")
@@ -154,7 +176,8 @@ def _load(path: Path, size: int) -> AnySegment:
     magic, version, header_size, checksum = _PREAMBLE.unpack_from(content)
     if magic == _MAGIC and version != FORMAT_VERSION:
         raise DamagedSegment(f"its index has format {version}, and this is {FORMAT_VERSION}")
-    if magic != _MAGIC or xxhash.xxh3_64_intdigest(content[_PREAMBLE.size :]) != checksum:
+    rest = content[_PREAMBLE.size :]
+    if magic != _MAGIC or not (is_sound or xxhash.xxh3_64_intdigest(rest) == checksum):
         raise DamagedSegment("its index file is damaged")
     offset = _PREAMBLE.size + header_size
     try:

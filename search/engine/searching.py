@@ -21,10 +21,11 @@ from search.engine.sightings import CENTRE_X, STRENGTH, Sighting, join_marks, pa
 from search.engine.threads import as_they_come
 from search.engine.tuning import TUNING, Tuning
 
-_REPORT_EVERY = 0.25  # seconds
+_FIRST_REPORT, _REPORT_EVERY = 0.1, 0.35  # seconds
 _SCORE_SPREAD = 3.0  # evidence that takes a score from 0.5 to 0.73
 # A search of little footage can afford to look harder.
 _LEAST_EFFORT, _MOST_EFFORT = 0.7, 3.0
+_HASTE_BELOW = 1.0
 _SPARE_EFFORT = 95e6  # shared among the bytes of index that are searched
 
 
@@ -37,6 +38,7 @@ class Target:
     # From a segment's frames and times, which of its samples to search. None searches all.
     keep: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
     sizes: Mapping[Path, int] = field(default_factory=dict)  # of the files, as they were written
+    notes: Path | None = None  # of which files were found sound
 
 
 @dataclass(frozen=True)
@@ -95,10 +97,13 @@ def search(
     """
     tasks = [(target, path) for target in targets for path in target.segments]
     effort = effort or effort_for(sum(_size(*task) for task in tasks))
+    # Among many hours, faint hits could not reach the ranking, so less time goes on them.
+    haste = max(_HASTE_BELOW - effort, 0)
+    tuning = tuning._replace(promising=tuning.promising + haste * tuning.haste)
     answers = as_they_come(lambda task: _ask(*task, query, effort, tuning), tasks)
     best: list[_Finding] = []
     failed: dict[int, str] = {}
-    due = time.monotonic() + _REPORT_EVERY
+    due = time.monotonic() + _FIRST_REPORT
     for answered, target in enumerate(targets, 1):
         own = list(islice(answers, len(target.segments)))
         if reasons := [answer for answer in own if isinstance(answer, str)]:
@@ -130,7 +135,7 @@ def _ask(
     target: Target, path: Path, query: AnyQuery, effort: float, tuning: Tuning
 ) -> Answer | str:
     try:
-        segment = open_segment(path, target.sizes.get(path))
+        segment = open_segment(path, target.sizes.get(path), target.notes)
     except DamagedSegment as error:
         return str(error)
     wanted = target.keep(segment.frames, segment.times) if target.keep else None

@@ -55,6 +55,7 @@ class Tuning(NamedTuple):
     # Evidence of a hit
     possible: float = 7.5  # less is not reported
     promising: float = 10.2
+    haste: float = 7.0  # what that gains for each unit by which the effort is short of 1
     likely: float = 12.9
 
 

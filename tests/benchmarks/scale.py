@@ -28,6 +28,7 @@ def grow_to(hours):
     """Copy the videos in turn, rows and index files, until they last so long together."""
     from django.db import transaction
 
+    from indexing.engine.segment import note_sound
     from indexing.models import Video
 
     def copied(row, **fields):
@@ -50,6 +51,7 @@ def grow_to(hours):
                 shutil.copy(video.survey_path, videos[-1].survey_path)
                 for segment in video.forest.segments.all():
                     copied(segment, forest=forest)
+                    note_sound(forest.folder / segment.file_name, forest.video.notes_folder)
     os.sync()
     return len(videos), seconds / 3600
 
@@ -107,9 +109,7 @@ def measure(data, queries, hours):
         report("API, first after start: first hits, done, in the worker", [by_api(api, queries[0])])
         report("API", [by_api(api, each) for each in queries])
         report("API, 90% excluded by date", [by_api(api, each, to=tenth) for each in queries])
-        print(
-            f"  Private memory of the largest process: {private_megabytes(server.process.pid):.0f} MB"
-        )
+        print(f"  Most private memory in a process: {private_megabytes(server.process.pid):.0f} MB")
     finally:
         server.stop()
 

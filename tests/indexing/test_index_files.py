@@ -1,14 +1,18 @@
 """The readers of an index's files refuse whatever is not exactly what was written."""
 
 import itertools
+import os
+import time
+from pathlib import Path
 
 import numpy as np
 import pytest
+import xxhash
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from indexing.engine.profiles import DEFAULT, PAPER
-from indexing.engine.segment import DamagedSegment, open_segment
+from indexing.engine.segment import DamagedSegment, close_deleted, note_sound, open_segment
 from indexing.media.errors import UnreadableMedia
 from indexing.media.survey import Survey, survey_video
 from tests.planting import index, photograph
@@ -75,3 +79,34 @@ def test_a_harmed_frame_table_is_refused_or_reads_the_same(table, data):
     assert (read.display, read.duration) == (sound.display, sound.duration)
     assert np.array_equal(read.times, sound.times)
     assert read.packets.tobytes() == sound.packets.tobytes()
+
+
+def test_a_note_spares_the_check_only_until_the_file_is_written_to(segment, tmp_path, monkeypatch):
+    copy, checks = beside(segment, segment.read_bytes()), []
+    check = xxhash.xxh3_64_intdigest
+    monkeypatch.setattr(xxhash, "xxh3_64_intdigest", lambda data: checks.append(1) or check(data))
+    note_sound(copy, tmp_path)
+    assert open_segment(copy, notes=tmp_path).patch_count and not checks
+
+    before = copy.stat()
+    time.sleep(0.02)  # some file systems keep coarse times
+    with copy.open("r+b") as file:
+        file.seek(-1, 2)
+        file.write(b"\x01")
+    os.utime(copy, ns=(before.st_atime_ns, before.st_mtime_ns))
+    with pytest.raises(DamagedSegment):
+        open_segment(copy, notes=tmp_path)
+
+
+def test_another_whole_segment_in_its_place_is_refused(segment):
+    with pytest.raises(DamagedSegment):
+        open_segment(segment, size=segment.stat().st_size + 64)
+
+
+def test_a_deleted_segment_is_unmapped(segment):
+    copy, maps = beside(segment, segment.read_bytes()), Path("/proc/self/maps")
+    open_segment(copy)
+    copy.unlink()
+    assert str(copy) in maps.read_text()
+    close_deleted()
+    assert str(copy) not in maps.read_text()

@@ -35,6 +35,8 @@ class Command(BaseCommand):
                 if not (faults := faults_of([video])[video]):
                     self.stdout.write(f"{source}: its index was rebuilt")
             for fault in faults:
+                if fault.profile and fault.state == "damaged":
+                    fault.path.touch()  # a failing disk left no mark, so searches still trust it
                 self.stdout.write(f"{source}: {fault.what} is {fault.state}: {fault.path}")
             count += len(faults)
         if count:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from indexing.engine.profiles import DEFAULT
 from search.engine.boxes import QueryError
 from search.engine.query import prepare_query
-from search.engine.searching import Target, search
+from search.engine.searching import Target, merge, search
 from search.engine.sightings import join_marks
 from search.evaluation import overlap
 from tests.planting import badge, index, likely, photograph, plant, query_for, sightings
@@ -44,6 +44,14 @@ def test_a_weak_hit_on_the_way_is_part_of_the_sighting():
     aside = 0.5, 0.5, 190, 300, 50, 50, 9
     leaders, owners = join_marks(np.array([*marks, aside]), False, 0.0, 12.0, 10)
     assert leaders.tolist() == [0, 5] and owners[4] == 0
+
+
+def test_a_passer_by_does_not_join_two_appearances():
+    marks = [
+        (n, n, 100 + 40 * n, 50, 50, 50, 11.5 if 3 <= n < 9 else 17 - n / 99) for n in range(12)
+    ]
+    _, owners = join_marks(np.array(marks), False, 0.0, 12.9, 10)
+    assert owners[:3].tolist() == [0] * 3 and owners[9:].tolist() == [1] * 3
 
 
 def test_the_path_follows_the_pattern(tmp_path, query):
@@ -137,13 +145,32 @@ def test_exclusion_comes_before_ranking(tmp_path, query):
     assert found.frame == 40 and found.strength == "likely"
 
 
-def test_the_order_of_forests_does_not_matter(tmp_path, query):
-    targets = [index(tmp_path, crossing(3, side=24 + 8 * (key % 3)), key=key) for key in range(5)]
+@pytest.fixture(scope="module")
+def forests(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("forests")
+    return [index(folder, crossing(3, side=24 + 8 * (key % 3)), key=key) for key in range(5)]
+
+
+def test_the_order_of_forests_does_not_matter(forests, query):
     forwards, backwards = (
         [(each.key, each.box, each.score) for each in sightings(query, *order, limit=4)]
-        for order in (targets, targets[::-1])
+        for order in (forests, forests[::-1])
     )
     assert forwards == backwards and len(forwards) == 4
+
+
+@given(st.lists(st.booleans(), min_size=5, max_size=5), st.integers(1, 6))
+@settings(max_examples=10)
+def test_parts_that_are_merged_rank_as_the_whole(forests, query, sides, limit):
+    def ranking(targets):
+        *_, final = search(query, targets, limit, effort=0.8)
+        return final.sightings
+
+    def facts(found):
+        return [(each.key, each.box, each.score, each.path.tolist()) for each in found]
+
+    parts = [[t for t, side in zip(forests, sides, strict=True) if side == k] for k in (0, 1)]
+    assert facts(merge(map(ranking, parts), limit)) == facts(ranking(forests)) != []
 
 
 def test_a_forest_that_cannot_be_read_is_named_and_the_rest_are_searched(tmp_path, query):
