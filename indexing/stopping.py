@@ -45,7 +45,7 @@ class CancelledField(serializers.BooleanField):
 @transaction.atomic
 def retry_jobs(jobs: JobQuerySet) -> int:
     """Queue those that failed or were cancelled, with all their attempts before them."""
-    stopped = list(jobs.filter(status__in=STOPPED).select_for_update())
+    stopped = list(jobs.filter(status__in=STOPPED))
     for job in stopped:
         jobs.filter(pk=job.pk).expire(error="", attempts=0, finished=None)
         job.enqueue()
@@ -55,12 +55,9 @@ def retry_jobs(jobs: JobQuerySet) -> int:
 @transaction.atomic
 def cancel_indexing(user: User | AnonymousUser | None, video: Video) -> bool:
     """Stop work on every forest, and say whether there was any. Finished slices stay searchable."""
-    unfinished = video.forests.filter(finished=None)
-    for forest in unfinished:
-        forest.jobs.cancel()  # waits for a worker that is committing, which locks the job first
-    forests = list(unfinished.select_for_update())
+    forests = list(video.forests.filter(finished=None))
     for forest in forests:
-        forest.jobs.cancel()  # those that such a worker made
+        forest.jobs.cancel()
         forest.jobs.filter(status=Job.Status.CANCELLED).update(progress=0)
         forest.status, forest.error = Forest.Status.CANCELLED, "Indexing was cancelled."
         forest.finished = timezone.now()
@@ -73,7 +70,7 @@ def cancel_indexing(user: User | AnonymousUser | None, video: Video) -> bool:
 @transaction.atomic
 def retry_indexing(user: User | AnonymousUser | None, video: Video) -> bool:
     """Carry on with every forest that stopped, and say whether there was any."""
-    forests = list(video.forests.filter(status__in=STOPPED).select_for_update())
+    forests = list(video.forests.filter(status__in=STOPPED))
     for forest in forests:
         if _can_resume(forest) and retry_jobs(forest.jobs.all()):
             forest.status, forest.error, forest.finished = Forest.Status.QUEUED, "", None
