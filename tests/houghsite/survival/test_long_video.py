@@ -2,7 +2,8 @@ import av
 import pytest
 
 from tests import footage
-from tests.processes import add, search
+from tests.houghsite.survival.outcomes import SAMPLING
+from tests.processes import add, search, sql, wait_until
 
 SLICE_SECONDS, SLICES = 300, 3
 
@@ -27,23 +28,26 @@ def test_a_long_video_is_shared_among_workers_and_searched_meanwhile(
     start_server, faults, tmp_path, badge_video, badge_query
 ):
     path = write_long_video(tmp_path / "long.mp4", badge_video)
-    # Each worker stops as it is about to publish a later slice.
-    later = ["000000408.segment", "000000708.segment"]
-    for name in later:
-        faults.inject(name, "hang", "indexing/building.py")
-    api = start_server(HOUGHSITE_INDEXING_WORKERS="2", **faults.environment).api()
+    faults.inject(path, "hang", SAMPLING)
+    server = start_server(HOUGHSITE_INDEXING_WORKERS="2", **faults.environment)
+    api = server.api()
     url = add(api, path)
-    assert len({faults.wait_for(name) for name in later}) == 2
+    faults.wait_for(path, times=2)
+    assert len(set(faults.struck(path))) == 2
 
+    # The slice that neither has taken is put off.
+    put_off = "UPDATE indexing_indexjob SET lease_expires = {} WHERE status = 'queued'"
+    sql(server, put_off.format("'2999-01-01 00:00:00'"))
+    faults.lift(path)
+    wait_until(lambda: len(sql(server, "SELECT 1 FROM indexing_segment")) == 2, "two slices")
     result = search(api, badge_query)
     coverage = result["coverage"]
     assert footage.appearances(result["hits"][:2]) == [2, 8]
     assert (coverage["searched"], coverage["partial"]) == (0, 1)
-    assert coverage["seconds_searched"] == pytest.approx(SLICE_SECONDS, abs=1)
-    assert coverage["seconds_unavailable"] == pytest.approx(2 * SLICE_SECONDS, abs=1)
+    assert coverage["seconds_searched"] == pytest.approx(2 * SLICE_SECONDS, abs=1)
+    assert coverage["seconds_unavailable"] == pytest.approx(SLICE_SECONDS, abs=1)
 
-    for name in later:
-        faults.lift(name)
+    sql(server, put_off.format("NULL"))
     assert api.wait(url)["status"] == "ready"
     coverage = search(api, badge_query)["coverage"]
     assert (coverage["searched"], coverage["seconds_unavailable"]) == (1, 0)
