@@ -10,18 +10,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from functools import cache
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from django.db.models import Count, Max, Min, QuerySet
 
 from indexing.engine.segment import FORMAT_VERSION
 from indexing.models import Forest, Segment, Still, Video
 from search.filters import Scope
 from search.ranges import DateFilter, Span, contains, intersect, length, subtract
 
-StillRow = tuple[int, datetime | None, str]  # frame, time in the file, error
 NOTES_QUOTED = 5
 TRACKED = "The track's own stretch, from {:.1f} to {:.1f} s, was left out."
 
@@ -113,22 +114,36 @@ def summarise(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     }
 
 
-def stills_of(videos: Iterable[Video]) -> defaultdict[int, list[StillRow]]:
-    stills = defaultdict(list)
-    rows = Still.objects.filter(video__in=videos)
-    for pk, frame, time, error in rows.values_list("video", "frame", "recorded_in_file", "error"):
-        stills[pk].append((frame, time, error))
-    return stills
+class Stills(NamedTuple):
+    """What a folder's pictures come to, by the times in their files."""
+
+    total: int = 0
+    dated: int = 0
+    earliest: datetime | None = None
+    latest: datetime | None = None
 
 
-def extent_of(video: Video, stills: Sequence[StillRow]) -> Span | None:
+def stills_of(videos: Iterable[Video]) -> defaultdict[int, Stills]:
+    time = "recorded_in_file"
+    folders = Still.objects.filter(video__in=videos).order_by().values_list("video")
+    rows = folders.annotate(all=Count("pk"), dated=Count(time), first=Min(time), last=Max(time))
+    return defaultdict(Stills, {pk: Stills(*facts) for pk, *facts in rows})
+
+
+def extent_of(video: Video, stills: Stills) -> Span | None:
     """When the footage starts and ends by its corrected clock, in seconds since 1970."""
     if video.is_stills:
-        moments = [video.clock_time(0, time) for _, time, _ in stills]
+        start, end = video.clock_time(0, stills.earliest), video.clock_time(0, stills.latest)
     else:
-        moments = [video.clock_time(0), video.clock_time(video.duration or 0)]
-    known = [moment.timestamp() for moment in moments if moment]
-    return (min(known), max(known)) if known else None
+        start, end = video.clock_time(0), video.clock_time(video.duration or 0)
+    return (start.timestamp(), end.timestamp()) if start and end else None
+
+
+def _by_video(stills: QuerySet[Still], field: str) -> defaultdict[int, list[Any]]:
+    values = defaultdict(list)
+    for pk, value in stills.values_list("video", field):
+        values[pk].append(value)
+    return values
 
 
 def plan_search(scope: Scope, dates: DateFilter, profile: str) -> list[Source]:
@@ -145,7 +160,9 @@ def plan_search(scope: Scope, dates: DateFilter, profile: str) -> list[Source]:
     rows = Segment.objects.filter(forest__in=candidates.values("pk"))
     for segment in rows if dates != DateFilter() or scope.tracked else rows.defer("sample_times"):
         segments[segment.forest_id].append(segment)
-    stills = stills_of(scope.videos)
+    stills, pictures = stills_of(scope.videos), Still.objects.filter(video__in=scope.videos)
+    unreadable = _by_video(pictures.exclude(error=""), "frame")
+    times = _by_video(pictures.none() if dates == DateFilter() else pictures, "recorded_in_file")
 
     sources = []
     for video in videos:
@@ -157,7 +174,7 @@ def plan_search(scope: Scope, dates: DateFilter, profile: str) -> list[Source]:
             source.forest.video = video
             own = segments[source.forest.pk]
         if video.is_stills:
-            _plan_stills(source, dates, own, stills[pk])
+            _plan_stills(source, dates, own, stills[pk], times[pk], unreadable[pk])
         else:
             _plan_video(source, dates, own)
         sources.append(source)
@@ -198,13 +215,20 @@ def _plan_video(source: Source, dates: DateFilter, segments: Sequence[Segment]) 
 
 
 def _plan_stills(
-    source: Source, dates: DateFilter, segments: Sequence[Segment], stills: Sequence[StillRow]
+    source: Source,
+    dates: DateFilter,
+    segments: Sequence[Segment],
+    stills: Stills,
+    times: Sequence[datetime | None],  # of each still, unless all dates are wanted
+    unreadable: list[int],
 ) -> None:
-    times = [source.video.clock_time(0, time) for _, time, _ in stills]
-    zone = source.video.case.zone
-    wanted = np.array([source.chosen and dates.admits(time, zone) for time in times], bool)
-    readable = np.array([not error for _, _, error in stills], bool)
-    source.undated = None in times
+    video = source.video
+    wanted, readable = np.full(stills.total, source.chosen), np.ones(stills.total, bool)
+    if times:
+        admits = cache(lambda time: dates.admits(video.clock_time(0, time), video.case.zone))
+        wanted &= np.array([admits(time) for time in times])
+    readable[unreadable] = False
+    source.undated = stills.dated < stills.total and video.clock_time(0) is None
     source.wanted, source.excluded = int(wanted.sum()), int((~wanted).sum())
     if not (forest := _usable_forest(source, is_wanted=source.wanted > 0)):
         return

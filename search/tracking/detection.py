@@ -153,7 +153,7 @@ def _place(
             height = size * (intercept + slope * feet)
             if height >= _SMALLEST and feet > height / 3 and feet - height / 2 < rows:
                 _gains_along(sums, feet, height, row)
-                x = row.argmax()
+                x = int(row.argmax())
                 if row[x] > most:
                     most, best[0], best[1], best[2] = row[x], x, feet, height
                     best[3] = most / (_AREA * height**2)

@@ -68,9 +68,6 @@ class Command(BaseCommand):
             raise CommandError(str(error)) from error
         self.options = options
         self.finder = Finder(scope, dates, options["profile"])
-        stills = Still.objects.filter(video__in=scope.videos)
-        rows = stills.values_list("video", "frame", "name", "recorded_in_file")
-        self.stills = {(video, frame): (name, taken) for video, frame, name, taken in rows}
         if batch:
             bar = tqdm(entries, "Searching", unit="query", disable=None, leave=False)
             results = [self._answer_entry(entry, batch.parent) for entry in bar]
@@ -109,15 +106,21 @@ class Command(BaseCommand):
             for ranking in rankings:
                 bar.total = ranking.total
                 bar.update(ranking.answered - bar.n)
+        elapsed = time.perf_counter() - began
+        keys, frames = (
+            {getattr(each, name) for each in ranking.sightings} for name in ("key", "frame")
+        )
+        rows = Still.objects.filter(video__in=keys, frame__in=frames)
+        stills = {(row.video_id, row.frame): (row.name, row.recorded_in_file) for row in rows}
         return {
-            "elapsed": round(time.perf_counter() - began, 5),
+            "elapsed": round(elapsed, 5),
             "coverage": _coverage(self.finder.describe_sources(ranking)),
-            "hits": [self._describe(sighting) for sighting in ranking.sightings],
+            "hits": [self._describe(sighting, stills) for sighting in ranking.sightings],
         }
 
-    def _describe(self, sighting: Sighting) -> dict[str, Any]:
+    def _describe(self, sighting: Sighting, stills: dict[tuple[int, int], Any]) -> dict[str, Any]:
         video = self.finder.videos[sighting.key]
-        still, taken = self.stills.get((sighting.key, sighting.frame), (None, None))
+        still, taken = stills.get((sighting.key, sighting.frame), (None, None))
         recorded = video.clock_time(float(sighting.time), taken)
         return {
             "source": video.name,
