@@ -1,5 +1,6 @@
 """Writes the audit log."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -26,6 +27,11 @@ def record(
     recent = AuditEntry.objects.filter(time__gt=timezone.now() - ONE_VIEWING)
     if action != "viewed" or not recent.filter(**entry).exists():
         AuditEntry.objects.create(**entry)
+
+
+def changes_to(row: object, fields: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """The old and the new value of each field that would change, as an entry gives them."""
+    return {name: [old, new] for name, new in fields.items() if (old := getattr(row, name)) != new}
 
 
 def record_video(

@@ -17,7 +17,7 @@ from indexing.engine.profiles import make_profile
 from indexing.engine.samples import Sample
 from indexing.engine.segment import note_sound, save_segment
 from indexing.frames import load_survey
-from indexing.jobs import Lease
+from indexing.jobs import Lease, LeaseLost
 from indexing.library import delete_forests, remove_folders
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import picture_time, picture_warnings, read_picture
@@ -25,15 +25,21 @@ from indexing.media.timing import clock
 from indexing.media.video import read_samples
 from indexing.models import Forest, IndexJob, Segment, Still, TimeSource, Video
 from indexing.probing import deadly_pictures
+from indexing.signals import times_changed
 from indexing.space import WAITING_FOR_SPACE, is_for_lack_of_space
 from indexing.storage import sync_folder
-from indexing.surveying import SURVEYED_FIELDS, keep_survey, survey_as_stated
+from indexing.surveying import (
+    SURVEYED_FIELDS,
+    has_other_times,
+    keep_survey,
+    require_original,
+    survey_as_stated,
+)
 
 STILLS_PER_SLICE = 100  # each is a segment, and smaller ones are searched less accurately
 STILLS_NAMED = 10  # in warnings of one kind
-SLOWEST_SURVEY = (
-    2e6  # bytes a second. A survey reports no progress, and slower means that it hangs.
-)
+# Bytes a second. A survey reports no progress, and slower means that it hangs.
+SLOWEST_SURVEY = 2e6
 
 
 def run_job(pk: int) -> None:
@@ -69,7 +75,7 @@ def _survey(lease: Lease[IndexJob], video: Video) -> None:
         slices = _survey_stills(lease, video)
     else:
         lease.report(0, extra_seconds=video.size / SLOWEST_SURVEY)
-        slices = _survey_video(video)
+        slices = _survey_video(lease, video)
     sync_folder(video.index_folder)
     with lease.finishing():
         save_time(video)
@@ -80,8 +86,13 @@ def _survey(lease: Lease[IndexJob], video: Video) -> None:
             ).enqueue()
 
 
-def _survey_video(video: Video) -> list[range]:
+def _survey_video(lease: Lease[IndexJob], video: Video) -> list[range]:
     survey = survey_as_stated(video)
+    if has_other_times(video, survey):
+        require_original(video, hashed=True)  # damage to it must not replace a sound index
+        with lease.writing():
+            times_changed.send(Video, video=video, survey=survey)
+        raise LeaseLost  # this job went with its forest, and a new one is queued
     keep_survey(video, survey)
     video.warnings += propose_time(video, survey.recorded, TimeSource.METADATA)
     return survey.slices()

@@ -198,9 +198,7 @@ def _set_fields(video: Video, fields: dict[str, Any]) -> dict[str, list[Any]]:
     """Returns the old and the new value of each field that changed."""
     if "camera" in fields:
         fields = {**fields, "correction": correction_under(fields["camera"], video)}
-    changes = {
-        name: [old, new] for name, new in fields.items() if (old := getattr(video, name)) != new
-    }
+    changes = audit.changes_to(video, fields)
     for name in changes:
         setattr(video, name, fields[name])
     video.save(update_fields=list(changes))  # a worker may be writing the others

@@ -2,9 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from indexing.frames import load_survey
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Video
-from indexing.storage import sha256_of
+from indexing.storage import has_hash, sha256_of
 
 if TYPE_CHECKING:
     from indexing.media.survey import Survey
@@ -15,9 +18,10 @@ SURVEYED_FIELDS = (
 )
 
 
-def require_original(video: Video) -> None:
-    """A quick look. Only `verify` reads every byte."""
-    if not video.original.is_file() or video.original.stat().st_size != video.size:
+def require_original(video: Video, *, hashed: bool = False) -> None:
+    """A quick look, unless it is to be `hashed`."""
+    is_there = video.original.is_file() and video.original.stat().st_size == video.size
+    if not is_there or (hashed and not has_hash(video.original, video.sha256)):
         raise UnreadableMedia(
             f"The server's copy of {video} is missing or damaged. Add the same file again."
         )
@@ -29,6 +33,18 @@ def survey_as_stated(video: Video) -> "Survey":
     return survey_video(
         video.original, frame_rate=video.stated_frame_rate, aspect=video.stated_aspect
     )
+
+
+def has_other_times(video: Video, survey: "Survey") -> bool:
+    """Whether it was surveyed before with other times, as another version may have read it."""
+    if video.frame_count is None:
+        return False
+    if (video.frame_count, video.duration) != (survey.frame_count, survey.duration):
+        return True
+    try:
+        return not np.array_equal(load_survey(video).times, survey.times)
+    except UnreadableMedia:
+        return False
 
 
 def keep_survey(video: Video, survey: "Survey") -> None:

@@ -90,7 +90,7 @@ def describe_sources(search: SearchJob, rows: Iterable[CoveredSource]) -> list[d
 
 def _reason(row: CoveredSource) -> str:
     reason = row.account["reason"]
-    corrected = ["frame rate"] * row.rate_corrected + ["shape"] * row.shape_corrected
+    corrected = ["timing"] * row.rate_corrected + ["shape"] * row.shape_corrected
     if not corrected:
         return reason
     since = f"This search ran before the correction of its {' and '.join(corrected)}."

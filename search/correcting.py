@@ -1,6 +1,7 @@
 """Correcting a video's frame rate or shape, and with it all that was measured in the old ones.
 
 Frames keep their numbers. Times and boxes are converted, so verdicts, notes and links survive.
+The same is done when indexing again finds other times than the stored ones.
 """
 
 import math
@@ -8,8 +9,8 @@ import uuid
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from django.contrib.auth.models import AnonymousUser, User
@@ -17,15 +18,23 @@ from django.db import transaction
 from django.db.models import Q
 
 from indexing import audit, library
-from indexing.frames import require_survey
+from indexing.frames import load_survey, require_survey
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Video
-from indexing.surveying import SURVEYED_FIELDS, keep_survey, require_original, survey_as_stated
+from indexing.surveying import (
+    SURVEYED_FIELDS,
+    has_other_times,
+    keep_survey,
+    require_original,
+    survey_as_stated,
+)
 from search.coverage import summarise
 from search.models import CoveredSource, GivenDetections, SearchJob, Sighting, Track
 
+if TYPE_CHECKING:
+    from indexing.media.survey import Survey
+
 STATED_FIELDS = ("stated_frame_rate", "stated_aspect")
-ROUNDING_SECONDS = 1e-3
 
 
 @dataclass(frozen=True)
@@ -34,57 +43,92 @@ class Conversion:
 
     across: float
     down: float
-    slower: float
-    times: np.ndarray  # the new ones
+    old_times: np.ndarray  # when each frame starts, and then when the last one ends
+    new_times: np.ndarray
+    is_retimed: bool
+
+    @cached_property
+    def slower(self) -> float:
+        """How much longer a usual frame lasts. Room that was made for a hole does not count."""
+        return round(float(np.median(np.diff(self.new_times) / np.diff(self.old_times))), 6)
 
     def box(self, box: Sequence[float]) -> list[float]:
         scales = (self.across, self.down) * 2
         return [round(side * scale, 2) for side, scale in zip(box, scales, strict=True)]
 
-    def time(self, seconds: float) -> float:
-        """The time of a frame becomes exactly that frame's, however it had been rounded."""
-        seconds *= self.slower
-        place = min(int(self.times.searchsorted(seconds - ROUNDING_SECONDS)), len(self.times) - 1)
-        nearest = float(self.times[place])
-        return round(nearest if abs(nearest - seconds) < ROUNDING_SECONDS else seconds, 6)
+    def frame_times(self, frames: int | np.ndarray) -> np.ndarray:
+        return self.new_times.take(frames, mode="clip").round(6)
+
+    def times_near(self, frame: int, time: float, seconds: Sequence[float]) -> list[float]:
+        """Convert the times of a sighting whose `frame` was at `time`."""
+        own, *others = np.interp([time, *seconds], self._stored_times, self.new_times)
+        # Nothing, unless the old frame table was lost and its times had to be guessed.
+        error = own - self.new_times.take(frame, mode="clip")
+        return (np.array(others) - error).clip(0).round(6).tolist()
+
+    @cached_property
+    def _stored_times(self) -> np.ndarray:
+        return self.old_times.round(6)
 
 
 def correct_format(user: User | AnonymousUser, video: Video, **stated: float | None) -> None:
     """Set any of STATED_FIELDS, None being what the file says, and index the video again."""
-    changes = {
-        name: [old, new] for name, new in stated.items() if (old := getattr(video, name)) != new
-    }
-    if not changes:
+    if not (changes := audit.changes_to(video, stated)):
         return
     require_survey(video)
     require_original(video)
     corrected = copy(video)
     for name, value in stated.items():
         setattr(corrected, name, value)
-    # New folders: whatever a worker or a request is still making of the old form is never read.
-    corrected.storage_key, corrected.revision = uuid.uuid4(), video.revision + 1
     survey = survey_as_stated(corrected)
     if survey.frame_count != video.frame_count:
         raise UnreadableMedia(f"{video} no longer has the frames that it had. Index it again.")
+    _revise(user, video, corrected, survey, changes)
+
+
+def adopt_times(video: Video, survey: "Survey") -> None:
+    """Take the times that a worker has just read in place of the stored ones."""
+    _revise(None, video, copy(video), survey, {"duration": [video.duration, survey.duration]})
+
+
+def _revise(
+    user: User | AnonymousUser | None,
+    old: Video,
+    new: Video,
+    survey: "Survey",
+    changes: dict[str, list[Any]],
+) -> None:
+    # New folders: whatever a worker or a request is still making of the old form is never read.
+    new.storage_key, new.revision = uuid.uuid4(), old.revision + 1
     try:
-        keep_survey(corrected, survey)
+        keep_survey(new, survey)
+        conversion = _conversion(old, new, survey)
         with transaction.atomic():
-            _replace(video, corrected, survey.times)
-            audit.record_video(user, "corrected", video, **changes)
+            _replace(old, new, conversion)
+            audit.record_video(user, "corrected", old, **changes)
     except Exception:
-        library.remove_folders(corrected.index_folder)
+        library.remove_folders(new.index_folder)
         raise
 
 
-def _replace(old: Video, new: Video, times: np.ndarray) -> None:
+def _conversion(old: Video, new: Video, survey: "Survey") -> Conversion:
+    new_times = np.append(survey.times, survey.duration)
+    try:
+        old_times = np.append(load_survey(old).times, old.duration or 0)
+    except UnreadableMedia:  # lost, and only a new frame rate is known to stretch every time
+        is_stretched = old.stated_frame_rate != new.stated_frame_rate
+        old_times = new_times * ((old.duration or 0) / survey.duration if is_stretched else 1)
+    common = min(len(old_times), len(new_times))  # a cut file's last frame may come or go
+    across, down = (getattr(survey, name) / getattr(old, name) for name in ("width", "height"))
+    is_retimed = has_other_times(old, survey)
+    return Conversion(across, down, old_times[:common], new_times[:common], is_retimed)
+
+
+def _replace(old: Video, new: Video, conversion: Conversion) -> None:
     saved = (*SURVEYED_FIELDS, *STATED_FIELDS, "storage_key", "revision")
     row = Video.objects.filter(pk=old.pk, storage_key=old.storage_key)
     if not row.update(**{name: getattr(new, name) for name in saved}):
         raise UnreadableMedia(f"Someone else has just changed or deleted {old}. Try again.")
-    across, down, slower = (
-        getattr(new, name) / getattr(old, name) for name in ("width", "height", "duration")
-    )
-    conversion = Conversion(across, down, slower, times)
     _restart_searches(old)
     _convert_sightings(old, conversion)
     _convert_queries(old, conversion)
@@ -116,9 +160,11 @@ def _convert_sightings(video: Video, to: Conversion) -> None:
     sightings = list(Sighting.objects.filter(video=video))
     patch_scales = np.array([to.across, to.down, math.sqrt(to.across * to.down), 1])
     for each in sightings:
-        each.time, each.start, each.end = map(to.time, (each.time, each.start, each.end))
+        old_times = [each.start, each.end, *(when for when, *_ in each.path)]
+        each.start, each.end, *times = to.times_near(each.frame, each.time, old_times)
+        each.time = float(to.frame_times(each.frame))
         each.box = to.box(each.box)
-        each.path = [[to.time(when), *to.box(box)] for when, *box in each.path]
+        each.path = [[when, *to.box(row[1:])] for when, row in zip(times, each.path, strict=True)]
         each.support = (each.voting_patches * patch_scales).astype("<f4").tobytes()
     fields = ["time", "start", "end", "box", "path", "support"]
     Sighting.objects.bulk_update(sightings, fields, batch_size=100)
@@ -128,7 +174,7 @@ def _convert_queries(video: Video, to: Conversion) -> None:
     def example(old: dict[str, Any]) -> dict[str, Any]:
         if old["video"] != video.pk:
             return old
-        return old | {"time": to.time(old["time"]), "box": to.box(old["box"])}
+        return old | {"time": float(to.frame_times(old["frame"])), "box": to.box(old["box"])}
 
     for search in SearchJob.objects.filter(Q(video=video) | ~Q(examples=[])):
         box = to.box(search.box) if search.video_id == video.pk else search.box
@@ -142,7 +188,7 @@ def _convert_tracks(video: Video, to: Conversion) -> None:
     scales = np.array((to.across, to.down) * 2)
     for track in Track.objects.filter(video=video).select_for_update():
         row = Track.objects.filter(pk=track.pk)
-        row.update(time=round(float(to.times[track.frame]), 6), box=to.box(track.box))
+        row.update(time=float(to.frame_times(track.frame)), box=to.box(track.box))
         if given := GivenDetections.objects.filter(track=track).first():
             scaled = {frame: rows * (*scales, 1) for frame, rows in given.by_frame().items()}
             GivenDetections.of(track, scaled).save()
@@ -151,7 +197,7 @@ def _convert_tracks(video: Video, to: Conversion) -> None:
             track.enqueue()
         elif track.status == Track.Status.DONE:
             steps = track.whole.copy()
-            steps["time"] = to.times[steps["frame"]].round(6)
+            steps["time"] = to.frame_times(steps["frame"])
             steps["box"] = (steps["box"] * scales).round(2)
             track.steps = steps.tobytes()
             row.update(steps=track.steps, **track.summary())
@@ -162,7 +208,7 @@ def _convert_coverage(video: Video, to: Conversion) -> None:
     rows = CoveredSource.objects.filter(video=video)
     if (to.across, to.down) != (1, 1):
         rows.update(shape_corrected=True)
-    if to.slower == 1:
+    if not to.is_retimed:
         return
     for row in rows:
         for part in ("searched", "excluded", "unavailable"):

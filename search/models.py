@@ -172,7 +172,7 @@ class CoveredSource(models.Model):
     recorded = models.DateTimeField(null=True)
     correction = models.FloatField()
     time_zone = models.CharField(max_length=64)
-    # Whether the video's frame rate or shape has been corrected since.
+    # Whether the video's timing or shape has been corrected since.
     rate_corrected = models.BooleanField(default=False)
     shape_corrected = models.BooleanField(default=False)
     account = models.JSONField(help_text="Its name and amounts, and the reason for its state.")

@@ -47,10 +47,7 @@ def keep_detections(track: Track, given: GivenDetections | None) -> dict[str, st
 def cut_track(user: Member, track: Track, **limits: int | None) -> None:
     """Set `first_frame`, `last_frame` or both. None restores that end."""
     track = require_done(get_object_or_404(Track.objects.select_for_update(), pk=track.pk))
-    changes = {
-        name: [old, new] for name, new in limits.items() if (old := getattr(track, name)) != new
-    }
-    if not changes:
+    if not (changes := audit.changes_to(track, limits)):
         return
     for name, frame in limits.items():
         setattr(track, name, frame)

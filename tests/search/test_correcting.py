@@ -3,11 +3,12 @@
 import csv
 import io
 import zipfile
+from dataclasses import replace
 
 import av
 import pytest
 
-from indexing import jobs
+from indexing import building, jobs
 from indexing.models import Video
 from search.evaluation import overlap
 from search.models import SearchJob
@@ -80,7 +81,7 @@ def test_earlier_searches_follow_a_correction(hall, search, admin_client, work):
     assert admin_client.get(frame, headers={"If-None-Match": etag}).status_code == 200
     changed = {"seconds_searched": 24, "samples_per_second": [1], "retimed": 1, "reshaped": 1}
     assert after["coverage"] == before["coverage"] | changed
-    assert "frame rate and shape" in sources(admin_client, after)[0]["reason"]
+    assert "timing and shape" in sources(admin_client, after)[0]["reason"]
     shared = admin_client.get(f"/api/v1/shared/{share}/").json()["hits"][0]
     assert (shared["box"], shared["time"]) == (new["box"], new["time"])
     chosen = {"hits": [new["id"]]}
@@ -96,6 +97,67 @@ def test_earlier_searches_follow_a_correction(hall, search, admin_client, work):
     assert overlap(best["box"], [2 * x, y, 2 * width, height]) > 0.7
     assert best["time"] == pytest.approx(best["frame"] / 5)
     assert Video.objects.get().duration == 24
+
+
+@pytest.mark.parametrize("table_is_lost", [False, True])
+def test_indexing_again_brings_everything_to_the_times_that_are_read_now(
+    table_is_lost, hall, found, search, admin_client, work, monkeypatch
+):
+    judge(admin_client, found, found["hits"][0], verdict="confirmed")
+    reindex = f"/api/v1/videos/{hall.pk}/reindex/"
+    admin_client.post(reindex, {"profile": "paper"})
+    work()
+    assert Video.objects.get().revision == 0
+    read = building.survey_as_stated
+
+    def read_with_a_hole(video):  # as a later version might: a minute is gone from 6 s on
+        survey = read(video)
+        times = survey.times + 60 * (survey.times >= 6)
+        return replace(survey, times=times, duration=72.0, missing=((6.0, 66.0),))
+
+    monkeypatch.setattr(building, "survey_as_stated", read_with_a_hole)
+    if table_is_lost:
+        hall.survey_path.unlink()
+
+    admin_client.post(reindex)
+    work()
+
+    after = admin_client.get(address(found)).json()
+    assert after["hits"][0]["verdict"] == "confirmed"
+    assert footage.appearances(found["hits"]) == [2, 8]
+    for old, new in zip(found["hits"], after["hits"], strict=True):
+        shift = 60 * (old["time"] >= 6)
+        assert new["time"] == pytest.approx(old["time"] + shift)
+        if not table_is_lost:
+            assert [new["start"], new["path"][-1][0]] == pytest.approx(
+                [old["start"] + shift, old["path"][-1][0] + shift]
+            )
+        assert new["start"] <= new["time"] <= new["end"]
+    assert after["coverage"] == found["coverage"] | {"retimed": 1}
+    for profile in ("default", "paper"):
+        late = search(search=found["id"], profile=profile, **{"from": "2024-03-01T12:01:00"})
+        assert late["coverage"]["seconds_searched"] == 6
+        assert late["hits"] and all(hit["time"] >= 66 for hit in late["hits"])
+    assert Video.objects.get().revision == 1
+
+
+def test_indexing_a_damaged_original_again_moves_nothing(
+    command, admin_client, work, badge_query, tmp_path
+):
+    command("ingest", footage.write_video(tmp_path / "hall.ts"))
+    video = Video.objects.get()
+    content = video.original.read_bytes()
+    video.original.chmod(0o600)
+    video.original.write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))
+
+    admin_client.post(f"/api/v1/videos/{video.pk}/reindex/")
+    work()
+
+    after = admin_client.get(f"/api/v1/videos/{video.pk}/").json()
+    assert (after["status"], after["indexed"], after["duration"]) == ("failed", True, 12)
+    assert "Add the same file again" in after["error"]
+    (result,) = command("find", badge_query, "--box", footage.QUERY_BOX)
+    assert footage.appearances(result["hits"]) == [2, 8]
 
 
 def test_no_old_forest_or_running_search_outlasts_a_correction(hall, found, admin_client):
