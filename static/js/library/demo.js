@@ -1,11 +1,11 @@
 /** Offers the demo's suggested query to someone who has not searched yet. */
 
-import { attempt, fetchPicture, framePage, get, poll } from "../shared/api.js";
+import { attempt, fetchPicture, framePage, get } from "../shared/api.js";
 import { find, say, slotsOf } from "../shared/dom.js";
+import { isRunning, poll } from "../shared/polling.js";
 import { startSearch } from "../shared/search-form.js";
 import { pageCase } from "../shared/search-scope.js";
 import { paint } from "../viewer/viewport.js";
-import { isBusy } from "./source-card.js";
 
 const POLL_MS = 1000;
 
@@ -21,7 +21,7 @@ export async function offerDemo() {
   slots.open.href = framePage(demo);
   slots.search.onclick = () => attempt(() => startSearch(query));
   await poll(`videos/${video}/`, (source) => {
-    const busy = isBusy(source);
+    const busy = isRunning(source);
     const ready =
       "Someone with this emblem on their bag passes the demo's cameras. See where and when.";
     say(

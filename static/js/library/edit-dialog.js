@@ -13,6 +13,8 @@ const RATES = [2, 5, 10, 0];
 const dialog = find("#edit-dialog");
 const slots = slotsOf(dialog);
 const recorded = new MomentField(dialog, "recorded");
+/** @type {?import("../shared/types.js").Video} */
+let edited = null;
 slots.cancel.addEventListener("click", () => dialog.close());
 slots.copy.addEventListener("click", () => copyText(slots.hash.textContent, slots.copy));
 
@@ -27,7 +29,12 @@ export function editSource(video, onChanged) {
   say(slots.name, video.name);
   say(slots.facts, joined(frames && count(frames, "frame"), shape, fileSize(video.size)));
   say(slots.hash, "");
-  attempt(async () => say(slots.hash, await hashesOf(video)), slots.error);
+  edited = video;
+  attempt(async () => {
+    const hashes = await hashesOf(video);
+    // A large folder's come slowly, and must not pass for those of a source opened since.
+    if (video === edited) say(slots.hash, hashes);
+  }, slots.error);
   const corrected = correctedTime(video);
   say(slots.origin, joined(timeOrigin(video), corrected && `corrected to ${corrected}`));
   say(slots.error, "");

@@ -6,6 +6,7 @@ import { find, showList } from "../shared/dom.js";
 import { acceptDrops, acceptPicks } from "../shared/drop-zone.js";
 import { correctFormat } from "../shared/format-dialog.js";
 import { PagedList } from "../shared/paged-list.js";
+import { isRunning } from "../shared/polling.js";
 import { pageCase } from "../shared/search-scope.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { offerStopping } from "../shared/stopping.js";
@@ -14,7 +15,7 @@ import { editCase, makeCase } from "./case-dialog.js";
 import { offerDemo } from "./demo.js";
 import { editSource } from "./edit-dialog.js";
 import { droppedFiles, pickedFiles } from "./files.js";
-import { fillSourceCard, isBusy } from "./source-card.js";
+import { fillSourceCard } from "./source-card.js";
 import { UploadQueue } from "./uploads.js";
 
 const BUSY_POLL_MS = 1000;
@@ -39,7 +40,7 @@ function showSources(videos) {
   });
   find("#no-footage").hidden = videos.length > 0 || filtered;
   find("#no-match").hidden = videos.length > 0 || !filtered;
-  return videos.some(isBusy) ? BUSY_POLL_MS : IDLE_POLL_MS;
+  return videos.some(isRunning) ? BUSY_POLL_MS : IDLE_POLL_MS;
 }
 
 /** @param {Promise<import("./files.js").Found[]> | import("./files.js").Found[]} files */

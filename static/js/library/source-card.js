@@ -1,14 +1,10 @@
 import { isDoubtful, isUnreadable, lossOf, whyStopped } from "../shared/condition.js";
 import { say, showImage } from "../shared/dom.js";
 import { clockTime, count, offset, position } from "../shared/format.js";
+import { isRunning } from "../shared/polling.js";
 import { recorderTime, timeOrigin } from "../shared/recording.js";
 
 /** @typedef {import("../shared/types.js").Video} Video */
-
-/** @param {Video} video */
-export function isBusy({ status }) {
-  return status === "queued" || status === "indexing";
-}
 
 /**
  * @param {Video} video
@@ -46,7 +42,7 @@ export function fillSourceCard(slots, video) {
   say(slots.loss, lossOf(video));
   say(slots.error, whyStopped(video) || video.error);
   say(slots.warnings, video.warnings.join("\n"));
-  slots.progress.hidden = !isBusy(video);
+  slots.progress.hidden = !isRunning(video);
   slots.progress.value = video.progress;
   slots.format.hidden = !isDoubtful(video);
   slots.clock.hidden = !(recorded || stills || correction);

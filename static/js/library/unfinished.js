@@ -53,7 +53,11 @@ export function recall(key) {
  * @param {Unfinished} upload
  */
 export function remember(key, upload) {
-  localStorage.setItem(key, JSON.stringify(upload));
+  try {
+    localStorage.setItem(key, JSON.stringify(upload));
+  } catch {
+    // A large folder can fill the storage. Resuming then sends again what was not remembered.
+  }
 }
 
 /** @param {string} key */

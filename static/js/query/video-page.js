@@ -1,11 +1,12 @@
 /** The query page of a video or a folder of stills. Its address keeps the frame and the box. */
 
-import { ApiError, attempt, get, poll } from "../shared/api.js";
+import { ApiError, attempt, get } from "../shared/api.js";
 import { correctClock } from "../shared/clock-dialog.js";
 import { isDoubtful, statedFormat, whyStopped } from "../shared/condition.js";
 import { find, say, slotsOf } from "../shared/dom.js";
 import { correctFormat } from "../shared/format-dialog.js";
 import { joined, offset } from "../shared/format.js";
+import { isRunning, poll, Poller } from "../shared/polling.js";
 import { recorderTime } from "../shared/recording.js";
 import { offerStopping, postOnPress } from "../shared/stopping.js";
 import { showTracks } from "../tracks/list.js";
@@ -26,7 +27,7 @@ const path = `videos/${id}/`;
 const address = new URLSearchParams(location.search);
 const workbench = new Workbench({ needsBox: true });
 const remedies = slotsOf(find("#condition"));
-let polling = new AbortController();
+const poller = new Poller();
 /** @type {?Video} As it was when its frames were first asked for. */
 let opened = null;
 /** @type {?Player} */
@@ -54,9 +55,9 @@ async function timelineOf(video) {
 /** @param {Video} video */
 async function open(video) {
   const timeline = await timelineOf(video).catch((error) => {
+    workbench.viewport.tell(error.message);
     if (!(error instanceof ApiError && error.status === 409)) throw error;
     fault = error.message;
-    workbench.viewport.tell(fault);
     showCondition(video);
   });
   if (!timeline) return;
@@ -129,13 +130,11 @@ function showVideo(video) {
   } else if (!opened) {
     workbench.viewport.tell("Waiting for the footage to be read…", { busy: true });
   }
-  return status === "ready" || status === "failed" ? IDLE_POLL_MS : BUSY_POLL_MS;
+  return isRunning(video) ? BUSY_POLL_MS : IDLE_POLL_MS;
 }
 
 function follow() {
-  polling.abort();
-  polling = new AbortController();
-  poll(path, showVideo, { signal: polling.signal });
+  poller.start(path, showVideo);
 }
 
 /** @param {import("../shared/types.js").Page<import("../shared/types.js").Track>} page */

@@ -20,7 +20,7 @@ const SETTLE_MS = 250;
  * @param {number} time
  * @returns {?import("../shared/types.js").Box} Null while it is out of view.
  */
-export function boxAt(hit, time) {
+function boxAt(hit, time) {
   const path = hit.path.length ? hit.path : [[hit.time, ...hit.box]];
   const before = path.findLast(([seen]) => seen <= time) ?? path[0];
   const after = path.find(([seen]) => seen > time) ?? before;
@@ -78,7 +78,7 @@ export class Clip {
     try {
       pieces ??= (await get(`videos/${hit.video}/timeline/?count=0`)).pieces;
     } catch (error) {
-      this.viewport.tell(/** @type {Error} */ (error).message);
+      if (hit === this.#hit) this.viewport.tell(/** @type {Error} */ (error).message);
     }
     if (!pieces || hit !== this.#hit) return;
     this.#piecesByVideo.set(hit.video, pieces);

@@ -1,9 +1,10 @@
 /** What every view of a search shows: its outcome, its coverage and its sightings. */
 
 import { find, say } from "../shared/dom.js";
+import { isRunning } from "../shared/polling.js";
 import { Cards } from "./cards.js";
 import { showCoverage } from "./coverage.js";
-import { isRunning, sourcesOpened, tally, verdict, verdictDetail } from "./wording.js";
+import { sourcesOpened, tally, verdict, verdictDetail } from "./wording.js";
 
 export const cards = new Cards();
 

@@ -1,9 +1,10 @@
 /** A member's results page: follows a search while it runs, then offers all that comes after. */
 
-import { attempt, framePage, poll, ROOT } from "../shared/api.js";
+import { attempt, framePage, ROOT } from "../shared/api.js";
 import { copyText } from "../shared/clipboard.js";
 import { find, say, showImage, showList } from "../shared/dom.js";
 import { clockTime, count, joined } from "../shared/format.js";
+import { isRunning, Poller } from "../shared/polling.js";
 import { SearchForm, startSearch } from "../shared/search-form.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { offerStopping } from "../shared/stopping.js";
@@ -15,7 +16,7 @@ import { cards, countOf, showFindings, showTally } from "./findings.js";
 import { Review } from "./review.js";
 import { openShares } from "./share-dialog.js";
 import { Timeline } from "./timeline.js";
-import { advice, isRunning, tally } from "./wording.js";
+import { advice, tally } from "./wording.js";
 
 /** @typedef {import("../shared/types.js").Search} Search */
 
@@ -28,7 +29,7 @@ const review = new Review(id, cards, () => {
   timeline.draw();
 });
 const stopping = { cancel: find("#cancel-search"), retry: find("#retry-search") };
-let polling = new AbortController();
+const poller = new Poller();
 let queryShown = false;
 /** @type {Search["cases"]} */
 let searchedCases = [];
@@ -100,9 +101,7 @@ function showSearch(search) {
 }
 
 function follow() {
-  polling.abort();
-  polling = new AbortController();
-  poll(`searches/${id}/`, showSearch, { signal: polling.signal });
+  poller.start(`searches/${id}/`, showSearch);
 }
 
 /**

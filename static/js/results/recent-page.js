@@ -3,8 +3,9 @@
 import { find, say, showImage, showList } from "../shared/dom.js";
 import { clockTime, joined } from "../shared/format.js";
 import { PagedList } from "../shared/paged-list.js";
+import { isRunning } from "../shared/polling.js";
 import "../shared/shortcuts.js";
-import { filterSummary, isRunning, tally, unfinishedState } from "./wording.js";
+import { filterSummary, tally, unfinishedState } from "./wording.js";
 
 const POLL_MS = 1000;
 

@@ -12,8 +12,8 @@ export class Review {
   #slots = slotsOf(find("#review"));
   /** @type {Map<number, string>} Notes not yet saved, by sighting. They outlive a failure. */
   #drafts = new Map();
-  /** @type {?Hit} */
-  #unsaved = null;
+  /** @type {Map<Hit, string>} Why each was not saved, until it is. */
+  #unsaved = new Map();
   /** @type {?Hit} */
   #writingOn = null;
 
@@ -92,25 +92,30 @@ export class Review {
    */
   #save(hit, change) {
     const note = this.#drafts.get(hit.id);
-    const notices = [find("#review-error"), find("#page-error")];
     const fields = { ...change, note };
     this.saved = this.saved.then(async () => {
       try {
         Object.assign(hit, await send("PATCH", `searches/${this.search}/hits/${hit.id}/`, fields));
       } catch (error) {
         const cause = /** @type {Error} */ (error).message;
-        const message = `Sighting ${this.cards.rankOf(hit)} was not saved. ${cause}`;
-        for (const notice of notices) say(notice, message);
-        this.#unsaved = hit;
-        return;
+        this.#unsaved.set(hit, cause);
+        return this.#showUnsaved();
       }
-      // A later success with another sighting must not hide that this one was lost.
-      if (this.#unsaved === hit) for (const notice of notices) say(notice, "");
+      if (this.#unsaved.delete(hit)) this.#showUnsaved();
       if (this.#drafts.get(hit.id) === note) this.#drafts.delete(hit.id);
       this.cards.refresh(hit);
       this.#showOpened();
       this.onChange();
     });
+  }
+
+  /** A later success with another sighting must not hide that one was lost. */
+  #showUnsaved() {
+    const lost = [...this.#unsaved.keys()].map(
+      (hit) => `Sighting ${this.cards.rankOf(hit)} was not saved.`,
+    );
+    const message = [...lost, ...new Set(this.#unsaved.values())].join(" ");
+    for (const notice of ["#review-error", "#page-error"]) say(find(notice), message);
   }
 
   #showOpened() {

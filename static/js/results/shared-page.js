@@ -1,8 +1,8 @@
 /** The read-only page for someone who has a link and no account. */
 
-import { poll } from "../shared/api.js";
 import { find, say } from "../shared/dom.js";
 import { clockTime, joined, setPageZone } from "../shared/format.js";
+import { poll } from "../shared/polling.js";
 import { showFindings } from "./findings.js";
 import { filterSummary } from "./wording.js";
 

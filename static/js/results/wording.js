@@ -1,15 +1,11 @@
 /** What the results say about a search. It must never claim more than was searched. */
 
 import { clockTime, count, duration, pageZone, position, samplingRate } from "../shared/format.js";
+import { isRunning } from "../shared/polling.js";
 
 /** @typedef {import("../shared/types.js").Search} Search */
 /** @typedef {import("../shared/types.js").Hit} Hit */
 /** @typedef {import("../shared/types.js").Coverage} Coverage */
-
-/** @param {{status: string}} work A search or a track. */
-export function isRunning({ status }) {
-  return status === "queued" || status === "running";
-}
 
 /**
  * @param {number} seconds

@@ -6,7 +6,6 @@ import { find, say } from "./dom.js";
 export const ROOT = /** @type {string} */ (document.body.dataset.root);
 export const API = new URL(`${ROOT}api/v1/`, location.href);
 const UNREACHABLE = "The server cannot be reached. Check the connection.";
-const RETRY_MS = 3000;
 
 export class ApiError extends Error {
   /**
@@ -39,14 +38,20 @@ function formData(fields) {
 }
 
 /**
+ * The connection can fail before an answer, or part of the way through one.
+ * @returns {never}
+ */
+function unreachable() {
+  throw new ApiError(0);
+}
+
+/**
  * @param {string} path Relative to the API's root, or a whole address.
  * @param {RequestInit} [options]
  */
 export async function request(path, options = {}) {
   const headers = { "X-CSRFToken": csrfToken(), ...options.headers };
-  const response = await fetch(new URL(path, API), { ...options, headers }).catch(() => {
-    throw new ApiError(0);
-  });
+  const response = await fetch(new URL(path, API), { ...options, headers }).catch(unreachable);
   if (response.redirected) throw new ApiError(401);
   if (!response.ok) throw new ApiError(response.status, await response.json().catch(() => null));
   return response;
@@ -54,7 +59,7 @@ export async function request(path, options = {}) {
 
 /** @param {string} path */
 export async function get(path) {
-  return (await request(path)).json();
+  return (await request(path)).json().catch(unreachable);
 }
 
 /** @param {object} fields */
@@ -69,7 +74,7 @@ function asJson(fields) {
  */
 export async function send(method, path, fields = {}) {
   const response = await request(path, { method, ...asJson(fields) });
-  return response.status === 204 ? null : response.json();
+  return response.status === 204 ? null : response.json().catch(unreachable);
 }
 
 /**
@@ -79,7 +84,8 @@ export async function send(method, path, fields = {}) {
  */
 export async function fetchPicture(path, fields) {
   const response = await request(path, fields && { method: "POST", body: formData(fields) });
-  return createImageBitmap(await response.blob(), { colorSpaceConversion: "none" });
+  const file = await response.blob().catch(unreachable);
+  return createImageBitmap(file, { colorSpaceConversion: "none" });
 }
 
 /**
@@ -87,7 +93,7 @@ export async function fetchPicture(path, fields) {
  * @param {Parameters<typeof formData>[0]} fields They may hold files.
  */
 export async function postForm(path, fields) {
-  return (await request(path, { method: "POST", body: formData(fields) })).json();
+  return (await request(path, { method: "POST", body: formData(fields) })).json().catch(unreachable);
 }
 
 /**
@@ -99,7 +105,7 @@ export async function postForFile(path, fields) {
   const response = await request(path, { method: "POST", ...asJson(fields) });
   const link = document.createElement("a");
   link.download = response.headers.get("Content-Disposition")?.match(/filename="(.*)"/)?.[1] ?? "";
-  link.href = URL.createObjectURL(await response.blob());
+  link.href = URL.createObjectURL(await response.blob().catch(unreachable));
   link.click();
   URL.revokeObjectURL(link.href);
 }
@@ -116,36 +122,10 @@ export async function attempt(action, notice = find("#page-error")) {
     await action();
     return true;
   } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
-    say(notice, error.message);
+    // Throwing would leave the caller's button disabled, and the user with no word of it.
+    if (!(error instanceof ApiError)) reportError(error);
+    say(notice, /** @type {Error} */ (error).message);
     return false;
-  }
-}
-
-/**
- * Fetch an address again and again, riding out a lost connection or a restart of the server.
- * @param {string} path
- * @param {(answer: any) => ?number} show Returns the milliseconds to wait, or null to stop.
- * @param {{signal?: AbortSignal, onRefusal?: (error: ApiError) => void}} [options]
- */
-export async function poll(path, show, { signal, onRefusal } = {}) {
-  const notice = find("#page-error");
-  let failing = false;
-  while (!signal?.aborted) {
-    const answer = await get(path).catch((error) => error);
-    if (signal?.aborted) return;
-    let wait = /** @type {?number} */ (RETRY_MS);
-    if (!(answer instanceof Error)) {
-      if (failing) say(notice, "");
-      wait = show(answer);
-    } else if (answer instanceof ApiError && answer.status >= 400 && answer.status < 500) {
-      return onRefusal ? onRefusal(answer) : say(notice, answer.message);
-    } else {
-      say(notice, `${answer.message} Trying again…`);
-    }
-    failing = answer instanceof Error;
-    if (wait === null) return;
-    await new Promise((resolve) => setTimeout(resolve, wait));
   }
 }
 

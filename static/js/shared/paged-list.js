@@ -1,14 +1,14 @@
 /** One page of an API list, kept fresh, with its page number and filter in the address. */
 
-import { poll } from "./api.js";
 import { find, say, slotsOf } from "./dom.js";
+import { Poller } from "./polling.js";
 
 const PAGE_SIZE = 24;
 
 /** @template T */
 export class PagedList {
   parameters = new URLSearchParams(location.search);
-  #polling = new AbortController();
+  #poller = new Poller();
   #pager = slotsOf(find("#pager"));
 
   /**
@@ -49,16 +49,15 @@ export class PagedList {
   }
 
   refresh() {
-    this.#polling.abort();
-    this.#polling = new AbortController();
-    poll(`${this.path}?${this.parameters}&page_size=${PAGE_SIZE}`, (page) => this.#showPage(page), {
-      signal: this.#polling.signal,
+    this.#poller.start(
+      `${this.path}?${this.parameters}&page_size=${PAGE_SIZE}`,
+      (page) => this.#showPage(page),
       // Deleting the last item of the last page takes the page with it.
-      onRefusal: (error) =>
+      (error) =>
         error.status === 404 && this.parameters.has("page")
           ? this.#turnTo(1)
           : say(find("#page-error"), error.message),
-    });
+    );
   }
 
   /** @param {import("./types.js").Page<T>} page */

@@ -1,6 +1,7 @@
 /** The buttons that cancel a piece of work, or try it again. */
 
 import { attempt, send } from "./api.js";
+import { isRunning } from "./polling.js";
 
 /**
  * Have a button post to an address, once at a time.
@@ -25,7 +26,7 @@ export function postOnPress(button, path, onChanged) {
  * @param {() => void} onChanged
  */
 export function offerStopping({ cancel, retry }, path, { status }, onChanged) {
-  cancel.hidden = !["queued", "indexing", "running"].includes(status);
+  cancel.hidden = !isRunning({ status });
   retry.hidden = status !== "failed";
   postOnPress(cancel, `${path}cancel/`, onChanged);
   postOnPress(retry, `${path}retry/`, onChanged);

@@ -1,7 +1,7 @@
 /** Tracks as a list of links, wherever they are listed. */
 
-import { isRunning } from "../results/wording.js";
 import { say, showImage, showList } from "../shared/dom.js";
+import { isRunning } from "../shared/polling.js";
 import { extentOf, stateOf, whenOf } from "./wording.js";
 
 const POLL_MS = 1000;

@@ -1,9 +1,9 @@
 /** A track's page: its progress, and then playing, cutting, searching from and exporting it. */
 
-import { isRunning } from "../results/wording.js";
-import { attempt, framePage, get, poll, postForFile, postForm, ROOT, send } from "../shared/api.js";
+import { attempt, framePage, get, postForFile, postForm, ROOT, send } from "../shared/api.js";
 import { confirmWith, find, say, slotsOf } from "../shared/dom.js";
 import { clockTime, duration, joined } from "../shared/format.js";
+import { isRunning, Poller } from "../shared/polling.js";
 import { startSearch } from "../shared/search-form.js";
 import { offerStopping } from "../shared/stopping.js";
 import { Player } from "../viewer/player.js";
@@ -20,7 +20,7 @@ const { track: id = "", video: videoId } = find("#main").dataset;
 const path = `tracks/${id}/`;
 const screen = new TrackScreen();
 const work = slotsOf(find("#work"));
-let polling = new AbortController();
+const poller = new Poller();
 /** @type {?Promise<?Player>} Null inside, if the video's frames cannot be shown. */
 let opening = null;
 
@@ -100,9 +100,7 @@ function showTrack(track) {
 }
 
 function follow() {
-  polling.abort();
-  polling = new AbortController();
-  poll(path, showTrack, { signal: polling.signal });
+  poller.start(path, showTrack);
 }
 
 /**
@@ -127,7 +125,7 @@ onPress("#exhibit", async () => {
 });
 onPress("#delete", async () => {
   if (!(await confirmWith("#delete-dialog"))) return;
-  polling.abort();
+  poller.stop();
   await send("DELETE", path);
   location.replace(`${ROOT}tracks/`);
 });

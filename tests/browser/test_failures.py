@@ -1,0 +1,54 @@
+"""What the pages do when the connection or the browser lets them down."""
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import add_video, run_search
+
+CUT_DOWNLOADS = "() => { Response.prototype.blob = () => Promise.reject(new TypeError('cut')) }"
+FILL_STORAGE = """() => {
+    for (let size = 2 ** 22; size >= 1; size /= 2) {
+        try { for (;;) localStorage.setItem(localStorage.length, "x".repeat(size)) } catch {}
+    }
+}"""
+
+
+def test_an_exhibit_that_is_cut_short_can_be_asked_for_again(site, visit, clips):
+    clip = clips["monday.mp4"]
+    visitor = visit("first", run_search(site, add_video(site, clip.path), clip)["page"])
+    visitor.button("Exhibit").click()
+    visitor.button("The confirmed and likely").click()
+    visitor.page.evaluate(CUT_DOWNLOADS)
+
+    visitor.button("Download").click()
+
+    expect(visitor.page.locator("#exhibit-dialog")).to_contain_text("cannot be reached")
+    expect(visitor.button("Download")).to_be_enabled()
+
+
+def test_every_verdict_that_was_lost_is_named_until_it_is_saved(site, visit, clips):
+    clip = clips["monday.mp4"]
+    add_video(site, clips["tuesday.mp4"].path)
+    search = run_search(site, add_video(site, clip.path), clip)
+    visitor = visit("first", f"{search['page']}#sighting-{search['hits'][0]['id']}")
+    notice = visitor.page.locator("#review-error")
+    expect(visitor.button("Confirm")).to_be_enabled()
+    visitor.page.route("**/hits/*/", lambda route: route.fulfill(body="{"), times=2)
+
+    visitor.press("c", "c")
+    expect(notice).to_contain_text("Sighting 1 was not saved. Sighting 2 was not saved.")
+    visitor.page.evaluate("id => { location.hash = `sighting-${id}` }", search["hits"][1]["id"])
+    expect(visitor.page.locator("#sighting .place")).to_contain_text("2 of")
+    visitor.press("c")
+
+    expect(visitor.page.locator("#tally")).to_have_text("1 confirmed")
+    expect(notice).to_contain_text("Sighting 1 was not saved. The server")
+
+
+def test_an_upload_needs_no_room_in_the_browsers_storage(visit, clips):
+    visitor = visit("first")
+    visitor.page.evaluate(FILL_STORAGE)
+
+    visitor.page.locator("#pick-files").set_input_files(clips["nobody.mp4"].path)
+    visitor.button("Add 1 source").click()
+
+    expect(visitor.page.locator("#sources .badge")).to_have_text("Ready")
