@@ -183,8 +183,8 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
-        "VideoStatus": "indexing.stopping.VIDEO_STATUSES",
-        "SearchStatus": "indexing.stopping.JOB_STATUSES",
+        "VideoStatus": "indexing.statuses.VIDEO_STATUSES",
+        "SearchStatus": "indexing.statuses.JOB_STATUSES",
         "Ending": "search.models.ENDING_NAMES",
     },
 }

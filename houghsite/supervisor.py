@@ -39,6 +39,11 @@ SLOW_START = (
 )
 
 
+def say(text: str) -> None:
+    """At once, since a service manager or a script may be waiting for the line."""
+    print(text, flush=True)
+
+
 class Child:
     """A process group that is started again whenever its leader dies."""
 
@@ -142,7 +147,7 @@ class Supervisor(ExitStack):
                 on_ready()
                 announced = True
             if not announced and time.monotonic() > explanation_due and pulse.is_starting():
-                print(SLOW_START, flush=True)
+                say(SLOW_START)
                 explanation_due = math.inf
             time.sleep(TICK_SECONDS)
 

@@ -25,6 +25,7 @@ from indexing.media.viewing import viewing_copy, viewing_pieces
 from indexing.models import Forest, Video
 from indexing.responses import ASK_EACH_TIME, binary, file_response
 from indexing.serializers import parsed, validated
+from indexing.statuses import NothingToDo
 from indexing.surveying import require_original
 from indexing.uploads.store import UploadError, finished_uploads
 
@@ -127,7 +128,7 @@ class VideoViewSet(
     def cancel(self, request: Request, pk: str) -> Response:
         """Stop indexing. The slices that are finished are kept, and are searched."""
         if not stopping.cancel_indexing(request.user, self.get_object()):
-            raise stopping.NothingToDo("It is not being indexed, so there is nothing to cancel.")
+            raise NothingToDo("It is not being indexed, so there is nothing to cancel.")
         return self.retrieve(request)
 
     @extend_schema(request=None)
@@ -135,7 +136,7 @@ class VideoViewSet(
     def retry(self, request: Request, pk: str) -> Response:
         """Carry on with indexing that failed or was cancelled."""
         if not stopping.retry_indexing(request.user, self.get_object()):
-            raise stopping.NothingToDo("Only indexing that failed or was cancelled can be retried.")
+            raise NothingToDo("Only indexing that failed or was cancelled can be retried.")
         return self.retrieve(request)
 
     @extend_schema(
@@ -165,14 +166,14 @@ class VideoViewSet(
         return file_response(request, frames.thumbnail(self.get_object()))
 
     @extend_schema(
-        parameters=[serializers.StretchSerializer], responses=serializers.TimelineSerializer
+        parameters=[serializers.FrameRangeSerializer], responses=serializers.TimelineSerializer
     )
     @action(detail=True)
     def timeline(self, request: Request, pk: str) -> Response:
         """The time of every frame, and the pieces in which a browser can play the video."""
         video = self.get_object()
-        stretch = validated(serializers.StretchSerializer, request.query_params)
-        first, end = stretch["first"], stretch["first"] + stretch["count"]
+        asked = validated(serializers.FrameRangeSerializer, request.query_params)
+        first, end = asked["first"], asked["first"] + asked["count"]
         if video.is_stills:
             listed = video.stills.filter(frame__gte=first, frame__lt=end).iterator()
             stills = serializers.StillSerializer(listed, many=True).data

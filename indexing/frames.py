@@ -30,6 +30,12 @@ def require_survey(video: Video) -> int:
     return video.frame_count
 
 
+def require_frame(video: Video, frame: int) -> None:
+    count = require_survey(video)
+    if not 0 <= frame < count:
+        raise NoSuchFrame(f"{video} has frames 0 to {count - 1}.")
+
+
 def load_survey(video: Video) -> "Survey":
     require_survey(video)
     try:
@@ -49,9 +55,7 @@ def frame_pixels(video: Video, frame: int) -> np.ndarray:
     """The very pixels that were indexed under this frame number."""
     from indexing.media.video import read_frame
 
-    count = require_survey(video)
-    if not 0 <= frame < count:
-        raise NoSuchFrame(f"{video} has frames 0 to {count - 1}.")
+    require_frame(video, frame)
     if video.is_stills:
         return read_picture(video.stills.get(frame=frame).original)
     return read_frame(video.original, load_survey(video), frame)

@@ -69,10 +69,10 @@ class JobQuerySet(models.QuerySet[AnyJob]):
     def wait_for_space(self) -> None:
         self.hand_back(error=WAITING_FOR_SPACE, lease_expires=_lease_end(0.5))
 
-    def cancel(self) -> int:
+    def cancel(self, error: str = "") -> int:
         """End the unfinished jobs. A worker that has one learns of it at its next heartbeat."""
         ended = {"status": Job.Status.CANCELLED, "finished": timezone.now()}
-        return self.unfinished().update(token=None, lease_expires=None, error="", **ended)
+        return self.unfinished().update(token=None, lease_expires=None, error=error, **ended)
 
 
 class Job(models.Model):

@@ -18,7 +18,7 @@ from indexing.media.errors import UnreadableMedia
 from indexing.media.limits import MAX_FRAMES
 from indexing.media.pictures import read_picture
 from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Forest, Still, TimeSource, Video
-from indexing.stopping import VIDEO_STATUSES, CancelledField, StatusField
+from indexing.statuses import VIDEO_STATUSES, CancelledField, StatusField
 from indexing.times import in_zone, parse_time
 from indexing.uploads.store import MOST_FILES
 
@@ -170,7 +170,7 @@ class ViewingSerializer(serializers.Serializer):
     )
 
 
-class StretchSerializer(ViewingSerializer):
+class FrameRangeSerializer(ViewingSerializer):
     first = serializers.IntegerField(
         default=0, min_value=0, max_value=MAX_FRAMES, help_text="The first frame to list."
     )

@@ -1,12 +1,8 @@
-"""Cancelling work and trying it again, and how the API tells of both."""
-
-from collections.abc import Iterable
+"""Cancelling work and trying it again."""
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
 from django.utils import timezone
-from rest_framework import serializers, status
-from rest_framework.exceptions import APIException
 
 from indexing import audit, library
 from indexing.engine.segment import FORMAT_VERSION
@@ -16,30 +12,6 @@ from indexing.media.errors import UnreadableMedia
 from indexing.models import Forest, Video
 
 STOPPED = [Job.Status.FAILED, Job.Status.CANCELLED]
-VIDEO_STATUSES = [pair for pair in Forest.Status.choices if pair[0] != Forest.Status.CANCELLED]
-JOB_STATUSES = [pair for pair in Job.Status.choices if pair[0] != Job.Status.CANCELLED]
-
-
-class NothingToDo(APIException):
-    status_code = status.HTTP_409_CONFLICT
-
-
-class StatusField(serializers.ChoiceField):
-    """Gives cancelled work as failed, so that a program that polls for the end sees it."""
-
-    def __init__(self, choices: Iterable[tuple[str, object]], source: str | None = None) -> None:
-        super().__init__(list(choices), source=source, read_only=True)
-
-    def to_representation(self, value: str) -> str:
-        return Job.Status.FAILED.value if value == Job.Status.CANCELLED else str(value)
-
-
-class CancelledField(serializers.BooleanField):
-    def __init__(self, source: str = "status") -> None:
-        super().__init__(source=source, read_only=True, help_text="Why its status is `failed`.")
-
-    def to_representation(self, value: object) -> bool:
-        return value == Job.Status.CANCELLED
 
 
 @transaction.atomic

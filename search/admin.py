@@ -48,14 +48,8 @@ class TrackAdmin(ReadOnly, WarnsOfNoWorker):
     queue = Track.queue
     actions = ("cancel", "retry")
     list_display = (
-        "created",
-        "created_by",
-        "video",
-        "status",
-        "start",
-        "end",
-        "confidence",
-        "error",
+        *("created", "created_by", "video", "status"),
+        *("start", "end", "confidence", "error"),
     )
     fields = (
         *(*list_display, "frame", "box", "before", "after", "first_frame", "last_frame"),

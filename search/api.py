@@ -19,7 +19,7 @@ from rest_framework.response import Response
 
 from indexing.responses import ASK_EACH_TIME, KEEP_AN_HOUR, binary, file_response
 from indexing.serializers import ChosenCaseSerializer, validated
-from indexing.stopping import NothingToDo
+from indexing.statuses import NothingToDo
 from search import accounts, pictures, sharing, stopping
 from search.access import record_search, searches_of
 from search.hits import describe_hits
@@ -203,7 +203,7 @@ class SearchViewSet(HitPictures):
 
     def _send_query(self, draw: Callable[[SearchJob], Path], content_type: str) -> HttpResponseBase:
         if not (search := self.get_object()).has_picture:
-            raise NotFound("The video that this query was drawn on has been deleted.")
+            raise NotFound(pictures.QUERY_DELETED)
         # A frame changes when its video's shape is corrected.
         caching = ASK_EACH_TIME if search.video_id else self.caching
         return file_response(self.request, draw(search), content_type, caching)

@@ -19,6 +19,7 @@ from search.engine.boxes import Box
 from search.engine.heat import render_heat_map
 from search.models import SearchJob, Sighting
 
+QUERY_DELETED = "The video that this query was drawn on has been deleted."
 CROP_MARGIN = 0.15  # of the box's longer side, so that a sighting is seen in its setting
 CROP_SIDE = 480
 CROP_LOCKS = 64
@@ -29,7 +30,7 @@ def query_pixels(search: SearchJob) -> np.ndarray:
     if search.image_sha256:
         return read_picture(search.image_path)
     if search.video is None or search.frame is None:
-        raise UnreadableMedia("The video that this query was drawn on has been deleted.")
+        raise UnreadableMedia(QUERY_DELETED)
     return frame_pixels(search.video, search.frame)
 
 

@@ -9,7 +9,7 @@ from rest_framework import serializers
 
 from indexing.models import Case, Video
 from indexing.serializers import link
-from indexing.stopping import JOB_STATUSES, CancelledField, StatusField
+from indexing.statuses import JOB_STATUSES, CancelledField, StatusField
 from search.accounts import coverage_of
 from search.coverage import State
 from search.hits import describe_hits, local_text

@@ -11,7 +11,7 @@ from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 
 from indexing.serializers import link
-from indexing.stopping import JOB_STATUSES, StatusField
+from indexing.statuses import JOB_STATUSES, StatusField
 from search.access import record_search
 from search.hits import describe_hits, local_text
 from search.models import SearchJob, Share

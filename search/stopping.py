@@ -11,9 +11,7 @@ from search.models import SearchJob
 @transaction.atomic
 def cancel_search(user: User | AnonymousUser, search: SearchJob) -> bool:
     """Says whether it was still to finish. Hits found so far stay, but nothing is vouched for."""
-    row = SearchJob.objects.filter(pk=search.pk)
-    if cancelled := row.cancel():
-        row.update(error="The search was cancelled.")
+    if cancelled := SearchJob.objects.filter(pk=search.pk).cancel("The search was cancelled."):
         search.parts.all().delete()
         record_search(user, "cancelled", search)
     return bool(cancelled)

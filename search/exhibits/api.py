@@ -15,6 +15,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from indexing.responses import binary
+from indexing.serializers import validated
 from search.access import searches_of, tracks_of
 from search.exhibits.writing import MOST_SIGHTINGS, MOST_TRACKS, write_exhibit
 from search.models import SearchJob, Track
@@ -55,13 +56,12 @@ class ExhibitView(APIView):
         search = get_object_or_404(searches_of(user), pk=pk)
         if search.status != SearchJob.Status.DONE:
             return Response({"detail": "The search is not done."}, status.HTTP_409_CONFLICT)
-        asked = ExhibitSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        ids = list(dict.fromkeys(asked.validated_data["hits"]))
+        asked = validated(ExhibitSerializer, request.data)
+        ids = list(dict.fromkeys(asked["hits"]))
         hits = search.sightings.select_related("video__case", "still", "judged_by").in_bulk(ids)
         if unknown := [each for each in ids if each not in hits]:
             raise ValidationError({"hits": [f"This search has no hit {unknown[0]}."]})
-        tracks = _chosen_tracks(user, search, asked.validated_data["tracks"])
+        tracks = _chosen_tracks(user, search, asked["tracks"])
         return _download(write_exhibit(search, [hits[each] for each in ids], tracks, user), pk)
 
 

@@ -8,6 +8,7 @@ from django.utils.text import slugify
 
 from indexing.frames import load_survey
 from indexing.models import Video
+from indexing.times import in_zone
 from search.models import Sighting
 
 CLIP_MARGIN_SECONDS = 2
@@ -62,10 +63,6 @@ def facts_of(sighting: Sighting, number: int) -> Facts:
     clip = clip_frames(sighting)
     stem = f"{file_stem(video, number)}-frame-{sighting.frame}"
     x, y, width, height = sighting.box
-
-    def local(moment: datetime | None) -> datetime | None:
-        return moment and moment.astimezone(zone)
-
     return Facts(
         number=number,
         rank=sighting.rank + 1,
@@ -79,10 +76,10 @@ def facts_of(sighting: Sighting, number: int) -> Facts:
         seconds=sighting.time,
         start_seconds=sighting.start,
         end_seconds=sighting.end,
-        recorder_time=local(sighting.recorder_time),
+        recorder_time=in_zone(sighting.recorder_time, zone),
         time_source=(still or video).time_source,
         correction_seconds=video.correction,
-        corrected_time=local(sighting.recorded),
+        corrected_time=in_zone(sighting.recorded, zone),
         time_zone=video.case.time_zone,
         x=x,
         y=y,
@@ -93,7 +90,7 @@ def facts_of(sighting: Sighting, number: int) -> Facts:
         verdict=sighting.verdict,
         note=sighting.note,
         judged_by=sighting.judged_by.get_username() if sighting.judged_by else "",
-        judged=local(sighting.judged),
+        judged=in_zone(sighting.judged, zone),
         frame_file=f"frames/{stem}.png",
         marked_file=f"marked/{stem}-marked.png",
         clip_file=f"clips/{stem}.mp4" if clip else "",

@@ -1,7 +1,6 @@
 """What an exhibit holds of each track. Its pictures come from the original, not from the cache."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,10 +80,7 @@ def _facts(track: Track, number: int, folder: str) -> dict[str, Any]:
     video, frame = track.video, int(best_step(track)["frame"])
     kept, whole = track.kept["frame"].tolist(), track.whole["frame"].tolist()
     before, after = track.endings
-
-    def local(moment: datetime | None) -> datetime | None:
-        return in_zone(moment, video.case.zone)
-
+    zone = video.case.zone
     return {
         "number": number,
         "track": str(track.pk),
@@ -96,11 +92,11 @@ def _facts(track: Track, number: int, folder: str) -> dict[str, Any]:
         "last_frame": kept[-1],
         "start_seconds": track.start,
         "end_seconds": track.end,
-        "recorder_start": local(video.recorder_time(track.start or 0)),
+        "recorder_start": in_zone(video.recorder_time(track.start or 0), zone),
         "time_source": video.time_source,
         "correction_seconds": video.correction,
-        "corrected_start": local(track.recorded_start),
-        "corrected_end": local(track.recorded_end),
+        "corrected_start": in_zone(track.recorded_start, zone),
+        "corrected_end": in_zone(track.recorded_end, zone),
         "time_zone": video.case.time_zone,
         "before": before,
         "after": after,
@@ -109,7 +105,7 @@ def _facts(track: Track, number: int, folder: str) -> dict[str, Any]:
         "confidence": track.confidence,
         "unsure_seconds": "; ".join(f"{start:.3f} to {end:.3f}" for start, end in unsure(track)),
         "followed_by": track.created_by.get_username() if track.created_by else "",
-        "followed": local(track.created),
+        "followed": in_zone(track.created, zone),
         "followed_from_frame": track.frame,
         "detections": track.detections_name,
         "detections_sha256": track.detections_sha256,

@@ -62,9 +62,7 @@ def cut_track(user: Member, track: Track, **limits: int | None) -> None:
 @transaction.atomic
 def cancel_track(user: Member, track: Track) -> bool:
     """Says whether it was still to finish."""
-    row = Track.objects.filter(pk=track.pk)
-    if cancelled := row.cancel():
-        row.update(error="Following was cancelled.")
+    if cancelled := Track.objects.filter(pk=track.pk).cancel("Following was cancelled."):
         record_track(user, "cancelled", track)
     return bool(cancelled)
 

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from indexing.access import videos_of
 from indexing.responses import KEEP_AN_HOUR, file_response
 from indexing.serializers import validated
-from indexing.stopping import NothingToDo
+from indexing.statuses import NothingToDo
 from search.access import tracks_of
 from search.api import gives_jpeg
 from search.models import Track

@@ -8,7 +8,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from indexing.serializers import ChosenCaseSerializer, TimeField, link
-from indexing.stopping import JOB_STATUSES, CancelledField, StatusField
+from indexing.statuses import JOB_STATUSES, CancelledField, StatusField
 from indexing.times import in_zone
 from search.models import ENDING_NAMES, Track
 from search.serializers import numbers

@@ -10,7 +10,7 @@ from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
 from indexing.access import videos_of
-from indexing.frames import load_survey, require_survey
+from indexing.frames import NoSuchFrame, load_survey, require_frame, require_survey
 from indexing.storage import printable
 from search.access import hits_of
 from search.models import GivenDetections, Track
@@ -49,9 +49,10 @@ class TrackRequestSerializer(DetectionsSerializer):
         if video.is_stills:
             message = "People can be followed only through video, and these are still pictures."
             raise ValidationError({"hit" if "hit" in attrs else "video": [message]})
-        count = require_survey(video)
-        if not 0 <= frame < count:
-            raise ValidationError({"frame": [f"{video} has frames 0 to {count - 1}."]})
+        try:
+            require_frame(video, frame)
+        except NoSuchFrame as error:
+            raise ValidationError({"frame": [str(error)]}) from error
         x, y, width, height = box
         if not (-width < x < (video.width or 0) and -height < y < (video.height or 0)):
             size = f"{video.width} x {video.height} pixels"

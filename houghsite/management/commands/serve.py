@@ -9,7 +9,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from houghsite.supervisor import Child, Cluster, Supervisor
+from houghsite.supervisor import Child, Cluster, Supervisor, say
 from indexing import jobs
 from indexing.first_run import load_demo_once
 from indexing.storage import locked
@@ -41,23 +41,19 @@ class Command(BaseCommand):
                 if demo:
                     load_demo_once()
             supervisor.add(Child("web", listener))
-            supervisor.run(lambda: self._say(f"houghsite is ready at {address}  (Ctrl-C stops it)"))
-        self._say("Stopped.")
+            supervisor.run(lambda: say(f"houghsite is ready at {address}  (Ctrl-C stops it)"))
+        say("Stopped.")
 
     def _make_first_administrator(self) -> None:
         if User.objects.exists():
             return
         password = secrets.token_urlsafe(12)
         User.objects.create_superuser("admin", password=password)
-        self._say(
+        say(
             "Sign in with this account. Its password is shown only now:\n\n"
             f"    username: admin\n    password: {password}\n\n"
             "The command `changepassword admin` sets another."
         )
-
-    def _say(self, text: str) -> None:
-        self.stdout.write(text)
-        self.stdout.flush()
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from houghsite.supervisor import Cluster, Supervisor
+from houghsite.supervisor import Cluster, Supervisor, say
 from indexing import jobs
 
 
@@ -23,9 +23,5 @@ class Command(BaseCommand):
         with Supervisor() as supervisor:
             for queue in wanted:
                 supervisor.add(Cluster(queue))
-            supervisor.run(lambda: self._say(f"Workers are ready: {', '.join(wanted)}."))
-        self._say("Stopped.")
-
-    def _say(self, text: str) -> None:
-        self.stdout.write(text)
-        self.stdout.flush()
+            supervisor.run(lambda: say(f"Workers are ready: {', '.join(wanted)}."))
+        say("Stopped.")

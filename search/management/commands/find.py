@@ -20,6 +20,7 @@ from search.engine.boxes import Box
 from search.engine.sightings import Sighting
 from search.filters import FilterError, Scope, read_dates
 from search.finding import Finder, hit_fields
+from search.hits import local_text
 from search.models import DEFAULT_LIMIT, HIGHEST_LIMIT
 
 
@@ -129,7 +130,7 @@ class Command(BaseCommand):
             "case": video.case.name,
             "camera": video.camera,
             "still": still,
-            "recorded": recorded and recorded.astimezone(video.case.zone).isoformat(),
+            "recorded": local_text(recorded, video.case.zone),
         }
 
 
