@@ -15,7 +15,7 @@ from indexing.space import DISK_FULL, is_for_lack_of_space
 # These either look after the schema themselves or do not use the database.
 UNMIGRATED = {
     *("benchmark", "check", "compile_kernels", "track"),
-    *("help", "makemigrations", "migrate", "showmigrations", "version"),
+    *("help", "makemigrations", "migrate", "showmigrations"),
 }
 
 
@@ -45,7 +45,12 @@ def main() -> None:
 
 def _run_command() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
-    if command not in UNMIGRATED and not {"-h", "--help", "--version"} & set(sys.argv):
+    if command == "version" or "--version" in sys.argv:  # Django would give its own
+        from importlib.metadata import version
+
+        print(version("houghsite"))
+        return
+    if command not in UNMIGRATED and not {"-h", "--help"} & set(sys.argv):
         from houghsite.database import migrate_if_needed
 
         migrate_if_needed()
