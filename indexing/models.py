@@ -1,19 +1,19 @@
-"""Cases, their footage and audit log, and the forests that are trained on footage."""
+"""Cases, their footage, and the forests that are trained on footage."""
 
 import secrets
 import uuid
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
-from typing import Any, NoReturn, Self
+from typing import Self
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
-from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import F, FloatField, OuterRef, Prefetch, Q, Subquery, Sum
 from django.utils import timezone
 
+from indexing.audit_entry import AuditEntry as AuditEntry  # Django looks for models here
 from indexing.batches import ROWS_AT_ONCE
 from indexing.jobs import Job
 from indexing.storage import original_path
@@ -374,41 +374,3 @@ class Segment(models.Model):
 
     def __str__(self) -> str:
         return self.file_name
-
-
-def _refuse(*_arguments: Any, **_options: Any) -> NoReturn:
-    raise TypeError("The audit log can only be added to.")
-
-
-class AppendOnly(models.QuerySet["AuditEntry"]):
-    update = delete = _refuse
-
-
-class AuditEntry(models.Model):
-    """Who did what, and when. It names people and footage in text, and so outlives them."""
-
-    time = models.DateTimeField(default=timezone.now, db_index=True)
-    username = models.CharField(max_length=150, blank=True)
-    action = models.CharField(max_length=16)
-    case = models.ForeignKey(Case, models.PROTECT, related_name="log")
-    subject = models.TextField()
-    details = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
-
-    objects = AppendOnly.as_manager()
-
-    class Meta:
-        ordering = ["-pk"]
-        indexes = [models.Index(fields=["case", "action", "time"], name="recent_actions")]
-        default_permissions = ["view"]
-        verbose_name_plural = "audit log"
-
-    def __str__(self) -> str:
-        return f"{self.action} {self.subject}"
-
-    def save(self, **options: Any) -> None:
-        if not self._state.adding:
-            _refuse()
-        options["force_insert"] = True
-        super().save(**options)
-
-    delete = _refuse
