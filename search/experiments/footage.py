@@ -15,7 +15,7 @@ from indexing.media.video import read_frame
 from search.engine.boxes import Box
 
 STREET_FRAMES = 256
-_SIZE = _WIDTH, _HEIGHT = 320, 240
+_WIDTH, _HEIGHT = 320, 240
 _WORD = "Text"
 _SQUARE = 20
 
