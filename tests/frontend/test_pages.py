@@ -9,7 +9,7 @@ from django.test import Client
 PAGES = ["/", "/picture/", "/searches/", "/tracks/"]
 MISSING = [
     "/videos/999/",
-    f"/tracks/{uuid.uuid4()}/",
+    f"/tracks/{uuid.UUID(int=1)}/",
     f"/searches/{uuid.UUID(int=1)}/",
     "/nowhere/",
 ]
