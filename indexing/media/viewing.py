@@ -17,13 +17,15 @@ from indexing.media.bitstream import Trait
 from indexing.media.containers import open_video
 from indexing.media.errors import UnreadableMedia
 from indexing.media.files import written_whole
-from indexing.media.frames import decode_frames
+from indexing.media.frames import decode_frames, key_frame_for
 from indexing.media.packets import having, packets_from
 from indexing.media.survey import Survey
 
 _PIECE_SECONDS = 6  # someone waits while the first is made
 _TICK = Fraction(1, 90_000)
 _LONGEST_FRAME_SECONDS = 3600  # a recorder may pause for longer than an MP4 can hold a frame
+_LEAD_IN_SECONDS = 4  # that a clip may gain, to start at a key frame
+_MOST_REORDERED = 16  # frames, in H.264
 _BT601 = 6  # FFmpeg's number for the matrix that Colorspace.ITU601 converts to
 
 
@@ -70,10 +72,29 @@ def viewing_copy(path: Path, survey: Survey, piece: int, cache_folder: Path) -> 
     return copy
 
 
+def widened_for_copying(survey: Survey, frames: range) -> range:
+    """`frames`, with a few more at each end if that spares `write_clip` a new encoding."""
+    first = key_frame_for(survey, frames.start)
+    if survey.times[frames.start] - survey.times[first] > _LEAD_IN_SECONDS:
+        return frames
+    stops = range(frames.stop, min(frames.stop + _MOST_REORDERED, survey.frame_count) + 1)
+    wider = (range(first, stop) for stop in stops)
+    return next((each for each in wider if _is_copied(survey, each)), frames)
+
+
 def write_clip(path: Path, survey: Survey, frames: range, target: Path) -> None:
-    """An MP4 of just these frames, in a new encoding, since a copy must start at a key frame."""
+    """An MP4 of just these frames: the original's own packets if they would play."""
     with _new_mp4(target) as output:
-        _encode(path, survey, frames, output, _CLIP_ENCODING)
+        if _is_copied(survey, frames):
+            _remux(path, survey, frames, output)
+        else:
+            _encode(path, survey, frames, output, _CLIP_ENCODING)
+
+
+def _is_copied(survey: Survey, clip: range) -> bool:
+    fits = max(survey.width, survey.height) <= _CLIP_ENCODING.longest_side
+    # Not every player that an exhibit meets obeys a note to turn the picture.
+    return fits and not survey.display.is_turned and _stands_alone(survey, clip)
 
 
 def _new_mp4(path: Path) -> OutputContainer:
@@ -101,7 +122,7 @@ def _stands_alone(survey: Survey, frames: range) -> bool:
     packets = survey.packets[numbers]
     start, end = survey.span(frames)
     return bool(
-        survey.playback == "remux"
+        survey.playback != "encode"
         and having(packets, Trait.CLEAN_START)[0]
         and np.array_equal(np.sort(numbers), numbers[0] + np.arange(len(numbers)))
         and not having(packets, Trait.TROUBLED).any()

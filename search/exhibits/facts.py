@@ -7,6 +7,7 @@ import numpy as np
 from django.utils.text import slugify
 
 from indexing.frames import load_survey
+from indexing.media.viewing import widened_for_copying
 from indexing.models import Video
 from indexing.times import in_zone
 from search.models import Sighting
@@ -114,8 +115,7 @@ def clip_frames(sighting: Sighting) -> range:
         return range(0)
     start = max(sighting.start - CLIP_MARGIN_SECONDS, sighting.time - CLIP_REACH_SECONDS)
     end = min(sighting.end + CLIP_MARGIN_SECONDS, sighting.time + CLIP_REACH_SECONDS)
-    first, stop = np.searchsorted(load_survey(sighting.video).times, [start, end]).tolist()
-    return range(
-        max(first, sighting.frame - CLIP_REACH_FRAMES),
-        min(stop, sighting.frame + CLIP_REACH_FRAMES),
-    )
+    survey = load_survey(sighting.video)
+    first, stop = np.searchsorted(survey.times, [start, end]).tolist()
+    first = max(first, sighting.frame - CLIP_REACH_FRAMES)
+    return widened_for_copying(survey, range(first, min(stop, sighting.frame + CLIP_REACH_FRAMES)))

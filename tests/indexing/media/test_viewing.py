@@ -8,7 +8,13 @@ from playwright.sync_api import sync_playwright
 
 from indexing.media.pictures import read_picture
 from indexing.media.survey import survey_video
-from indexing.media.viewing import Piece, viewing_copy, viewing_pieces
+from indexing.media.viewing import (
+    Piece,
+    viewing_copy,
+    viewing_pieces,
+    widened_for_copying,
+    write_clip,
+)
 from tests.indexing.media.footage import HEIGHT, WIDTH, number_in, numbered, overwrite, write_video
 
 SEEK_THEN_PLAY = """async ([encoded, time]) => {
@@ -51,6 +57,30 @@ def test_an_original_that_plays_is_served_as_it_is(tmp_path):
     assert viewing_copy(path, survey, 0, tmp_path / "cache") == path
     with pytest.raises(IndexError):
         viewing_copy(path, survey, 1, tmp_path / "cache")
+
+
+@pytest.mark.parametrize(
+    ("details", "is_copied"),
+    [
+        ({}, True),
+        ({"container": "mpegts"}, True),
+        ({"container": "h264"}, True),
+        ({"rate": 2, "settings": {"g": "100", "sc_threshold": "0"}}, False),
+        ({"codec": "mpeg4"}, False),
+    ],
+)
+def test_a_clip_is_copied_from_a_near_key_frame_or_else_encoded(tmp_path, details, is_copied):
+    path = write_video(tmp_path / "video", **details)
+    survey, original = survey_video(path), shown(path)
+    for asked in (range(15, 30), range(17, 22), range(41, 50)):
+        frames = widened_for_copying(survey, asked)
+        assert frames.start <= asked.start and asked.stop <= frames.stop
+        assert is_copied or frames == asked
+        write_clip(path, survey, frames, tmp_path / "clip")
+        times, pictures = zip(*shown(tmp_path / "clip"), strict=True)
+        assert [number_in(each) for each in pictures] == list(frames)
+        assert times == pytest.approx(survey.times[frames] - survey.times[frames.start], abs=1e-4)
+        assert np.array_equal(pictures, [original[n][1] for n in frames]) or not is_copied
 
 
 @pytest.mark.parametrize(

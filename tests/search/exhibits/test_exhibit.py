@@ -222,7 +222,8 @@ def test_a_long_sighting_gets_a_short_clip_round_its_best_frame(hall):
     def clip(frame):
         return clip_frames(Sighting(video=hall, frame=frame, time=frame / 10, start=0, end=12))
 
-    assert [clip(0), clip(60), clip(115)] == [range(50), range(10, 110), range(65, 120)]
+    # The second gains a second, to start at a key frame. The third has none so near.
+    assert [clip(0), clip(60), clip(115)] == [range(50), range(110), range(65, 120)]
 
 
 @given(st.text() | st.text("=+-@ \t\r\n\0a1"))
