@@ -24,6 +24,7 @@ CROP_MARGIN = 0.15  # of the box's longer side, so that a sighting is seen in it
 CROP_SIDE = 480
 CROP_LOCKS = 64
 PICTURES_AHEAD = 24  # hits whose whole frame is kept with the crop, so that they open at once
+EXAMPLE_MARGIN = 1.0
 
 
 def query_pixels(search: SearchJob) -> np.ndarray:
@@ -48,7 +49,26 @@ def view_crop(search: SearchJob, view: Mapping[str, Any]) -> Path:
     """One of `search.views`, which are all of the query's video."""
     path = _query_folder(search) / f"query-{search.pk}-{view['frame']}.jpg"
     video = cast(Video, search.video)
-    return cached(path, lambda: encode_crop(frame_pixels(video, view["frame"]), view["box"], 0))
+    return cached(path, lambda: encode_crop(*example_picture(video, view["frame"], view["box"]), 0))
+
+
+def example_picture(video: Video, frame: int, box: Sequence[float]) -> tuple[np.ndarray, Box]:
+    """The very pixels that a search learns from, and where the box lies in them."""
+    path = _example_path(video, frame, box)
+    if video.width and video.height and path.exists():
+        return read_picture(path), _window((video.height, video.width), box, EXAMPLE_MARGIN)[1]
+    return surroundings(frame_pixels(video, frame), box, EXAMPLE_MARGIN)
+
+
+def keep_example(video: Video, frame: int, box: Sequence[float], pixels: np.ndarray) -> None:
+    """While a video's frame is at hand, so that `example_picture` need not seek to it."""
+    picture, _place = surroundings(pixels, box, EXAMPLE_MARGIN)
+    cached(_example_path(video, frame, box), lambda: encode_picture(picture, "png"))
+
+
+def _example_path(video: Video, frame: int, box: Sequence[float]) -> Path:
+    name = "-".join(map(str, ["example", frame, *box]))
+    return video.cache_folder / f"{name}.png"
 
 
 def _query_folder(search: SearchJob) -> Path:
@@ -86,6 +106,7 @@ def _cached_crop(sighting: Sighting) -> Path:
         pixels = _frame(sighting)
         if sighting.rank < PICTURES_AHEAD and not sighting.video.is_stills:
             _cached_picture(sighting, lambda: pixels)
+            keep_example(sighting.video, sighting.frame, sighting.box, pixels)
         return encode_crop(pixels, sighting.box, CROP_MARGIN)
 
     return cached(_crop_path(sighting), cut)
@@ -115,6 +136,13 @@ def _frame(sighting: Sighting) -> np.ndarray:
 
 def surroundings(pixels: np.ndarray, box: Sequence[float], margin: float) -> tuple[np.ndarray, Box]:
     """The box with a margin, given as a share of its longer side, and where the box lies in it."""
+    window, place = _window(pixels.shape, box, margin)
+    return pixels[window].copy(), place
+
+
+def _window(
+    shape: Sequence[int], box: Sequence[float], margin: float
+) -> tuple[tuple[slice, slice], Box]:
     x, y, width, height = box
     border = margin * max(width, height)
 
@@ -122,8 +150,8 @@ def surroundings(pixels: np.ndarray, box: Sequence[float], margin: float) -> tup
         first = min(max(math.floor(start - border), 0), limit - 1)
         return slice(first, max(math.ceil(start + size + border), first + 1))
 
-    rows, columns = within(y, height, pixels.shape[0]), within(x, width, pixels.shape[1])
-    return pixels[rows, columns].copy(), (x - columns.start, y - rows.start, width, height)
+    rows, columns = within(y, height, shape[0]), within(x, width, shape[1])
+    return (rows, columns), (x - columns.start, y - rows.start, width, height)
 
 
 def encode_crop(pixels: np.ndarray, box: Sequence[float], margin: float) -> bytes:

@@ -10,13 +10,12 @@ from django.db import transaction
 from django.utils import timezone
 
 from indexing import audit
-from indexing.frames import frame_pixels
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Video
 from search.engine.boxes import Box
 from search.evaluation import overlap
 from search.models import SearchJob, Sighting
-from search.pictures import surroundings
+from search.pictures import example_picture
 
 JUDGEMENT = ("verdict", "note", "judged_by_id", "judged")
 SAME_PLACE = 0.5  # intersection over union
@@ -70,8 +69,7 @@ def example_pictures(search: SearchJob) -> dict[str, list[tuple[np.ndarray, Box]
     for example in search.examples:
         if video := videos.get(example["video"]):
             with suppress(UnreadableMedia):
-                pixels = frame_pixels(video, example["frame"])
-                picture = surroundings(pixels, example["box"], margin=1)
+                picture = example_picture(video, example["frame"], example["box"])
                 pictures.setdefault(example["verdict"], []).append(picture)
     return pictures
 

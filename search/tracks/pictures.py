@@ -1,7 +1,6 @@
 """Cached crops of a track's steps."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +9,8 @@ from indexing.frames import frame_pixels
 from indexing.media.errors import UnreadableMedia
 from indexing.storage import cached, locked
 from search.models import Track
-from search.pictures import CROP_LOCKS, encode_crop
-from search.tracks.reading import best_step, strip
+from search.pictures import CROP_LOCKS, encode_crop, keep_example
+from search.tracks.reading import best_step, query_views, strip
 
 CROP_MARGIN = 0.08  # of the person's height
 
@@ -26,18 +25,27 @@ def step_crop(track: Track, step: np.void) -> Path:
     steps = strip(track)
     if not _path(track, step).exists() and step["frame"] in steps["frame"]:
         # A page asks for the whole strip at once. In order, no frame is decoded twice.
-        with locked(f"track-crops-{track.pk.int % CROP_LOCKS}"):
-            prepare_crops(track, steps[steps["frame"] <= step["frame"]])
+        for earlier in steps[steps["frame"] <= step["frame"]]:
+            with _crop_lock(track), suppress(UnreadableMedia):  # its own request will say so
+                _cached_step(track, earlier)
     return _cached_step(track, step)
 
 
-def prepare_crops(
-    track: Track, steps: np.ndarray, on_crop: Callable[[], None] = lambda: None
-) -> None:
-    for step in np.sort(steps, order="frame"):
+def prepare_pictures(track: Track) -> None:
+    """Its crops, and the views that a search for the person learns from, in one pass."""
+    views = {view["frame"]: view["box"] for view in query_views(track)}
+    steps = {int(step["frame"]): step for step in (*strip(track), best_step(track))}
+    for frame in sorted({*steps, *views}):
         with suppress(UnreadableMedia):  # its own request will say so
-            _cached_step(track, step)
-        on_crop()
+            if frame in steps:
+                with _crop_lock(track):
+                    _cached_step(track, steps[frame])
+            if frame in views:
+                keep_example(track.video, frame, views[frame], frame_pixels(track.video, frame))
+
+
+def _crop_lock(track: Track) -> AbstractContextManager[object]:
+    return locked(f"track-crops-{track.pk.int % CROP_LOCKS}")
 
 
 def _cached_step(track: Track, step: np.void) -> Path:

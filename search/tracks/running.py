@@ -1,24 +1,37 @@
 """The work of a track, which runs on the tracking queue."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from indexing import jobs
 from indexing.frames import load_survey
 from indexing.jobs import Lease
 from indexing.library import remove_folders
+from indexing.models import Video
 from indexing.surveying import require_original
 from search.models import STEP, GivenDetections, Track
 from search.tracking.following import MOVING_CAMERA, CannotFollow, follow
 from search.tracking.scenes import Footage
-from search.tracks.pictures import prepare_crops
-from search.tracks.reading import best_step, strip
-
-FOLLOWING_SHARE = 0.95  # of the progress. The rest is for the crops.
+from search.tracks.pictures import prepare_pictures
 
 
 def run_job(pk: object) -> None:
     if lease := jobs.claim(Track, pk):
         jobs.attempt(lease, _follow)
+        done = Track.objects.filter(pk=pk, status=Track.Status.DONE).select_related("video")
+        if track := done.first():
+            _prepare_pictures(track)
+
+
+def _prepare_pictures(track: Track) -> None:
+    """They take another pass through the video, during which the track can be watched."""
+    with suppress(OSError):  # a picture's own request will say what is wrong
+        prepare_pictures(track)
+    if not Video.objects.filter(storage_key=track.video.storage_key).exists():
+        remove_folders(track.video.cache_folder)  # deleted or corrected meanwhile
+    elif not Track.objects.filter(pk=track.pk).exists():
+        remove_folders(track.cache_folder)
 
 
 def _follow(lease: Lease[Track]) -> None:
@@ -28,10 +41,7 @@ def _follow(lease: Lease[Track]) -> None:
     footage = Footage(video.original, load_survey(video), given.by_frame() if given else None)
     try:
         found, track.before, track.after = follow(
-            footage,
-            track.frame,
-            tuple(track.box),
-            lambda share: lease.report(FOLLOWING_SHARE * share),
+            footage, track.frame, tuple(track.box), lease.report
         )
     except CannotFollow as error:
         with lease.writing(needs_detections=str(error) == MOVING_CAMERA):
@@ -42,12 +52,6 @@ def _follow(lease: Lease[Track]) -> None:
     steps["box"], steps["clarity"] = found.boxes.round(2), found.clarity
     steps["confidence"] = found.confidences.round(3)
     track.steps = steps.tobytes()
-    try:
-        shown = np.append(strip(track), best_step(track))
-        prepare_crops(track, shown, lambda: lease.report(FOLLOWING_SHARE))
-    finally:
-        if not Track.objects.filter(pk=track.pk).exists():  # deleted meanwhile
-            remove_folders(track.cache_folder)
     with lease.finishing(
         steps=track.steps, before=track.before, after=track.after, **track.summary()
     ):
