@@ -30,11 +30,14 @@ _ALLOWED = (
 _MAX_FAILED_READS = 1000
 
 
-def open_video(path: Path, skip_bytes: int = 0) -> InputContainer:
-    """Open a file that holds video. The caller closes it."""
+def open_video(path: Path, skip_bytes: int = 0, probe: bool = True) -> InputContainer:
+    """Open a file that holds video. The caller closes it.
+
+    To `probe` is to decode a frame or more, which a well-formed MP4's packets can be read without.
+    """
     try:
         with path.open("rb", buffering=0) as file:
-            container = _open_by_content(file, skip_bytes)
+            container = _open_by_content(file, skip_bytes, probe)
     except (av.FFmpegError, OSError) as error:
         raise UnreadableMedia(_why_unopened(path)) from error
     # A guessed timestamp would pass for a real one. (PyAV's stubs mistype the flag.)
@@ -45,10 +48,10 @@ def open_video(path: Path, skip_bytes: int = 0) -> InputContainer:
     return container
 
 
-def _open_by_content(file: BinaryIO, skip_bytes: int) -> InputContainer:
+def _open_by_content(file: BinaryIO, skip_bytes: int, probe: bool) -> InputContainer:
     dahua_start = dahua.first_frame_position(file)
     if dahua_start is None:
-        return _open(file, skip_bytes)
+        return _open(file, skip_bytes, probe=probe)
     # Unless they are in a container, FFmpeg refuses these frames or takes them for a raw stream.
     with suppress(av.FFmpegError):
         container = _open(file, skip_bytes)
@@ -58,7 +61,9 @@ def _open_by_content(file: BinaryIO, skip_bytes: int) -> InputContainer:
     return _open(file, max(skip_bytes, dahua_start), "dhav")
 
 
-def _open(file: BinaryIO, skip_bytes: int, kind: str | None = None) -> InputContainer:
+def _open(
+    file: BinaryIO, skip_bytes: int, kind: str | None = None, probe: bool = True
+) -> InputContainer:
     """Given a descriptor and no name, FFmpeg goes by content and can open nothing else."""
     file.seek(0)
     return av.open(
@@ -67,7 +72,11 @@ def _open(file: BinaryIO, skip_bytes: int, kind: str | None = None) -> InputCont
         kind,
         metadata_errors="replace",
         # Opening decodes a frame or more, only to learn their size.
-        options={"max_pixels": str(MAX_VIDEO_PIXELS), "skip_loop_filter": "all"},
+        options={
+            "max_pixels": str(MAX_VIDEO_PIXELS),
+            "skip_loop_filter": "all",
+            "skip_frame": "default" if probe else "all",
+        },
         container_options={
             "fd": str(file.fileno()),
             "format_whitelist": ",".join(sorted(_ALLOWED)),

@@ -74,7 +74,8 @@ def _decode_from(
     def absent_before(frame: int) -> Iterator[Decoded]:
         return (Decoded(n, None, False) for n in range(expected, frame) if not skipped[n])
 
-    with open_video(path) as container:
+    is_plain = survey.playback == "original" and manner == "fast"
+    with open_video(path, probe=not is_plain) as container:
         stream = container.streams[survey.stream_index]
         assert isinstance(stream, av.VideoStream)
         packets = (
