@@ -19,7 +19,9 @@ from search.tracks.pictures import prepare_pictures
 def run_job(pk: object) -> None:
     if lease := jobs.claim(Track, pk):
         jobs.attempt(lease, _follow)
-        done = Track.objects.filter(pk=pk, status=Track.Status.DONE).select_related("video")
+        done = Track.objects.select_related("video").filter(
+            pk=lease.job.pk, status=Track.Status.DONE
+        )
         if track := done.first():
             _prepare_pictures(track)
 
