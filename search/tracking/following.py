@@ -54,8 +54,9 @@ def track_everyone(
         scenes.append(scene)
         on_scene()
     untracked: list[range] = []
-    for frames in (scene.frames for scene in scenes if not scene.is_trackable):
-        runs_on = untracked and untracked[-1].stop == frames.start
+    times = footage.survey.times
+    for frames in (frames for scene in scenes for frames in scene.untracked):
+        runs_on = untracked and times[frames.start] - times[untracked[-1].stop] < _NEAR
         untracked.append(range(untracked.pop().start if runs_on else frames.start, frames.stop))
     if untracked == [range(footage.survey.frame_count)]:
         raise CannotFollow(MOVING_CAMERA)
@@ -93,7 +94,7 @@ def follow(
             break
         scenes.update(zip(new, _watch(footage, new, tuning, on_frame), strict=True))
         watched = [scenes[number] for number in range(first, last + 1)]
-        if any(frame in scene.frames and not scene.is_trackable for scene in watched):
+        if _camera_moves(watched, frame):
             raise CannotFollow(MOVING_CAMERA)
         track = _under(_tracks(footage, watched, tuning), now, box)
         start, end = track.times[[0, -1]]
@@ -130,6 +131,10 @@ def _tracks(footage: Footage, scenes: Sequence[Scene], tuning: Tuning) -> list[T
     ]
 
 
+def _camera_moves(scenes: Sequence[Scene], frame: int) -> bool:
+    return any(frame in frames for scene in scenes for frames in scene.untracked)
+
+
 def _under(tracks: Sequence[Track], time: float, box: Box) -> Track:
     best, chosen = 0.0, None
     for track in tracks:
@@ -156,7 +161,7 @@ def _ending(footage: Footage, scenes: Sequence[Scene], track: Track, at: int, no
     beyond = np.searchsorted(survey.times, time + (_NEAR if at else -_NEAR))
     if not 0 < beyond < survey.frame_count:
         return "video"
-    if not all(scene.is_trackable for scene in scenes if int(beyond) in scene.frames):
+    if _camera_moves(scenes, int(beyond)):
         return "camera"
     x, y, width, height = track.boxes[at]
     if min(x, y, survey.width - x - width, survey.height - y - height) < width / 2:

@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,13 +29,13 @@ _PER_SECOND = 10.0  # frames that are looked at, without given detections
 _SCENE_SECONDS = 20
 _CONTEXT_SECONDS = 120  # from which a background is made, for the minute in its middle
 _GLIMPSES = 31
+_JOLT_SECONDS = 2  # a shorter movement of the camera is bridged like an occlusion
 
 
 class Scene(NamedTuple):
-    frames: range
     tracklets: list[Tracklet]
     drift: np.ndarray  # from its first frame to its last
-    is_trackable: bool  # False if the camera moves and no detections were given
+    untracked: list[range]  # frames in which the camera moves, if no detections were given
 
 
 class Footage:
@@ -46,9 +46,11 @@ class Footage:
         self.scale = math.ceil(math.sqrt(survey.width * survey.height / _MOST_PIXELS))
         count = max(1, round(survey.duration / _SCENE_SECONDS))
         starts = np.searchsorted(survey.times, np.arange(count) * survey.times[-1] / count)
-        # Decoding starts at a key frame, so a scene that starts soon after one starts there.
-        keys = survey.key_frames[survey.key_frames.searchsorted(starts, "right") - 1]
-        is_near = survey.times[starts] - survey.times[keys] < 2 * _SCENE_SECONDS
+        # Decoding starts at a key frame, so a scene starts at one if any is near.
+        key_times = survey.times[survey.key_frames]
+        nearest = np.rint(np.interp(survey.times[starts], key_times, range(len(key_times))))
+        keys = survey.key_frames[nearest.astype(int)]
+        is_near = abs(survey.times[starts] - survey.times[keys]) < _SCENE_SECONDS
         edges = np.union1d(np.where(is_near, keys, starts), [survey.frame_count]).tolist()
         self.scenes = [range(*pair) for pair in pairwise(edges)]
         self._setting, self._lock = lru_cache(4)(self._make_setting), threading.Lock()
@@ -58,12 +60,12 @@ class Footage:
         with self._lock:
             background, perspective = self._setting(self._context(frames))
         associator = Associator(tuning, np.random.default_rng(number))
-        last, moving = None, []
+        last, moving = None, {}
         for sample in self._read(frames, _PER_SECOND if given is None else None):
             on_frame()
             pixels = sample.pixels
             foreground = background.foreground(pixels) if background else None
-            moving.append(foreground is None)
+            moving[sample.frame] = foreground is None and given is None
             if foreground is None:
                 foreground = np.zeros(pixels.shape[:2], np.uint8)
                 if given is not None and last is not None:
@@ -74,9 +76,13 @@ class Footage:
                 found = given.get(sample.frame, np.empty((0, 5))) / (*[self.scale] * 4, 1)
             associator.update(sample.frame, sample.time, Picture(pixels, foreground), found, drift)
             last = pixels
-        if given is None and 2 * sum(moving) > len(moving):
-            return Scene(frames, [], drift, is_trackable=False)
-        return Scene(frames, list(cut_at_meetings(associator.finish(), tuning)), drift, True)
+        if 2 * sum(moving.values()) > len(moving):  # then the background itself is a blur
+            return Scene([], drift, [frames])
+        runs = [list(run) for is_moving, run in groupby(moving, moving.get) if is_moving]
+        after = dict(pairwise([*moving, frames.stop]))
+        spans = (range(run[0], after[run[-1]]) for run in runs)
+        untracked = [each for each in spans if np.ptp(self.survey.span(each)) >= _JOLT_SECONDS]
+        return Scene(list(cut_at_meetings(associator.finish(), tuning)), drift, untracked)
 
     def _context(self, frames: range) -> range:
         """From well before to well after `frames`."""

@@ -109,6 +109,6 @@ def test_playback_goes_on_past_damage_that_only_the_browser_finds(site, visit, t
 
     visitor = visit("first", f"/videos/{video['id']}/")
     visitor.wait_for_frame(0)
-    with visitor.page.expect_response("**/timeline/?encoded=true"):
+    with visitor.page.expect_response(lambda response: "encoded=true" in response.url):
         visitor.button("Play").click()
     visitor.wait_for_frame(49)

@@ -15,10 +15,9 @@ def accuracy(forest, samples, labels):
 
 def test_it_comes_close_to_batch_extra_trees_on_handwritten_digits():
     taught, asked, labels, answers = train_test_split(*load_digits(return_X_y=True), random_state=0)
-    batch = ExtraTreesClassifier(Growth().trees, random_state=0).fit(taught, labels)
-    forest = OnlineForest(10, np.random.default_rng(0), Growth(max_nodes=511))
+    batch = ExtraTreesClassifier(100, random_state=0).fit(taught, labels)
+    forest = OnlineForest(10, np.random.default_rng(0), Growth(trees=100, max_nodes=511))
     forest.learn(taught, labels)
-    print(accuracy(forest, asked, answers), batch.score(asked, answers))
     assert accuracy(forest, asked, answers) > batch.score(asked, answers) - 0.04
 
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
@@ -37,7 +39,7 @@ def test_a_moving_camera_is_tracked_only_with_detections(panning_file, tmp_path,
 
 def test_the_times_at_which_the_camera_moves_are_named(tmp_path, capsys):
     track(film(tmp_path / "late.mp4", seconds=32, pans_from=20), "--out", tmp_path / "tracks.txt")
-    assert "Nobody was tracked from 16.0 to 32.0 s" in capsys.readouterr().err
+    assert re.search(r"Nobody was tracked from 20\.\d to 32\.0 s, where", capsys.readouterr().err)
     assert overlap(box_on(tmp_path / "tracks.txt", FRAME), box_of(FIRST, FRAME)) > 0.5
 
 
