@@ -15,6 +15,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
@@ -203,8 +204,9 @@ def time_page(trial, visitor, video):
     cards = page.locator(".findings-body .card")
     crops = cards.locator("img")
     with trial.timing("thumbnails", "page"):
-        cards.nth(THUMBNAILS - 1).scroll_into_view_if_needed()
-        soon(lambda: crops.evaluate_all(f"all => ({ARE_LOADED})(all.slice(0, {THUMBNAILS}))"))
+        for place in range(THUMBNAILS):  # the page loads only those near the screen
+            crops.nth(place).evaluate("image => image.scrollIntoView({block: 'nearest'})")
+            soon(partial(crops.nth(place).evaluate_all, ARE_LOADED))
     with trial.timing("heat map", "page"):
         cards.locator(".card-link").first.click()
         soon(lambda: page.get_by_alt_text("Heat map").evaluate_all(ARE_LOADED))
