@@ -22,6 +22,7 @@ from indexing.serializers import ChosenCaseSerializer, validated
 from indexing.statuses import NothingToDo
 from search import accounts, pictures, sharing, stopping
 from search.access import record_search, searches_of
+from search.coverage_serializers import SourceCoverageSerializer, StretchSerializer
 from search.hits import describe_hits
 from search.models import SearchJob, Sighting
 from search.refining import judge
@@ -30,8 +31,6 @@ from search.serializers import (
     JudgementSerializer,
     SearchResultSerializer,
     SearchSummarySerializer,
-    SourceCoverageSerializer,
-    StretchSerializer,
 )
 from search.starting import SearchRequestSerializer
 

@@ -9,7 +9,7 @@ from indexing.engine.profiles import PROFILES
 from search.coverage import describe, plan_search
 from search.engine.boxes import Box
 from search.engine.query import AnyQuery, prepare_query
-from search.engine.searching import Progress, Target, effort_for, search
+from search.engine.searching import Progress, Target, search
 from search.engine.sightings import Sighting
 from search.filters import Scope
 from search.ranges import DateFilter
@@ -18,10 +18,7 @@ from search.ranges import DateFilter
 class Finder:
     """The chosen footage as it stood when this was made. Queries need no database."""
 
-    def __init__(
-        self, scope: Scope, dates: DateFilter, profile: str, effort: float | None = None
-    ) -> None:
-        """`effort` is that of the whole search, if this is a part of one."""
+    def __init__(self, scope: Scope, dates: DateFilter, profile: str) -> None:
         self._profile = PROFILES[profile]
         self.sources = plan_search(scope, dates, profile)
         self.videos = {source.video.pk: source.video for source in self.sources}
@@ -37,7 +34,6 @@ class Finder:
             if source.segments
         ]
         self.index_bytes = sum(sum(source.segments.values()) for source in self.sources)
-        self.effort = effort or effort_for(self.index_bytes)
 
     def prepare(self, pixels: np.ndarray, box: Box | None, **options: Any) -> AnyQuery:
         """The options are those of `prepare_query`."""
@@ -49,7 +45,7 @@ class Finder:
         """Rankings so far, the last being final. A sighting's key is its video's id."""
         wanted = set(self.videos if only is None else only)
         targets = [target for target in self.targets if target.key in wanted]
-        return search(query, targets, limit, effort=self.effort)
+        return search(query, targets, limit)
 
     def search(
         self, pixels: np.ndarray, box: Box | None, *, limit: int, **options: Any

@@ -151,7 +151,6 @@ class SearchPart(Job):
     search_token = models.UUIDField(null=True, help_text="Of the attempt that wants it.")
     meant_for = models.CharField(max_length=300, help_text="A cluster. Any other may take it.")
     videos = models.JSONField(help_text="Their ids.")
-    effort = models.FloatField(help_text="That of the whole search.")
     plan = models.CharField(max_length=64, help_text="A hash of what is to be searched.")
     found = models.BinaryField()
 

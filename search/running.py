@@ -62,7 +62,7 @@ def run_parts(pk: int) -> None:
 def _search_part(job: SearchJob, query: Callable[[], AnyQuery], lease: Lease[SearchPart]) -> None:
     part = lease.job
     scope = splitting.PartScope(**vars(_scope(job)), only=part.videos)
-    finder = Finder(scope, job.dates, job.profile, part.effort)
+    finder = Finder(scope, job.dates, job.profile)
     if splitting.fingerprint(finder, part.videos) != part.plan:
         raise JobFailed("The footage has changed since the search began.")
     for ranking in finder.rank(query(), job.limit):

@@ -109,7 +109,6 @@ def _share_out(lease: Lease[SearchJob], finder: Finder, clusters: list[str]) -> 
             search_token=job.token,
             meant_for=clusters[number % len(clusters)],
             videos=videos,
-            effort=finder.effort,
             plan=fingerprint(finder, videos),
         )
         for number, videos in sorted(shares.items())

@@ -17,6 +17,7 @@ import xxhash
 from indexing.media.files import written_whole
 
 FORMAT_VERSION = 1
+OLDEST_READABLE = 1  # an older format that can be read serves until it has been rebuilt
 _MAGIC = b"HOUGHSEG"
 _PREAMBLE = struct.Struct("<8sIIQ")  # magic, version, length of the header, checksum of the rest
 _ALIGNMENT = 64
@@ -174,7 +175,7 @@ def _load(path: Path, size: int, is_sound: bool) -> AnySegment:
     with path.open("rb") as file:
         content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     magic, version, header_size, checksum = _PREAMBLE.unpack_from(content)
-    if magic == _MAGIC and version != FORMAT_VERSION:
+    if magic == _MAGIC and not OLDEST_READABLE <= version <= FORMAT_VERSION:
         raise DamagedSegment(f"its index has format {version}, and this is {FORMAT_VERSION}")
     rest = content[_PREAMBLE.size :]
     if magic != _MAGIC or not (is_sound or xxhash.xxh3_64_intdigest(rest) == checksum):

@@ -12,13 +12,11 @@ from django.db.models import Count, Q
 from django.template.loader import render_to_string
 
 from indexing.models import Case, TimeSource
-from search.accounts import coverage_of
 from search.exhibits.archive import MANIFEST
 from search.exhibits.facts import Facts
 from search.models import SearchJob
 
 REPORT_PICTURE_SIDE = 1280
-SOURCES_LISTED = 100  # coverage.csv has them all
 
 
 @dataclass(frozen=True)
@@ -96,7 +94,6 @@ def render_report(told: dict[str, Any], cases: Iterable[Case], user: User, made:
 def describe_search(
     search: SearchJob, query: str, entries: Sequence[Entry], sources: Sequence[Mapping[str, Any]]
 ) -> dict[str, Any]:
-    coverage = coverage_of(search)
     return {
         "search": search,
         "query": query,
@@ -106,21 +103,8 @@ def describe_search(
             confirmed=Count("pk", filter=Q(verdict="confirmed")),
             rejected=Count("pk", filter=Q(verdict="rejected")),
         ),
-        "coverage": coverage,
-        "amounts": _amounts(coverage),
-        "sources": [{**row, "amounts": _amounts(row)} for row in sources[:SOURCES_LISTED]],
-        "unlisted": len(sources[SOURCES_LISTED:]),
         "ran": clock(search.created, search.zone),
     }
-
-
-def _amounts(row: Mapping[str, Any]) -> dict[str, str]:
-    def amount(seconds: float, stills: int) -> str:
-        pictures = f"{stills} still{'s' * (stills != 1)}"
-        return " and ".join([duration(seconds)] * bool(seconds) + [pictures] * bool(stills))
-
-    parts = ("searched", "excluded", "unavailable")
-    return {part: amount(row[f"seconds_{part}"], row[f"stills_{part}"]) for part in parts}
 
 
 def _settings(search: SearchJob, sources: Sequence[Mapping[str, Any]]) -> list[tuple[str, str]]:

@@ -23,6 +23,7 @@ from indexing.storage import sha256_of
 from search import pictures
 from search.accounts import describe_sources
 from search.exhibits.archive import Archive
+from search.exhibits.coverage import add_coverage
 from search.exhibits.facts import Facts, clip_frames, facts_of
 from search.exhibits.marking import marked
 from search.exhibits.report import (
@@ -38,12 +39,6 @@ from search.tracks.actions import record_track
 
 MOST_SIGHTINGS = 100
 MOST_TRACKS = 20
-COVERAGE_COLUMNS = [
-    *("name", "camera", "kind", "state", "reason", "start", "end", "samples_per_second", "hits"),
-    *("seconds_searched", "seconds_excluded", "seconds_unavailable"),
-    *("stills_searched", "stills_excluded", "stills_unavailable"),
-    *("undated", "damaged", "retimed", "deleted"),
-]
 
 
 def write_exhibit(
@@ -105,8 +100,7 @@ def _add_search(
     sources = describe_sources(search, search.sources.all())
     columns = [field.name for field in fields(Facts)]
     archive.add_table("sightings.csv", columns, (vars(entry.facts) for entry in entries))
-    archive.add_table("coverage.csv", COVERAGE_COLUMNS, sources)
-    return describe_search(search, query, entries, sources)
+    return describe_search(search, query, entries, sources) | add_coverage(archive, search, sources)
 
 
 def _add_sighting(archive: Archive, sighting: Sighting, number: int) -> Entry:

@@ -1,22 +1,11 @@
 /** What the results say about a search. It must never claim more than was searched. */
 
-import { clockTime, count, duration, pageZone, position, samplingRate } from "../shared/format.js";
+import { clockTime, count, pageZone, position } from "../shared/format.js";
 import { isRunning } from "../shared/polling.js";
 
 /** @typedef {import("../shared/types.js").Search} Search */
 /** @typedef {import("../shared/types.js").Hit} Hit */
 /** @typedef {import("../shared/types.js").Coverage} Coverage */
-
-/**
- * @param {number} seconds
- * @param {number} stills
- * @returns {string} Such as "2 h 5 min and 40 stills", or "" for none.
- */
-export function amount(seconds, stills) {
-  return [seconds && duration(seconds), stills && count(stills, "still")]
-    .filter(Boolean)
-    .join(" and ");
-}
 
 /** @param {Coverage} coverage */
 export function sourcesOpened({ searched, partial }) {
@@ -85,49 +74,6 @@ export function verdictDetail(search) {
   ]
     .filter(Boolean)
     .join(" ");
-}
-
-/**
- * @param {string} footage An amount, which is empty when its length is not known yet.
- * @param {unknown[]} sources Where it lies. Empty ones are left out.
- */
-function extent(footage, ...sources) {
-  const where = sources.filter(Boolean).join(" and ");
-  return footage && where ? `${footage}, including ${where}` : footage || where;
-}
-
-/**
- * @param {Coverage} coverage Of a finished search.
- * @returns {[string, string][]} Each fact and its tone.
- */
-export function coverageFacts(coverage) {
-  const { total, excluded, unavailable, partial, undated, damaged, unmeasured } = coverage;
-  const { retimed, reshaped } = coverage;
-  const searched = amount(coverage.seconds_searched, coverage.stills_searched);
-  const leftOut = amount(coverage.seconds_excluded, coverage.stills_excluded);
-  const missed = amount(coverage.seconds_unavailable, coverage.stills_unavailable);
-  const opened = `${sourcesOpened(coverage)} of ${count(total, "source")}`;
-  const sampling = coverage.samples_per_second.map(samplingRate).join(" or ");
-
-  // Footage that could not be read, or has not been yet, is of unknown length.
-  const gaps = extent(
-    missed && unmeasured ? `at least ${missed}` : missed,
-    unavailable > partial && count(unavailable - partial, "whole source"),
-    partial && `part of ${count(partial, "source")}`,
-  );
-  const exclusions = extent(leftOut, excluded && count(excluded, "whole source"));
-  /** @type {[unknown, string, string][]} */
-  const facts = [
-    [true, `Searched ${searched ? `${searched} in ` : ""}${opened}`, searched && "good"],
-    [true, exclusions ? `Excluded: ${exclusions}` : "Nothing excluded", ""],
-    [gaps, `Not searched: ${gaps}`, "warning"],
-    [damaged, `${count(damaged, "source")} with unreadable frames`, "warning"],
-    [retimed, `Clock or frame rate changed since on ${count(retimed, "source")}: search again`, "warning"],
-    [reshaped, `Shape corrected since on ${count(reshaped, "source")}: search again`, "warning"],
-    [undated, `${count(undated, "undated source")} searched whatever the dates`, ""],
-    [sampling, `Sampled at ${sampling}`, ""],
-  ];
-  return facts.filter(([applies]) => applies).map(([, text, tone]) => [text, tone]);
 }
 
 /**
