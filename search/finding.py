@@ -66,4 +66,8 @@ def hit_fields(sighting: Sighting) -> dict[str, Any]:
         "end": round(float(sighting.end), 6),
         "score": round(float(sighting.score), 4),
         "strength": sighting.strength,
+        "path": [
+            [round(when, 6), *(round(side, 1) for side in box)]
+            for when, *box in sighting.path.tolist()
+        ],
     }

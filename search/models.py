@@ -19,7 +19,7 @@ from search.filters import Scope
 from search.ranges import DateFilter
 
 DEFAULT_LIMIT = 100
-HIGHEST_LIMIT = 1000
+HIGHEST_LIMIT = 10_000
 NOTE_LENGTH = 2000
 
 STEP = np.dtype(

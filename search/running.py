@@ -159,10 +159,6 @@ def _store(job: SearchJob, ranking: Sequence[sightings.Sighting]) -> None:
                     rank=rank,
                     video_id=sighting.key,
                     still_id=still_ids.get((sighting.key, fields["frame"])),
-                    path=[
-                        [round(when, 6), *(round(side, 1) for side in box)]
-                        for when, *box in sighting.path.tolist()
-                    ],
                     support=sighting.support.astype("<f4").tobytes(),
                     **fields,
                 )

@@ -28,7 +28,7 @@ from search.refining import choose_examples
 from search.tracks.actions import require_done
 from search.tracks.reading import own_frames, query_views
 
-ORIGINS = ("image", "video", "search", "refine", "hit", "track")
+ORIGINS = ("image", "video", "search", "repeat", "refine", "hit", "track")
 MOST_CHOICES = 900  # of cases, cameras, videos or excluded ranges
 # What a search takes over from an earlier one, unless the request says otherwise.
 QUERY = ("image_sha256", "video", "query_case", "frame", "box", "examples", "track", "own_frames")
@@ -65,6 +65,7 @@ class SearchRequestSerializer(serializers.Serializer):
     search = serializers.UUIDField(
         required=False, help_text="An earlier search, whose query is run with these filters."
     )
+    repeat = serializers.UUIDField(required=False)
     refine = serializers.UUIDField(
         required=False, help_text="An earlier search, to run again with its verdicts."
     )

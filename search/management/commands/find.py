@@ -88,19 +88,20 @@ class Command(BaseCommand):
         try:
             return self._answer(*parse_entry(entry, folder))
         except ValueError as error:
-            return {"error": str(error), "elapsed": 0.0, "coverage": _coverage([]), "hits": []}
+            nothing = {"elapsed": 0.0, "coverage": _coverage([]), "more": False, "hits": []}
+            return {"error": str(error), **nothing}
 
     def _answer(self, image: Path, box: Box | None, show_progress: bool = False) -> dict[str, Any]:
         try:
             pixels = read_picture(image)
         except (OSError, UnreadableMedia) as error:
             raise ValueError(f"{image}: {getattr(error, 'strerror', error)}") from error
-        began = time.perf_counter()
+        began, limit = time.perf_counter(), self.options["limit"]
         rankings = self.finder.search(
             pixels,
             box,
             any_orientation=self.options["any_orientation"],
-            limit=self.options["limit"],
+            limit=limit + 1,  # the one over shows that there are more
         )
         hidden = None if show_progress else True
         with tqdm(desc="Searching", disable=hidden, leave=False, delay=0.5) as bar:
@@ -116,7 +117,8 @@ class Command(BaseCommand):
         return {
             "elapsed": round(elapsed, 5),
             "coverage": _coverage(self.finder.describe_sources(ranking)),
-            "hits": [self._describe(sighting, stills) for sighting in ranking.sightings],
+            "more": len(ranking.sightings) > limit,
+            "hits": [self._describe(sighting, stills) for sighting in ranking.sightings[:limit]],
         }
 
     def _describe(self, sighting: Sighting, stills: dict[tuple[int, int], Any]) -> dict[str, Any]:
@@ -163,6 +165,8 @@ def _lines(result: dict[str, Any]) -> list[str]:
             f"{rank:3}. {hit['score']:.2f} {hit['strength']:8} {hit['source']}  {place}  "
             f"frame {hit['frame']}  box {box}  {hit['recorded'] or ''}".rstrip()
         )
+    if result["more"]:
+        lines.append("There are more. Raise --limit to list them.")
     coverage = result["coverage"]
     if not lines:
         opened = coverage["searched"] or coverage["partial"]
