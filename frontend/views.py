@@ -17,6 +17,7 @@ from indexing.access import videos_of
 from indexing.models import DEFAULT_PROFILE
 from indexing.serializers import validated
 from search.access import searches_of, tracks_of
+from search.models import HIGHEST_LIMIT
 
 MOST_CHOSEN_FILES = 100_000
 HEAD_BYTES = 1 << 20
@@ -49,6 +50,7 @@ def search(request: HttpRequest, pk: UUID) -> HttpResponse:
         search=found,
         zone=found.zone.key,
         default_profile=DEFAULT_PROFILE,
+        highest_limit=HIGHEST_LIMIT,
     )
 
 

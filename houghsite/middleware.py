@@ -1,4 +1,4 @@
-"""What every request passes through: the content policy, proxies' headers and body limits."""
+"""What every request passes through: content policy, caching, proxies' headers and body limits."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -27,6 +27,17 @@ def content_security_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response["Content-Security-Policy"] = POLICY
+        return response
+
+    return middleware
+
+
+def no_store_by_default(get_response: Handler) -> Handler:
+    """Or Back would show a search as it was, with verdicts that have since been changed."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.setdefault("Cache-Control", "no-store")
         return response
 
     return middleware

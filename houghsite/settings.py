@@ -62,6 +62,7 @@ MIDDLEWARE = [
     "houghsite.middleware.believe_only_proxies",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "houghsite.middleware.no_store_by_default",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -185,6 +186,8 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "VideoStatus": "indexing.statuses.VIDEO_STATUSES",
         "SearchStatus": "indexing.statuses.JOB_STATUSES",
+        "Verdict": "search.models.Verdict",
+        "Outcome": "search.judgements.reviews.OUTCOMES",
         "Ending": "search.models.ENDING_NAMES",
     },
 }

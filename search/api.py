@@ -1,6 +1,6 @@
 """The REST API for searches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,15 +24,18 @@ from search import accounts, pictures, sharing, stopping
 from search.access import record_search, searches_of
 from search.coverage_serializers import SourceCoverageSerializer, StretchSerializer
 from search.hits import describe_hits
+from search.judgements.judging import judge
+from search.judgements.reviews import OUTCOMES, count_verdicts, judgements_in, on_judged_frames
 from search.models import SearchJob, Sighting
-from search.refining import judge
+from search.request_serializers import SearchRequestSerializer
 from search.serializers import (
     HitSerializer,
+    JudgedHitsSerializer,
     JudgementSerializer,
     SearchResultSerializer,
     SearchSummarySerializer,
+    SeenSerializer,
 )
-from search.starting import SearchRequestSerializer
 
 HIT = r"hits/(?P<hit>\d+)"
 gives_jpeg = extend_schema(responses=binary("image/jpeg"))
@@ -93,10 +96,15 @@ class SearchViewSet(HitPictures):
         counted = searches.filter(pk__in=page).annotate(
             hit_count=Count("sightings"),
             likely_count=Count("sightings", filter=Q(sightings__strength="likely")),
-            confirmed_count=Count("sightings", filter=Q(sightings__verdict="confirmed")),
-            rejected_count=Count("sightings", filter=Q(sightings__verdict="rejected")),
         )
-        rows = SearchSummarySerializer(counted.order_by("-created"), many=True, context=context)
+        listed: Any = [*counted.order_by("-created")]
+        verdicts = count_verdicts(listed)
+        for search in listed:
+            counts = verdicts[search.pk]
+            search.likely_count -= counts["rejected", "likely"]
+            for name in OUTCOMES:
+                setattr(search, f"{name}_count", counts[name, "likely"] + counts[name, "possible"])
+        rows = SearchSummarySerializer(listed, many=True, context=context)
         return self.get_paginated_response(rows.data)
 
     @extend_schema(request=SearchRequestSerializer, responses={201: SearchResultSerializer})
@@ -145,14 +153,25 @@ class SearchViewSet(HitPictures):
     @extend_schema(request=JudgementSerializer, responses=HitSerializer)
     @action(detail=True, methods=["patch"], url_path=HIT)
     def hit(self, request: Request, pk: str, hit: str) -> Response:
-        """Give a verdict, a note or both. A blank one is withdrawn."""
+        """Give your own verdict, note or both."""
         search = self._done_search()
         sighting = get_object_or_404(search.sightings.select_related("video__case"), pk=hit)
         asked = JudgementSerializer(data=request.data, partial=True)
         asked.is_valid(raise_exception=True)
         judge(request.user, sighting, **asked.validated_data)
-        address = request.build_absolute_uri(reverse("api:search-detail", args=[search.pk]))
-        return Response(describe_hits(search.sightings.filter(pk=hit), address)[0])
+        return Response(self._describe(search, search.sightings.filter(pk=hit))[0])
+
+    @extend_schema(parameters=[SeenSerializer], responses=JudgedHitsSerializer)
+    @action(detail=True, pagination_class=None)
+    def judgements(self, request: Request, pk: str) -> Response:
+        """Its hits that have ever been judged, for a page that keeps up with colleagues."""
+        search = self.get_object()
+        judgements = judgements_in(search)
+        changes = judgements.count()
+        if changes == validated(SeenSerializer, request.query_params).get("changes"):
+            return Response({"changes": changes, "hits": []})
+        hits = self._describe(search, on_judged_frames(search.sightings.all(), judgements))
+        return Response({"changes": changes, "hits": [hit for hit in hits if hit["changes"]]})
 
     @extend_schema(responses=sharing.ShareSerializer(many=True))
     @action(detail=True, pagination_class=None)
@@ -206,6 +225,10 @@ class SearchViewSet(HitPictures):
         # A frame changes when its video's shape is corrected.
         caching = ASK_EACH_TIME if search.video_id else self.caching
         return file_response(self.request, draw(search), content_type, caching)
+
+    def _describe(self, search: SearchJob, hits: QuerySet[Sighting]) -> Sequence[dict[str, Any]]:
+        address = self.request.build_absolute_uri(reverse("api:search-detail", args=[search.pk]))
+        return describe_hits(search, self.request.user, address, hits)
 
     def _done_search(self) -> SearchJob:
         if (search := self.get_object()).status != SearchJob.Status.DONE:

@@ -1,6 +1,7 @@
 """Reads the box round a query, for commands and the API alike."""
 
 import math
+from collections.abc import Sequence
 
 from search.engine.boxes import Box
 
@@ -20,3 +21,8 @@ def parse_box(value: object) -> Box:
     if width <= 0 or height <= 0:
         raise ValueError(f"The box “{value}” must have a width and a height above 0.")
     return x, y, width, height
+
+
+def is_same_box(first: Sequence[float], second: Sequence[float]) -> bool:
+    """Whether they differ by no more than rounding to whole pixels would do."""
+    return all(abs(a - b) <= 0.5 for a, b in zip(first, second, strict=True))

@@ -29,7 +29,7 @@ from indexing.surveying import (
     survey_as_stated,
 )
 from search.coverage import summarise
-from search.models import CoveredSource, GivenDetections, SearchJob, Sighting, Track
+from search.models import CoveredSource, GivenDetections, Judgement, SearchJob, Sighting, Track
 
 if TYPE_CHECKING:
     from indexing.media.survey import Survey
@@ -130,7 +130,8 @@ def _replace(old: Video, new: Video, conversion: Conversion) -> None:
     if not row.update(**{name: getattr(new, name) for name in saved}):
         raise UnreadableMedia(f"Someone else has just changed or deleted {old}. Try again.")
     _restart_searches(old)
-    _convert_sightings(old, conversion)
+    for model in (Sighting, Judgement):
+        _convert_sightings(model, old, conversion)
     _convert_queries(old, conversion)
     _convert_coverage(old, conversion)
     _convert_tracks(old, conversion)
@@ -156,8 +157,8 @@ def _restart_searches(video: Video) -> None:
         search.enqueue()
 
 
-def _convert_sightings(video: Video, to: Conversion) -> None:
-    sightings = list(Sighting.objects.filter(video=video))
+def _convert_sightings(model: Any, video: Video, to: Conversion) -> None:
+    sightings = list(model.objects.filter(video=video))
     patch_scales = np.array([to.across, to.down, math.sqrt(to.across * to.down), 1])
     for each in sightings:
         old_times = [each.start, each.end, *(when for when, *_ in each.path)]
@@ -167,7 +168,7 @@ def _convert_sightings(video: Video, to: Conversion) -> None:
         each.path = [[when, *to.box(row[1:])] for when, row in zip(times, each.path, strict=True)]
         each.support = (each.voting_patches * patch_scales).astype("<f4").tobytes()
     fields = ["time", "start", "end", "box", "path", "support"]
-    Sighting.objects.bulk_update(sightings, fields, batch_size=100)
+    model.objects.bulk_update(sightings, fields, batch_size=100)
 
 
 def _convert_queries(video: Video, to: Conversion) -> None:

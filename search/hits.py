@@ -1,74 +1,91 @@
-"""Hits as the API gives them. A thousand go in one answer, so they are built as plain values."""
+"""Hits as the API gives them. Thousands go in one answer, so they are built as plain values."""
 
+from collections.abc import Sequence
 from datetime import datetime, tzinfo
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import QuerySet
 
-from indexing.models import Case, Video
-from search.models import Sighting
+from indexing.models import Case, Still, Video
+from search.judgements.judging import reader
+from search.judgements.reviews import Opinion, Reviews, first_verdict, latest_note
+from search.models import SearchJob, Sighting
 
-COLUMNS = (
-    *("id", "video", "frame", "time", "start", "end", "box", "path", "score", "strength"),
-    *("verdict", "note", "judged"),
-)
+COLUMNS = ("id", "frame", "time", "start", "end", "box", "path", "score", "strength", "recalled")
 VIDEO_COLUMNS = (
-    "case",
-    "name",
-    "kind",
-    "camera",
-    "width",
-    "height",
-    "recorded",
-    "correction",
-    "revision",
+    *("case", "name", "kind", "camera", "width", "height", "recorded", "correction", "revision"),
+    *Video.TIME_FIELDS,
 )
 
 
-def describe_hits(hits: QuerySet[Sighting], address: str) -> list[dict[str, Any]]:
+def describe_hits(
+    search: SearchJob,
+    user: User | AnonymousUser,
+    address: str,
+    hits: QuerySet[Sighting] | None = None,
+) -> list[dict[str, Any]]:
     """`address` is that of the search or shared link under which the pictures are served."""
-    rows: list[Any] = list(
-        hits.values(
-            *COLUMNS,
-            judge=F("judged_by__username"),
-            still_name=F("still__name"),
-            still_width=F("still__width"),
-            still_height=F("still__height"),
-            taken=F("still__recorded_in_file"),
-        )
-    )
-    ids = {row["video"] for row in rows}
-    videos = {
-        video.pk: video
-        for video in Video.objects.filter(pk__in=ids).only(*VIDEO_COLUMNS, *Video.TIME_FIELDS)
-    }
+    rows = list((search.sightings.all() if hits is None else hits).defer("support"))
+    videos = Video.objects.only(*VIDEO_COLUMNS).in_bulk({row.video_id for row in rows})
+    stills = Still.objects.in_bulk({row.still_id for row in rows} - {None})
     cases = Case.objects.in_bulk({video.case_id for video in videos.values()})
-    return [
-        _describe(row, video, cases[video.case_id], address)
-        for row in rows
-        if (video := videos.get(row["video"]))  # it may have been deleted this moment
-    ]
+    reviews, read = Reviews.of(search), reader(user)
+    described = []
+    for hit in rows:
+        if video := videos.get(hit.video_id):  # it may have been deleted this moment
+            review, case = reviews.on(hit), cases[video.case_id]
+            matched = review.show_on(hit)
+            described.append(
+                _describe(hit, video, stills.get(hit.still_id), case, address)
+                | _describe_opinions(read(review), user, case.zone)
+                | {"verdict": review.verdict, "matched": matched, "changes": len(review.history)}
+            )
+    return described
 
 
-def _describe(row: dict[str, Any], video: Video, case: Case, address: str) -> dict[str, Any]:
-    zone, moment = case.zone, (row["time"], row["taken"])
-    pictures = f"{address}hits/{row['id']}"
+def _describe(
+    hit: Sighting, video: Video, still: Still | None, case: Case, address: str
+) -> dict[str, Any]:
+    moment = hit.time, still.recorded_in_file if still else None
+    pictures = f"{address}hits/{hit.pk}"
     return {
-        **{name: row[name] for name in COLUMNS},
+        **{name: getattr(hit, name) for name in COLUMNS},
+        "video": video.pk,
         "source": video.name,
         "kind": video.kind,
         "camera": video.camera,
-        "still": row["still_name"],
-        "width": row["still_width"] or video.width,
-        "height": row["still_height"] or video.height,
-        "recorded": local_text(video.clock_time(*moment), zone),
-        "recorder_time": local_text(video.recorder_time(*moment), zone),
+        "still": still and still.name,
+        "width": (still or video).width,
+        "height": (still or video).height,
+        "recorded": local_text(video.clock_time(*moment), case.zone),
+        "recorder_time": local_text(video.recorder_time(*moment), case.zone),
         "time_zone": case.time_zone,
-        "judged": local_text(row["judged"], zone),
-        "judged_by": row["judge"],
         "crop": f"{pictures}/crop/{video.cache_buster}",
         "picture": f"{pictures}/picture/{video.cache_buster}",
         "heat_map": f"{pictures}/heat-map/{video.cache_buster}",
+    }
+
+
+def _describe_opinions(
+    opinions: Sequence[Opinion], user: User | AnonymousUser, zone: tzinfo
+) -> dict[str, Any]:
+    first, latest = first_verdict(opinions), latest_note(opinions)
+    return {
+        "judged_by": first and first.author_name,
+        "judged": first and local_text(first.judged, zone),
+        "note": latest.note if latest else "",
+        "judgements": [
+            {
+                "author": each.author_name,
+                "is_yours": each.author_id == user.pk,
+                "verdict": each.verdict,
+                "judged": local_text(each.judged, zone),
+                "note": each.note,
+                "noted": local_text(each.noted, zone),
+            }
+            for each in opinions
+        ],
     }
 
 

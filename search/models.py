@@ -21,6 +21,7 @@ from search.ranges import DateFilter
 DEFAULT_LIMIT = 100
 HIGHEST_LIMIT = 10_000
 NOTE_LENGTH = 2000
+CLIENT_LENGTH = 64
 
 STEP = np.dtype(
     [
@@ -55,9 +56,14 @@ class SearchJob(Job):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="searches"
     )
     refines = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    subject = models.UUIDField(
+        default=uuid.uuid4,
+        db_index=True,
+        help_text="Searches for the same thing have the same one, and so share their judgements.",
+    )
 
     # The query is drawn either on an uploaded picture or on a frame of a video.
-    image_sha256 = models.CharField(max_length=64, blank=True)
+    image_sha256 = models.CharField(max_length=64, blank=True, db_index=True)
     video = models.ForeignKey(Video, models.SET_NULL, null=True, related_name="+")
     frame = models.PositiveIntegerField(null=True)
     query_case = models.ForeignKey(
@@ -70,6 +76,9 @@ class SearchJob(Job):
     track = models.ForeignKey("Track", models.SET_NULL, null=True, related_name="+")
     own_frames = models.JSONField(
         null=True, help_text="The first and last frame of the track, which are not searched."
+    )
+    views_cut_off = models.BooleanField(
+        default=False, help_text="Its track was cut, and then deleted, so no views can be trusted."
     )
 
     cases = models.ManyToManyField(Case, related_name="searches")
@@ -88,6 +97,7 @@ class SearchJob(Job):
         null=True, help_text="The totals, as they stood when the search ran."
     )
     found = models.PositiveIntegerField(default=0, help_text="Hits, before any were deleted.")
+    more = models.BooleanField(default=False, help_text="The limit cut the list of hits.")
     elapsed = models.FloatField(null=True)
 
     class Meta:
@@ -110,6 +120,11 @@ class SearchJob(Job):
         self.from_time, self.to_time = dates.start, dates.end
         self.excluded = [[start.isoformat(), end.isoformat()] for start, end in dates.excluded]
         self.day_from, self.day_to = dates.day_from, dates.day_to
+
+    @property
+    def depth(self) -> int:
+        """How many sightings to ask for. One over the limit shows that there are more."""
+        return self.limit + 1
 
     @property
     def scope(self) -> Scope:
@@ -183,20 +198,19 @@ class CoveredSource(models.Model):
         return self.account["name"]
 
 
-class Sighting(models.Model):
-    """One appearance of the pattern, shown by its best frame. It outlives its forest."""
+class Verdict(models.TextChoices):
+    CONFIRMED = "confirmed"
+    REJECTED = "rejected"
+
+
+class Appearance(models.Model):
+    """Where and when something is in view, shown by its best frame."""
 
     class Strength(models.TextChoices):
         LIKELY = "likely"
         POSSIBLE = "possible"
 
-    class Verdict(models.TextChoices):
-        CONFIRMED = "confirmed"
-        REJECTED = "rejected"
-
-    search = models.ForeignKey(SearchJob, models.CASCADE, related_name="sightings")
-    rank = models.PositiveIntegerField()
-    video = models.ForeignKey(Video, models.CASCADE, related_name="sightings")
+    video = models.ForeignKey(Video, models.CASCADE, related_name="%(class)ss")
     still = models.ForeignKey(Still, models.CASCADE, null=True, related_name="+")
     frame = models.PositiveIntegerField()
     time = models.FloatField()
@@ -206,22 +220,15 @@ class Sighting(models.Model):
     path = models.JSONField(default=list, help_text="Rows of a time and a box.")
     score = models.FloatField()
     strength = models.CharField(max_length=16, choices=Strength)
-    verdict = models.CharField(max_length=16, choices=Verdict, blank=True)
-    note = models.TextField(blank=True, max_length=NOTE_LENGTH)
-    judged_by = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
-    )
-    judged = models.DateTimeField(null=True)
     # Little-endian float32: the centre's x and y, the side and the weight of each voting patch.
     support = models.BinaryField()
 
     class Meta:
-        ordering = ["rank"]
-        # The list of searches counts hits from this alone, without reading their long rows.
-        indexes = [models.Index(fields=["search", "strength", "verdict"], name="hits_by_kind")]
+        abstract = True
 
-    def __str__(self) -> str:
-        return f"sighting {self.pk}"
+    def appearance(self) -> dict[str, Any]:
+        """The fields with which another row would show the same."""
+        return {field.attname: getattr(self, field.attname) for field in Appearance._meta.fields}
 
     @property
     def voting_patches(self) -> np.ndarray:
@@ -236,6 +243,57 @@ class Sighting(models.Model):
     def recorder_time(self) -> datetime | None:
         taken = self.still.recorded_in_file if self.still else None
         return self.video.recorder_time(self.time, taken)
+
+
+class Sighting(Appearance):
+    """One hit of one search. It outlives its forest."""
+
+    search = models.ForeignKey(SearchJob, models.CASCADE, related_name="sightings")
+    rank = models.PositiveIntegerField()
+    recalled = models.BooleanField(
+        default=False, help_text="It is listed because it was judged in an earlier search."
+    )
+
+    class Meta:
+        ordering = ["rank"]
+        # The list of searches counts hits from this alone, without reading their long rows.
+        indexes = [models.Index(fields=["search", "strength"], name="hits_by_strength")]
+
+    def __str__(self) -> str:
+        return f"sighting {self.pk}"
+
+
+class Authored(models.Model):
+    """Something that a member said. It keeps their name if their account is deleted."""
+
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    author_name = models.CharField(max_length=150, blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+
+class Judgement(Appearance, Authored):
+    """One member's verdict and note on what was on their screen. A change is a further row."""
+
+    subject = models.UUIDField(db_index=True, help_text="As that of a search.")
+    verdict = models.CharField(max_length=16, choices=Verdict, blank=True)
+    note = models.TextField(blank=True, max_length=NOTE_LENGTH)
+    note_cases = models.JSONField(
+        default=list, help_text="The ids of the cases whose common members may read the note."
+    )
+    # A client numbers its changes, so that one that arrives late or twice is not applied.
+    client = models.CharField(max_length=CLIENT_LENGTH, blank=True)
+    sequence = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"judgement {self.pk}"
 
 
 def new_token() -> str:
@@ -281,6 +339,7 @@ class Track(Job):
 
     before = models.CharField(max_length=16, blank=True)
     after = models.CharField(max_length=16, blank=True)
+    # What all of its cuts leave.
     first_frame = models.PositiveIntegerField(null=True, help_text="If it was cut.")
     last_frame = models.PositiveIntegerField(null=True, help_text="If it was cut.")
     # Of what is kept, so that a list need not read the steps.
@@ -304,6 +363,10 @@ class Track(Job):
         frames = self.whole["frame"]
         last = np.inf if self.last_frame is None else self.last_frame
         return self.whole[(frames >= (self.first_frame or 0)) & (frames <= last)]
+
+    def keeps(self, frame: int) -> bool:
+        first, last = self.kept["frame"][[0, -1]]
+        return bool(first <= frame <= last)
 
     @property
     def endings(self) -> tuple[str, str]:
@@ -340,6 +403,21 @@ class Track(Job):
     @property
     def recorded_end(self) -> datetime | None:
         return None if self.end is None else self.video.clock_time(self.end)
+
+
+class Cut(Authored):
+    """The frames of a track that one member would keep."""
+
+    track = models.ForeignKey(Track, models.CASCADE, related_name="cuts")
+    first_frame = models.PositiveIntegerField(null=True)
+    last_frame = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["track", "author"], name="one_cut_a_member")]
+
+    def __str__(self) -> str:
+        return f"cut {self.pk}"
 
 
 class GivenDetections(models.Model):

@@ -23,9 +23,10 @@ from search.engine.boxes import QueryError
 from search.engine.query import AnyQuery
 from search.filters import Scope
 from search.finding import Finder, hit_fields
+from search.judgements.examples import example_pictures
+from search.judgements.recalling import with_judged
 from search.models import SearchJob, SearchPart, Sighting
 from search.pictures import query_pixels
-from search.refining import carry_verdicts, example_pictures
 
 
 def warm_up() -> None:
@@ -65,7 +66,7 @@ def _search_part(job: SearchJob, query: Callable[[], AnyQuery], lease: Lease[Sea
     finder = Finder(scope, job.dates, job.profile)
     if splitting.fingerprint(finder, part.videos) != part.plan:
         raise JobFailed("The footage has changed since the search began.")
-    for ranking in finder.rank(query(), job.limit):
+    for ranking in finder.rank(query(), job.depth):
         lease.report(ranking.answered / ranking.total)
     if ranking.failed:  # perhaps only on this host
         raise JobFailed("An index could not be read.")
@@ -89,11 +90,14 @@ def _search(lease: Lease[SearchJob]) -> None:
     elapsed = time.perf_counter() - began
 
     accounts = finder.describe_sources(ranking)
-    found = [sighting.key for sighting in ranking.sightings]
-    with lease.finishing(coverage=summarise(accounts), found=len(found), elapsed=elapsed):
-        _store(job, ranking.sightings)
+    more = len(ranking.sightings) > job.limit
+    with lease.finishing(coverage=summarise(accounts), more=more, elapsed=elapsed):
+        best = ranking.sightings[: job.limit]
+        hits = with_judged(job, _rows(job, best))
+        _store(job, hits)
+        found = [each.key for each in best] + [hit.video_id for hit in hits if hit.recalled]
+        SearchJob.objects.filter(pk=job.pk).update(found=len(found))
         keep_sources(job, finder.sources, accounts, found)
-        carry_verdicts(job)
         job.parts.all().delete()  # those of an attempt that was killed
 
 
@@ -136,12 +140,12 @@ def _rank(lease: Lease[SearchJob], finder: Finder, query: AnyQuery) -> searching
             if stored < ranking.answered < ranking.total:
                 stored = ranking.answered
                 with lease.writing(progress=progress):
-                    _store(lease.job, ranking.sightings)
+                    _store(lease.job, _rows(lease.job, ranking.sightings[: lease.job.limit]))
     return ranking
 
 
-def _store(job: SearchJob, ranking: Sequence[sightings.Sighting]) -> None:
-    """Replace the job's sightings. One that was there before keeps its id, and so its pictures."""
+def _rows(job: SearchJob, ranking: Sequence[sightings.Sighting]) -> list[Sighting]:
+    """A sighting that the job has stored before keeps its id, and so its pictures."""
     videos = Video.objects.filter(pk__in={each.key for each in ranking})
     remaining = set(videos.values_list("pk", flat=True))  # one may have been deleted meanwhile
     stills = Still.objects.filter(video__in=remaining, frame__in={each.frame for each in ranking})
@@ -149,19 +153,24 @@ def _store(job: SearchJob, ranking: Sequence[sightings.Sighting]) -> None:
     earlier = job.sightings.values_list("video", "frame", "box", "pk")
     ids = {(video, frame, *box): pk for video, frame, box, pk in earlier}
     rows = []
-    for rank, sighting in enumerate(ranking):
+    for sighting in ranking:
         if sighting.key in remaining:
             fields = hit_fields(sighting)
             rows.append(
                 Sighting(
                     pk=ids.pop((sighting.key, fields["frame"], *fields["box"]), None),
                     search=job,
-                    rank=rank,
                     video_id=sighting.key,
                     still_id=still_ids.get((sighting.key, fields["frame"])),
                     support=sighting.support.astype("<f4").tobytes(),
                     **fields,
                 )
             )
+    return rows
+
+
+def _store(job: SearchJob, hits: list[Sighting]) -> None:
+    for rank, hit in enumerate(hits):
+        hit.rank = rank
     job.sightings.all().delete()
-    Sighting.objects.bulk_create(rows)
+    Sighting.objects.bulk_create(hits)

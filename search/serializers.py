@@ -13,7 +13,8 @@ from indexing.statuses import JOB_STATUSES, CancelledField, StatusField
 from search.accounts import coverage_of
 from search.coverage_serializers import CoverageSerializer
 from search.hits import describe_hits, local_text
-from search.models import NOTE_LENGTH, SearchJob, Sighting
+from search.judgements.reviews import OUTCOMES
+from search.models import CLIENT_LENGTH, NOTE_LENGTH, SearchJob, Sighting, Verdict
 
 
 class SearchTimeField(serializers.DateTimeField):
@@ -32,8 +33,32 @@ def numbers() -> serializers.ListField:
 
 
 class JudgementSerializer(serializers.Serializer):
-    verdict = serializers.ChoiceField(Sighting.Verdict.choices, allow_blank=True)
+    """Your own verdict and note. One that is left out stays, and a blank one is withdrawn."""
+
+    verdict = serializers.ChoiceField(Verdict.choices, allow_blank=True)
     note = serializers.CharField(max_length=NOTE_LENGTH, allow_blank=True)
+    client = serializers.CharField(max_length=CLIENT_LENGTH, help_text="Goes with `sequence`.")
+    sequence = serializers.IntegerField(
+        min_value=1,
+        max_value=2**53,
+        help_text="A change is ignored if this client has sent as high a number for this hit.",
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("client" in attrs) != ("sequence" in attrs):
+            raise serializers.ValidationError({"sequence": ["It goes together with client."]})
+        return attrs
+
+
+class OpinionSerializer(serializers.Serializer):
+    """What one member now says of a hit."""
+
+    author = serializers.CharField()
+    is_yours = serializers.BooleanField()
+    verdict = serializers.ChoiceField(Verdict.choices, allow_blank=True)
+    judged = serializers.DateTimeField(allow_null=True)
+    note = serializers.CharField()
+    noted = serializers.DateTimeField(allow_null=True)
 
 
 class SharedHitSerializer(serializers.Serializer):
@@ -53,7 +78,8 @@ class SharedHitSerializer(serializers.Serializer):
     height = serializers.IntegerField()
     score = serializers.FloatField()
     strength = serializers.ChoiceField(Sighting.Strength.choices)
-    verdict = serializers.ChoiceField(Sighting.Verdict.choices, allow_blank=True)
+    verdict = serializers.ChoiceField(OUTCOMES, allow_blank=True)
+    recalled = serializers.BooleanField(help_text="Listed as it was judged in an earlier search.")
     crop = serializers.URLField()
     picture = serializers.URLField()
     heat_map = serializers.URLField()
@@ -65,9 +91,25 @@ class HitSerializer(SharedHitSerializer):
     still = serializers.CharField(allow_null=True)
     recorder_time = serializers.DateTimeField(allow_null=True)
     path = serializers.ListField(child=numbers(), help_text="Rows of a time and a box.")
-    note = serializers.CharField()
-    judged_by = serializers.CharField(allow_null=True)
+    matched = serializers.ListField(
+        child=serializers.FloatField(),
+        allow_null=True,
+        help_text="The start and end of this search's match, if it outlasts what was judged.",
+    )
+    judgements = OpinionSerializer(many=True)
+    changes = serializers.IntegerField(help_text="How often its judgements have been saved.")
+    note = serializers.CharField(help_text="The latest.")
+    judged_by = serializers.CharField(allow_null=True, help_text="Who first gave a verdict.")
     judged = serializers.DateTimeField(allow_null=True)
+
+
+class SeenSerializer(serializers.Serializer):
+    changes = serializers.IntegerField(required=False, help_text="From your last answer.")
+
+
+class JudgedHitsSerializer(serializers.Serializer):
+    changes = serializers.IntegerField()
+    hits = HitSerializer(many=True, help_text="Empty if nothing has changed since `changes`.")
 
 
 class QueryTrackSerializer(serializers.Serializer):
@@ -165,19 +207,20 @@ class SearchSerializer(serializers.ModelSerializer):
     def get_examples(self, search: SearchJob) -> dict[str, int]:
         """How many confirmed and rejected sightings it was given to learn from."""
         counts = Counter(search.verdicts)
-        return {verdict: counts[verdict] for verdict in Sighting.Verdict.values}
+        return {verdict: counts[verdict] for verdict in Verdict.values}
 
 
 class SearchSummarySerializer(SearchSerializer):
     hit_count = serializers.IntegerField()
-    likely_count = serializers.IntegerField()
+    likely_count = serializers.IntegerField(help_text="Less those that were rejected.")
     confirmed_count = serializers.IntegerField()
     rejected_count = serializers.IntegerField()
+    disputed_count = serializers.IntegerField()
 
     class Meta(SearchSerializer.Meta):
         fields = [
             *SearchSerializer.Meta.fields,
-            *("hit_count", "likely_count", "confirmed_count", "rejected_count"),
+            *("hit_count", "likely_count", "confirmed_count", "rejected_count", "disputed_count"),
         ]
 
 
@@ -198,8 +241,9 @@ class SearchResultSerializer(OutcomeSerializer, SearchSerializer):
     hits = serializers.SerializerMethodField()
 
     class Meta(SearchSerializer.Meta):
-        fields = [*SearchSerializer.Meta.fields, "coverage", "removed_hits", "hits"]
+        fields = [*SearchSerializer.Meta.fields, "coverage", "removed_hits", "more", "hits"]
 
     @extend_schema_field(HitSerializer(many=True))
     def get_hits(self, search: SearchJob) -> list[dict[str, Any]]:
-        return describe_hits(search.sightings.all(), link(self, "api:search-detail", search.pk))
+        address = link(self, "api:search-detail", search.pk)
+        return describe_hits(search, self.context["request"].user, address)

@@ -81,7 +81,7 @@ class SharedSearchSerializer(OutcomeSerializer, serializers.ModelSerializer):
         model = SearchJob
         fields = [
             *("expires", "status", "time_zone", "profile", "limit", "filters"),
-            *("coverage", "removed_hits", "hits"),
+            *("coverage", "removed_hits", "more", "hits"),
         ]
 
     @extend_schema_field(serializers.DateTimeField)
@@ -92,5 +92,5 @@ class SharedSearchSerializer(OutcomeSerializer, serializers.ModelSerializer):
     def get_hits(self, search: SearchJob) -> list[dict[str, Any]]:
         address = link(self, "api:shared-detail", self.context["share"].token)
         shown = list(SharedHitSerializer().fields)
-        hits = describe_hits(search.sightings.all(), address)
+        hits = describe_hits(search, AnonymousUser(), address)
         return [{name: hit[name] for name in shown} for hit in hits]

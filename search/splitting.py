@@ -57,7 +57,7 @@ def rankings(
     is_large = len(finder.targets) > 1 and finder.index_bytes >= settings.SPLIT_MEGABYTES * 1e6
     clusters = pulse.live_clusters(SearchJob.queue) if is_large else []
     if len(clusters) < 2:
-        yield from finder.rank(query, lease.job.limit)
+        yield from finder.rank(query, lease.job.depth)
         return
     due = time.monotonic() + REPORT_SECONDS
     try:
@@ -127,7 +127,7 @@ def _gather(
     whole = Progress(0, len(finder.targets), [], {})
 
     def joined(part: Progress) -> Progress:
-        best = merge([whole.sightings, part.sightings], job.limit)
+        best = merge([whole.sightings, part.sightings], job.depth)
         answered = whole.answered + part.answered
         return Progress(answered, whole.total, best, whole.failed | part.failed)
 
@@ -138,7 +138,7 @@ def _gather(
             whole = joined(Progress(count, count, unpack(found), {}))
         yield whole
         if taken := left and _take(job, left):
-            for ranking in finder.rank(query, job.limit, left.pop(taken)):
+            for ranking in finder.rank(query, job.depth, left.pop(taken)):
                 yield (latest := joined(ranking))
             whole = latest
         elif left:

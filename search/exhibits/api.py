@@ -58,7 +58,7 @@ class ExhibitView(APIView):
             return Response({"detail": "The search is not done."}, status.HTTP_409_CONFLICT)
         asked = validated(ExhibitSerializer, request.data)
         ids = list(dict.fromkeys(asked["hits"]))
-        hits = search.sightings.select_related("video__case", "still", "judged_by").in_bulk(ids)
+        hits = search.sightings.select_related("video__case", "still").in_bulk(ids)
         if unknown := [each for each in ids if each not in hits]:
             raise ValidationError({"hits": [f"This search has no hit {unknown[0]}."]})
         tracks = _chosen_tracks(user, search, asked["tracks"])

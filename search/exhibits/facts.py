@@ -1,7 +1,9 @@
 """What an exhibit says of each sighting. The report and the CSV both take it from here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
+from typing import Any
 
 import numpy as np
 from django.utils.text import slugify
@@ -10,8 +12,10 @@ from indexing.frames import load_survey
 from indexing.media.viewing import widened_for_copying
 from indexing.models import Video
 from indexing.times import in_zone
+from search.judgements.reviews import DISPUTED, Opinion, first_verdict, latest_note
 from search.models import Sighting
 
+JUDGEMENT_COLUMNS = ["sighting", "author", "verdict", "judged", "note", "noted"]
 CLIP_MARGIN_SECONDS = 2
 CLIP_REACH_SECONDS = 5  # either side of the best frame
 CLIP_REACH_FRAMES = 300
@@ -56,9 +60,11 @@ class Facts:
     assumed_frame_rate: float | None
     stated_frame_rate: float | None
     stated_aspect: float | None
+    note_by: str
 
 
-def facts_of(sighting: Sighting, number: int) -> Facts:
+def facts_of(sighting: Sighting, number: int, verdict: str, opinions: Sequence[Opinion]) -> Facts:
+    first, latest = first_verdict(opinions), latest_note(opinions)
     video, still = sighting.video, sighting.still
     zone = video.case.zone
     clip = clip_frames(sighting)
@@ -88,10 +94,10 @@ def facts_of(sighting: Sighting, number: int) -> Facts:
         height=height,
         score=sighting.score,
         strength=sighting.strength,
-        verdict=sighting.verdict,
-        note=sighting.note,
-        judged_by=sighting.judged_by.get_username() if sighting.judged_by else "",
-        judged=in_zone(sighting.judged, zone),
+        verdict=verdict,
+        note=latest.note if latest else "",
+        judged_by=first.author_name if first and verdict != DISPUTED else "",
+        judged=in_zone(first.judged, zone) if first and verdict != DISPUTED else None,
         frame_file=f"frames/{stem}.png",
         marked_file=f"marked/{stem}-marked.png",
         clip_file=f"clips/{stem}.mp4" if clip else "",
@@ -100,7 +106,23 @@ def facts_of(sighting: Sighting, number: int) -> Facts:
         assumed_frame_rate=video.assumed_frame_rate,
         stated_frame_rate=video.stated_frame_rate,
         stated_aspect=video.stated_aspect,
+        note_by=latest.author_name if latest else "",
     )
+
+
+def judgement_rows(number: int, opinions: Sequence[Opinion], zone: tzinfo) -> list[dict[str, Any]]:
+    """A sighting's rows of judgements.csv."""
+    return [
+        {
+            "sighting": number,
+            "author": each.author_name,
+            "verdict": each.verdict,
+            "judged": in_zone(each.judged, zone),
+            "note": each.note,
+            "noted": in_zone(each.noted, zone),
+        }
+        for each in opinions
+    ]
 
 
 def file_stem(video: Video, number: int) -> str:

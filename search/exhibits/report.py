@@ -1,6 +1,7 @@
 """The exhibit's report: one HTML file that holds its own styles and pictures, and no script."""
 
 import base64
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
@@ -8,12 +9,12 @@ from importlib.metadata import version
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Q
 from django.template.loader import render_to_string
 
 from indexing.models import Case, TimeSource
 from search.exhibits.archive import MANIFEST
 from search.exhibits.facts import Facts
+from search.judgements.reviews import count_verdicts
 from search.models import SearchJob
 
 REPORT_PICTURE_SIDE = 1280
@@ -24,6 +25,7 @@ class Entry:
     """A sighting as the report shows it."""
 
     facts: Facts
+    judgements: list[dict[str, Any]]
     picture: str
     crop: str
 
@@ -40,8 +42,11 @@ class Entry:
         return clock(self.facts.corrected_time)
 
     @property
-    def judged(self) -> str:
-        return clock(self.facts.judged)
+    def opinions(self) -> list[dict[str, Any]]:
+        return [
+            row | {"judged": clock(row["judged"]), "noted": clock(row["noted"])}
+            for row in self.judgements
+        ]
 
     @property
     def time_source(self) -> str:
@@ -94,15 +99,13 @@ def render_report(told: dict[str, Any], cases: Iterable[Case], user: User, made:
 def describe_search(
     search: SearchJob, query: str, entries: Sequence[Entry], sources: Sequence[Mapping[str, Any]]
 ) -> dict[str, Any]:
+    verdicts = count_verdicts([search])[search.pk]
     return {
         "search": search,
         "query": query,
         "entries": entries,
         "settings": _settings(search, sources),
-        "judged": search.sightings.aggregate(
-            confirmed=Count("pk", filter=Q(verdict="confirmed")),
-            rejected=Count("pk", filter=Q(verdict="rejected")),
-        ),
+        "judged": Counter(verdict for verdict, _strength in verdicts.elements()),
         "ran": clock(search.created, search.zone),
     }
 

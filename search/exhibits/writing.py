@@ -24,7 +24,7 @@ from search import pictures
 from search.accounts import describe_sources
 from search.exhibits.archive import Archive
 from search.exhibits.coverage import add_coverage
-from search.exhibits.facts import Facts, clip_frames, facts_of
+from search.exhibits.facts import JUDGEMENT_COLUMNS, Facts, clip_frames, facts_of, judgement_rows
 from search.exhibits.marking import marked
 from search.exhibits.report import (
     REPORT_PICTURE_SIDE,
@@ -34,6 +34,8 @@ from search.exhibits.report import (
     render_report,
 )
 from search.exhibits.tracks import add_tracks
+from search.judgements.judging import reader
+from search.judgements.reviews import Opinion, Reviews
 from search.models import SearchJob, Sighting, Track
 from search.tracks.actions import record_track
 
@@ -58,7 +60,7 @@ def write_exhibit(
         file = on_failure.enter_context(tempfile.TemporaryFile(dir=settings.DATA_DIR / "tmp"))
         with ZipFile(file, "w") as zip_file:
             archive = Archive(zip_file, made)
-            told = _add_search(archive, search, sightings) if search else {}
+            told = _add_search(archive, search, sightings, user) if search else {}
             told["tracks"] = add_tracks(archive, tracks)
             cases = search.cases.all() if search else [tracks[0].video.case]
             archive.add("report.html", render_report(told, cases, user, made).encode())
@@ -88,10 +90,14 @@ def _check_original(origin: Video | Still) -> None:
 
 
 def _add_search(
-    archive: Archive, search: SearchJob, sightings: Sequence[Sighting]
+    archive: Archive, search: SearchJob, sightings: Sequence[Sighting], user: User
 ) -> dict[str, Any]:
     """Gives what the report is to say of it."""
-    entries = [_add_sighting(archive, each, number) for number, each in enumerate(sightings, 1)]
+    reviews, read, entries = Reviews.of(search), reader(user), []
+    for number, sighting in enumerate(sightings, 1):
+        review = reviews.on(sighting)
+        review.show_on(sighting)
+        entries.append(_add_sighting(archive, sighting, number, review.verdict, read(review)))
     query = ""
     if search.has_picture:
         query = embedded(pictures.query_crop(search).read_bytes())
@@ -100,11 +106,15 @@ def _add_search(
     sources = describe_sources(search, search.sources.all())
     columns = [field.name for field in fields(Facts)]
     archive.add_table("sightings.csv", columns, (vars(entry.facts) for entry in entries))
+    judgements = (row for entry in entries for row in entry.judgements)
+    archive.add_table("judgements.csv", JUDGEMENT_COLUMNS, judgements)
     return describe_search(search, query, entries, sources) | add_coverage(archive, search, sources)
 
 
-def _add_sighting(archive: Archive, sighting: Sighting, number: int) -> Entry:
-    facts, video = facts_of(sighting, number), sighting.video
+def _add_sighting(
+    archive: Archive, sighting: Sighting, number: int, verdict: str, opinions: Sequence[Opinion]
+) -> Entry:
+    facts, video = facts_of(sighting, number, verdict, opinions), sighting.video
     try:
         pixels = frame_pixels(video, sighting.frame)
     except UnreadableMedia as error:
@@ -119,6 +129,7 @@ def _add_sighting(archive: Archive, sighting: Sighting, number: int) -> Entry:
                 archive.add_file(facts.clip_file, file)
     return Entry(
         facts,
+        judgement_rows(number, opinions, video.case.zone),
         picture=embedded(encode_picture(pixels, "jpeg", REPORT_PICTURE_SIDE)),
         crop=embedded(pictures.sighting_crop(sighting).read_bytes()),
     )

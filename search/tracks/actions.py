@@ -5,14 +5,16 @@ from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
+from django.db.models import Max, Min
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from rest_framework import status
 from rest_framework.exceptions import APIException, ValidationError
 
 from indexing import audit
 from indexing.library import remove_folders
 from indexing.stopping import retry_jobs
-from search.models import GivenDetections, Track
+from search.models import Cut, GivenDetections, SearchJob, Track
 
 Member = User | AnonymousUser
 
@@ -45,18 +47,45 @@ def keep_detections(track: Track, given: GivenDetections | None) -> dict[str, st
 
 @transaction.atomic
 def cut_track(user: Member, track: Track, **limits: int | None) -> None:
-    """Set `first_frame`, `last_frame` or both. None restores that end."""
-    track = require_done(get_object_or_404(Track.objects.select_for_update(), pk=track.pk))
-    if not (changes := audit.changes_to(track, limits)):
+    """Set the user's own `first_frame`, `last_frame` or both. None takes theirs back."""
+    track = _locked(track)
+    cut = track.cuts.filter(author=user.pk).first() or Cut(track=track, author_id=user.pk)
+    if not (changes := audit.changes_to(cut, limits)):
         return
     for name, frame in limits.items():
-        setattr(track, name, frame)
-    if not len(track.kept):
+        setattr(cut, name, frame)
+    cut.author_name, cut.created = user.get_username(), timezone.now()
+    cut.save()
+    track.cuts.filter(first_frame=None, last_frame=None).delete()
+    if not _apply_cuts(track):
         first, last = track.whole["frame"][[0, -1]]
         message = f"That would leave nothing of the track, which has frames {first} to {last}."
         raise ValidationError({name: [message] for name in changes})
-    Track.objects.filter(pk=track.pk).update(**limits, **track.summary())
     record_track(user, "changed", track, **changes)
+
+
+@transaction.atomic
+def remove_cut(user: Member, track: Track, pk: int) -> None:
+    """Overrule one member's cut. The log says whose it was."""
+    track = _locked(track)
+    cut = get_object_or_404(track.cuts, pk=pk)
+    changes = audit.changes_to(cut, {"first_frame": None, "last_frame": None})
+    cut.delete()
+    _apply_cuts(track)
+    record_track(user, "changed", track, cut_by=cut.author_name, **changes)
+
+
+def _locked(track: Track) -> Track:
+    return require_done(get_object_or_404(Track.objects.select_for_update(), pk=track.pk))
+
+
+def _apply_cuts(track: Track) -> bool:
+    """Keep what no member has cut off. Says whether anything is left."""
+    limits = track.cuts.aggregate(first_frame=Max("first_frame"), last_frame=Min("last_frame"))
+    track.first_frame, track.last_frame = limits.values()
+    if is_left := len(track.kept) > 0:
+        Track.objects.filter(pk=track.pk).update(**limits, **track.summary())
+    return is_left
 
 
 @transaction.atomic
@@ -80,6 +109,9 @@ def retry_track(user: Member, track: Track, given: GivenDetections | None = None
 @transaction.atomic
 def delete_track(user: Member, track: Track) -> None:
     """Searches that were made from it keep their views."""
+    for search in SearchJob.objects.filter(track=track):
+        if not all(track.keeps(view["frame"]) for view in search.views):
+            SearchJob.objects.filter(pk=search.pk).update(views_cut_off=True)
     record_track(user, "deleted", track)
     transaction.on_commit(partial(remove_folders, track.cache_folder))
     track.delete()

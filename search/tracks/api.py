@@ -63,12 +63,19 @@ class TrackViewSet(viewsets.GenericViewSet):
 
     @extend_schema(request=CutSerializer, responses=TrackSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
-        """Keep only these frames and those between. Null restores that end."""
+        """Keep only these frames and those between. Null takes back your own cut at that end."""
         track, asked = self.get_object(), CutSerializer(data=request.data, partial=True)
         asked.is_valid(raise_exception=True)
         if not asked.validated_data:
             raise ValidationError({"first_frame": ["Give first_frame, last_frame or both."]})
         actions.cut_track(request.user, track, **asked.validated_data)
+        return self.retrieve(request, pk)
+
+    @extend_schema(responses=TrackSerializer)
+    @action(["delete"], detail=True, url_path=r"cuts/(?P<cut>[0-9]{1,18})")
+    def cut(self, request: Request, pk: str, cut: str) -> Response:
+        """Remove one member's cut."""
+        actions.remove_cut(request.user, self.get_object(), int(cut))
         return self.retrieve(request, pk)
 
     def destroy(self, request: Request, pk: str) -> Response:

@@ -10,9 +10,9 @@ from rest_framework import serializers
 from indexing.serializers import ChosenCaseSerializer, TimeField, link
 from indexing.statuses import JOB_STATUSES, CancelledField, StatusField
 from indexing.times import in_zone
-from search.models import ENDING_NAMES, Track
+from search.models import ENDING_NAMES, Cut, Track
+from search.request_serializers import id_field
 from search.serializers import numbers
-from search.starting import id_field
 from search.tracks.reading import place_of, strip, unsure
 
 LAST_FRAME = 2**31 - 1
@@ -32,6 +32,15 @@ class TrackFilterSerializer(ChosenCaseSerializer):
 class CutSerializer(serializers.Serializer):
     first_frame = serializers.IntegerField(min_value=0, max_value=LAST_FRAME, allow_null=True)
     last_frame = serializers.IntegerField(min_value=0, max_value=LAST_FRAME, allow_null=True)
+
+
+class MembersCutSerializer(CutSerializer):
+    id = serializers.IntegerField()
+    author = serializers.CharField(source="author_name")
+    is_yours = serializers.SerializerMethodField()
+
+    def get_is_yours(self, cut: Cut) -> bool:
+        return bool(cut.author_id == self.context["request"].user.pk)
 
 
 class ExtentSerializer(serializers.Serializer):
@@ -96,11 +105,12 @@ class TrackSerializer(TrackSummarySerializer):
     steps = serializers.SerializerMethodField()
     unsure = serializers.SerializerMethodField()
     crops = serializers.SerializerMethodField()
+    cuts = MembersCutSerializer(many=True)
 
     class Meta(TrackSummarySerializer.Meta):
         fields = [
             *TrackSummarySerializer.Meta.fields,
-            *("before", "after", "whole", "steps", "unsure", "crops"),
+            *("before", "after", "whole", "steps", "unsure", "crops", "cuts"),
         ]
 
     @extend_schema_field(serializers.ChoiceField(ENDING_NAMES, allow_null=True))

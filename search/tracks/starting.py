@@ -14,7 +14,7 @@ from indexing.frames import NoSuchFrame, load_survey, require_frame, require_sur
 from indexing.storage import printable
 from search.access import hits_of
 from search.models import GivenDetections, Track
-from search.starting import BoxField, id_field
+from search.request_serializers import BoxField, id_field
 from search.tracking.mot import MOST_BYTES, BadDetections, read_detections
 from search.tracks.actions import keep_detections, record_track
 

@@ -25,25 +25,6 @@ def test_an_exhibit_that_is_cut_short_can_be_asked_for_again(site, visit, clips)
     expect(visitor.button("Download")).to_be_enabled()
 
 
-def test_every_verdict_that_was_lost_is_named_until_it_is_saved(site, visit, clips):
-    clip = clips["monday.mp4"]
-    add_video(site, clips["tuesday.mp4"].path)
-    search = run_search(site, add_video(site, clip.path), clip)
-    visitor = visit("first", f"{search['page']}#sighting-{search['hits'][0]['id']}")
-    notice = visitor.page.locator("#review-error")
-    expect(visitor.button("Confirm")).to_be_enabled()
-    visitor.page.route("**/hits/*/", lambda route: route.fulfill(body="{"), times=2)
-
-    visitor.press("c", "c")
-    expect(notice).to_contain_text("Sighting 1 was not saved. Sighting 2 was not saved.")
-    visitor.page.evaluate("id => { location.hash = `sighting-${id}` }", search["hits"][1]["id"])
-    expect(visitor.page.locator("#sighting .place")).to_contain_text("2 of")
-    visitor.press("c")
-
-    expect(visitor.page.locator("#tally")).to_have_text("1 confirmed")
-    expect(notice).to_contain_text("Sighting 1 was not saved. The server")
-
-
 def test_an_upload_needs_no_room_in_the_browsers_storage(visit, clips):
     visitor = visit("first")
     visitor.page.evaluate(FILL_STORAGE)

@@ -123,26 +123,6 @@ def test_names_that_look_like_html_stay_text(site, visit, clips):
     check("#likely")
 
 
-def test_a_verdict_that_was_not_saved_is_not_shown_and_its_note_is_kept(site, visit, clips):
-    video = add_video(site, clips["monday.mp4"].path)
-    search = run_search(site, video, clips["monday.mp4"])
-    visitor = visit("first", f"{search['page']}#sighting-{search['hits'][0]['id']}")
-    page = visitor.page
-    expect(visitor.button("Confirm")).to_be_enabled()
-
-    page.route("**/hits/*/", lambda route: route.fulfill(status=503), times=1)
-    visitor.press("n", "o", "k", "Enter")
-    expect(page.locator("#review-error")).to_contain_text("Sighting 1 was not saved")
-    expect(page.locator("#likely q").first).to_be_hidden()
-    visitor.expect_refusal(503)
-
-    visitor.press("x")
-    expect(page.locator("#tally")).to_have_text("1 rejected")
-    expect(page.locator("#review-error")).to_be_hidden()
-    kept = site.api("first").get(f"searches/{search['id']}/").json()["hits"][0]
-    assert (kept["verdict"], kept["note"]) == ("rejected", "ok")
-
-
 def test_a_sighting_starts_a_search_of_its_own(site, visit, clips):
     video = add_video(site, clips["monday.mp4"].path)
     other = add_video(site, clips["tuesday.mp4"].path)

@@ -16,8 +16,12 @@ def sources(client, search):
     return client.get(f"{address(search)}sources/").json()["results"]
 
 
-def judge(client, search, hit, **fields):
+def judge(client, search, hit, /, **fields):
     return client.patch(f"{address(search)}hits/{hit['id']}/", fields, "application/json")
+
+
+def judged(search):
+    return [hit for hit in search["hits"] if hit["judgements"]]
 
 
 def logged(action):

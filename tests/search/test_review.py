@@ -2,22 +2,22 @@
 
 import numpy as np
 
+from search.judgements.examples import example_pictures
 from search.models import SearchJob
-from search.refining import example_pictures
 from tests import footage
-from tests.search.calls import SEARCHES, address, judge, logged, picture
+from tests.search.calls import SEARCHES, address, judge, judged, logged, picture
 
 
 def test_verdicts_and_notes_are_kept_counted_and_logged(found, admin_client):
     first, second = found["hits"][:2]
     note = "<b>=same badge</b>"
-    judged = judge(admin_client, found, first, verdict="confirmed", note=note).json()
-    assert (judged["verdict"], judged["note"], judged["judged_by"]) == ("confirmed", note, "admin")
+    saved = judge(admin_client, found, first, verdict="confirmed", note=note).json()
+    assert (saved["verdict"], saved["note"], saved["judged_by"]) == ("confirmed", note, "admin")
     for _ in range(2):
         judge(admin_client, found, second, verdict="rejected")
-    assert admin_client.get(address(found)).json()["hits"][0] == judged
+    assert admin_client.get(address(found)).json()["hits"][0] == saved
     (row,) = admin_client.get(SEARCHES).json()["results"]
-    assert (row["confirmed_count"], row["rejected_count"]) == (1, 1)
+    assert (row["confirmed_count"], row["rejected_count"], row["likely_count"]) == (1, 1, 1)
     assert judge(admin_client, found, first, verdict="").json()["note"] == note
     assert [each.details["verdict"] for each in logged("judged")] == ["confirmed", "rejected", ""]
 
@@ -81,11 +81,17 @@ def test_examples_outlast_a_round_that_does_not_show_them(found, search, admin_c
     assert np.abs(difference).mean() < 20
 
 
-def test_notes_do_not_follow_a_refinement_to_other_readers(yard, found, search, admin_client):
+def test_a_note_is_only_for_those_who_could_open_the_search_that_it_was_written_in(
+    yard, found, search, admin_client, member_of
+):
     hit = next(hit for hit in found["hits"] if hit["video"] == yard.pk)
     judge(admin_client, found, hit, verdict="confirmed", note="as in the hall")
-    refined = search(refine=found["id"], case=yard.case_id)
-    assert {each["note"] for each in refined["hits"]} == {""}
+    narrower = search(search=found["id"], case=yard.case_id)
+    judge(admin_client, narrower, *judged(narrower), verdict="rejected")
+    assert [each["note"] for each in judged(narrower)] == ["as in the hall"]
+    answer = member_of(yard.case).get(address(narrower))
+    assert [each["verdict"] for each in judged(answer.json())] == ["rejected"]
+    assert "in the hall" not in answer.text
 
 
 def test_a_hit_starts_a_search_under_the_same_filters(found, search, hall):

@@ -16,8 +16,12 @@ export class Cards {
   viewer = new SightingViewer((hit) => this.#focus(hit));
   /** @type {Hit[]} All of them, in the chosen order. */
   hits = [];
+  /** @type {(hit: Hit) => ?[string, string]} Stands in for the verdict while a change waits. */
+  unsavedState = () => null;
   /** @type {Hit[]} */
   #shown = [];
+  /** @type {Hit[]} */
+  #ranking = [];
   /** @type {Map<Hit, number>} Best first. */
   #ranks = new Map();
   #arrangement = linkedArrangement();
@@ -42,9 +46,16 @@ export class Cards {
 
   /** @param {Hit[]} hits */
   show(hits) {
+    this.#ranking = hits;
     this.#ranks = new Map(byStrength(hits).map((hit, place) => [hit, place + 1]));
     this.#layOut();
     this.#openLinked();
+  }
+
+  /** @param {number} place In the server's ranking, from 0. */
+  reveal(place) {
+    const hit = this.#ranking[place];
+    if (hit) this.#focus(hit);
   }
 
   /** @param {Hit} hit */
@@ -123,13 +134,14 @@ export class Cards {
   #fill(slots, hit) {
     loadCrop(slots.crop, hit.crop);
     say(slots.rank, String(this.rankOf(hit)));
-    say(slots.verdict, ...JUDGEMENTS[hit.verdict ?? ""]);
+    say(slots.verdict, ...(this.unsavedState(hit) ?? JUDGEMENTS[hit.verdict]));
     say(slots.camera, hit.camera || "No camera");
     say(slots.strength, ...strengthOf(hit));
     say(slots.when, whenOf(hit));
     say(slots.where, joined(placeOf(hit), hit.source));
     say(slots.note, hit.note);
-    slots.open.dataset.verdict = hit.verdict ?? "";
+    slots.recalled.hidden = !hit.recalled;
+    slots.open.dataset.verdict = hit.verdict;
     slots.open.onclick = () => this.viewer.open(hit);
     if (!slots.follow) return;
     slots.follow.hidden = hit.kind !== "video";

@@ -1,7 +1,7 @@
 /** Choosing sightings and tracks, and downloading their exhibit. */
 
 import { attempt, get, postForFile } from "../shared/api.js";
-import { find, say, showList, slotsOf } from "../shared/dom.js";
+import { find, say, showImage, showList, slotsOf } from "../shared/dom.js";
 import { count, duration, joined } from "../shared/format.js";
 import * as tracks from "../tracks/wording.js";
 import { isStrong } from "./order.js";
@@ -34,66 +34,117 @@ async function offerTracks(cases, onToggle) {
   section.hidden = !finished.length;
 }
 
-/**
- * @param {string} search Its id.
- * @param {import("./cards.js").Cards} cards
- * @param {{id: number}[]} cases Those that it searched.
- */
-export function openExhibit(search, cards, cases) {
-  const dialog = find("#exhibit-dialog");
-  const { list, confirmed, likely, none, save, status, error } = slotsOf(dialog);
-  /** @type {Set<Hit>} */
-  const chosen = new Set();
-  /** @type {Set<string>} */
-  const chosenTracks = new Set();
-  const isConfirmed = (/** @type {Hit} */ hit) => hit.verdict === "confirmed";
-  const listed = cards.hits.toSorted((a, b) => Number(isConfirmed(b)) - Number(isConfirmed(a)));
+/** @param {Hit} hit */
+function isConfirmed(hit) {
+  return hit.verdict === "confirmed";
+}
 
-  const showCount = () => {
-    save.disabled = !(chosen.size + chosenTracks.size) || dialog.ariaBusy === "true";
-    const counts = Object.entries({ sighting: chosen.size, track: chosenTracks.size }).flatMap(
-      ([noun, number]) => (number ? count(number, noun) : []),
+export class ExhibitDialog {
+  /** @type {HTMLDialogElement} */
+  #dialog = find("#exhibit-dialog");
+  #slots = slotsOf(this.#dialog);
+  /** @type {Hit[]} */
+  #listed = [];
+  /** @type {Map<Hit, Hit["verdict"]>} With the verdict that each had when it was chosen. */
+  #chosen = new Map();
+  /** @type {Set<string>} */
+  #chosenTracks = new Set();
+
+  /**
+   * @param {string} search Its id.
+   * @param {import("./cards.js").Cards} cards
+   * @param {import("./review.js").Review} review
+   */
+  constructor(search, cards, review) {
+    this.search = search;
+    this.cards = cards;
+    this.review = review;
+    const { confirmed, likely, none, save } = this.#slots;
+    confirmed.addEventListener("click", () => this.#choose(isConfirmed));
+    likely.addEventListener("click", () => this.#choose(isStrong));
+    none.addEventListener("click", () => this.#choose(() => false));
+    save.addEventListener("click", () => this.#download());
+  }
+
+  /** @param {{id: number}[]} cases Those that the search covered. */
+  async open(cases) {
+    await this.review.catchUp();
+    const { save, likely, error } = this.#slots;
+    const first = (/** @type {Hit} */ hit) => Number(isConfirmed(hit));
+    this.#listed = this.cards.hits.toSorted((a, b) => first(b) - first(a));
+    this.#chosenTracks.clear();
+    this.#choose(isConfirmed);
+    const toggleTrack = (/** @type {string} */ id) => {
+      if (!this.#chosenTracks.delete(id)) this.#chosenTracks.add(id);
+      this.#showCount();
+    };
+    attempt(() => offerTracks(cases, toggleTrack), error);
+    this.#dialog.showModal();
+    (this.#chosen.size ? save : likely).focus();
+  }
+
+  /** Untick whatever has lost the verdict that it was chosen with. */
+  refresh() {
+    if (!this.#dialog.open) return;
+    const changed = [...this.#chosen].flatMap(([hit, was]) =>
+      hit.verdict === was || isConfirmed(hit) ? [] : hit,
     );
-    say(status, counts.length ? `${counts.join(" and ")} chosen` : "Choose some sightings.");
-  };
+    for (const hit of changed) this.#chosen.delete(hit);
+    const ranks = changed.map((hit) => this.cards.rankOf(hit)).join(", ");
+    if (ranks) say(this.#slots.changed, `Unticked, as the verdict has just changed: ${ranks}.`);
+    this.#showList();
+  }
+
   /** @param {(hit: Hit) => boolean} wanted */
-  const choose = (wanted) => {
-    chosen.clear();
-    showList(list, listed, "#exhibit-choice", (slots, hit) => {
-      if (wanted(hit)) chosen.add(hit);
-      slots.chosen.checked = chosen.has(hit);
+  #choose(wanted) {
+    this.#chosen = new Map(this.#listed.filter(wanted).map((hit) => [hit, hit.verdict]));
+    say(this.#slots.changed, "");
+    this.#showList();
+  }
+
+  #showList() {
+    showList(this.#slots.list, this.#listed, "#exhibit-choice", (slots, hit) => {
+      slots.chosen.checked = this.#chosen.has(hit);
       slots.chosen.onchange = () => {
-        if (!chosen.delete(hit)) chosen.add(hit);
-        showCount();
+        if (!this.#chosen.delete(hit)) this.#chosen.set(hit, hit.verdict);
+        this.#showCount();
       };
-      slots.crop.src = hit.crop;
-      say(slots.name, `${cards.rankOf(hit)}. ${hit.camera || hit.source}`);
+      showImage(slots.crop, hit.crop);
+      say(slots.name, `${this.cards.rankOf(hit)}. ${hit.camera || hit.source}`);
       say(slots.when, whenOf(hit));
       say(slots.verdict, ...(hit.verdict ? JUDGEMENTS[hit.verdict] : strengthOf(hit)));
     });
-    showCount();
-  };
+    this.#showCount();
+  }
 
-  confirmed.onclick = () => choose(isConfirmed);
-  likely.onclick = () => choose(isStrong);
-  none.onclick = () => choose(() => false);
-  save.onclick = async () => {
-    const hits = cards.hits.filter((hit) => chosen.has(hit)).map(({ id }) => id);
-    dialog.ariaBusy = "true";
+  #showCount() {
+    if (this.#dialog.ariaBusy === "true") return;
+    const chosen = { sighting: this.#chosen.size, track: this.#chosenTracks.size };
+    const counts = Object.entries(chosen).flatMap(([noun, number]) =>
+      number ? count(number, noun) : [],
+    );
+    this.#slots.save.disabled = !counts.length;
+    const summary = counts.length ? `${counts.join(" and ")} chosen` : "Choose some sightings.";
+    say(this.#slots.status, summary);
+  }
+
+  async #download() {
+    const { save, status, error } = this.#slots;
+    const wanted = this.#chosen.size;
+    let made = false;
+    this.#dialog.ariaBusy = "true";
     save.disabled = true;
     say(status, "Making the exhibit. Allow a second or so for each sighting…");
-    const fields = { hits, tracks: [...chosenTracks] };
-    const made = await attempt(() => postForFile(`searches/${search}/exhibit/`, fields), error);
-    dialog.ariaBusy = "false";
-    showCount();
+    await attempt(async () => {
+      await this.review.catchUp();
+      if (this.#chosen.size < wanted) return; // the user must see the change first
+      const hits = this.cards.hits.filter((hit) => this.#chosen.has(hit)).map(({ id }) => id);
+      const tracks = [...this.#chosenTracks];
+      await postForFile(`searches/${this.search}/exhibit/`, { hits, tracks });
+      made = true;
+    }, error);
+    this.#dialog.ariaBusy = "false";
+    this.#showCount();
     if (made) say(status, "The exhibit is in your downloads.");
-  };
-  choose(isConfirmed);
-  const toggleTrack = (/** @type {string} */ id) => {
-    if (!chosenTracks.delete(id)) chosenTracks.add(id);
-    showCount();
-  };
-  attempt(() => offerTracks(cases, toggleTrack), error);
-  dialog.showModal();
-  (chosen.size ? save : likely).focus();
+  }
 }

@@ -4,25 +4,22 @@ import { find, say } from "../shared/dom.js";
 import { isRunning } from "../shared/polling.js";
 import { Cards } from "./cards.js";
 import { showCoverage } from "./coverage.js";
-import { sourcesOpened, tally, verdict, verdictDetail } from "./wording.js";
+import { countHits, sourcesOpened, tally, verdict, verdictDetail } from "./wording.js";
 
 export const cards = new Cards();
 
-/** @param {"confirmed" | "rejected"} name */
-export function countOf(name) {
-  return cards.hits.filter((hit) => hit.verdict === name).length;
-}
-
-export function showTally() {
-  say(find("#tally"), tally(countOf("confirmed"), countOf("rejected")));
+/** @param {import("../shared/types.js").Search} search Its hits' verdicts may have changed. */
+export function showHeadline(search) {
+  say(find("#verdict"), ...verdict(search));
+  say(find("#verdict-detail"), verdictDetail(search));
+  say(find("#tally"), tally(countHits(search)));
 }
 
 /** @param {import("../shared/types.js").Search} search */
 export function showFindings(search) {
   const { hits, status, coverage } = search;
   const searchedSome = status === "done" && sourcesOpened(coverage) > 0;
-  say(find("#verdict"), ...verdict(search));
-  say(find("#verdict-detail"), verdictDetail(search));
+  showHeadline(search);
   find("#search-progress").value = search.progress ?? 0;
   find("#search-progress").hidden = !isRunning(search);
   find("#waiting").hidden = !isRunning(search) || hits.length > 0;
@@ -30,5 +27,4 @@ export function showFindings(search) {
   find("#no-sightings").hidden = !searchedSome || hits.length > 0;
   showCoverage(search);
   cards.show(hits);
-  showTally();
 }

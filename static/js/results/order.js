@@ -7,7 +7,7 @@ export function byStrength(hits) {
   return hits.toSorted((a, b) => Number(b.strength === "likely") - Number(a.strength === "likely"));
 }
 
-/** @param {Hit} hit Confirmed, or likely and not rejected. */
+/** @param {Hit} hit Confirmed, or likely and rejected by nobody. */
 export function isStrong({ verdict, strength }) {
   return verdict ? verdict === "confirmed" : strength === "likely";
 }

@@ -11,28 +11,31 @@ import { offerStopping } from "../shared/stopping.js";
 import { startTrack } from "../tracks/starting.js";
 import { clamp } from "../viewer/geometry.js";
 import { openSources } from "./coverage.js";
-import { openExhibit } from "./exhibit-dialog.js";
-import { cards, countOf, showFindings, showTally } from "./findings.js";
+import { ExhibitDialog } from "./exhibit-dialog.js";
+import { cards, showFindings, showHeadline } from "./findings.js";
 import { Review } from "./review.js";
 import { openShares } from "./share-dialog.js";
 import { Timeline } from "./timeline.js";
-import { advice, tally } from "./wording.js";
+import { advice, countHits, tally } from "./wording.js";
 
 /** @typedef {import("../shared/types.js").Search} Search */
 
+const HIGHEST_LIMIT = Number(find("#more").dataset.highestLimit);
 const id = find("#main").dataset.search;
+const seenBefore = Number(location.hash.match(/^#after-(\d+)$/)?.[1] ?? -1);
 const form = new SearchForm(() => ({ search: id }));
 const timeline = new Timeline(form, (hit) => cards.viewer.open(hit));
 const review = new Review(id, cards, () => {
-  showTally();
+  showHeadline(shown);
   offerRefinement();
   timeline.draw();
+  exhibit.refresh();
 });
+const exhibit = new ExhibitDialog(id, cards, review);
 const stopping = { cancel: find("#cancel-search"), retry: find("#retry-search") };
 const poller = new Poller();
-let queryShown = false;
-/** @type {Search["cases"]} */
-let searchedCases = [];
+/** @type {Search} */
+let shown;
 
 /** @param {Search["query"]} query One made of a track's views, in place of a box. */
 function showViews({ views, track }) {
@@ -56,7 +59,7 @@ function showQuery(search) {
   for (const image of document.querySelectorAll("[data-query-crop]")) showImage(image, query.crop);
   const gone = !query.image && "Its footage has been deleted";
   say(find("#query-facts"), joined(author && `By ${author}`, clockTime(created), gone));
-  const taught = tally(examples.confirmed, examples.rejected);
+  const taught = tally(examples);
   say(find("#refinement span"), `Refined with ${taught}.`);
   find("#refinement").hidden = !taught;
   find("#refinement a").hidden = !refines;
@@ -74,15 +77,23 @@ function showQuery(search) {
 }
 
 function offerRefinement() {
-  const judged = countOf("confirmed") + countOf("rejected");
-  find("#refine").hidden = !judged || find("#search").disabled;
+  const { confirmed, rejected } = countHits(shown);
+  find("#refine").hidden = !(confirmed + rejected) || find("#search").disabled;
+}
+
+/** @param {Search} search A longer list is a further search, which opens where this one ends. */
+function offerMore({ more, limit, query }) {
+  const canGrow = limit < HIGHEST_LIMIT && Boolean(query.image);
+  find("#more").hidden = !more;
+  find("#load-more").hidden = !canGrow;
+  find("#no-more").hidden = canGrow;
+  cards.reveal(seenBefore);
 }
 
 /** @param {Search} search */
 function showSearch(search) {
-  if (!queryShown) showQuery(search);
-  queryShown = true;
-  searchedCases = search.cases;
+  if (!shown) showQuery(search);
+  shown = search;
   showFindings(search);
   offerStopping(stopping, `searches/${id}/`, search, follow);
   say(find("#not-searched-advice"), advice(search));
@@ -92,6 +103,7 @@ function showSearch(search) {
 
   review.allow();
   offerRefinement();
+  offerMore(search);
   find("#share").disabled = false;
   find("#exhibit").disabled = !search.hits.length;
   find("#by-source").onclick = () => openSources(search);
@@ -105,7 +117,7 @@ function follow() {
 }
 
 /**
- * Run a button's action once the verdicts are saved, and never twice at a time.
+ * Run a button's action, never twice at a time.
  * @param {string} selector
  * @param {() => unknown} action
  * @param {string} [notice] Where a refusal goes.
@@ -115,7 +127,6 @@ function onPress(selector, action, notice = "#search-error") {
   find(selector).addEventListener("click", async () => {
     if (busy) return;
     busy = true;
-    await review.saved;
     await attempt(async () => action(), find(notice));
     busy = false;
   });
@@ -129,7 +140,15 @@ onPress("#refine", () => {
   return startSearch({ refine: id, ...blank, ...fields, exclude: exclude.length ? exclude : "" });
 });
 onPress("#search-hit", () => startSearch({ hit: cards.viewer.hit.id }), "#review-error");
-onPress("#exhibit", () => openExhibit(id, cards, searchedCases));
+onPress("#exhibit", () => exhibit.open(shown.cases));
+onPress(
+  "#load-more",
+  () => {
+    const limit = Math.min(shown.limit * 10, HIGHEST_LIMIT);
+    return startSearch({ repeat: id, limit }, `#after-${shown.limit}`);
+  },
+  "#page-error",
+);
 onPress("#follow-hit", () => startTrack({ hit: cards.viewer.hit.id }, find("#review-error")));
 bindKeys(find("#main"), {
   g: () => cards.focused?.kind === "video" && startTrack({ hit: cards.focused.id }),

@@ -15,13 +15,14 @@ function showSearches(searches) {
     slots.link.href = search.page;
     showImage(slots.crop, search.query.crop);
     // The list has no coverage to show, so it counts sightings and draws no conclusion.
-    const { likely_count: likely, hit_count: hits } = search;
+    const { likely_count: likely, hit_count: hits, rejected_count: rejected } = search;
+    const { confirmed_count: confirmed, disputed_count: disputed } = search;
     const found = hits
-      ? `${likely} likely, ${hits - likely} possible`
+      ? `${likely} likely, ${hits - likely - rejected} possible`
       : "No sightings: see what was covered";
     const [outcome, tone] = unfinishedState(search) ?? [found, ""];
     say(slots.outcome, outcome, tone);
-    say(slots.judged, tally(search.confirmed_count, search.rejected_count));
+    say(slots.judged, tally({ confirmed, rejected, disputed }));
     say(
       slots.refined,
       joined(search.query.views.length && "From a track", search.refines && "Refined"),

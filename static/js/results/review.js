@@ -1,21 +1,24 @@
-/** Confirming and rejecting sightings, and their notes. */
+/** Confirming and rejecting sightings, their notes, and what colleagues say meanwhile. */
 
-import { send } from "../shared/api.js";
-import { find, say, slotsOf } from "../shared/dom.js";
+import { get } from "../shared/api.js";
+import { find, say, showList, slotsOf } from "../shared/dom.js";
+import { clockTime } from "../shared/format.js";
+import { outbox } from "../shared/outbox.js";
+import { poll } from "../shared/polling.js";
 import { bindKeys } from "../shared/shortcuts.js";
+import { JUDGEMENTS } from "./wording.js";
 
 /** @typedef {import("../shared/types.js").Hit} Hit */
+/** @typedef {{changes: number, hits: Hit[]}} JudgedHits */
+
+const POLL_MS = 2000;
 
 export class Review {
-  /** Settles when all that was asked for is saved. Changes go one at a time, so the last wins. */
-  saved = Promise.resolve();
   #slots = slotsOf(find("#review"));
-  /** @type {Map<number, string>} Notes not yet saved, by sighting. They outlive a failure. */
-  #drafts = new Map();
-  /** @type {Map<Hit, string>} Why each was not saved, until it is. */
-  #unsaved = new Map();
-  /** @type {?Hit} */
+  /** @type {?Hit} The one whose note is being typed. */
   #writingOn = null;
+  #changesSeen = 0;
+  #failure = "";
 
   /**
    * @param {string} search Its id.
@@ -26,13 +29,54 @@ export class Review {
     this.search = search;
     this.cards = cards;
     this.onChange = onChange;
-    const { confirm, reject, undo, note } = this.#slots;
-    const { viewer } = cards;
-    viewer.onShow = () => {
+    this.#bindVerdicts();
+    this.#bindNote();
+    cards.viewer.onShow = () => {
       this.#saveNote();
       this.#showOpened();
     };
+    cards.unsavedState = (hit) => {
+      const path = this.#pathOf(hit);
+      if (outbox.failures.has(path)) return ["Not saved", "warning"];
+      return outbox.waiting(path) ? ["Saving…", "busy"] : null;
+    };
+    outbox.onChange = (path, answer) => {
+      const hit = cards.hits.find((each) => this.#pathOf(each) === path);
+      if (hit) this.#update([answer ?? hit]);
+    };
+  }
 
+  /** Until a search is done, it still replaces its sightings. */
+  allow() {
+    find("#review").disabled = false;
+    poll(
+      () => this.#judgedPath,
+      (judged) => {
+        this.#take(judged);
+        return POLL_MS;
+      },
+    );
+  }
+
+  /** Save all of the user's changes, and fetch all of the others'. */
+  async catchUp() {
+    this.#saveNote();
+    await outbox.flush();
+    this.#take(await get(this.#judgedPath));
+  }
+
+  get #judgedPath() {
+    return `searches/${this.search}/judgements/?changes=${this.#changesSeen}`;
+  }
+
+  /** @param {Hit} hit */
+  #pathOf(hit) {
+    return `searches/${this.search}/hits/${hit.id}/`;
+  }
+
+  #bindVerdicts() {
+    const { confirm, reject, undo } = this.#slots;
+    const { cards } = this;
     for (const [button, key, verdict] of [
       [confirm, "c", "confirmed"],
       [reject, "x", "rejected"],
@@ -41,94 +85,101 @@ export class Review {
       /** @type {(hit: ?Hit | undefined, list: {step: (step: number) => void}) => void} */
       const judge = (hit, list) => {
         if (!hit || find("#review").disabled) return;
-        this.#save(hit, { verdict });
+        outbox.put(this.#pathOf(hit), { verdict });
         if (verdict) list.step(1);
       };
       button.addEventListener("click", (/** @type {MouseEvent} */ { detail: byMouse }) => {
         // Left with the focus, the button would take Space from Play and judge the next sighting.
         if (byMouse || !verdict) find("#sighting").focus();
-        judge(viewer.hit, viewer);
+        // The second half of a double click would judge a sighting that nobody has seen.
+        if (byMouse < 2) judge(cards.viewer.hit, cards.viewer);
       });
       bindKeys(find("#main"), { [key]: () => judge(cards.focused, cards) });
     }
+  }
 
+  #bindNote() {
+    const { note } = this.#slots;
+    const { cards } = this;
     bindKeys(find("#review"), { n: () => note.focus() });
     bindKeys(find("#main"), {
       n: () => {
         if (!cards.focused) return;
-        viewer.open(cards.focused);
+        cards.viewer.open(cards.focused);
         note.focus();
       },
     });
-    note.addEventListener("input", () => {
-      this.#writingOn = viewer.hit;
-      this.#drafts.set(viewer.hit.id, note.value);
-    });
+    note.addEventListener("input", () => (this.#writingOn = cards.viewer.hit));
     note.addEventListener("blur", () => this.#saveNote());
+    addEventListener("pagehide", () => this.#saveNote());
     note.addEventListener("keydown", (/** @type {KeyboardEvent} */ event) => {
       const leaves = event.key === "Escape" || (event.key === "Enter" && !event.shiftKey);
       if (!leaves || event.isComposing) return;
       event.preventDefault();
       find("#sighting").focus();
     });
-    addEventListener("beforeunload", (event) => {
-      if (this.#drafts.size) event.preventDefault();
-    });
-  }
-
-  /** Until a search is done, it still replaces its sightings. */
-  allow() {
-    find("#review").disabled = false;
   }
 
   #saveNote() {
-    if (this.#writingOn) this.#save(this.#writingOn, {});
+    const hit = this.#writingOn;
     this.#writingOn = null;
+    if (hit) outbox.put(this.#pathOf(hit), { note: this.#slots.note.value });
   }
 
-  /**
-   * @param {Hit} hit
-   * @param {{verdict?: string}} change
-   */
-  #save(hit, change) {
-    const note = this.#drafts.get(hit.id);
-    const fields = { ...change, note };
-    this.saved = this.saved.then(async () => {
-      try {
-        Object.assign(hit, await send("PATCH", `searches/${this.search}/hits/${hit.id}/`, fields));
-      } catch (error) {
-        const cause = /** @type {Error} */ (error).message;
-        this.#unsaved.set(hit, cause);
-        return this.#showUnsaved();
-      }
-      if (this.#unsaved.delete(hit)) this.#showUnsaved();
-      if (this.#drafts.get(hit.id) === note) this.#drafts.delete(hit.id);
+  /** @param {JudgedHits} judged */
+  #take({ changes, hits }) {
+    this.#changesSeen = changes;
+    if (hits.length) this.#update(hits);
+  }
+
+  /** @param {Hit[]} answers They may arrive out of order. */
+  #update(answers) {
+    const hits = new Map(this.cards.hits.map((hit) => [hit.id, hit]));
+    for (const answer of answers) {
+      const hit = hits.get(answer.id);
+      if (!hit) continue;
+      if (answer.changes >= hit.changes) Object.assign(hit, answer);
       this.cards.refresh(hit);
-      this.#showOpened();
-      this.onChange();
-    });
+    }
+    this.#showFailures();
+    this.#showOpened();
+    this.onChange();
   }
 
-  /** A later success with another sighting must not hide that one was lost. */
-  #showUnsaved() {
-    const lost = [...this.#unsaved.keys()].map(
-      (hit) => `Sighting ${this.cards.rankOf(hit)} was not saved.`,
-    );
-    const message = [...lost, ...new Set(this.#unsaved.values())].join(" ");
-    for (const notice of ["#review-error", "#page-error"]) say(find(notice), message);
+  #showFailures() {
+    const failed = this.cards.hits.filter((hit) => outbox.failures.has(this.#pathOf(hit)));
+    const ranks = failed.map((hit) => this.cards.rankOf(hit)).join(", ");
+    const causes = new Set(failed.map((hit) => outbox.failures.get(this.#pathOf(hit))));
+    const retried = failed.some((hit) => outbox.waiting(this.#pathOf(hit)));
+    const message = [
+      ranks && (failed.length > 1 ? `Sightings ${ranks} are not saved.` : `Sighting ${ranks} is not saved.`),
+      ...causes,
+      retried && "Trying again…",
+    ];
+    const failure = message.filter(Boolean).join(" ");
+    if (failure === this.#failure) return;
+    this.#failure = failure;
+    for (const notice of ["#review-error", "#unsaved"]) say(find(notice), failure);
   }
 
   #showOpened() {
-    const { confirm, reject, undo, note, judge } = this.#slots;
+    const { confirm, reject, undo, note, opinions } = this.#slots;
     const { viewer } = this.cards;
     const { hit } = viewer;
     if (!hit) return;
-    confirm.ariaPressed = String(hit.verdict === "confirmed");
-    reject.ariaPressed = String(hit.verdict === "rejected");
-    undo.hidden = !hit.verdict;
-    const text = this.#drafts.get(hit.id) ?? hit.note;
-    if (note.value !== text) note.value = text;
-    say(judge, hit.judged_by && `By ${hit.judged_by}`);
+    const saved = hit.judgements.find((each) => each.is_yours);
+    const own = { verdict: "", note: "", ...saved, ...outbox.waiting(this.#pathOf(hit)) };
+    confirm.ariaPressed = String(own.verdict === "confirmed");
+    reject.ariaPressed = String(own.verdict === "rejected");
+    undo.hidden = !own.verdict;
+    if (!this.#writingOn && note.value !== own.note) note.value = own.note;
+    const said = hit.judgements.map((each) => ({ ...each, id: each.author }));
+    showList(opinions, said, "#opinion", (slots, each) => {
+      say(slots.author, each.author || "A former member");
+      say(slots.said, ...JUDGEMENTS[each.verdict]);
+      say(slots.given, clockTime(each.judged ?? each.noted ?? "", 0, hit.time_zone));
+      say(slots.words, each.is_yours ? "" : each.note);
+    });
     viewer.showVerdict();
   }
 }

@@ -92,7 +92,12 @@ export class SightingViewer {
   }
 
   showVerdict() {
-    say(this.#slots.verdict, ...JUDGEMENTS[this.hit?.verdict ?? ""]);
+    const { hit } = this;
+    if (!hit) return;
+    say(this.#slots.verdict, ...JUDGEMENTS[hit.verdict]);
+    say(this.#slots.span, hit.kind === "video" ? span([hit.start, hit.end]) : "This still");
+    const further = hit.matched && `${span(hit.matched)}, of which only the above was judged`;
+    say(this.#slots.matched, further);
   }
 
   /** @param {Hit} hit */
@@ -105,7 +110,6 @@ export class SightingViewer {
     const corrected = Date.parse(hit.recorder_time ?? "") - Date.parse(hit.recorded ?? "");
     say(slots.recorder, corrected ? clockTime(hit.recorder_time, 0, hit.time_zone) : "");
     say(slots.best, joined(video ? position(hit.time, 2) : hit.still, `frame ${hit.frame}`));
-    say(slots.span, video ? span([hit.start, hit.end]) : "This still");
     showImage(slots.crop, hit.crop);
     if (slots.follow) slots.follow.hidden = !video;
   }

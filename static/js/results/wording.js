@@ -12,9 +12,14 @@ export function sourcesOpened({ searched, partial }) {
   return searched + partial;
 }
 
-/** @param {Search} search */
-function likelyCount({ hits }) {
-  return hits.filter(({ strength }) => strength === "likely").length;
+/**
+ * @param {Search} search
+ * @returns How many there are of each kind. A verdict counts for more than the score does.
+ */
+export function countHits({ hits }) {
+  const counts = { likely: 0, possible: 0, confirmed: 0, rejected: 0, disputed: 0 };
+  for (const { verdict, strength } of hits) counts[verdict || strength] += 1;
+  return counts;
 }
 
 /** @type {Partial<Record<Search["status"], [string, string]>>} */
@@ -45,10 +50,16 @@ export function advice({ status, coverage }) {
  */
 export function verdict(search) {
   const unfinished = unfinishedState(search);
-  const likely = likelyCount(search);
+  const { likely, confirmed, rejected, disputed } = countHits(search);
   if (unfinished) return unfinished;
   if (!sourcesOpened(search.coverage)) return ["No footage was searched", "warning"];
+  if (confirmed && likely) return [`${confirmed} confirmed and ${count(likely, "more likely sighting")}`, ""];
+  if (confirmed) return [count(confirmed, "confirmed sighting"), ""];
   if (likely) return [count(likely, "likely sighting"), ""];
+  if (disputed) return [count(disputed, "disputed sighting"), "warning"];
+  if (rejected && search.hits.some(({ strength }) => strength === "likely")) {
+    return ["Every likely sighting was rejected", ""];
+  }
   if (search.removed_hits) return ["No likely sighting remains", "warning"];
   return ["Nothing likely was found in the footage searched", ""];
 }
@@ -56,7 +67,7 @@ export function verdict(search) {
 /** @param {Search} search */
 export function verdictDetail(search) {
   const { status, coverage, removed_hits: removed } = search;
-  const [hits, likely] = [search.hits.length, likelyCount(search)];
+  const { likely, possible, confirmed } = countHits(search);
   if (search.cancelled) return "It did not finish, so no footage counts as searched.";
   if (status === "failed") return `${search.error} No footage counts as searched.`;
   if (isRunning(search))
@@ -65,10 +76,10 @@ export function verdictDetail(search) {
     if (!coverage.total) return "There was no footage to search.";
     return "This says nothing about whether the pattern is there. The footage was left out or not ready.";
   }
-  const weaker = count(hits - likely, likely ? "more possible sighting" : "possible sighting");
+  const weaker = count(possible, likely + confirmed ? "more possible sighting" : "possible sighting");
   return [
-    hits > likely && `${weaker} to check by eye.`,
-    hits + removed >= search.limit && `Only the best ${search.limit} are kept.`,
+    possible && `${weaker} to check by eye.`,
+    search.more && `There are more than the ${search.limit} listed.`,
     removed && `${count(removed, "sighting")} went with footage that has since been deleted.`,
     coverage.unavailable && "Some footage could not be searched.",
   ]
@@ -104,15 +115,13 @@ export const JUDGEMENTS = {
   "": ["", ""],
   confirmed: ["Confirmed", "good"],
   rejected: ["Rejected", "error"],
+  disputed: ["Disputed", "warning"],
 };
 
-/**
- * @param {number} confirmed
- * @param {number} rejected
- */
-export function tally(confirmed, rejected) {
-  return [confirmed && `${confirmed} confirmed`, rejected && `${rejected} rejected`]
-    .filter(Boolean)
+/** @param {{confirmed: number, rejected: number, disputed?: number}} counts */
+export function tally({ confirmed, rejected, disputed }) {
+  return Object.entries({ confirmed, rejected, disputed })
+    .flatMap(([name, number]) => (number ? `${number} ${name}` : []))
     .join(", ");
 }
 

@@ -71,9 +71,10 @@ function asJson(fields) {
  * @param {"POST" | "PATCH" | "DELETE"} method
  * @param {string} path
  * @param {object} [fields] Sent as JSON.
+ * @param {RequestInit} [options]
  */
-export async function send(method, path, fields = {}) {
-  const response = await request(path, { method, ...asJson(fields) });
+export async function send(method, path, fields = {}, options = {}) {
+  const response = await request(path, { method, ...asJson(fields), ...options });
   return response.status === 204 ? null : response.json().catch(unreachable);
 }
 

@@ -12,7 +12,7 @@ export function isRunning({ status }) {
 
 /**
  * Fetch an address again and again, riding out a lost connection or a restart of the server.
- * @param {string} path
+ * @param {string | (() => string)} path
  * @param {(answer: any) => ?number} show Returns the milliseconds to wait, or null to stop.
  * @param {{signal?: AbortSignal, onRefusal?: (error: ApiError) => void}} [options]
  */
@@ -20,7 +20,7 @@ export async function poll(path, show, { signal, onRefusal } = {}) {
   const notice = find("#page-error");
   let failing = false;
   while (!signal?.aborted) {
-    const answer = await get(path).catch((error) => error);
+    const answer = await get(typeof path === "string" ? path : path()).catch((error) => error);
     if (signal?.aborted) return;
     let wait = /** @type {?number} */ (RETRY_MS);
     if (!(answer instanceof Error)) {

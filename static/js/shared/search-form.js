@@ -3,14 +3,17 @@
 import { attempt, postForm } from "./api.js";
 import { find, fromTemplate } from "./dom.js";
 import { MomentField, readTime } from "./moment.js";
+import { outbox } from "./outbox.js";
 import { SearchScope } from "./search-scope.js";
 
 /**
  * Start a search and go to its results.
  * @param {Parameters<typeof postForm>[1]} fields
+ * @param {string} [anchor] Where on that page to go.
  */
-export async function startSearch(fields) {
-  location.assign((await postForm("searches/", fields)).page);
+export async function startSearch(fields, anchor = "") {
+  await outbox.flush(); // or it would not know of the last verdicts
+  location.assign((await postForm("searches/", fields)).page + anchor);
 }
 
 export class SearchForm {

@@ -6,6 +6,7 @@
 import { find } from "./dom.js";
 
 const KEY_NAMES = /** @type {Record<string, string>} */ ({ " ": "space", "+": "plus" });
+const REPEATABLE = /^(arrow.*|plus|[-=,.jl])$/;
 
 /** @type {{owner: Element, actions: Record<string, () => void>}[]} */
 const bindings = [];
@@ -33,7 +34,11 @@ function belongsTo(control, key) {
 document.addEventListener("keydown", (event) => {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = KEY_NAMES[event.key] ?? event.key?.toLowerCase();
-  if (belongsTo(/** @type {Element} */ (event.target), key)) return;
+  const target = /** @type {Element} */ (event.target);
+  // Holding a key moves or zooms. It must not give verdict after verdict on what nobody has seen.
+  const isHeld = event.repeat && !REPEATABLE.test(key);
+  if (isHeld && target.matches("button") && key === "enter") event.preventDefault();
+  if (belongsTo(target, key)) return;
 
   const scope = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
   const usable = (/** @type {Element} */ element) =>
@@ -44,10 +49,11 @@ document.addEventListener("keydown", (event) => {
       usable(candidate),
   );
   const bound = bindings.find(({ owner, actions }) => key in actions && usable(owner));
-  if (button) button.click();
-  else if (bound) bound.actions[key]();
-  else return;
+  if (!button && !bound) return;
   event.preventDefault();
+  if (isHeld) return;
+  if (button) button.click();
+  else bound?.actions[key]();
 });
 
 // A tool that kept the focus after a click would take Space and Enter from Play and Search.

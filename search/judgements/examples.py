@@ -1,0 +1,69 @@
+"""The judged sightings from which a refined search learns."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from django.contrib.auth.models import AnonymousUser, User
+
+from indexing.access import cases_of
+from indexing.media.errors import UnreadableMedia
+from indexing.models import Video
+from search.engine.boxes import Box
+from search.judgements.reviews import Reviews
+from search.models import Judgement, SearchJob, Verdict
+from search.pictures import example_picture
+
+Example = dict[str, Any]  # video, frame, time, box and verdict
+
+
+def choose_examples(user: User | AnonymousUser, earlier: SearchJob) -> list[Example]:
+    """Its judged hits, best first, and then those of other searches for its subject."""
+    reviews = _reviews(user, earlier)
+    ranked = [reviews.on(hit) for hit in earlier.sightings.only("search", "video", "frame", "box")]
+    distinct = {each.judged.pk: each for each in [*ranked, *reviews] if each.verdict}
+    return [
+        {"video": judged.video_id, "frame": judged.frame, "time": judged.time, "box": judged.box}
+        | {"verdict": review.verdict}
+        for review in distinct.values()
+        if review.verdict in Verdict.values and (judged := review.judged)
+    ]
+
+
+def standing_examples(user: User | AnonymousUser, earlier: SearchJob) -> list[Example]:
+    """Those of its judged examples whose verdicts still stand."""
+    reviews = _reviews(user, earlier)
+    return [
+        each
+        for each in earlier.examples
+        if not each.get("is_view")
+        and reviews.at(each["video"], each["frame"], each["box"]).verdict == each["verdict"]
+    ]
+
+
+def _reviews(user: User | AnonymousUser, search: SearchJob) -> Reviews:
+    judgements = Judgement.objects.filter(subject=search.subject, video__case__in=cases_of(user))
+    return Reviews(judgements.defer("support", "path"))
+
+
+def first_examples(examples: list[Example]) -> list[Example]:
+    """As many of each verdict as a search can use."""
+    from search.engine.query import MAX_EXAMPLES
+
+    return [
+        example
+        for verdict in Verdict.values
+        for example in [each for each in examples if each["verdict"] == verdict][:MAX_EXAMPLES]
+    ]
+
+
+def example_pictures(search: SearchJob) -> dict[str, list[tuple[np.ndarray, Box]]]:
+    """By verdict. One whose video has been deleted, or whose frame is lost, is left out."""
+    videos = Video.objects.in_bulk([example["video"] for example in search.examples])
+    pictures: dict[str, list[tuple[np.ndarray, Box]]] = {}
+    for example in search.examples:
+        if video := videos.get(example["video"]):
+            with suppress(UnreadableMedia):
+                picture = example_picture(video, example["frame"], example["box"])
+                pictures.setdefault(example["verdict"], []).append(picture)
+    return pictures
