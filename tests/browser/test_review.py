@@ -54,7 +54,10 @@ def test_a_save_that_fails_is_shown_as_such_and_tried_again(site, search, judgin
 def test_saves_that_are_pending_outlive_the_page(site, search, judging):
     page, held = judging.page, []
     page.route(SAVES, lambda route: held.append(route))
-    judging.press("x", "ArrowLeft", "c", "x", "ArrowLeft", "n", "o", "k")
+    judging.press("x", "ArrowLeft", "c", "x")
+    page.evaluate("id => { location.hash = `sighting-${id}` }", search["hits"][0]["id"])
+    expect(page.locator("#sighting .place")).to_contain_text("1 of")
+    judging.press("n", "o", "k")
     page.goto(f"{site.url}/tracks/")
     page.unroute_all(behavior="ignoreErrors")
     page.reload()
