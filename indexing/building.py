@@ -169,7 +169,8 @@ def _train(lease: Lease[IndexJob], forest: Forest) -> None:
         Still.objects.save_fields(stills, ["width", "height", "error"])
         if survey and lost:
             forest = Forest.objects.select_for_update().get(pk=forest.pk)
-            forest.lost = sorted(forest.lost + [list(survey.span(gap)) for gap in lost])
+            spans = [list(span) for gap in lost for span in survey.recorded_spans(gap)]
+            forest.lost = sorted(forest.lost + spans)
             forest.save(update_fields=["lost"])
 
 

@@ -129,6 +129,12 @@ class Video(DatedFile):
     duration = models.FloatField(null=True, help_text="In seconds.")
     survey_sha256 = models.CharField(max_length=64, blank=True, editable=False)
     missing = models.JSONField(default=list, help_text="[start, end] seconds that have no frames.")
+    pauses = models.JSONField(
+        default=list, help_text="[start, end] seconds that were not recorded."
+    )
+    slowest_interval = models.FloatField(
+        null=True, help_text="Seconds between frames, at its slowest steady rate."
+    )
     warnings = models.JSONField(default=list)
     # What the file left unsaid, and what a person has said in its place.
     assumed_frame_rate = models.FloatField(null=True)

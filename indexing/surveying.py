@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 SURVEYED_FIELDS = (
     *("width", "height", "frame_count", "duration", "survey_sha256", "missing", "warnings"),
     *("assumed_frame_rate", "assumed_square_pixels", "doubtful_shape"),
+    *("pauses", "slowest_interval"),
 )
 
 
@@ -54,6 +55,7 @@ def keep_survey(video: Video, survey: "Survey") -> None:
     video.width, video.height = survey.width, survey.height
     video.frame_count, video.duration = survey.frame_count, survey.duration
     video.missing, video.warnings = survey.missing, list(survey.warnings)
+    video.pauses, video.slowest_interval = survey.pacing
     video.assumed_frame_rate = survey.assumed_frame_rate
     video.assumed_square_pixels = survey.assumed_square_pixels
     video.doubtful_shape = survey.has_doubtful_shape

@@ -23,6 +23,7 @@ from indexing.media.errors import UnreadableMedia
 from indexing.media.limits import MAX_VIDEO_PIXELS, check_size
 from indexing.media.ordering import find_order
 from indexing.media.packets import Scan, having, scan_packets
+from indexing.media.pauses import Pacing, find_pacing
 from indexing.media.tables import load_table, save_table
 from indexing.media.timeline import UNCERTAIN_TIMES, Timeline, read_timeline, uncertain_times
 
@@ -97,10 +98,21 @@ class Survey:
             [0], np.flatnonzero(having(self.packets, Trait.KEY)[self.packet_of_frame])
         )
 
+    @cached_property
+    def pacing(self) -> Pacing:
+        return find_pacing(self.times, self.duration, self.missing)
+
     def span(self, frames: range) -> tuple[float, float]:
         """The seconds at which a run of frames starts and ends."""
         end = self.times[frames.stop] if frames.stop < self.frame_count else self.duration
         return float(self.times[frames.start]), float(end)
+
+    def recorded_spans(self, frames: range) -> list[tuple[float, float]]:
+        """The same, without the recorder's pauses."""
+        start, end = self.span(frames)
+        inner = [edge for pause in self.pacing.pauses if start < pause[0] < end for edge in pause]
+        edges = [start, *inner, end]
+        return [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
 
     def doubts_after_loss(self, seconds: float) -> list[str]:
         """What the user must be told of the times that follow frames which did not decode."""
