@@ -11,10 +11,22 @@ from typing import Any
 
 from django.db.models import Count, F, Q, QuerySet
 
-from indexing.models import Video
-from search.coverage import Source, State, extent_of, stills_of, summarise
+from indexing.models import Forest, Video
+from search.coverage import (
+    Source,
+    State,
+    completed,
+    extent_of,
+    recorded_within,
+    still_times,
+    stills_of,
+    summarise,
+    whole_rate,
+)
+from search.coverage_wording import word_source, word_totals, word_unfinished
+from search.later_footage import count_added, count_now_searchable
 from search.models import CoveredSource, SearchJob
-from search.ranges import Span
+from search.ranges import Span, subtract
 
 GAPS_FIRST: list[str] = [State.UNAVAILABLE, State.PARTIAL, State.EXCLUDED, State.SEARCHED]
 TOUCHING = 1.0  # seconds between two recordings that the timeline draws as one
@@ -42,6 +54,8 @@ def keep_sources(
     rows = []
     for source, account in zip(sources, accounts, strict=True):
         video, (start, end) = source.video, source.extent or (None, None)
+        forest = source.forest
+        finished = forest.pk if forest and forest.status == Forest.Status.READY else None
         rows.append(
             CoveredSource(
                 search=search,
@@ -53,21 +67,30 @@ def keep_sources(
                 recorded=video.recorded,
                 correction=video.correction,
                 time_zone=video.case.time_zone,
-                account={**account, "hits": hits[video.pk]},
+                account={**account, "hits": hits[video.pk], "forest": finished},
             )
         )
     CoveredSource.objects.bulk_create(sorted(rows, key=lambda row: GAPS_FIRST.index(row.state)))
 
 
 def coverage_of(search: SearchJob) -> dict[str, Any]:
-    """The totals. Nothing is vouched for until the search is done."""
+    """The totals, in figures and in words. Nothing is vouched for until the search is done."""
     if search.coverage is None:
-        return {**summarise([]), "deleted": 0, "retimed": 0, "reshaped": 0}
-    return search.coverage | search.sources.aggregate(
+        is_going = search.status in (SearchJob.Status.QUEUED, SearchJob.Status.RUNNING)
+        return word_unfinished(summarise([]), has_stopped=not is_going)
+    changes = search.sources.aggregate(
         deleted=Count("pk", filter=Q(video=None)),
         retimed=Count("pk", filter=_RETIMED),
         reshaped=Count("pk", filter=Q(shape_corrected=True)),
     )
+    later = {"added": count_added(search), "now_searchable": count_now_searchable(search)}
+    return word_totals(_completed_totals(search.coverage) | changes | later, search.profile)
+
+
+def _completed_totals(stored: dict[str, Any]) -> dict[str, Any]:
+    """With the fields that earlier versions did not store."""
+    whole = sorted({whole_rate(rate) for rate in stored.get("samples_per_second", [])})
+    return summarise([]) | {"earlier_version": True, "whole_samples_per_second": whole} | stored
 
 
 def describe_sources(search: SearchJob, rows: Iterable[CoveredSource]) -> list[dict[str, Any]]:
@@ -84,7 +107,9 @@ def describe_sources(search: SearchJob, rows: Iterable[CoveredSource]) -> list[d
             "reason": _reason(row),
         }
         times = {"start": _text(start, zone), "end": _text(end, zone)}
-        described.append({"needs_indexing": False} | row.account | changes | times)
+        source = completed(row.account) | changes | times | {"state": row.state}
+        source.pop("forest", None)
+        described.append(source | {"words": word_source(source)})
     return described
 
 
@@ -98,16 +123,23 @@ def _reason(row: CoveredSource) -> str:
 
 
 def timeline_of(search: SearchJob) -> list[dict[str, Any]]:
-    """The stretches of dated footage that still exist, by camera and by what was done with them."""
-    moved, zone = _moved(search.sources.all()), search.zone
+    """The stretches of dated footage that still exist, by camera and by what was done with them.
+
+    A still is a stretch of no length.
+    """
+    moved, broken, zone = _moved(search.sources.all()), _broken(search), search.zone
     rows = search.sources.exclude(video=None).values_list(
         "video", "camera", "state", "start", "end"
     )
     spans = []
     for video, camera, state, start, end in rows:
         start, end = moved.get(video, (start, end)) or (None, None)
-        if start is not None and end is not None:
-            spans.append((camera, state, start, end))
+        if start is None or end is None:
+            continue
+        footage, missing = broken.get(video, ([(0, end - start)], []))
+        spans += [(camera, state, start + a, start + b) for a, b in footage]
+        if state != State.EXCLUDED:
+            spans += [(camera, State.UNAVAILABLE.value, start + a, start + b) for a, b in missing]
     joined: list[list[Any]] = []
     for camera, state, start, end in sorted(spans):
         if joined and joined[-1][:2] == [camera, state] and start <= joined[-1][3] + TOUCHING:
@@ -118,6 +150,25 @@ def timeline_of(search: SearchJob) -> list[dict[str, Any]]:
         {"camera": camera, "state": state, "start": _text(start, zone), "end": _text(end, zone)}
         for camera, state, start, end in joined
     ]
+
+
+def _broken(search: SearchJob) -> dict[int | None, tuple[list[Span], list[Span]]]:
+    """The footage and holes of each source that is not one stretch, in seconds from its start."""
+    videos = Video.objects.filter(pk__in=search.sources.values("video"))
+    folders = videos.filter(kind=Video.Kind.STILLS)
+    times = still_times(folders)
+    pieces: dict[int | None, tuple[list[Span], list[Span]]] = {}
+    for video in folders | videos.exclude(pauses=[], missing=[]):
+        if video.is_stills:
+            clocks = (video.clock_time(0, time) for time in set(times[video.pk]))
+            moments = [clock.timestamp() for clock in clocks if clock]
+            first = min(moments, default=0)
+            pieces[video.pk] = [(moment - first,) * 2 for moment in moments], []
+        else:
+            missing = [(start, end) for start, end in video.missing]
+            recorded = recorded_within(video, [(0, video.duration or 0)])
+            pieces[video.pk] = subtract(recorded, missing), missing
+    return pieces
 
 
 def _moved(rows: QuerySet[CoveredSource]) -> dict[int | None, Span | None]:

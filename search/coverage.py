@@ -1,7 +1,7 @@
 """Decides which segments a search opens, and accounts for all the footage that it does not.
 
-The account must never overstate: footage counts as searched only if it was wanted, indexed,
-decoded without loss, sampled, and its segments were read.
+The account must never overstate: footage counts as searched only if it was recorded, wanted,
+decoded without loss, sampled, indexed in the present format, and its segments were read.
 """
 
 import math
@@ -17,19 +17,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Count, Max, Min, QuerySet
+from django.db.models.functions import Length
 
-from indexing.engine.segment import FORMAT_VERSION
-from indexing.models import Forest, Segment, Still, Video
+from indexing.engine.profiles import SAMPLES_PER_SECOND
+from indexing.engine.segment import FORMAT_VERSION, OLDEST_READABLE, DamagedSegment, open_segment
+from indexing.models import DEFAULT_PROFILE, Forest, Segment, Still, Video
 from search.filters import Scope
 from search.ranges import DateFilter, Span, contains, intersect, length, subtract
 
 NOTES_QUOTED = 5
+PARTS = ("searched", "excluded", "unavailable")
+AMOUNTS = [f"{unit}_{part}" for unit in ("seconds", "stills") for part in PARTS]
 TRACKED = "The track's own stretch, from {:.1f} to {:.1f} s, was left out."
+_SAMPLE_TIME = np.dtype("<f8")
+_UNFINISHED = {
+    Forest.Status.QUEUED.value: "Waiting to be indexed.",
+    Forest.Status.INDEXING.value: "Still being indexed.",
+    Forest.Status.FAILED.value: "Indexing failed: {}",
+    Forest.Status.CANCELLED.value: "Its indexing was cancelled.",
+}
+_STOPPED = (Forest.Status.FAILED, Forest.Status.CANCELLED)
 
 
 class State(StrEnum):
     SEARCHED = "searched"
-    PARTIAL = "partial"  # counted as unavailable: some wanted footage is not indexed
+    PARTIAL = "partial"  # counted as unavailable: some wanted footage has no present index
     EXCLUDED = "excluded"
     UNAVAILABLE = "unavailable"
 
@@ -39,8 +51,9 @@ class Source:
     """What a search does with one video. Amounts are seconds or, for stills, pictures."""
 
     video: Video
-    forest: Forest | None
     chosen: bool  # by camera and video
+    forests: Sequence[Forest]  # of the profile, oldest first: a ready one, an unready one or both
+    forest: Forest | None = None  # the one that serves, if the footage is wanted
     extent: Span | None = None
     tracked: Span | None = None  # left out, as the stretch of the track that is the query
     state: State = State.UNAVAILABLE
@@ -48,6 +61,8 @@ class Source:
     undated: bool = False
     damaged: bool = False
     needs_indexing: bool = False
+    outdated: bool = False  # searched through an index of an older format, so not vouched for
+    waiting: bool = False  # for its index to be rebuilt in the present format
     wanted: float = 0
     excluded: float = 0
     searched: float = 0
@@ -76,11 +91,37 @@ class Source:
             "reason": reason,
             "undated": self.undated,
             "damaged": self.damaged and not failure,
-            "needs_indexing": self.needs_indexing or bool(failure),
-            "samples_per_second": self.forest and self.forest.samples_per_second,
+            "needs_indexing": self.needs_indexing or (bool(failure) and not self.waiting),
+            "outdated": self.outdated and not failure,
+            "waiting": self.waiting,
+            **self._rates(),
             **{f"seconds_{k}": 0 if video.is_stills else round(v, 3) for k, v in amounts.items()},
             **{f"stills_{k}": int(v) if video.is_stills else 0 for k, v in amounts.items()},
         }
+
+    def _rates(self) -> dict[str, float | None]:
+        """No video is sampled faster than it was recorded."""
+        rate = whole = None
+        if forest := self.forest or next(iter(self.forests), None):
+            rate, interval = forest.samples_per_second, self.video.slowest_interval
+            whole = whole_rate(rate) if forest.profile == DEFAULT_PROFILE else rate
+            if interval:
+                rate, whole = (min(each, round(1 / interval, 3)) for each in (rate, whole))
+        return {"samples_per_second": rate, "whole_samples_per_second": whole}
+
+
+def whole_rate(samples_per_second: float) -> float:
+    """How many samples a second the default profile stores whole: see indexing.engine.selection."""
+    is_raised = samples_per_second > SAMPLES_PER_SECOND
+    return samples_per_second if is_raised else min(samples_per_second, 1.0)
+
+
+def completed(account: Mapping[str, Any]) -> dict[str, Any]:
+    """What `describe` gave, with the fields that earlier versions did not store."""
+    rate = account.get("samples_per_second")
+    flags = ("undated", "damaged", "needs_indexing", "outdated", "waiting")
+    defaults = dict.fromkeys(AMOUNTS, 0) | dict.fromkeys(flags, False)
+    return {**defaults, "whole_samples_per_second": rate and whole_rate(rate), **account}
 
 
 def describe(sources: Iterable[Source], failures: Mapping[int, str]) -> list[dict[str, Any]]:
@@ -88,29 +129,30 @@ def describe(sources: Iterable[Source], failures: Mapping[int, str]) -> list[dic
     return [source.describe(failures.get(source.video.pk)) for source in sources]
 
 
-def summarise(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """The totals of what `describe` gave."""
+def summarise(accounts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """The totals of what `describe` gave, as they stand before anything changes."""
+    rows = [completed(account) for account in accounts]
     states = [row["state"] for row in rows]
     opened = [row for row in rows if row["state"] in (State.SEARCHED, State.PARTIAL)]
     missed = [row for row in rows if row["state"] == State.UNAVAILABLE]
-    rates = {row["samples_per_second"] for row in rows if row["seconds_searched"]}
     return {
         "total": len(rows),
         "searched": states.count(State.SEARCHED),
         "excluded": states.count(State.EXCLUDED),
         "unavailable": states.count(State.UNAVAILABLE) + states.count(State.PARTIAL),
         "partial": states.count(State.PARTIAL),
-        "undated": sum(row["undated"] for row in opened),
-        "damaged": sum(row["damaged"] for row in opened),
+        **{flag: sum(row[flag] for row in opened) for flag in ("undated", "damaged", "outdated")},
+        "waiting": sum(row["waiting"] for row in rows),
         "unmeasured": sum(
             not row["seconds_unavailable"] and not row["stills_unavailable"] for row in missed
         ),
-        "samples_per_second": sorted(rates),
         **{
-            f"{unit}_{part}": round(sum(row[f"{unit}_{part}"] for row in rows), 3)
-            for unit in ("seconds", "stills")
-            for part in ("searched", "excluded", "unavailable")
+            rate: sorted({row[rate] for row in rows if row["seconds_searched"]})
+            for rate in ("samples_per_second", "whole_samples_per_second")
         },
+        **{amount: round(sum(row[amount] for row in rows), 3) for amount in AMOUNTS},
+        "earlier_version": any("whole_samples_per_second" not in each for each in accounts),
+        **dict.fromkeys(("added", "now_searchable", "deleted", "retimed", "reshaped"), 0),
     }
 
 
@@ -139,74 +181,101 @@ def extent_of(video: Video, stills: Stills) -> Span | None:
     return (start.timestamp(), end.timestamp()) if start and end else None
 
 
-def _by_video(stills: QuerySet[Still], field: str) -> defaultdict[int, list[Any]]:
-    values = defaultdict(list)
-    for pk, value in stills.values_list("video", field):
-        values[pk].append(value)
-    return values
+def still_times(videos: Iterable[Video]) -> defaultdict[int, list[datetime | None]]:
+    """The time in each still's file, by folder and in order of frame."""
+    times = defaultdict(list)
+    for pk, time in Still.objects.filter(video__in=videos).values_list("video", "recorded_in_file"):
+        times[pk].append(time)
+    return times
+
+
+def recorded_within(video: Video, spans: Iterable[Span]) -> list[Span]:
+    return subtract(spans, map(tuple, video.pauses))
+
+
+def full_duration(video: Video) -> float:
+    """Footage that is not yet surveyed could have any length, and a file cut short had more."""
+    return max([video.duration or math.inf, *(end for _, end in video.missing)])
+
+
+def count_wanted(videos: QuerySet[Video], dates: DateFilter) -> int:
+    """How many of the videos have any footage within the dates."""
+    if dates == DateFilter():
+        return videos.count()
+    times = still_times(videos)
+    return sum(
+        any(_wanted_stills(video, dates, times[video.pk]))
+        if video.is_stills
+        else bool(recorded_within(video, _wanted_seconds(video, dates)))
+        for video in videos.prefetch_related("case")
+    )
+
+
+def _wanted_seconds(video: Video, dates: DateFilter) -> list[Span]:
+    return dates.wanted(video.corrected, full_duration(video), video.case.zone)
+
+
+def _wanted_stills(video: Video, dates: DateFilter, times: Sequence[datetime | None]) -> list[bool]:
+    admits = cache(lambda time: dates.admits(video.clock_time(0, time), video.case.zone))
+    return [admits(time) for time in times]
 
 
 def plan_search(scope: Scope, dates: DateFilter, profile: str) -> list[Source]:
-    """One Source for every video in the scope's cases. Opens no index file."""
+    """One Source for every video in the scope's cases."""
     videos, cases = list(scope.videos.order_by("pk")), {case.pk: case for case in scope.cases}
     # Read before their segments, so a forest that finishes meanwhile is understated, not over.
-    forests: dict[int, Forest] = {}
+    forests = defaultdict(list)
     candidates = Forest.objects.filter(profile=profile, video__in=scope.videos)
-    for forest in candidates:
-        if forest.video_id not in forests or forest.status == Forest.Status.READY:
-            forests[forest.video_id] = forest
-    segments = defaultdict(list)
-    # Sample times matter only where a range can cut a video.
+    for forest in candidates.order_by("pk"):
+        forests[forest.video_id].append(forest)
+    segments: defaultdict[int, list[Segment]] = defaultdict(list)
     rows = Segment.objects.filter(forest__in=candidates.values("pk"))
+    rows = rows.annotate(sample_bytes=Length("sample_times"))
+    # Sample times matter only where a range can cut a video.
     for segment in rows if dates != DateFilter() or scope.tracked else rows.defer("sample_times"):
         segments[segment.forest_id].append(segment)
-    stills, pictures = stills_of(scope.videos), Still.objects.filter(video__in=scope.videos)
-    unreadable = _by_video(pictures.exclude(error=""), "frame")
-    times = _by_video(pictures.none() if dates == DateFilter() else pictures, "recorded_in_file")
+    stills = stills_of(scope.videos)
+    times = still_times(scope.videos.none() if dates == DateFilter() else scope.videos)
 
     sources = []
     for video in videos:
         pk, video.case = video.pk, cases[video.case_id]
-        source = Source(video, forests.get(pk), scope.chooses(video), extent_of(video, stills[pk]))
-        source.tracked = (scope.tracked or {}).get(pk)
-        own: list[Segment] = []
-        if source.forest:
-            source.forest.video = video
-            own = segments[source.forest.pk]
+        source = Source(video, scope.chooses(video), forests[pk])
+        source.extent, source.tracked = extent_of(video, stills[pk]), (scope.tracked or {}).get(pk)
         if video.is_stills:
-            _plan_stills(source, dates, own, stills[pk], times[pk], unreadable[pk])
+            _plan_stills(source, dates, segments, stills[pk], times[pk])
         else:
-            _plan_video(source, dates, own)
+            _plan_video(source, dates, segments)
         sources.append(source)
     return sources
 
 
-def _plan_video(source: Source, dates: DateFilter, segments: Sequence[Segment]) -> None:
-    video = source.video
-    # Footage that is not yet surveyed could have any length, and a file cut short had more.
-    duration = max([video.duration or math.inf, *(end for _, end in video.missing)])
-    wanted = dates.wanted(video.corrected, duration, video.case.zone) if source.chosen else []
+def _plan_video(source: Source, dates: DateFilter, by_forest: Mapping[int, list[Segment]]) -> None:
+    video, duration = source.video, full_duration(source.video)
+    allowed = _wanted_seconds(video, dates) if source.chosen else []
     left_out = []
-    if source.tracked and intersect(wanted, [source.tracked]):
-        wanted = subtract(wanted, [source.tracked])
+    if source.tracked and intersect(allowed, [source.tracked]):
+        allowed = subtract(allowed, [source.tracked])
         left_out = [TRACKED.format(*source.tracked)]
+    wanted = recorded_within(video, allowed)
     source.undated = video.recorded is None
     if math.isfinite(duration):
         source.wanted = length(wanted)
-        source.excluded = duration - source.wanted
-    if not (forest := _usable_forest(source, is_wanted=bool(wanted))):
-        if left_out and not wanted:
-            (source.reason,) = left_out
+        source.excluded = length(recorded_within(video, [(0, duration)])) - source.wanted
+    if not (forest := _choose_forest(source, is_wanted=bool(wanted))):
+        if not wanted and (left_out or allowed):
+            (source.reason,) = left_out or ["Nothing was recorded at the wanted times."]
         return
+    segments = by_forest[forest.pk]
     lost: list[Span] = [(start, end) for start, end in forest.lost + video.missing]
     indexed = [(each.start, each.end) for each in segments]
     sampled = wanted
-    if wanted != [(0, duration)]:
-        source.keep = lambda _frames, times: contains(wanted, times)
-        times = [np.frombuffer(each.sample_times, "<f8") for each in segments]
+    if allowed != [(0, duration)]:
+        source.keep = lambda _frames, times: contains(allowed, times)
+        times = [np.frombuffer(each.sample_times, _SAMPLE_TIME) for each in segments]
         every = np.concatenate([[], *times])
-        sampled = [span for span in wanted if np.ptp(every.searchsorted(span))]
-        segments = list(compress(segments, (contains(wanted, each).any() for each in times)))
+        sampled = list(compress(wanted, np.diff(every.searchsorted(wanted)).ravel()))
+        segments = list(compress(segments, (contains(allowed, each).any() for each in times)))
     source.searched = length(subtract(intersect(sampled, indexed), lost))
     source.damaged = bool(intersect(wanted, lost))
     gap = length(wanted) - length(sampled) if sampled != wanted else 0
@@ -217,46 +286,66 @@ def _plan_video(source: Source, dates: DateFilter, segments: Sequence[Segment]) 
 def _plan_stills(
     source: Source,
     dates: DateFilter,
-    segments: Sequence[Segment],
+    by_forest: Mapping[int, list[Segment]],
     stills: Stills,
     times: Sequence[datetime | None],  # of each still, unless all dates are wanted
-    unreadable: list[int],
 ) -> None:
     video = source.video
-    wanted, readable = np.full(stills.total, source.chosen), np.ones(stills.total, bool)
+    wanted = np.full(stills.total, source.chosen)
     if times:
-        admits = cache(lambda time: dates.admits(video.clock_time(0, time), video.case.zone))
-        wanted &= np.array([admits(time) for time in times])
-    readable[unreadable] = False
+        wanted &= np.array(_wanted_stills(video, dates, times))
     source.undated = stills.dated < stills.total and video.clock_time(0) is None
     source.wanted, source.excluded = int(wanted.sum()), int((~wanted).sum())
-    if not (forest := _usable_forest(source, is_wanted=source.wanted > 0)):
+    if not (forest := _choose_forest(source, is_wanted=source.wanted > 0)):
         return
     if source.excluded:
         source.keep = lambda frames, _times: wanted[frames]
-    searchable = wanted & readable
-    counts = [int(searchable[each.first_frame : each.end_frame].sum()) for each in segments]
-    source.searched = sum(counts)
-    source.damaged = bool((wanted & ~readable).any())
-    _open(source, forest, list(compress(segments, counts)))
+    segments = [
+        each for each in by_forest[forest.pk] if wanted[each.first_frame : each.end_frame].any()
+    ]
+    source.searched = sum(_stills_held(forest, each, wanted) for each in segments)
+    is_ready = forest.status == Forest.Status.READY
+    expected = sum(wanted[each.first_frame : each.end_frame].sum() for each in segments)
+    source.damaged = bool(source.searched < (source.wanted if is_ready else expected))
+    _open(source, forest, segments if source.searched else [])
 
 
-def _usable_forest(source: Source, is_wanted: bool) -> Forest | None:
+def _stills_held(forest: Forest, segment: Segment, wanted: np.ndarray) -> int:
+    """How many wanted stills are in the segment. It lacks any that did not decode at the time."""
+    own = wanted[segment.first_frame : segment.end_frame]
+    held = segment.sample_bytes // _SAMPLE_TIME.itemsize  # type: ignore[attr-defined]
+    if held == len(own) or own.all():
+        return min(held, int(own.sum()))
+    try:  # only the file says which ones it lacks
+        path = forest.folder / segment.file_name
+        return int(wanted[open_segment(path, segment.size, forest.video.notes_folder).frames].sum())
+    except DamagedSegment:
+        return int(own.sum())  # until the search fails to read it too, and says why
+
+
+def _choose_forest(source: Source, is_wanted: bool) -> Forest | None:
     """The forest to search, or None after noting on the source why there is none."""
+    forests = source.forests
+    readable = [
+        each for each in forests if OLDEST_READABLE <= each.format_version <= FORMAT_VERSION
+    ]
     if not source.chosen:
         source.state, source.reason = State.EXCLUDED, "Not among the chosen cameras and videos."
     elif not is_wanted:
         source.state, source.reason = State.EXCLUDED, "Outside the wanted times."
     elif not source.video.searchable:
         source.reason = "Taken out of searches."
-    elif source.forest is None:
+    elif not forests:
         source.reason = "Not indexed with this profile."
-    elif source.forest.format_version != FORMAT_VERSION:
-        source.reason = "Indexed by another version of houghsite. Index it again."
-        source.needs_indexing = True
+    elif readable:
+        source.forest = readable[0]  # a ready one serves until its replacement is whole
+        source.forest.video = source.video
+    elif forests[0].format_version < FORMAT_VERSION:
+        _note_rebuilding(source)
     else:
-        return source.forest
-    return None
+        source.reason = "Indexed by a later version of houghsite. Index it again."
+        source.needs_indexing = True
+    return source.forest
 
 
 def _open(
@@ -264,7 +353,14 @@ def _open(
 ) -> None:
     folder = forest.folder
     source.segments = {folder / each.file_name: each.size for each in segments}
-    if forest.status == Forest.Status.READY:
+    source.state = State.PARTIAL if segments else State.UNAVAILABLE
+    if forest.format_version < FORMAT_VERSION:
+        source.searched, source.outdated = 0, bool(segments)
+    if source.forests[0].format_version < FORMAT_VERSION:
+        _note_rebuilding(source)
+    elif forest.status != Forest.Status.READY:
+        source.reason = _UNFINISHED[forest.status].format(forest.error)
+    else:
         source.state = State.SEARCHED if segments else State.UNAVAILABLE
         notes = [*notes, *source.video.warnings, *forest.warnings]
         source.reason = " ".join(notes[:NOTES_QUOTED])
@@ -272,11 +368,17 @@ def _open(
             source.reason += f" There are {len(notes) - NOTES_QUOTED} more warnings."
         if not segments and not notes:
             source.reason = "Its index was being replaced. Search again."
-        return
-    source.state = State.PARTIAL if segments else State.UNAVAILABLE
-    source.reason = {
-        Forest.Status.QUEUED.value: "Waiting to be indexed.",
-        Forest.Status.INDEXING.value: "Still being indexed.",
-        Forest.Status.FAILED.value: f"Indexing failed: {forest.error}",
-        Forest.Status.CANCELLED.value: "Its indexing was cancelled.",
-    }[forest.status]
+
+
+def _note_rebuilding(source: Source) -> None:
+    """An index of an older format is rebuilt unasked, so nobody need act unless that stopped."""
+    newest = source.forests[-1]
+    source.needs_indexing = newest.status in _STOPPED
+    source.waiting = not source.needs_indexing
+    if source.waiting:
+        source.reason = "Its index is waiting to be rebuilt after an upgrade."
+    else:
+        why = _UNFINISHED[newest.status].format(newest.error)
+        source.reason = f"Its index is from an earlier version. {why} Index it again."
+    if source.outdated:
+        source.reason += " The old index was searched, but it can miss sightings."

@@ -5,6 +5,7 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta, tzinfo
+from operator import itemgetter
 
 import numpy as np
 
@@ -13,17 +14,27 @@ Span = tuple[float, float]  # seconds
 DAY = 86400
 
 
+def union(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that touch made one and the empty left out."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(joined[-1][1], end)
+        elif start < end:
+            joined.append((start, end))
+    return joined
+
+
 def subtract(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:
     """What is left of spans that do not overlap each other, once the holes are cut out."""
-    holes = sorted(hole for hole in holes if hole[0] < hole[1])
+    holes = union(holes)
     left = []
     for start, end in spans:
-        for hole_start, hole_end in holes:
-            if hole_start >= end:
-                break
-            if hole_start > start:
-                left.append((start, hole_start))
-            start = max(start, hole_end)
+        at = bisect(holes, start, key=itemgetter(1))  # a recorder may pause thousands of times
+        while at < len(holes) and holes[at][0] < end:
+            if holes[at][0] > start:
+                left.append((start, holes[at][0]))
+            start, at = holes[at][1], at + 1
         if start < end:
             left.append((start, end))
     return left

@@ -1,13 +1,16 @@
 """A search must never claim footage that it did not search."""
 
+import io
 import random
 from datetime import timedelta
 
+import numpy as np
 import pytest
 
-from indexing import building, jobs, library
+from indexing import building, jobs, library, stopping
+from indexing.engine.segment import FORMAT_VERSION
 from indexing.media.survey import Survey
-from indexing.models import IndexJob, Segment, Video
+from indexing.models import IndexJob, Segment, Still, Video
 from search.coverage import describe, plan_search, summarise
 from search.filters import Scope
 from search.ranges import DateFilter
@@ -114,8 +117,10 @@ def test_undated_footage_is_searched_whatever_the_dates(hall, find):
 
 
 def test_footage_taken_out_or_of_another_format_is_not_searched(hall, find):
-    hall.forests.update(format_version=0)
-    assert "another version" in reason(find())
+    hall.forests.update(format_version=FORMAT_VERSION + 1)
+    result = find()
+    assert (counts(result), result["hits"]) == ((0, 0, 1), [])
+    assert "a later version" in reason(result)
     Video.objects.update(searchable=False)
     result = find()
     assert (counts(result), result["hits"]) == ((0, 0, 1), [])
@@ -166,7 +171,7 @@ def test_each_still_is_filtered_by_its_own_date(command, find, tmp_path):
 
 def test_seconds_add_up_and_lost_ones_are_never_counted_as_searched(in_three_slices, work):
     work()
-    Video.objects.update(recorded=f"{NOON}Z", missing=[[12, 15]])
+    Video.objects.update(recorded=f"{NOON}Z", missing=[[12, 15]], pauses=[[1, 3], [7, 10]])
     video = Video.objects.get()
     video.forests.update(lost=[[5, 6]])
     chance = random.Random(1)
@@ -175,9 +180,92 @@ def test_seconds_add_up_and_lost_ones_are_never_counted_as_searched(in_three_sli
         times = [[video.recorded + timedelta(seconds=s) for s in hole] for hole in holes]
         sources = plan_search(Scope([video.case]), DateFilter(excluded=times), "default")
         coverage = summarise(describe(sources, {}))
-        wanted = {s for s in range(15) if not any(a <= s < b for a, b in holes)}
+        recorded = set(range(15)) - {1, 2, 7, 8, 9}
+        wanted = {s for s in recorded if not any(a <= s < b for a, b in holes)}
         readable = wanted - {5, 12, 13, 14}
-        assert coverage["seconds_excluded"] == 15 - len(wanted)
+        assert coverage["seconds_excluded"] == len(recorded - wanted)
         assert coverage["seconds_searched"] + coverage["seconds_unavailable"] == len(wanted)
         assert coverage["seconds_searched"] == len(readable)
         assert coverage["searched"] + coverage["excluded"] + coverage["unavailable"] == 1
+
+
+def said(result):
+    return [fact["text"] for fact in result["coverage"]["facts"]]
+
+
+@pytest.mark.parametrize(
+    ("rate", "words"),
+    [
+        (0.5, "1 frame in 2 s"),
+        (1, "1 frame a second"),
+        (1.5, "1 frame a second, and fine detail between"),
+        (2, "1 frame a second, and fine detail between"),
+        (5, "5 frames a second"),
+        (25, "10 frames a second"),
+    ],
+)
+def test_the_stated_rate_is_that_of_the_frames_stored_whole(hall, work, find, rate, words):
+    library.start_indexing(hall, samples_per_second=rate)
+    work()
+    stored = np.frombuffer(Segment.objects.get().sample_times)
+    result = find()
+    assert result["coverage"]["whole_samples_per_second"] == [len(stored) / footage.SECONDS]
+    assert said(result)[-1] == f"Sampled at {words}"
+
+
+@pytest.mark.parametrize(
+    ("dates", "searched", "unavailable"),
+    [((), 2, 1), (("--from", "2024-05-02"), 1, 1), (("--exclude", "2024-05-02/2024-05-02"), 2, 0)],
+)
+def test_a_still_counts_only_if_the_serving_forest_holds_it(
+    data_dir, work, find, tmp_path, dates, searched, unavailable
+):
+    files = sorted(footage.write_stills(tmp_path / "photos").iterdir())
+    opened = [(path.name, io.BytesIO(path.read_bytes())) for path in files]
+    library.add_footage("photos", opened, library.Details())
+    building.run_job(IndexJob.objects.get().pk)
+    original = Still.objects.get(frame=1).original
+    original.rename(aside := tmp_path / "aside")
+    original.write_bytes(b"damaged")
+    work()
+    aside.replace(original)
+
+    def amounts():
+        coverage = find(*dates)["coverage"]
+        return coverage["stills_searched"], coverage["stills_unavailable"], coverage["damaged"]
+
+    assert amounts() == (searched, unavailable, unavailable)
+    Still.objects.update(error="")  # as a later forest does, though it may never serve
+    assert amounts() == (searched, unavailable, unavailable)
+    Still.objects.update(error="It has been damaged since.")
+    assert amounts() == (searched, unavailable, unavailable)
+
+
+@pytest.mark.parametrize("is_readable", [True, False])
+def test_an_older_index_is_never_vouched_for_and_says_that_it_waits(
+    hall, find, work, monkeypatch, is_readable
+):
+    monkeypatch.setattr("search.coverage.OLDEST_READABLE", FORMAT_VERSION - is_readable)
+    hall.forests.update(format_version=FORMAT_VERSION - 1)
+    library.start_indexing(hall)
+
+    result = find()
+    coverage = result["coverage"]
+    assert footage.appearances(result["hits"]) == [2, 8] * is_readable
+    assert (counts(result), coverage["seconds_searched"]) == ((0, 0, 1), 0)
+    assert (coverage["waiting"], coverage["seconds_unavailable"]) == (1, footage.SECONDS)
+    assert said(result)[0] == "Searched 0 of 1 source"
+    assert "Waiting for the index to be rebuilt after an upgrade: 1 source" in said(result)
+    assert "waiting to be rebuilt" in reason(result) and "again" not in reason(result)
+    assert not coverage["sources"][0]["needs_indexing"]
+
+    stopping.cancel_indexing(None, hall)
+    result = find()
+    assert (counts(result), result["coverage"]["waiting"]) == ((0, 0, 1), 0)
+    assert "cancelled. Index it again." in reason(result)
+    assert result["coverage"]["sources"][0]["needs_indexing"]
+
+    stopping.retry_indexing(None, hall)
+    work()
+    result = find()
+    assert (counts(result), result["coverage"]["caveat"]) == ((1, 0, 0), "")

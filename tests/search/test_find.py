@@ -18,8 +18,8 @@ def test_the_table_gives_sightings_and_coverage(hall, badge_query, capsys):
     call_command("find", str(badge_query), "--box", footage.QUERY_BOX)
     printed = capsys.readouterr().out
     assert "hall.mp4" in printed.splitlines()[0]
-    assert "Searched: 1 source(s)" in printed
-    assert "Sampled: 2 frames a second" in printed
+    assert "Searched 12 s in 1 of 1 source" in printed
+    assert "Sampled at 1 frame a second, and fine detail between" in printed
 
 
 def test_a_refused_query_does_not_stop_a_batch(hall, command, tmp_path):

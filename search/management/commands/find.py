@@ -16,6 +16,7 @@ from indexing.models import Case, Still
 from search.batch import parse_entry, read_batch
 from search.boxes import parse_box
 from search.coverage import State, summarise
+from search.coverage_wording import word_totals
 from search.engine.boxes import Box
 from search.engine.sightings import Sighting
 from search.filters import FilterError, Scope, read_dates
@@ -88,7 +89,7 @@ class Command(BaseCommand):
         try:
             return self._answer(*parse_entry(entry, folder))
         except ValueError as error:
-            nothing = {"elapsed": 0.0, "coverage": _coverage([]), "more": False, "hits": []}
+            nothing = {"elapsed": 0.0, "coverage": self._coverage([]), "more": False, "hits": []}
             return {"error": str(error), **nothing}
 
     def _answer(self, image: Path, box: Box | None, show_progress: bool = False) -> dict[str, Any]:
@@ -116,10 +117,13 @@ class Command(BaseCommand):
         stills = {(row.video_id, row.frame): (row.name, row.recorded_in_file) for row in rows}
         return {
             "elapsed": round(elapsed, 5),
-            "coverage": _coverage(self.finder.describe_sources(ranking)),
+            "coverage": self._coverage(self.finder.describe_sources(ranking)),
             "more": len(ranking.sightings) > limit,
             "hits": [self._describe(sighting, stills) for sighting in ranking.sightings[:limit]],
         }
+
+    def _coverage(self, sources: list[dict[str, Any]]) -> dict[str, Any]:
+        return word_totals(summarise(sources), self.options["profile"]) | {"sources": sources}
 
     def _describe(self, sighting: Sighting, stills: dict[tuple[int, int], Any]) -> dict[str, Any]:
         video = self.finder.videos[sighting.key]
@@ -150,10 +154,6 @@ def _scope(case_names: list[str], cameras: list[str], video_names: list[str]) ->
     return Scope(whole.cases, cameras, set(ids))
 
 
-def _coverage(sources: list[dict[str, Any]]) -> dict[str, Any]:
-    return {**summarise(sources), "sources": sources}
-
-
 def _lines(result: dict[str, Any]) -> list[str]:
     if "error" in result:
         return [f"Not searched: {result['error']}"]
@@ -173,16 +173,9 @@ def _lines(result: dict[str, Any]) -> list[str]:
         lines.append(
             "Nothing was found in what was searched." if opened else "Nothing was searched."
         )
-    for part in ("searched", "excluded", "unavailable"):
-        hours, stills = coverage[f"seconds_{part}"] / 3600, coverage[f"stills_{part}"]
-        lines.append(
-            f"{part.title()}: {coverage[part]} source(s), {hours:.3f} h, {stills} still(s)"
-        )
-    if rates := coverage["samples_per_second"]:
-        words = (f"{rate:g} frames a second" if rate else "every frame" for rate in rates)
-        lines.append(f"Sampled: {', '.join(words)}")
-    if coverage["undated"]:
-        lines.append(f"Undated, so searched whatever the dates: {coverage['undated']} source(s)")
+    lines += [fact["text"] for fact in coverage["facts"]]
+    if coverage["caveat"]:
+        lines.append(coverage["caveat"])
     return lines + [
         f"  {source['name']}: {source['reason']}"
         for source in coverage["sources"]

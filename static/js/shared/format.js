@@ -118,8 +118,12 @@ export function fileSize(bytes) {
   return `${Number((bytes / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB"][power]}`;
 }
 
-/** @param {number} perSecond 0 means every frame. */
+/**
+ * What a choice of sampling rate searches. Up to 2 a second, only one a second is stored whole.
+ * @param {number} perSecond 0 means every frame.
+ */
 export function samplingRate(perSecond) {
+  if (perSecond > 1 && perSecond <= 2) return "1 frame a second, and fine detail between";
   return perSecond ? `${count(perSecond, "frame")} a second` : "every frame";
 }
 
