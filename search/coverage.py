@@ -356,7 +356,8 @@ def _open(
     source.state = State.PARTIAL if segments else State.UNAVAILABLE
     if forest.format_version < FORMAT_VERSION:
         source.searched, source.outdated = 0, bool(segments)
-    if source.forests[0].format_version < FORMAT_VERSION:
+    oldest = source.forests[0]
+    if source.outdated or (oldest.format_version < FORMAT_VERSION and oldest.size):
         _note_rebuilding(source)
     elif forest.status != Forest.Status.READY:
         source.reason = _UNFINISHED[forest.status].format(forest.error)
@@ -372,8 +373,9 @@ def _open(
 
 def _note_rebuilding(source: Source) -> None:
     """An index of an older format is rebuilt unasked, so nobody need act unless that stopped."""
-    newest = source.forests[-1]
-    source.needs_indexing = newest.status in _STOPPED
+    oldest, newest = source.forests[0], source.forests[-1]
+    has_stopped = newest.format_version == FORMAT_VERSION and newest.status in _STOPPED
+    source.needs_indexing = has_stopped or oldest.status == Forest.Status.CANCELLED
     source.waiting = not source.needs_indexing
     if source.waiting:
         source.reason = "Its index is waiting to be rebuilt after an upgrade."

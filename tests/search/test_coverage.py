@@ -246,7 +246,10 @@ def test_an_older_index_is_never_vouched_for_and_says_that_it_waits(
     hall, find, work, monkeypatch, is_readable
 ):
     monkeypatch.setattr("search.coverage.OLDEST_READABLE", FORMAT_VERSION - is_readable)
+    library.start_indexing(hall)
+    stopping.cancel_indexing(None, hall)  # before the upgrade, so it does not stop the rebuilding
     hall.forests.update(format_version=FORMAT_VERSION - 1)
+    assert find()["coverage"]["waiting"] == 1
     library.start_indexing(hall)
 
     result = find()
