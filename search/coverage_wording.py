@@ -78,6 +78,7 @@ def _extent_facts(totals: Totals, stale: bool) -> list[tuple[str, str]]:
         missed = f"at least {missed}"
     gaps = _extent(missed, totals["unavailable"] - in_part, in_part)
     waiting, damaged = totals["waiting"], totals["damaged"]
+    waits = "Was waiting" if totals["now_searchable"] else "Waiting"
     return [
         (
             f"Searched {searched} in {sources}" if searched else f"Searched {sources}",
@@ -86,7 +87,7 @@ def _extent_facts(totals: Totals, stale: bool) -> list[tuple[str, str]]:
         (f"Excluded: {left_out}" if left_out else "Nothing excluded", ""),
         (gaps and f"Not {'fully ' if totals['outdated'] else ''}searched: {gaps}", "warning"),
         (
-            waiting and f"Waiting for the index to be rebuilt after an upgrade: {_count(waiting)}",
+            waiting and f"{waits} for the index to be rebuilt after an upgrade: {_count(waiting)}",
             "warning",
         ),
         (damaged and f"{_count(damaged)} with unreadable frames", "warning"),

@@ -17,12 +17,14 @@ const LABEL_PIXELS = 170;
 /** A press that moves less than this is a click. */
 const DRAG_PIXELS = 4;
 const SECOND = 1000;
+/** Of the whole width, so that a still, which is a moment, can be seen. */
+const LEAST_BAR = 0.004;
 
 const percent = (/** @type {number} */ place) => `${100 * place}%`;
 
 /** One path for all of a lane's spans keeps 10,000 sources quick. @param {Span[]} spans */
 function bars(spans) {
-  return union(spans.map(([left, right]) => [left * UNITS, Math.max(right, left + 0.002) * UNITS]))
+  return union(spans.map(([left, right]) => [left * UNITS, Math.max(right, left + LEAST_BAR) * UNITS]))
     .map(([left, right]) => `M${left.toFixed(1)} 0H${right.toFixed(1)}V1H${left.toFixed(1)}Z`)
     .join("");
 }
