@@ -19,7 +19,7 @@ from indexing.media.survey import Survey
 class Decoded:
     frame: int
     picture: av.VideoFrame | None  # None if nothing of it could be decoded
-    is_whole: bool  # False if it is absent, or the decoder had to patch it
+    is_whole: bool  # False if it is absent, was patched, or was predicted from a lost key frame
 
 
 def decode_frames(
@@ -62,6 +62,17 @@ def key_frame_for(survey: Survey, frame: int) -> int:
     return int(survey.key_frames[np.searchsorted(survey.key_frames, frame, side="right") - 1])
 
 
+def _end_of_group(survey: Survey, frame: int) -> int:
+    """If a key frame was due at `frame`, the next one that is known, and otherwise 0.
+
+    Damage can take the mark of a key frame with it, so this goes by their usual spacing.
+    """
+    starts = np.append(survey.key_frames, survey.frame_count)
+    spacing = int(np.median(np.diff(starts)))
+    is_due = (frame - key_frame_for(survey, frame)) % spacing == 0
+    return int(starts[starts > frame][0]) if is_due else 0
+
+
 def _decode_from(
     path: Path, survey: Survey, key_frame: int, skipped: np.ndarray, manner: Manner
 ) -> Generator[Decoded, None, None]:
@@ -70,6 +81,8 @@ def _decode_from(
     first_packet = int(survey.packet_of_frame[key_frame]) if key_frame else 0
     flawed = having(survey.packets, Trait.FLAWED)
     expected = key_frame
+    # Decoders build on whatever they hold in place of a lost key frame, and report no error.
+    doubtful_until = 0
 
     def absent_before(frame: int) -> Iterator[Decoded]:
         return (Decoded(n, None, False) for n in range(expected, frame) if not skipped[n])
@@ -91,10 +104,11 @@ def _decode_from(
                 if manner == "fast":  # threads report errors late, so any frame may be at fault
                     break
             elif (frame := int(frame_of_packet[number])) >= expected:
-                yield from absent_before(frame)
-                is_flawed = flawed[number] or (
-                    survey.has_second_field[frame] and flawed[number + 1]
-                )
+                for absent in absent_before(frame):
+                    doubtful_until = max(doubtful_until, _end_of_group(survey, absent.frame))
+                    yield absent
+                is_flawed = flawed[number] or frame < doubtful_until
+                is_flawed |= survey.has_second_field[frame] and flawed[number + 1]
                 yield Decoded(frame, picture, not (picture.is_corrupt or is_flawed))
                 expected = frame + 1
     yield from absent_before(survey.frame_count)

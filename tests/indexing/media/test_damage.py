@@ -56,6 +56,8 @@ def test_a_hole_is_reported_and_what_follows_keeps_its_time(tmp_path, container,
     assert 3 <= reported <= 45
     assert len(set(frames) - set(lost)) + reported == pytest.approx(100, abs=1)
     assert bool(survey.missing) == any("damaged" in each for each in survey.warnings)
+    if container == "mp4" and not noise:  # whose table numbers even the frames that are gone
+        assert all(number_in(frames[n]) == n for n in frames if n not in lost)
     last = list(frames)[-25:]
     assert [number_in(frames[n]) for n in last] == list(range(75, 100))
     assert survey.times[last] == pytest.approx(np.arange(75, 100) / 25, abs=1e-3)
@@ -63,7 +65,7 @@ def test_a_hole_is_reported_and_what_follows_keeps_its_time(tmp_path, container,
     samples, lost_in_sampling = read(path, survey, 4)
     assert_same(samples, {frame: frames[frame] for frame in samples})
     assert lost_in_sampling or survey.missing
-    sought = list(frames)[::-7]
+    sought = [n for n in frames if n not in lost][::-7]
     assert [n for n in sought if not np.array_equal(read_frame(path, survey, n), frames[n])] == []
 
 
