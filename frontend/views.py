@@ -14,7 +14,6 @@ from rest_framework.response import Response
 from frontend.cases import render_in_case
 from frontend.uploads import begins_like_footage, plan_upload
 from indexing.access import videos_of
-from indexing.models import DEFAULT_PROFILE
 from indexing.serializers import validated
 from search.access import searches_of, tracks_of
 from search.models import HIGHEST_LIMIT
@@ -49,7 +48,6 @@ def search(request: HttpRequest, pk: UUID) -> HttpResponse:
         cases[0].pk if len(cases) == 1 else None,
         search=found,
         zone=found.zone.key,
-        default_profile=DEFAULT_PROFILE,
         highest_limit=HIGHEST_LIMIT,
     )
 
@@ -66,8 +64,7 @@ def track(request: HttpRequest, pk: UUID) -> HttpResponse:
 @login_not_required
 def shared(request: HttpRequest, token: str) -> HttpResponse:
     """The same shell for any token. The API decides what, if anything, the token shows."""
-    context = {"token": token, "default_profile": DEFAULT_PROFILE}
-    return render(request, "frontend/shared.html", context)
+    return render(request, "frontend/shared.html", {"token": token})
 
 
 class ChosenFilesSerializer(serializers.Serializer):

@@ -214,8 +214,9 @@ def _convert_coverage(video: Video, to: Conversion) -> None:
     for row in rows:
         for part in ("searched", "excluded", "unavailable"):
             row.account[f"seconds_{part}"] = round(row.account[f"seconds_{part}"] * to.slower, 3)
-        if rate := row.account["samples_per_second"]:
-            row.account["samples_per_second"] = round(rate / to.slower, 3)
+        for name in ("samples_per_second", "whole_samples_per_second"):
+            if rate := row.account.get(name):
+                row.account[name] = round(rate / to.slower, 3)
         row.rate_corrected = True
         row.save(update_fields=["account", "rate_corrected"])
         accounts = CoveredSource.objects.filter(search=row.search_id).values_list("account")

@@ -17,7 +17,8 @@ def with_judged(search: SearchJob, hits: list[Sighting]) -> list[Sighting]:
     reviews, scope, dates = Reviews(judgements), search.scope, search.dates
     unjudged = [hit for hit in hits if not reviews.on(hit).opinions]
     listed = {reviews.on(hit).judged.pk for hit in hits if reviews.on(hit).opinions}
-    ranking, rejected = list(hits), []
+    ranking = list(hits)
+    rejected: list[Sighting] = []
     for review in reviews:
         judged, video = review.judged, review.judged.video
         is_wanted = scope.chooses(video) and dates.admits(judged.recorded, video.case.zone)

@@ -136,7 +136,8 @@ def count_verdicts(searches: Collection[SearchJob]) -> dict[UUID, Counter[tuple[
     subjects = {search.pk: search.subject for search in searches if search.subject in reviews}
     counts: dict[UUID, Counter[tuple[str, str]]] = defaultdict(Counter)
     hits = on_judged_frames(Sighting.objects.filter(search__in=subjects), judgements).order_by()
-    for search, strength, *place in hits.values_list("search", "strength", "video", "frame", "box"):
-        if verdict := reviews[subjects[search]].at(*place).verdict:
+    columns = ("search", "strength", "video", "frame", "box")
+    for search, strength, video, frame, box in hits.values_list(*columns):
+        if verdict := reviews[subjects[search]].at(video, frame, box).verdict:
             counts[search][verdict, strength] += 1
     return counts

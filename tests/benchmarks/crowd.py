@@ -13,7 +13,7 @@ from indexing.engine.segment import FORMAT_VERSION
 from indexing.models import AuditEntry, Forest, IndexJob, Segment, Still, Video
 from search.accounts import keep_sources
 from search.coverage import describe, plan_search, summarise
-from search.models import SearchJob, Sighting
+from search.models import Judgement, SearchJob, Sighting
 from search.sharing import make_share
 
 FIRST_RECORDING = datetime(2024, 3, 1, tzinfo=UTC)
@@ -106,9 +106,20 @@ class Crowd:
             found=sightings,
         )
         search.cases.add(self.case)
-        Sighting.objects.bulk_create(
+        hits = Sighting.objects.bulk_create(
             self._sighting(search, rank, video)
             for rank, video in enumerate(self._random.sample(self.videos, sightings))
+        )
+        Judgement.objects.bulk_create(
+            Judgement(
+                **hit.appearance(),
+                subject=search.subject,
+                verdict=["confirmed", "rejected"][hit.rank % 3],
+                note="The same strap, and the same tear at the corner.",
+                author=self._random.choice(self.people),
+            )
+            for hit in hits
+            if hit.rank % 3 < 2
         )
         return search
 
@@ -116,7 +127,6 @@ class Crowd:
         def box():
             return [round(self._random.uniform(20, 300), 2) for _ in range(4)]
 
-        verdict = ["confirmed", "rejected", ""][rank % 3]
         still = self._stills.get(video.pk)
         return Sighting(
             search=search,
@@ -131,10 +141,6 @@ class Crowd:
             path=[] if still else [[step / 2, *box()] for step in range(PATH_POINTS)],
             score=round(1 / (rank + 1), 4),
             strength="likely",
-            verdict=verdict,
-            note=verdict and "The same strap, and the same tear at the corner.",
-            judged_by=self._random.choice(self.people) if verdict else None,
-            judged=FIRST_RECORDING if verdict else None,
             support=bytes(16 * VOTING_PATCHES),
         )
 

@@ -72,14 +72,14 @@ def test_finding_nothing_is_never_said_of_footage_that_was_not_searched(site, vi
         visitor.button("Search again").click()
     expect(visitor.results()).to_have_count(0)
     expect(page.get_by_role("heading", level=1)).to_contain_text("Nothing likely was found")
-    expect(page.locator("#verdict-detail")).to_contain_text("Some footage could not be searched")
+    expect(page.locator("#verdict-detail")).to_contain_text("Some wanted footage was not searched")
     expect(page.locator("#coverage li")).to_have_text(
         [
             "Searched 4 s in 1 of 3 sources",
             "Excluded: 4 s, including 1 whole source",
             "Not searched: 4 s, including 1 whole source",
             "1 undated source searched whatever the dates",
-            "Sampled at 2 frames a second",
+            "Sampled at 1 frame a second, and fine detail between",
         ]
     )
     visitor.button("By source").click()

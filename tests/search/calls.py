@@ -16,6 +16,11 @@ def sources(client, search):
     return client.get(f"{address(search)}sources/").json()["results"]
 
 
+def figures(search):
+    """Its coverage, without what is concluded from it."""
+    return {k: v for k, v in search["coverage"].items() if k not in ("facts", "caveat", "stale")}
+
+
 def judge(client, search, hit, /, **fields):
     return client.patch(f"{address(search)}hits/{hit['id']}/", fields, "application/json")
 

@@ -13,7 +13,7 @@ from indexing.models import Video
 from search.evaluation import overlap
 from search.models import SearchJob
 from tests import footage
-from tests.search.calls import SEARCHES, address, judge, logged, picture, sources
+from tests.search.calls import SEARCHES, address, figures, judge, logged, picture, sources
 
 TWICE_AS_WIDE = "8:3"
 
@@ -80,7 +80,7 @@ def test_earlier_searches_follow_a_correction(hall, search, admin_client, work):
     assert x < hall.sightings.get(pk=new["id"]).voting_patches[:, 0].mean() < x + width
     assert admin_client.get(frame, headers={"If-None-Match": etag}).status_code == 200
     changed = {"seconds_searched": 24, "samples_per_second": [1], "retimed": 1, "reshaped": 1}
-    assert after["coverage"] == before["coverage"] | changed
+    assert figures(after) == figures(before) | changed | {"whole_samples_per_second": [0.5]}
     assert "timing and shape" in sources(admin_client, after)[0]["reason"]
     shared = admin_client.get(f"/api/v1/shared/{share}/").json()["hits"][0]
     assert (shared["box"], shared["time"]) == (new["box"], new["time"])
@@ -133,7 +133,7 @@ def test_indexing_again_brings_everything_to_the_times_that_are_read_now(
                 [old["start"] + shift, old["path"][-1][0] + shift]
             )
         assert new["start"] <= new["time"] <= new["end"]
-    assert after["coverage"] == found["coverage"] | {"retimed": 1}
+    assert figures(after) == figures(found) | {"retimed": 1}
     for profile in ("default", "paper"):
         late = search(search=found["id"], profile=profile, **{"from": "2024-03-01T12:01:00"})
         assert late["coverage"]["seconds_searched"] == 6

@@ -9,7 +9,7 @@ from indexing import library
 from search.evaluation import overlap
 from search.models import SearchJob
 from tests import footage
-from tests.search.calls import SEARCHES, address, picture, sources
+from tests.search.calls import SEARCHES, address, figures, picture, sources
 
 
 def test_hits_have_clock_times_crops_and_heat_on_the_pattern(found, admin_client):
@@ -86,7 +86,7 @@ def test_deleting_a_video_removes_its_pictures_and_its_searches_say_so(
     assert admin_client.delete(f"/api/v1/videos/{hall.pk}/").status_code == 204
     after = admin_client.get(f"{SEARCHES}{before['id']}/").json()
     assert (after["hits"], after["removed_hits"]) == ([], len(before["hits"]))
-    assert after["coverage"] == before["coverage"] | {"deleted": 1}
+    assert figures(after) == figures(before) | {"deleted": 1}
     assert sources(admin_client, after)[0]["deleted"]
     assert admin_client.get(f"{address(after)}timeline/").json() == []
     assert (after["query"]["image"], after["query"]["any_orientation"]) == (None, True)

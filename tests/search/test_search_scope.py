@@ -4,7 +4,7 @@ import io
 
 from indexing.models import Video
 from tests import footage
-from tests.search.calls import SEARCHES, address, judge, logged, sources
+from tests.search.calls import SEARCHES, address, figures, judge, logged, sources
 
 NOON = "2024-03-01T12:00"
 
@@ -113,7 +113,7 @@ def test_an_old_search_keeps_its_results_and_owns_up_to_a_correction(found, hall
     assert timeline() == ("Hall", "searched", "12:00:00", "12:00:12")
     correct(admin_client, hall, "2024-03-01T13:00")
     after = admin_client.get(address(found)).json()
-    assert after["coverage"] == found["coverage"] | {"retimed": 1}
+    assert figures(after) == figures(found) | {"retimed": 1}
     assert after["hits"] == [
         hit | {"recorded": hit["recorded"].replace("T12", "T13")} for hit in found["hits"]
     ]
@@ -136,7 +136,7 @@ def test_the_timeline_joins_only_what_touches_and_follows_stills(
     assert [(each["state"], each["start"][5:19], each["end"][5:19]) for each in stretches] == [
         ("searched", "03-01T12:00:00", "03-01T12:00:14"),
         ("searched", "03-01T12:00:30", "03-01T12:00:32"),
-        ("excluded", "05-01T13:00:00", "05-03T13:00:00"),
+        *(("excluded", f"05-0{day}T13:00:00", f"05-0{day}T13:00:00") for day in (1, 2, 3)),
     ]
 
 

@@ -41,6 +41,7 @@ export function unfinishedState({ status, cancelled }) {
 export function advice({ status, coverage }) {
   if (status === "failed") return "Retry runs the same search from the start.";
   if (!coverage.total) return "Add footage in the library, then search again.";
+  if (coverage.waiting) return "Indexes are being rebuilt after an upgrade. Come back when that is done.";
   return "“By source” says why each source was not searched. Put that right, then search again.";
 }
 
@@ -61,6 +62,7 @@ export function verdict(search) {
     return ["Every likely sighting was rejected", ""];
   }
   if (search.removed_hits) return ["No likely sighting remains", "warning"];
+  if (search.coverage.outdated) return ["Nothing likely so far, in an incomplete search", "warning"];
   return ["Nothing likely was found in the footage searched", ""];
 }
 
@@ -81,7 +83,7 @@ export function verdictDetail(search) {
     possible && `${weaker} to check by eye.`,
     search.more && `There are more than the ${search.limit} listed.`,
     removed && `${count(removed, "sighting")} went with footage that has since been deleted.`,
-    coverage.unavailable && "Some footage could not be searched.",
+    coverage.caveat,
   ]
     .filter(Boolean)
     .join(" ");

@@ -156,7 +156,7 @@ def test_it_gives_both_times_in_the_cases_zone_and_owns_up_to_gaps(
         "2024-03-01 17:30:07 UTC+05:30 to 2024-03-01 17:30:11 UTC+05:30",
         "Some wanted footage was not searched",
         "Taken out of searches",
-        "The times of 1 source were changed after the search ran",
+        "Clock or frame rate changed since on 1 source",
     ]:
         assert words in text
 
