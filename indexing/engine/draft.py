@@ -61,7 +61,7 @@ class Draft:
             self.memory = new_memory(grid.layout(height, width), room)
         whole = self.stills or is_whole(sample.time, self.last_time, self.profile)
         levels = grid.pyramid(sample.pixels)
-        min_contrast = self.profile.min_contrast * grid.lighting(levels)
+        lighting = grid.lighting(levels)
         for number, level in enumerate(levels):
             corners, places = observe(
                 self.memory,
@@ -69,7 +69,8 @@ class Draft:
                 number,
                 level,
                 self.before[number] if self.before else None,
-                min_contrast,
+                lighting,
+                self.profile.min_contrast,
                 self.profile.change,
                 admit_new=whole or number == 0,
             )

@@ -15,7 +15,9 @@ PATCH = 16
 STEP = 4
 MARGIN = PATCH // 2 - STEP  # how far the outermost patches overhang the picture
 SMALLEST_LEVEL = 12
-_WELL_LIT = 180  # grey levels from the darkest area to the lightest
+_WELL_LIT = 100  # grey levels
+_MAP_SIDE = 64  # the lighting map's short side is less
+_LAMP_FILTER = 0.15  # of the short side: the median filter that wipes out lamps and clocks
 
 
 class Level(NamedTuple):
@@ -53,13 +55,23 @@ def pyramid(pixels: np.ndarray) -> list[Level]:
     return levels
 
 
-def lighting(levels: list[Level]) -> float:
-    """1 for a well lit picture, down to a tenth for a dim one, whose contrasts are all lower."""
+def lighting(levels: list[Level]) -> np.ndarray:
+    """A small map of the picture: 1 where it is well lit, down to a tenth where it is dim.
+
+    Contrasts fall with the square of the light. A place has as much as its own brightness shows,
+    or the range of greys round it if that is less, as in fog or infrared. The range is that of the
+    plainest large window that holds the place, so a bright part raises nothing but itself.
+    """
     if not levels:
-        return 1.0
-    luma = levels[min(len(levels) - 1, 2)].half[0]
-    darkest, lightest, _, _ = cv2.minMaxLoc(luma)
-    return min(max(((lightest - darkest) / _WELL_LIT) ** 2, 0.1), 1)
+        return np.ones((1, 1), np.float32)
+    inner = slice(MARGIN // 2, -MARGIN // 2)
+    lumas = (level.half[0, inner, inner] for level in levels)
+    luma = next(each for each in lumas if min(each.shape) < _MAP_SIDE)
+    side = min(luma.shape)
+    brightness = cv2.medianBlur(luma, int(side * _LAMP_FILTER) | 1)
+    window = np.ones((side | 1, side | 1), np.uint8)
+    spread = cv2.erode(cv2.morphologyEx(brightness, cv2.MORPH_GRADIENT, window), window)
+    return np.square(np.minimum(brightness, spread) / np.float32(_WELL_LIT)).clip(0.1, 1)
 
 
 def layout(height: int, width: int) -> np.ndarray:

@@ -7,6 +7,7 @@ another run of the old patch.
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from indexing.engine.grid import STEP, Level, cell_of, glcm_contrast, place_of
@@ -17,6 +18,8 @@ _REMEMBERED = 24  # patches per cell
 _GLIMPSE = 64  # a patch is compared by its 8x8 half-size pixels
 _CODEC_NOISE = 2.0  # variance of a glimpse's pixels that is never taken for change
 _MAX_NOISE = 25.0
+_FEWEST = 20  # glimpses from which noise can be judged
+_DIM = 0.5  # lighting
 _MAX_LIGHT_SHIFT = 30  # grey levels; beyond it the stored colours would mislead
 _MAX_CONTRAST_RATIO = 2.5  # in variance
 
@@ -56,19 +59,21 @@ def observe(
     number: int,
     level: Level,
     before: Level | None,
+    lighting: np.ndarray,
     min_contrast: float,
     change: float,
     *,
     admit_new: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Record what pyramid level `number` shows. Returns the new patches' corners and places."""
-    noise = 0.0 if before is None else _noise(level.half[0], before.half[0])
+    noises = (0.0, 0.0) if before is None else _noises(level.half[0], before.half[0], lighting)
     contrast = glcm_contrast(level.luma, STEP)
+    lighting = cv2.resize(lighting, contrast.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     corners = np.empty((contrast.size // 2 + 1, 2), np.int32)
     known = memory.counts[0]
     _observe(
-        memory, sample, number, level.half[0], contrast, float(min_contrast), change, noise,
-        admit_new, np.empty((1, _GLIMPSE), np.uint8), corners,
+        memory, sample, number, level.half[0], contrast, lighting, float(min_contrast), change,
+        noises, admit_new, np.empty((1, _GLIMPSE), np.uint8), corners,
     )  # fmt: skip
     return corners[: memory.counts[0] - known], memory.places[known : memory.counts[0]]
 
@@ -98,25 +103,34 @@ def _compare(first: np.ndarray, row: int, second: np.ndarray) -> tuple[float, fl
     )
 
 
-def _noise(half: np.ndarray, half_before: np.ndarray) -> float:
+def _noises(half: np.ndarray, half_before: np.ndarray, lighting: np.ndarray) -> tuple[float, float]:
+    """The noise in the picture's lit parts and in its dim ones, which often have more."""
+    changes, variances, lights = _sample_variation(half, half_before, lighting)
+    overall, dim = _noise(changes, variances), lights < _DIM
+    return overall, _noise(changes[dim], variances[dim]) if dim.sum() >= _FEWEST else overall
+
+
+def _noise(changes: np.ndarray, variances: np.ndarray) -> float:
     """The variance that the sensor adds to a glimpse.
 
     Change between samples overstates it when the camera moves, and the calmest patches overstate
     it when all is textured, so the smaller is taken. If the change is more than a sensor could
     add, all is moving and nothing is put down to noise.
     """
-    changes, variances = _sample_variation(half, half_before)
-    if len(changes) < 20 or np.median(changes) > _MAX_NOISE:
+    if len(changes) < _FEWEST or np.median(changes) > _MAX_NOISE:
         return 0.0
     calm = np.partition(variances, len(variances) // 10)[len(variances) // 10]
     return float(min(np.median(changes), 1.5 * calm))
 
 
 @kernel
-def _sample_variation(half: np.ndarray, half_before: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _sample_variation(
+    half: np.ndarray, half_before: np.ndarray, lighting: np.ndarray
+) -> np.ndarray:
+    """Rows of the change, the variance and the lighting of glimpses from all over the picture."""
     height, width = half.shape
     stride = max(4, int(np.sqrt(height * width / 600)))
-    found = np.empty((2, (height // stride + 1) * (width // stride + 1)))
+    found = np.empty((3, (height // stride + 1) * (width // stride + 1)))
     now, before = np.empty((1, _GLIMPSE), np.uint8), np.empty((1, _GLIMPSE), np.uint8)
     count = 0
     for top in range(0, height - 7, stride):
@@ -127,8 +141,10 @@ def _sample_variation(half: np.ndarray, half_before: np.ndarray) -> tuple[np.nda
             if variance > 0.05:  # black bars and burnt-out sky say nothing of the sensor
                 found[0, count] = (variance + variance_before) / 2 - covariance
                 found[1, count] = variance
+                y, x = (top + 4) * len(lighting) // height, (left + 4) * lighting.shape[1] // width
+                found[2, count] = lighting[y, x]
                 count += 1
-    return found[0, :count], found[1, :count]
+    return found[:, :count]
 
 
 @lean_kernel
@@ -152,9 +168,10 @@ def _observe(
     level: int,
     half: np.ndarray,
     contrast: np.ndarray,
+    lighting: np.ndarray,
     min_contrast: float,
     change: float,
-    noise: float,
+    noises: tuple[float, float],
     admit_new: bool,
     glimpse: np.ndarray,
     corners: np.ndarray,
@@ -163,9 +180,11 @@ def _observe(
     first_new = counts[0]
     for row in range(contrast.shape[0]):
         for column in range(row & 1, contrast.shape[1], 2):
+            threshold = min_contrast * lighting[row, column]
             # A run goes on at a contrast too low to start one, or it would flicker.
-            if contrast[row, column] < min_contrast / 2:
+            if contrast[row, column] < threshold / 2:
                 continue
+            noise = noises[1] if lighting[row, column] < _DIM else noises[0]
             cell = cell_of(levels, level, row, column)
             patch, run = newest[cell], open_run[cell]
             _glimpse(half, row * STEP // 2, column * STEP // 2, glimpse)
@@ -174,9 +193,7 @@ def _observe(
                 if sample - runs[run, 1] < LONGEST_RUN:
                     runs[run, 2] = sample
                     continue
-            elif (
-                contrast[row, column] < min_contrast or _compare(glimpse, 0, glimpse)[0] < 3 * noise
-            ):
+            elif contrast[row, column] < threshold or _compare(glimpse, 0, glimpse)[0] < 3 * noise:
                 continue
             newer, looked = -1, 0
             while patch >= 0 and not _is_same(glimpses, patch, glimpse, change, noise):

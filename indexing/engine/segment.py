@@ -16,7 +16,7 @@ import xxhash
 
 from indexing.media.files import written_whole
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 OLDEST_READABLE = 1  # an older format that can be read serves until it has been rebuilt
 _MAGIC = b"HOUGHSEG"
 _PREAMBLE = struct.Struct("<8sIIQ")  # magic, version, length of the header, checksum of the rest
