@@ -23,6 +23,7 @@ from django_q.brokers import get_broker
 
 from indexing import jobs, pulse
 from indexing.library import remove_replaced_forests
+from indexing.rebuilding import rebuild_next
 from indexing.storage import remove_abandoned_files
 from indexing.uploads.store import remove_expired_uploads
 
@@ -133,6 +134,7 @@ class Supervisor(ExitStack):
         explanation_due = time.monotonic() + SLOW_START_SECONDS
         while not self._stopping:
             chores = [*(child.tend for child in self._children), jobs.free_abandoned, _send_again]
+            chores += [rebuild_next]
             if time.monotonic() > sweep_due:
                 chores += [remove_abandoned_files, remove_expired_uploads, remove_replaced_forests]
                 chores += [pulse.forget_stale]

@@ -235,6 +235,18 @@ def start_indexing(
     settings: Mapping[str, float] | None = None,
 ) -> Forest:
     """Queue a new forest, with the rate and settings of the profile's last unless told."""
+    forest = add_forest(video, profile, samples_per_second, settings)
+    forest.jobs.create(step=IndexJob.Step.SURVEY).enqueue()
+    return forest
+
+
+def add_forest(
+    video: Video,
+    profile: str,
+    samples_per_second: float | None = None,
+    settings: Mapping[str, float] | None = None,
+) -> Forest:
+    """It takes the place of any that is not ready. The caller gives it jobs, in one transaction."""
     forests = video.forests.filter(profile=profile).order_by("pk")
     last = forests.last()
     if video.is_stills:
@@ -242,14 +254,12 @@ def start_indexing(
     elif samples_per_second is None:
         samples_per_second = (last or PROFILES[profile]).samples_per_second or EVERY_FRAME
     delete_forests(forests.exclude(status=Forest.Status.READY))
-    forest = video.forests.create(
+    return video.forests.create(
         profile=profile,
         samples_per_second=samples_per_second,
         settings={**(last.settings if last else {}), **(settings or {})},
         format_version=FORMAT_VERSION,
     )
-    forest.jobs.create(step=IndexJob.Step.SURVEY).enqueue()
-    return forest
 
 
 def delete_forests(forests: Iterable[Forest]) -> None:

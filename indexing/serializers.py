@@ -14,6 +14,7 @@ from indexing import library
 from indexing.access import cases_of, may_delete
 from indexing.cases import zone_of_arrivals
 from indexing.engine.profiles import PROFILES, SETTINGS
+from indexing.engine.segment import FORMAT_VERSION
 from indexing.media.errors import UnreadableMedia
 from indexing.media.limits import MAX_FRAMES
 from indexing.media.pictures import read_picture
@@ -234,6 +235,9 @@ class VideoSerializer(serializers.ModelSerializer):
     suggested_query = SuggestionSerializer(read_only=True, allow_null=True)
     forests = ForestSerializer(many=True, read_only=True)
     indexed = serializers.SerializerMethodField()
+    outdated = serializers.SerializerMethodField(
+        help_text="Searches use an index of an older format, until it has been rebuilt."
+    )
     thumbnail = serializers.SerializerMethodField()
     page = serializers.SerializerMethodField()
     can_delete = serializers.SerializerMethodField()
@@ -249,7 +253,7 @@ class VideoSerializer(serializers.ModelSerializer):
             *read_only_fields,
             *("camera", "recorded", "searchable", "status", "progress", "error", "warnings"),
             *("samples_per_second", "indexed", "suggested_query", "thumbnail", "page"),
-            *("forests", "can_delete", "added", "cancelled", "lost"),
+            *("forests", "can_delete", "added", "cancelled", "lost", "outdated"),
             *("time_zone", "time_source", "recorded_in_file", "corrected"),
         ]
 
@@ -259,6 +263,10 @@ class VideoSerializer(serializers.ModelSerializer):
 
     def get_indexed(self, video: Video) -> bool:
         return any(forest.status == Forest.Status.READY for forest in video.forests.all())
+
+    def get_outdated(self, video: Video) -> bool:
+        ready = (forest for forest in video.forests.all() if forest.status == Forest.Status.READY)
+        return any(forest.format_version < FORMAT_VERSION for forest in ready)
 
     def get_thumbnail(self, video: Video) -> str | None:
         address = link(self, "api:video-thumbnail", video.pk) + video.cache_buster

@@ -1,4 +1,4 @@
-"""A database as the first release made it, with rows in every table of ours, migrates whole."""
+"""What an earlier release stored is kept: its database migrates whole, and its index is rebuilt."""
 
 import json
 from datetime import timedelta
@@ -10,6 +10,10 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
+
+from indexing.engine.segment import FORMAT_VERSION
+from tests import footage
+from tests.processes import Site, sql, wait_until
 
 FIRST = [("indexing", "0001_initial"), ("search", "0001_initial")]
 WARNINGS = [
@@ -86,3 +90,18 @@ def test_the_first_releases_rows_are_kept_and_served(first_release, data_dir, cl
     assert (hit["box"], hit["verdict"]) == ([5, 6, 30, 40], "confirmed")
     (source,) = client.get(f"/api/v1/searches/{search.pk}/sources/").json()["results"]
     assert (source["needs_indexing"], source["reshaped"]) == (False, False)
+
+
+def test_serve_rebuilds_an_index_of_an_older_format(
+    start_server, tmp_path, badge_video, badge_query
+):
+    site = Site(tmp_path / "data")
+    site.manage("ingest", badge_video)
+    sql(site, "UPDATE indexing_forest SET format_version = format_version - 1")
+
+    start_server()
+
+    forests = "SELECT status, format_version FROM indexing_forest"
+    wait_until(lambda: sql(site, forests) == [("ready", FORMAT_VERSION)], "the rebuild")
+    found = site.manage("find", badge_query, "--box", footage.QUERY_BOX, "--json")
+    assert footage.appearances(json.loads(found.stdout)[0]["hits"]) == [2, 8]

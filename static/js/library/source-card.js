@@ -6,18 +6,23 @@ import { recorderTime, timeOrigin } from "../shared/recording.js";
 
 /** @typedef {import("../shared/types.js").Video} Video */
 
+const OUTDATED = "Searchable, but its older index may miss things until it is rebuilt.";
+
 /**
  * @param {Video} video
  * @returns {[string, string]} The badge's text and tone.
  */
 function statusOf(video) {
-  const { status, progress, searchable } = video;
+  const { status, progress, searchable, outdated } = video;
   if (video.cancelled) return ["Cancelled", "warning"];
   if (isUnreadable(video)) return ["Unreadable", "error"];
   if (status === "failed") return ["Failed", "error"];
+  const done = `${Math.floor(progress * 100)}%`;
+  if (outdated && isRunning(video)) return [`Rebuilding ${done}`, "busy"];
   if (status === "queued") return ["Queued", ""];
-  if (status === "indexing") return [`Indexing ${Math.floor(progress * 100)}%`, "busy"];
-  return searchable ? ["Ready", "good"] : ["Out of searches", "warning"];
+  if (status === "indexing") return [`Indexing ${done}`, "busy"];
+  if (!searchable) return ["Out of searches", "warning"];
+  return outdated ? ["Rebuild queued", ""] : ["Ready", "good"];
 }
 
 /**
@@ -41,7 +46,8 @@ export function fillSourceCard(slots, video) {
   say(slots.status, ...statusOf(video));
   say(slots.loss, lossOf(video));
   say(slots.error, whyStopped(video) || video.error);
-  say(slots.warnings, video.warnings.join("\n"));
+  const caution = video.outdated && video.searchable ? [OUTDATED] : [];
+  say(slots.warnings, [...caution, ...video.warnings].join("\n"));
   slots.progress.hidden = !isRunning(video);
   slots.progress.value = video.progress;
   slots.format.hidden = !isDoubtful(video);
