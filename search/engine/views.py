@@ -24,6 +24,7 @@ _FINE_GRID_BELOW = 30  # pixels; the patches of a larger view are farther apart
 _MAX_VIEW_SIDE = 320
 _TURNS = 16
 _FAINT = 0.05  # of the query's highest contrast
+_BELOW_USUAL = 0.25  # of its median contrast
 
 
 class Query(NamedTuple):
@@ -86,7 +87,9 @@ def draw_views(
     shapes, commonness, tones, spots, contrast = (
         np.concatenate([view[field] for view in views]) for field in range(5)
     )
-    textured = contrast >= min(profile.min_contrast, _FAINT * contrast.max())
+    # A lamp in the box raises its highest contrast, but not its median.
+    usual = max(_BELOW_USUAL * np.median(contrast), profile.min_contrast / 10)
+    textured = contrast >= min(profile.min_contrast, _FAINT * contrast.max(), usual)
     view_of = np.repeat(np.arange(len(views), dtype=np.int32), [len(v.spots) for v in views])
     inside = np.concatenate([view.inside.ravel() for view in views])
     starts = np.cumsum([0] + [view.inside.size for view in views[:-1]])

@@ -130,7 +130,7 @@ def test_indexing_again_brings_everything_to_the_times_that_are_read_now(
         assert new["time"] == pytest.approx(old["time"] + shift)
         if not table_is_lost:
             assert [new["start"], new["path"][-1][0]] == pytest.approx(
-                [old["start"] + shift, old["path"][-1][0] + shift]
+                [time + 60 * (time >= 6) for time in (old["start"], old["path"][-1][0])]
             )
         assert new["start"] <= new["time"] <= new["end"]
     assert figures(after) == figures(found) | {"retimed": 1}

@@ -33,6 +33,7 @@
  * @property {string} error
  * @property {boolean} cancelled Its status is then "failed".
  * @property {boolean} indexed
+ * @property {boolean} outdated Searches use an index of an older format.
  * @property {string[]} warnings
  * @property {[number, number][]} lost Seconds that damage took.
  * @property {?number} assumed_frame_rate

@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexing.engine import grid
+from indexing.engine.profiles import DEFAULT
 from indexing.engine.segment import open_segment
+from search.engine.query import prepare_query
 from search.evaluation import overlap
 from tests.planting import badge, index, likely, photograph, plant, query_for
 
@@ -84,3 +86,9 @@ def test_a_well_lit_picture_keeps_a_high_threshold():
 def test_a_picture_of_any_size_has_a_map(height, width):
     lighting = grid.lighting(grid.pyramid(ROOM[:height, :width]))
     assert lighting.dtype == np.float32 and np.float32(0.1) <= lighting.min() <= lighting.max() <= 1
+
+
+def test_a_lamp_in_a_dim_querys_box_leaves_its_faint_patches_their_votes():
+    lit = cv2.circle(NIGHT.copy(), (228, 272), 5, WHITE, -1)
+    plain, beside_lamp = (len(prepare_query(each, BOX, DEFAULT).voters) for each in (NIGHT, lit))
+    assert beside_lamp > 0.9 * plain
