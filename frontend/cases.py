@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from indexing.access import cases_of
+from indexing.cases.access import cases_of
 
 REMEMBERED = "case"
 

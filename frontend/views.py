@@ -13,8 +13,8 @@ from rest_framework.response import Response
 
 from frontend.cases import render_in_case
 from frontend.uploads import begins_like_footage, plan_upload
-from indexing.access import videos_of
-from indexing.serializers import validated
+from indexing.api.fields import validated
+from indexing.cases.access import videos_of
 from search.access import searches_of, tracks_of
 from search.models import HIGHEST_LIMIT
 

@@ -10,7 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import OperationalError
 
-from indexing.space import DISK_FULL, is_for_lack_of_space
+from indexing.jobs.disk_space import DISK_FULL, is_for_lack_of_space
 
 # These either look after the schema themselves or do not use the database.
 UNMIGRATED = {

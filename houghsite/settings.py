@@ -8,7 +8,7 @@ from pathlib import Path
 import environ
 
 from houghsite.data_folder import prepare_data_folder
-from houghsite.https import https_settings
+from houghsite.web.https import https_settings
 
 env = environ.Env()
 
@@ -58,15 +58,15 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "houghsite.middleware.content_security_policy",
-    "houghsite.middleware.believe_only_proxies",
+    "houghsite.web.middleware.content_security_policy",
+    "houghsite.web.middleware.believe_only_proxies",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "houghsite.middleware.no_store_by_default",
+    "houghsite.web.middleware.no_store_by_default",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "houghsite.middleware.check_body",
+    "houghsite.web.middleware.check_body",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -145,7 +145,7 @@ SPLIT_MEGABYTES = env.float("HOUGHSITE_SPLIT_MEGABYTES", 2000)  # see docs/hosts
 Q_CLUSTER = {
     "name": "indexing",
     "orm": "default",
-    "broker_class": "houghsite.broker.Broker",
+    "broker_class": "houghsite.processes.broker.Broker",
     "workers": env.int("HOUGHSITE_INDEXING_WORKERS", min(os.cpu_count() or 1, 4)),
     # A job watches its own progress, so a long one is never cut off for its length.
     "timeout": 7 * 24 * 3600,
@@ -172,10 +172,10 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "houghsite.rest.IgnoreAccept",
-    "DEFAULT_PAGINATION_CLASS": "houghsite.rest.Pages",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "houghsite.web.rest.IgnoreAccept",
+    "DEFAULT_PAGINATION_CLASS": "houghsite.web.rest.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "houghsite.rest.explain_error",
+    "EXCEPTION_HANDLER": "houghsite.web.rest.explain_error",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "houghsite",
@@ -184,11 +184,11 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
-        "VideoStatus": "indexing.statuses.VIDEO_STATUSES",
-        "SearchStatus": "indexing.statuses.JOB_STATUSES",
-        "Verdict": "search.models.Verdict",
+        "VideoStatus": "indexing.api.statuses.VIDEO_STATUSES",
+        "SearchStatus": "indexing.api.statuses.JOB_STATUSES",
+        "Verdict": "search.models.searches.Verdict",
         "Outcome": "search.judgements.reviews.OUTCOMES",
-        "Ending": "search.models.ENDING_NAMES",
+        "Ending": "search.models.searches.ENDING_NAMES",
     },
 }
 

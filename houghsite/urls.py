@@ -8,15 +8,16 @@ from drf_spectacular.views import SpectacularAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.routers import SimpleRouter
 
-from houghsite.health import healthz
-from indexing.api import DecodePictureView, DemoView, VideoViewSet
-from indexing.case_api import CaseViewSet
-from indexing.uploads.api import UploadViewSet
-from search.api import SearchViewSet, SharedViewSet
-from search.correcting_api import FormatView
-from search.exhibits.api import ExhibitView, TrackExhibitView
-from search.tracks.api import TrackViewSet
-from search.workers_api import WorkersView
+from houghsite.web.health import healthz
+from indexing.api.cases import CaseViewSet
+from indexing.api.uploads import UploadViewSet
+from indexing.api.videos import DecodePictureView, DemoView, VideoViewSet
+from search.api.corrections import FormatView
+from search.api.exhibits import ExhibitView, TrackExhibitView
+from search.api.searches import SearchViewSet
+from search.api.shares import SharedViewSet
+from search.api.tracks import TrackViewSet
+from search.api.workers import WorkersView
 
 admin.autodiscover()
 admin.site.unregister([Failure, OrmQ, Schedule, Success])  # our own job rows tell the true story

@@ -7,6 +7,6 @@ class IndexingConfig(AppConfig):
     name = "indexing"
 
     def ready(self) -> None:
-        from indexing.cases import admit_new_superuser
+        from indexing.cases.services import admit_new_superuser
 
         post_save.connect(admit_new_superuser, settings.AUTH_USER_MODEL)

@@ -14,8 +14,8 @@ from typing import IO
 from django.conf import settings
 from django.core.files import locks
 
+from indexing.atomic_write import atomic_write
 from indexing.batches import on_threads
-from indexing.media.files import written_whole
 
 CHUNK_BYTES = 1 << 20
 SYNCS_AT_ONCE = 16
@@ -136,7 +136,7 @@ def cached(path: Path, make: Callable[[], bytes]) -> Path:
     """The cache file at `path`, made first if it is missing."""
     if not path.exists():
         content = make()
-        with written_whole(path) as partial:
+        with atomic_write(path) as partial:
             partial.write_bytes(content)
     return path
 

@@ -5,8 +5,8 @@ from typing import Any
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from indexing import audit
-from indexing.access import cases_of
+from indexing.cases import audit
+from indexing.cases.access import cases_of
 from search.models import SearchJob, Sighting, Track
 
 

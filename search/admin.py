@@ -5,11 +5,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
-from indexing.admin_parts import ReadOnly, WarnsOfNoWorker
+from indexing.admin.mixins import ReadOnly, WarnsOfNoWorker
 from search.access import searches_of, tracks_of
 from search.models import SearchJob, Track
-from search.stopping import cancel_search, retry_search
-from search.tracks.actions import cancel_track, retry_track
+from search.searches.cancellation import cancel_search, retry_search
+from search.tracks.services import cancel_track, retry_track
 
 
 @admin.register(SearchJob)

@@ -13,6 +13,6 @@ class SearchConfig(AppConfig):
 
 
 def _adopt_times(video: Any, survey: Any, **_signal: object) -> None:
-    from search.correcting import adopt_times  # too heavy for every start
+    from search.corrections import adopt_times  # too heavy for every start
 
     adopt_times(video, survey)

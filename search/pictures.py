@@ -10,13 +10,13 @@ from typing import Any, cast
 import numpy as np
 from django.conf import settings
 
-from indexing.frames import frame_pixels, load_survey
+from indexing.boxes import Box
+from indexing.footage.frames import frame_pixels, load_survey
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture, read_picture
 from indexing.models import Video
 from indexing.storage import cached, locked
-from search.engine.boxes import Box
-from search.engine.heat import render_heat_map
+from search.engine.heat_maps import render_heat_map
 from search.models import SearchJob, Sighting
 
 QUERY_DELETED = "The video that this query was drawn on has been deleted."

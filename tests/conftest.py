@@ -11,7 +11,7 @@ from rest_framework.test import APIClient
 
 from houghsite.data_folder import prepare_data_folder
 from indexing.models import Video
-from indexing.working import index_here
+from indexing.pipeline.foreground import index_in_process
 from search.models import SearchJob, Track
 from tests import footage
 from tests.postgres import Postgres, find_programs
@@ -117,7 +117,7 @@ def work():
     """Does every waiting job here, as the clusters would."""
 
     def run():
-        index_here(list(Video.objects.values_list("pk", flat=True)))
+        index_in_process(list(Video.objects.values_list("pk", flat=True)))
         for job in [*SearchJob.objects.claimable(), *Track.objects.claimable()]:
             import_string(job.task)(job.pk)
 

@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
-from search.evaluation import overlap
+from indexing.boxes import iou
 
 RATE = 10
 SECONDS = 12
@@ -73,7 +73,7 @@ def write_stills(folder):
 
 def appearances(hits):
     """The start of each appearance that a hit lands on, in order."""
-    right = [hit for hit in hits if overlap(hit["box"], badge_box(hit["frame"]) or [0] * 4) >= 0.5]
+    right = [hit for hit in hits if iou(hit["box"], badge_box(hit["frame"]) or [0] * 4) >= 0.5]
     return sorted(
         start for hit in right for start, end in APPEARANCES if start <= hit["time"] < end
     )

@@ -156,9 +156,9 @@ def processes():
 def groups(server):
     """The process group of each of the server's children, by role."""
     return {
-        command.split("houghsite.child ")[1].split()[0]: pid
+        command.split("houghsite.processes.child ")[1].split()[0]: pid
         for pid, (parent, _, _, command) in processes().items()
-        if parent == server.process.pid and "houghsite.child " in command
+        if parent == server.process.pid and "houghsite.processes.child " in command
     }
 
 

@@ -9,8 +9,8 @@ import av
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from indexing.atomic_write import atomic_write
 from indexing.demo.figures import Box, Walker, draw_walker
-from indexing.media.files import written_whole
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def draw_video(path: Path, scene: Scene) -> list[TrueBox]:
     """Write the scene as H.264 in MP4: the same bytes each time. Returns every frame's emblems."""
     truth = []
     with (
-        written_whole(path) as partial,
+        atomic_write(path) as partial,
         av.open(f"file:{partial}", "w", "mp4", options={"movflags": "faststart"}) as output,
     ):
         settings = {"preset": "superfast", "crf": "21", "g": "40", "bf": "0", "threads": "1"}

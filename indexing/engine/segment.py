@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from indexing.media.files import written_whole
+from indexing.atomic_write import atomic_write
 
 FORMAT_VERSION = 2
 OLDEST_READABLE = 1  # an older format that can be read serves until it has been rebuilt
@@ -28,7 +28,7 @@ class DamagedSegment(Exception):
     """The file is missing, or is not a whole segment of this format."""
 
 
-class Timeline(NamedTuple):
+class SegmentSamples(NamedTuple):
     """A segment's samples. Every kind of segment begins with these fields."""
 
     frames: np.ndarray  # int64
@@ -38,7 +38,7 @@ class Timeline(NamedTuple):
     stills: bool
 
 
-class Segment(NamedTuple):
+class DefaultSegment(NamedTuple):
     """Of the default profile."""
 
     frames: np.ndarray
@@ -86,8 +86,9 @@ class PaperSegment(NamedTuple):
         return len(self.places)
 
 
-AnySegment = Segment | PaperSegment
-_KINDS: dict[str, type[AnySegment]] = {"Segment": Segment, "PaperSegment": PaperSegment}
+AnySegment = DefaultSegment | PaperSegment
+# By the name that a file stores.
+_KINDS: dict[str, type[AnySegment]] = {"Segment": DefaultSegment, "PaperSegment": PaperSegment}
 _open: dict[Path, tuple[tuple[int, int, int], AnySegment]] = {}
 
 
@@ -95,7 +96,8 @@ def save_segment(segment: AnySegment, path: Path) -> str:
     """Write the file whole or not at all. Returns its SHA-256."""
     arrays = {name: np.asarray(value) for name, value in segment._asdict().items()}
     layout = {name: [array.dtype.str, array.shape] for name, array in arrays.items()}
-    header = json.dumps({"kind": type(segment).__name__, "arrays": layout}).encode()
+    (kind,) = (name for name, shape in _KINDS.items() if isinstance(segment, shape))
+    header = json.dumps({"kind": kind, "arrays": layout}).encode()
     parts = [header, bytes(-(_PREAMBLE.size + len(header)) % _ALIGNMENT)]
     for array in arrays.values():
         parts += [array.tobytes(), bytes(-array.nbytes % _ALIGNMENT)]
@@ -103,7 +105,7 @@ def save_segment(segment: AnySegment, path: Path) -> str:
     for part in parts:
         checksum.update(part)
     preamble = _PREAMBLE.pack(_MAGIC, FORMAT_VERSION, len(header), checksum.intdigest())
-    with written_whole(path) as draft, draft.open("wb") as file:
+    with atomic_write(path) as partial, partial.open("wb") as file:
         for part in (preamble, *parts):
             digest.update(part)
             file.write(part)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from indexing.engine.draft import Draft
-from indexing.engine.paper.draft import PaperDraft
+from indexing.engine.builder import SegmentBuilder
+from indexing.engine.paper.builder import PaperSegmentBuilder
 from indexing.engine.profiles import DEFAULT, PaperProfile, Profile
 from indexing.engine.samples import Sample
-from indexing.engine.segment import AnySegment, Timeline
+from indexing.engine.segment import AnySegment, SegmentSamples
 
 
 def train_segments(
@@ -18,14 +18,20 @@ def train_segments(
     remaining = iter(samples)
     sample = next(remaining, None)
     while sample is not None:
-        draft = PaperDraft(profile) if isinstance(profile, PaperProfile) else Draft(profile, stills)
+        builder = (
+            PaperSegmentBuilder(profile)
+            if isinstance(profile, PaperProfile)
+            else SegmentBuilder(profile, stills)
+        )
         taken = []
-        while sample is not None and draft.has_room_for(sample):
-            taken.append((sample.frame, sample.time, sample.pixels.shape[1::-1], draft.add(sample)))
+        while sample is not None and builder.has_room_for(sample):
+            taken.append(
+                (sample.frame, sample.time, sample.pixels.shape[1::-1], builder.add(sample))
+            )
             sample = next(remaining, None)
         columns = zip(zip(*taken, strict=True), (np.int64, np.float64, np.int32, bool), strict=True)
         frames, times, sizes, whole = (np.array(column, kind) for column, kind in columns)
-        yield draft.finish(Timeline(frames, times, sizes, whole, stills))
+        yield builder.finish(SegmentSamples(frames, times, sizes, whole, stills))
 
 
 def noise() -> np.ndarray:

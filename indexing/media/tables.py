@@ -13,7 +13,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 import numpy as np
 from numpy.lib import format as npy
 
-from indexing.media.files import written_whole
+from indexing.atomic_write import atomic_write
 
 MAPPED_BYTES = 1 << 20  # a smaller table is compressed
 _ALIGNMENT = 64  # NumPy copies an array that is not aligned, each time that it searches it
@@ -24,7 +24,7 @@ _PADDING_KIND = 0xD935
 
 def save_table(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
     is_large = sum(array.nbytes for array in arrays.values()) >= MAPPED_BYTES
-    with written_whole(path) as partial, partial.open("wb") as file, ZipFile(file, "w") as archive:
+    with atomic_write(path) as partial, partial.open("wb") as file, ZipFile(file, "w") as archive:
         for name, array in arrays.items():
             entry = ZipInfo(f"{name}.npy")
             entry.compress_type = ZIP_STORED if is_large else ZIP_DEFLATED

@@ -13,10 +13,10 @@ import numpy as np
 from av.container import OutputContainer
 from av.video.reformatter import ColorRange, Colorspace
 
+from indexing.atomic_write import atomic_write
 from indexing.media.bitstream import Trait
 from indexing.media.containers import open_video
 from indexing.media.errors import UnreadableMedia
-from indexing.media.files import written_whole
 from indexing.media.frames import decode_frames, key_frame_for
 from indexing.media.packets import having, packets_from
 from indexing.media.survey import Survey
@@ -67,7 +67,7 @@ def viewing_copy(path: Path, survey: Survey, piece: int, cache_folder: Path) -> 
     copy = cache_folder / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.mp4"
     if not copy.exists():
         write = _remux if _stands_alone(survey, frames) else _encode
-        with written_whole(copy) as partial, _new_mp4(partial) as output:
+        with atomic_write(copy) as partial, _new_mp4(partial) as output:
             write(path, survey, frames, output)
     return copy
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from indexing.engine.kernels import lean_kernel
-from indexing.engine.segment import Segment
+from indexing.engine.segment import DefaultSegment
 from search.engine.hits import POLARITY, POSE, WEIGHT
-from search.engine.tuning import Tuning
+from search.engine.parameters import SearchParameters
 from search.engine.views import Query
 
 # Sums over a hit's matches, each by its weight.
@@ -30,7 +30,7 @@ def mean_shape(matches: np.ndarray) -> float:
 
 @lean_kernel
 def add_sums(
-    segment: Segment, query: Query, matches: np.ndarray, share: float, sums: np.ndarray
+    segment: DefaultSegment, query: Query, matches: np.ndarray, share: float, sums: np.ndarray
 ) -> None:
     """Add `share` of one level's matches to `sums`."""
     patches = hue = vividness = lightness = 0.0
@@ -75,7 +75,9 @@ def add_sums(
 
 
 @lean_kernel
-def exactness(matches: np.ndarray, query: Query, hit: np.ndarray, tuning: Tuning) -> float:
+def exactness(
+    matches: np.ndarray, query: Query, hit: np.ndarray, parameters: SearchParameters
+) -> float:
     """What a hit gains for matching as closely as only a rigid pattern does.
 
     A face or a coat never does, and loses nothing. But among hours of other emblems, it is what
@@ -88,26 +90,32 @@ def exactness(matches: np.ndarray, query: Query, hit: np.ndarray, tuning: Tuning
         if match.weight > _CENTRAL:
             central, centrals = central + match.evidence, centrals + 1
     odd *= query.odd_gain * (1 if hit[POLARITY] >= 0 else -1) / weights
-    excess = tuning.exact_odd * odd + tuning.exact_centre * central / centrals - tuning.exact_from
-    return tuning.most_exact * np.tanh(np.log(1 + np.exp(2 * excess)) / 2 / tuning.most_exact)
+    excess = (
+        parameters.exact_odd * odd
+        + parameters.exact_centre * central / centrals
+        - parameters.exact_from
+    )
+    return parameters.most_exact * np.tanh(
+        np.log(1 + np.exp(2 * excess)) / 2 / parameters.most_exact
+    )
 
 
 @lean_kernel
-def weigh(sums: np.ndarray, hit: np.ndarray, upright: bool, tuning: Tuning) -> float:
-    count = sums[PATCHES] + tuning.doubt
-    evidence = sums[SHAPE] / count + tuning.extent * np.log(1 + sums[PATCHES])
-    evidence += tuning.votes * np.log(1 + min(hit[WEIGHT], tuning.most_votes))
+def weigh(sums: np.ndarray, hit: np.ndarray, upright: bool, parameters: SearchParameters) -> float:
+    count = sums[PATCHES] + parameters.doubt
+    evidence = sums[SHAPE] / count + parameters.extent * np.log(1 + sums[PATCHES])
+    evidence += parameters.votes * np.log(1 + min(hit[WEIGHT], parameters.most_votes))
     if hit[POLARITY] > 0:
         colour = (
-            tuning.hue * sums[HUE]
-            + tuning.vividness * sums[VIVIDNESS]
-            + tuning.lightness * sums[LIGHTNESS]
-            + tuning.colour_layout * sums[COLOUR_LAYOUT]
-            + tuning.contrast * sums[CONTRAST]
+            parameters.hue * sums[HUE]
+            + parameters.vividness * sums[VIVIDNESS]
+            + parameters.lightness * sums[LIGHTNESS]
+            + parameters.colour_layout * sums[COLOUR_LAYOUT]
+            + parameters.contrast * sums[CONTRAST]
         )
-        bonus = np.log(1 + np.exp(tuning.colour + colour / count))
-        evidence += tuning.most_colour * np.tanh(bonus / tuning.most_colour)
+        bonus = np.log(1 + np.exp(parameters.colour + colour / count))
+        evidence += parameters.most_colour * np.tanh(bonus / parameters.most_colour)
     a, b, c, d = hit[POSE], hit[POSE + 1], hit[POSE + 2], hit[POSE + 3]
     area = abs(a * d - b * c)
-    evidence -= tuning.distortion * ((a * a + b * b + c * c + d * d) / area - 2)
-    return evidence - (tuning.turn * (b - c) ** 2 / area if upright else 0)
+    evidence -= parameters.distortion * ((a * a + b * b + c * c + d * d) / area - 2)
+    return evidence - (parameters.turn * (b - c) ** 2 / area if upright else 0)

@@ -7,9 +7,9 @@ from indexing.engine.descriptor import COMMONNESS_STEPS
 from indexing.engine.grid import STEP, cell_of
 from indexing.engine.kernels import lean_kernel
 from indexing.engine.run_table import patch_shown
-from indexing.engine.segment import Segment
+from indexing.engine.segment import DefaultSegment
 from search.engine.hits import POLARITY, POSE, SAMPLE, X, Y, size_of
-from search.engine.tuning import Tuning
+from search.engine.parameters import SearchParameters
 from search.engine.views import Query
 
 MAX_CELLS = 2048
@@ -31,7 +31,9 @@ def finest_level(query: Query, hit: np.ndarray) -> int:
 
 
 @lean_kernel
-def gather(segment: Segment, query: Query, hit: np.ndarray, level: int, cells: np.ndarray) -> int:
+def gather(
+    segment: DefaultSegment, query: Query, hit: np.ndarray, level: int, cells: np.ndarray
+) -> int:
     """Fill `cells` with those under the hit's box on `level`. Returns how many there are."""
     if level >= len(segment.levels) - 1:
         return 0
@@ -77,9 +79,9 @@ def nearest_view(query: Query, hit: np.ndarray, level: int) -> int:
 
 @lean_kernel
 def pair_off(
-    segment: Segment,
+    segment: DefaultSegment,
     query: Query,
-    tuning: Tuning,
+    parameters: SearchParameters,
     hit: np.ndarray,
     level: int,
     cells: np.ndarray,
@@ -95,8 +97,11 @@ def pair_off(
     first, rows, columns, stride = grid[0], grid[1], grid[2], grid[3]
     even_gain, odd_gain = np.float32(query.even_gain), np.float32(query.odd_gain)
     polarity, count = np.float32(1 if hit[POLARITY] >= 0 else -1), 0
-    shift_cost, rarity = np.float32(tuning.shift_cost * stride**2), np.float32(tuning.commonness)
-    offset = (tuning.commonness - 1) * _USUAL_COMMONNESS - _POLARITY_COST
+    shift_cost, rarity = (
+        np.float32(parameters.shift_cost * stride**2),
+        np.float32(parameters.commonness),
+    )
+    offset = (parameters.commonness - 1) * _USUAL_COMMONNESS - _POLARITY_COST
     for cell in cells:
         x, y = cell.x * zoom - hit[X], cell.y * zoom - hit[Y]
         u, v = (d * x - b * y) / determinant, (a * y - c * x) / determinant
@@ -128,7 +133,7 @@ def pair_off(
         match = matches[count]
         match.x, match.y, match.number, match.patch = cell.x, cell.y, cell.number, patch
         match.probe, match.evidence, match.odd = chosen, best, chosen_odd
-        match.weight = max(1 - tuning.edge_discount * outwardness, 0.02)
+        match.weight = max(1 - parameters.edge_discount * outwardness, 0.02)
         count += 1
     return count
 

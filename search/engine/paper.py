@@ -6,15 +6,16 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from indexing.boxes import Box
 from indexing.engine.grid import PATCH
 from indexing.engine.kernels import kernel
 from indexing.engine.paper.channels import REACH, channels
 from indexing.engine.paper.trees import count_arrivals
 from indexing.engine.segment import PaperSegment
-from search.engine.boxes import Box, QueryError
 from search.engine.hits import EVIDENCE, FIRST, LAST, POSE, SAMPLE, VOTE_COLUMNS, WEIGHT, X, Y
+from search.engine.parameters import SearchParameters
 from search.engine.peaks import find_peaks
-from search.engine.tuning import Tuning
+from search.engine.query_check import QueryError
 
 _MAX_QUERY_PIXELS = 4_000_000
 _REACH = 0.5  # sizes; votes so near each other add up
@@ -61,7 +62,11 @@ def _gather(leaves: np.ndarray, per_leaf: np.ndarray) -> np.ndarray:
 
 
 def find_hits(
-    segment: PaperSegment, weights: np.ndarray, size: float, wanted: np.ndarray, tuning: Tuning
+    segment: PaperSegment,
+    weights: np.ndarray,
+    size: float,
+    wanted: np.ndarray,
+    parameters: SearchParameters,
 ) -> np.ndarray:
     counted = (weights > 0) & wanted[segment.places[:, 0]]
     votes = np.zeros((counted.sum(), VOTE_COLUMNS), np.float32)
@@ -71,7 +76,7 @@ def find_hits(
     hits = find_peaks(votes, len(wanted), width, _REACH, most)
     hits[:, FIRST] = hits[:, LAST] = hits[:, SAMPLE]
     # Votes are not calibrated, so however many there are, they never reach "likely".
-    hits[:, EVIDENCE] = tuning.likely * hits[:, WEIGHT] / (hits[:, WEIGHT] + _MIDDLING_VOTES)
+    hits[:, EVIDENCE] = parameters.likely * hits[:, WEIGHT] / (hits[:, WEIGHT] + _MIDDLING_VOTES)
     return hits
 
 

@@ -5,11 +5,12 @@ from contextlib import suppress
 
 import numpy as np
 
+from indexing.boxes import Box
 from indexing.engine.profiles import PaperProfile, Profile
-from search.engine.boxes import Box, QueryError, check_query
 from search.engine.paper import PaperQuery, prepare_paper_query
+from search.engine.parameters import DEFAULT_PARAMETERS, SearchParameters
+from search.engine.query_check import QueryError, check_query
 from search.engine.refining import RefinedQuery
-from search.engine.tuning import TUNING, Tuning
 from search.engine.views import Query, draw_views
 
 AnyQuery = Query | RefinedQuery | PaperQuery
@@ -25,7 +26,7 @@ def prepare_query(
     any_orientation: bool = False,
     confirmed: Sequence[Example] = (),
     rejected: Sequence[Example] = (),
-    tuning: Tuning = TUNING,
+    parameters: SearchParameters = DEFAULT_PARAMETERS,
 ) -> AnyQuery:
     """`pixels` is RGB. `any_orientation` adds all rotations and the mirror image.
 
@@ -37,7 +38,7 @@ def prepare_query(
         if confirmed or rejected:
             raise QueryError("The paper profile cannot refine a search.")
         return prepare_paper_query(pixels, box, any_orientation)
-    query = draw_views(pixels, box, profile, any_orientation, tuning)
+    query = draw_views(pixels, box, profile, any_orientation, parameters)
     if not confirmed and not rejected:
         return query
 
@@ -45,7 +46,7 @@ def prepare_query(
         for picture, place in examples[:MAX_EXAMPLES]:
             with suppress(QueryError):
                 yield draw_views(
-                    picture, check_query(picture, place), profile, any_orientation, tuning
+                    picture, check_query(picture, place), profile, any_orientation, parameters
                 )
 
     return RefinedQuery((query, *prepared(confirmed)), tuple(prepared(rejected)))

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from indexing.engine.kernels import kernel
-from indexing.engine.segment import Segment
+from indexing.engine.segment import DefaultSegment
 from search.engine.evidence import SUMS
 from search.engine.hits import EVIDENCE, EXAMPLE, POSE, SAMPLE, X, Y, size_of
 from search.engine.matching import CELL, MATCH, MAX_CELLS
 from search.engine.paper import PaperQuery
+from search.engine.parameters import SearchParameters
 from search.engine.scoring import judge
-from search.engine.tuning import Tuning
 from search.engine.views import Query
 
 _SAME_HIT = 0.2  # sizes apart
@@ -24,7 +24,10 @@ class RefinedQuery(NamedTuple):
 
 
 def find_refined_hits(
-    segment: Segment, query: RefinedQuery, find: Callable[[Query], np.ndarray], tuning: Tuning
+    segment: DefaultSegment,
+    query: RefinedQuery,
+    find: Callable[[Query], np.ndarray],
+    parameters: SearchParameters,
 ) -> np.ndarray:
     """Every example finds hits, and then every example has its say on each."""
     found = [find(example) for example in query.examples]
@@ -36,16 +39,18 @@ def find_refined_hits(
     halves = half_sides(query.examples)
 
     def opinions(examples: tuple[Query, ...]) -> np.ndarray:
-        return np.array([_judge_all(segment, each, tuning, hits, halves) for each in examples])
+        return np.array([_judge_all(segment, each, parameters, hits, halves) for each in examples])
 
     support = opinions(query.examples)
     best = np.maximum(support.max(axis=0), hits[:, EVIDENCE])
-    evidence = best + tuning.consensus * (support.clip(min=tuning.no_opinion).mean(axis=0) - best)
+    evidence = best + parameters.consensus * (
+        support.clip(min=parameters.no_opinion).mean(axis=0) - best
+    )
     if query.rejected:
-        likeness = opinions(query.rejected).max(axis=0) - best + tuning.rejection_margin
-        evidence -= tuning.rejection * likeness.clip(min=0)
+        likeness = opinions(query.rejected).max(axis=0) - best + parameters.rejection_margin
+        evidence -= parameters.rejection * likeness.clip(min=0)
     # A verdict on one sighting may sink another, but never hides it.
-    hits[:, EVIDENCE] = np.logaddexp(evidence, tuning.possible - 1)
+    hits[:, EVIDENCE] = np.logaddexp(evidence, parameters.possible - 1)
     return hits
 
 
@@ -70,7 +75,11 @@ def _distinct(hits: np.ndarray) -> np.ndarray:
 
 @kernel
 def _judge_all(
-    segment: Segment, query: Query, tuning: Tuning, hits: np.ndarray, halves: np.ndarray
+    segment: DefaultSegment,
+    query: Query,
+    parameters: SearchParameters,
+    hits: np.ndarray,
+    halves: np.ndarray,
 ) -> np.ndarray:
     """The evidence that `query` finds when it is laid over each hit's box."""
     cells, matches, sums = np.empty(MAX_CELLS, CELL), np.empty(MAX_CELLS, MATCH), np.empty(SUMS)
@@ -80,6 +89,6 @@ def _judge_all(
         for row in (POSE, POSE + 2):
             hit[row] *= own[0] / query.half_width
             hit[row + 1] *= own[1] / query.half_height
-        judge(segment, query, tuning, hit, cells, matches, sums)
+        judge(segment, query, parameters, hit, cells, matches, sums)
         evidence[number] = hit[EVIDENCE]
     return evidence

@@ -5,11 +5,11 @@ import numpy as np
 from indexing.engine.grid import PATCH
 from indexing.engine.kernels import kernel, lean_kernel
 from indexing.engine.run_table import read_run
-from indexing.engine.segment import Segment
+from indexing.engine.segment import DefaultSegment
 from search.engine.evidence import SUMS, add_sums, exactness, weigh
 from search.engine.hits import EVIDENCE, FIRST, HIT_COLUMNS, LAST, SAMPLE, size_of
 from search.engine.matching import CELL, MATCH, MAX_CELLS, finest_level, gather, pair_off, refit
-from search.engine.tuning import Tuning
+from search.engine.parameters import SearchParameters
 from search.engine.views import Query
 
 _SMALLEST_FIT = 22  # pixels; a hit that is smaller on a coarse level is only weighed there
@@ -19,9 +19,9 @@ _IN_VIEW = 0.5  # the share of a hit's evidence that a sample must show
 
 @lean_kernel
 def judge(
-    segment: Segment,
+    segment: DefaultSegment,
     query: Query,
-    tuning: Tuning,
+    parameters: SearchParameters,
     hit: np.ndarray,
     cells: np.ndarray,
     matches: np.ndarray,
@@ -38,26 +38,26 @@ def judge(
         sums[at] = 0
     for level in range(coarsest, finest - 1, -1):
         side = size / (1 << level)
-        if level > finest and side < 0.85 * tuning.smallest:
+        if level > finest and side < 0.85 * parameters.smallest:
             continue
         under = cells[: gather(segment, query, hit, level, cells)]
-        count = pair_off(segment, query, tuning, hit, level, under, matches)
+        count = pair_off(segment, query, parameters, hit, level, under, matches)
         if level == finest or side > _SMALLEST_FIT:
             for _ in range(fits):
-                refit(query, tuning.stiffness, hit, level, matches[:count])
-                count = pair_off(segment, query, tuning, hit, level, under, matches)
+                refit(query, parameters.stiffness, hit, level, matches[:count])
+                count = pair_off(segment, query, parameters, hit, level, under, matches)
             fits = 1
-        add_sums(segment, query, matches[:count], 1 if level == finest else tuning.coarse, sums)
-    hit[EVIDENCE] = weigh(sums, hit, query.breadth == 1, tuning)
-    hit[EVIDENCE] += exactness(matches[:count], query, hit, tuning)
+        add_sums(segment, query, matches[:count], 1 if level == finest else parameters.coarse, sums)
+    hit[EVIDENCE] = weigh(sums, hit, query.breadth == 1, parameters)
+    hit[EVIDENCE] += exactness(matches[:count], query, hit, parameters)
     return count
 
 
 @kernel
 def score_peaks(
-    segment: Segment,
+    segment: DefaultSegment,
     query: Query,
-    tuning: Tuning,
+    parameters: SearchParameters,
     peaks: np.ndarray,
     wanted: np.ndarray,
     patience: int,
@@ -72,20 +72,22 @@ def score_peaks(
     hits = np.empty((len(peaks) + len(wanted), HIT_COLUMNS), np.float32)
     count = misses = 0
     for peak in peaks:
-        found = matches[: judge(segment, query, tuning, peak, cells, matches, sums)]
-        misses = 0 if peak[EVIDENCE] >= tuning.promising else misses + 1
-        if peak[EVIDENCE] >= tuning.possible:
+        found = matches[: judge(segment, query, parameters, peak, cells, matches, sums)]
+        misses = 0 if peak[EVIDENCE] >= parameters.promising else misses + 1
+        if peak[EVIDENCE] >= parameters.possible:
             if len(hits) - count < len(wanted):
                 hits = np.concatenate((hits, np.empty_like(hits)))
             _share_shown(segment, found, int(peak[SAMPLE]), shown)
-            count += _stretches(peak, shown, wanted, tuning.possible, hits[count:])
+            count += _stretches(peak, shown, wanted, parameters.possible, hits[count:])
         if misses >= patience:
             break
     return hits[:count]
 
 
 @lean_kernel
-def _share_shown(segment: Segment, matches: np.ndarray, sample: int, shown: np.ndarray) -> None:
+def _share_shown(
+    segment: DefaultSegment, matches: np.ndarray, sample: int, shown: np.ndarray
+) -> None:
     """For each sample, the share of the matches' evidence whose very patches it shows."""
     for at in range(len(shown)):
         shown[at] = 0
@@ -129,12 +131,14 @@ def _stretches(
 
 
 @kernel
-def back_project(segment: Segment, query: Query, tuning: Tuning, hit: np.ndarray) -> np.ndarray:
+def back_project(
+    segment: DefaultSegment, query: Query, parameters: SearchParameters, hit: np.ndarray
+) -> np.ndarray:
     """The patches that speak for a hit: centre x, centre y, side and weight, in display pixels."""
     cells, matches = np.empty(MAX_CELLS, CELL), np.empty(MAX_CELLS, MATCH)
     level = finest_level(query, hit)
     under = cells[: gather(segment, query, hit, level, cells)]
-    found = matches[: pair_off(segment, query, tuning, hit, level, under, matches)]
+    found = matches[: pair_off(segment, query, parameters, hit, level, under, matches)]
     support, zoom, count = np.empty((len(found), 4), np.float32), 1 << level, 0
     for match in found:
         if match.evidence > 0:

@@ -14,12 +14,12 @@ import numpy as np
 from indexing.engine import training
 from indexing.engine.profiles import DEFAULT, Profile
 from indexing.engine.segment import DamagedSegment, open_segment, save_segment
+from indexing.engine.threads import as_they_come
 from search.engine.hits import SAMPLE
+from search.engine.parameters import DEFAULT_PARAMETERS, SearchParameters
 from search.engine.query import AnyQuery, prepare_query
 from search.engine.segment_search import Answer, search_segment
-from search.engine.sightings import CENTRE_X, STRENGTH, Sighting, join_marks, path_of
-from search.engine.threads import as_they_come
-from search.engine.tuning import TUNING, Tuning
+from search.engine.sightings import CENTRE_X, STRENGTH, RankedSighting, join_marks, path_of
 
 _FIRST_REPORT, _REPORT_EVERY = 0.1, 0.35  # seconds
 _SCORE_SPREAD = 3.0  # evidence that takes a score from 0.5 to 0.73
@@ -45,7 +45,7 @@ class Target:
 class Progress:
     answered: int
     total: int
-    sightings: list[Sighting]  # best first
+    sightings: list[RankedSighting]  # best first
     failed: dict[int, str]  # why a target could not be wholly searched
 
 
@@ -60,17 +60,17 @@ class _Finding:
     marks: np.ndarray  # of the whole video
     owners: np.ndarray  # for each of them, the leading mark's rank in the video
     rank: int
-    tuning: Tuning
+    parameters: SearchParameters
 
     @cached_property
-    def sighting(self) -> Sighting:
+    def sighting(self) -> RankedSighting:
         segment, hit = self.answer.segment, self.answer.hits[self.row]
         x, y, width, height = self.answer.marks[self.row, CENTRE_X:STRENGTH].tolist()
         when = float(segment.times[int(hit[SAMPLE])])
         path = path_of(self.marks, self.owners, self.rank)
         if segment.stills:
             path[:, 0] = when
-        return Sighting(
+        return RankedSighting(
             key=self.key,
             frame=int(segment.frames[int(hit[SAMPLE])]),
             time=when,
@@ -78,8 +78,8 @@ class _Finding:
             start=float(path[0, 0]),
             end=float(path[-1, 0]),
             path=path,
-            score=1 / (1 + math.exp((self.tuning.likely - self.evidence) / _SCORE_SPREAD)),
-            strength="likely" if self.evidence >= self.tuning.likely else "possible",
+            score=1 / (1 + math.exp((self.parameters.likely - self.evidence) / _SCORE_SPREAD)),
+            strength="likely" if self.evidence >= self.parameters.likely else "possible",
             support=self.answer.support(hit),
         )
 
@@ -88,7 +88,7 @@ def search(
     query: AnyQuery,
     targets: Sequence[Target],
     limit: int = 100,
-    tuning: Tuning = TUNING,
+    parameters: SearchParameters = DEFAULT_PARAMETERS,
     effort: float | None = None,
 ) -> Iterator[Progress]:
     """The ranking so far, every so often. The last is final, whatever the order of `targets`.
@@ -99,8 +99,8 @@ def search(
     effort = effort or effort_for(sum(_size(*task) for task in tasks))
     # Among many hours, faint hits could not reach the ranking, so less time goes on them.
     haste = max(_HASTE_BELOW - effort, 0)
-    tuning = tuning._replace(promising=tuning.promising + haste * tuning.haste)
-    answers = as_they_come(lambda task: _ask(*task, query, effort, tuning), tasks)
+    parameters = parameters._replace(promising=parameters.promising + haste * parameters.haste)
+    answers = as_they_come(lambda task: _ask(*task, query, effort, parameters), tasks)
     best: list[_Finding] = []
     failed: dict[int, str] = {}
     due = time.monotonic() + _FIRST_REPORT
@@ -110,7 +110,7 @@ def search(
             failed[target.key] = reasons[0]
         least = best[-1].evidence if len(best) == limit else -math.inf
         found = [answer for answer in own if isinstance(answer, Answer) and len(answer.hits)]
-        if findings := _findings(target.key, found, least, limit, tuning):
+        if findings := _findings(target.key, found, least, limit, parameters):
             best = sorted(best + findings, key=lambda each: (-each.evidence, each.key))[:limit]
         if answered < len(targets) and time.monotonic() > due:
             yield Progress(answered, len(targets), [each.sighting for each in best], dict(failed))
@@ -118,7 +118,7 @@ def search(
     yield Progress(len(targets), len(targets), [each.sighting for each in best], failed)
 
 
-def merge(rankings: Iterable[Sequence[Sighting]], limit: int) -> list[Sighting]:
+def merge(rankings: Iterable[Sequence[RankedSighting]], limit: int) -> list[RankedSighting]:
     """What one search of all their targets would give, from searches made with its effort."""
     return sorted(chain(*rankings), key=lambda each: (-each.score, each.key))[:limit]
 
@@ -132,29 +132,29 @@ def _size(target: Target, path: Path) -> int:
 
 
 def _ask(
-    target: Target, path: Path, query: AnyQuery, effort: float, tuning: Tuning
+    target: Target, path: Path, query: AnyQuery, effort: float, parameters: SearchParameters
 ) -> Answer | str:
     try:
         segment = open_segment(path, target.sizes.get(path), target.notes)
     except DamagedSegment as error:
         return str(error)
     wanted = target.keep(segment.frames, segment.times) if target.keep else None
-    return search_segment(segment, query, wanted, effort, tuning)
+    return search_segment(segment, query, wanted, effort, parameters)
 
 
 def _findings(
-    key: int, answers: list[Answer], least: float, limit: int, tuning: Tuning
+    key: int, answers: list[Answer], least: float, limit: int, parameters: SearchParameters
 ) -> list[_Finding]:
     """One video's best sightings, of those with at least `least` evidence."""
     if not answers:
         return []
     marks = np.concatenate([answer.marks for answer in answers])
-    leaders, owners = join_marks(marks, answers[0].segment.stills, least, tuning.likely, limit)
+    leaders, owners = join_marks(marks, answers[0].segment.stills, least, parameters.likely, limit)
     starts = np.cumsum([0] + [len(answer.marks) for answer in answers])
     parts = np.searchsorted(starts, leaders, "right") - 1
     columns = marks[leaders, STRENGTH].tolist(), parts, (leaders - starts[parts]).tolist()
     return [
-        _Finding(evidence, key, answers[part], row, marks, owners, rank, tuning)
+        _Finding(evidence, key, answers[part], row, marks, owners, rank, parameters)
         for rank, (evidence, part, row) in enumerate(zip(*columns, strict=True))
     ]
 

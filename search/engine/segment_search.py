@@ -8,16 +8,16 @@ import numpy as np
 
 from indexing.engine.kernels import kernel
 from indexing.engine.run_table import choose_anchors
-from indexing.engine.segment import AnySegment, PaperSegment, Segment
+from indexing.engine.segment import AnySegment, DefaultSegment, PaperSegment
 from search.engine import paper
 from search.engine.hits import EVIDENCE, EXAMPLE, FIRST, LAST, POSE, SAMPLE, WEIGHT, X
 from search.engine.paper import PaperQuery
+from search.engine.parameters import SearchParameters
 from search.engine.peaks import find_peaks
 from search.engine.query import AnyQuery
 from search.engine.refining import RefinedQuery, find_refined_hits, half_sides
 from search.engine.scoring import back_project, score_peaks
 from search.engine.sightings import CENTRE_X, END, MARK_COLUMNS, START, STRENGTH, WIDTH
-from search.engine.tuning import Tuning
 from search.engine.views import Query
 from search.engine.voting import cast_votes
 
@@ -37,7 +37,11 @@ class Answer(NamedTuple):
 
 
 def search_segment(
-    segment: AnySegment, query: AnyQuery, wanted: np.ndarray | None, effort: float, tuning: Tuning
+    segment: AnySegment,
+    query: AnyQuery,
+    wanted: np.ndarray | None,
+    effort: float,
+    parameters: SearchParameters,
 ) -> Answer:
     """Search the `wanted` samples, or all if that is None."""
     if wanted is None:
@@ -47,12 +51,12 @@ def search_segment(
     if isinstance(query, PaperQuery):
         assert isinstance(segment, PaperSegment)
         weights = paper.cast_votes(segment, query)
-        hits = paper.find_hits(segment, weights, query.size, wanted, tuning)
+        hits = paper.find_hits(segment, weights, query.size, wanted, parameters)
         support = partial(paper.back_project, segment, weights)
     else:
-        assert isinstance(segment, Segment)
-        hits = _find_hits(segment, query, wanted, effort, tuning)
-        support = partial(_back_project, segment, cast(Sequence[Query], examples), tuning)
+        assert isinstance(segment, DefaultSegment)
+        hits = _find_hits(segment, query, wanted, effort, parameters)
+        support = partial(_back_project, segment, cast(Sequence[Query], examples), parameters)
     moments = (segment.frames if segment.stills else segment.times).astype(float)
     return Answer(
         segment, hits, _marks(hits, moments, segment.sizes, half_sides(examples)), support
@@ -60,42 +64,55 @@ def search_segment(
 
 
 def _back_project(
-    segment: Segment, examples: Sequence[Query], tuning: Tuning, hit: np.ndarray
+    segment: DefaultSegment,
+    examples: Sequence[Query],
+    parameters: SearchParameters,
+    hit: np.ndarray,
 ) -> np.ndarray:
-    return back_project(segment, examples[int(hit[EXAMPLE])], tuning, hit)
+    return back_project(segment, examples[int(hit[EXAMPLE])], parameters, hit)
 
 
 def _find_hits(
-    segment: Segment, query: Query | RefinedQuery, wanted: np.ndarray, effort: float, tuning: Tuning
+    segment: DefaultSegment,
+    query: Query | RefinedQuery,
+    wanted: np.ndarray,
+    effort: float,
+    parameters: SearchParameters,
 ) -> np.ndarray:
     if not wanted.all():
         anchors = choose_anchors(segment.run_words, segment.run_lasts, segment.patch_count, wanted)
         segment = segment._replace(anchors=anchors)
     effort *= _STILLS_EFFORT if segment.stills else 1
-    work = effort * max(segment.patch_count, _FEWEST_PATCHES) / tuning.patches_per_voter
+    work = effort * max(segment.patch_count, _FEWEST_PATCHES) / parameters.patches_per_voter
 
     def find(example: Query) -> np.ndarray:
-        return _search(segment, example, tuning, wanted, work * example.breadth)
+        return _search(segment, example, parameters, wanted, work * example.breadth)
 
     if isinstance(query, RefinedQuery):
-        return find_refined_hits(segment, query, find, tuning)
+        return find_refined_hits(segment, query, find, parameters)
     return find(query)
 
 
 @kernel
 def _search(
-    segment: Segment, query: Query, tuning: Tuning, wanted: np.ndarray, work: float
+    segment: DefaultSegment,
+    query: Query,
+    parameters: SearchParameters,
+    wanted: np.ndarray,
+    work: float,
 ) -> np.ndarray:
     voters = query.voters[: int(work)]
     # When the query has too few patches for the work, each looks farther.
-    neighbours = min(int(tuning.neighbours * max(work / len(voters), 1)), _MOST_NEIGHBOURS)
-    votes = cast_votes(segment, query, voters, neighbours, tuning)
+    neighbours = min(int(parameters.neighbours * max(work / len(voters), 1)), _MOST_NEIGHBOURS)
+    votes = cast_votes(segment, query, voters, neighbours, parameters)
     work = min(work, 3 * len(query.voters))
     width = segment.sizes[:, 0].max()
-    peaks = find_peaks(votes, len(wanted), width, tuning.vote_reach, int(work / 3))
+    peaks = find_peaks(votes, len(wanted), width, parameters.vote_reach, int(work / 3))
     for peak in peaks:
         peak[WEIGHT] *= _USUAL_VOTERS * query.breadth / len(voters)
-    return score_peaks(segment, query, tuning, peaks, wanted, int(work / tuning.voters_per_miss))
+    return score_peaks(
+        segment, query, parameters, peaks, wanted, int(work / parameters.voters_per_miss)
+    )
 
 
 @kernel

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from indexing.boxes import Box
 from indexing.engine.kernels import kernel, lean_kernel
-from search.engine.boxes import Box
 
 # The columns of a mark: a hit as the joining sees it. Times are in seconds.
 START, END, CENTRE_X, CENTRE_Y, WIDTH, HEIGHT, STRENGTH = range(7)
@@ -24,7 +24,7 @@ _MAX_WEAK = 3.1  # seconds
 
 
 @dataclass(frozen=True)
-class Sighting:
+class RankedSighting:
     """One appearance of the pattern, shown by its best frame."""
 
     key: int  # of the target that it was found in

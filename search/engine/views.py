@@ -10,14 +10,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from indexing.boxes import Box
 from indexing.engine.codes import PROBE_FINENESS
 from indexing.engine.descriptor import describe, gains
 from indexing.engine.grid import PATCH, glcm_contrast, halve, make_level
 from indexing.engine.kernels import kernel
 from indexing.engine.profiles import DefaultProfile
-from search.engine.boxes import Box
-from search.engine.threads import in_parallel
-from search.engine.tuning import Tuning
+from indexing.engine.threads import in_parallel
+from search.engine.parameters import SearchParameters
 
 _SIZES_PER_OCTAVE = 3
 _FINE_GRID_BELOW = 30  # pixels; the patches of a larger view are farther apart
@@ -66,22 +66,28 @@ class _View(NamedTuple):
 
 
 def draw_views(
-    pixels: np.ndarray, box: Box, profile: DefaultProfile, any_orientation: bool, tuning: Tuning
+    pixels: np.ndarray,
+    box: Box,
+    profile: DefaultProfile,
+    any_orientation: bool,
+    parameters: SearchParameters,
 ) -> Query:
     x, y, width, height = box
     short, long = sorted((width, height))
     # Leaning on the short side keeps a long word tall enough to read.
-    size = max(short**0.6 * long**0.4, long * 2 * tuning.smallest / _MAX_VIEW_SIDE)
+    size = max(short**0.6 * long**0.4, long * 2 * parameters.smallest / _MAX_VIEW_SIDE)
     half = np.array([width, height]) / (2 * size)
-    sizes = tuning.smallest * 2 ** (np.arange(tuning.sizes) / _SIZES_PER_OCTAVE)
-    useful = (sizes <= tuning.max_enlargement * size) & (sizes * long / size <= _MAX_VIEW_SIDE)
+    sizes = parameters.smallest * 2 ** (np.arange(parameters.sizes) / _SIZES_PER_OCTAVE)
+    useful = (sizes <= parameters.max_enlargement * size) & (sizes * long / size <= _MAX_VIEW_SIDE)
     sizes = sizes[: max(useful.sum(), _SIZES_PER_OCTAVE + 1)]
     sources = _sources(pixels, np.array([x + width / 2, y + height / 2]), size, half, sizes[0])
-    forms = _forms(tuning, any_orientation)
+    forms = _forms(parameters, any_orientation)
     poses = (sizes[:, None, None, None] * forms).reshape(-1, 2, 2)
     plans = list(zip(sizes.repeat(len(forms)).tolist(), poses, strict=True))
     # The largest go first, so that the threads finish together.
-    views = in_parallel(lambda plan: _draw_view(sources, *plan, half, tuning.inset), plans[::-1])
+    views = in_parallel(
+        lambda plan: _draw_view(sources, *plan, half, parameters.inset), plans[::-1]
+    )
     views.reverse()
 
     shapes, commonness, tones, spots, contrast = (
@@ -110,11 +116,11 @@ def _rotation(angle: float) -> np.ndarray:
     return np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
 
 
-def _forms(tuning: Tuning, any_orientation: bool) -> np.ndarray:
+def _forms(parameters: SearchParameters, any_orientation: bool) -> np.ndarray:
     """The poses of size 1. The descriptor itself bridges the gaps between them."""
-    stretched = [np.diag(np.exp([by, -by])) for by in (0, tuning.stretch, -tuning.stretch)]
+    stretched = [np.diag(np.exp([by, -by])) for by in (0, parameters.stretch, -parameters.stretch)]
     if not any_orientation:
-        return np.array([*stretched, _rotation(tuning.lean), _rotation(-tuning.lean)])
+        return np.array([*stretched, _rotation(parameters.lean), _rotation(-parameters.lean)])
     turns = [_rotation(2 * math.pi * turn / _TURNS) for turn in range(_TURNS)]
     flips = np.eye(2), np.diag([-1, 1])
     return np.array([turn @ flip @ form for turn in turns for flip in flips for form in stretched])

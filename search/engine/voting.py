@@ -7,10 +7,10 @@ from indexing.engine.descriptor import COMMONNESS_STEPS
 from indexing.engine.grid import STEP, split_place
 from indexing.engine.kernels import kernel, lean_kernel
 from indexing.engine.run_table import NO_ANCHOR
-from indexing.engine.segment import Segment
+from indexing.engine.segment import DefaultSegment
 from indexing.engine.trees import find_leaves
 from search.engine.hits import POLARITY, POSE, SAMPLE, VOTE_COLUMNS, WEIGHT, X, Y
-from search.engine.tuning import Tuning
+from search.engine.parameters import SearchParameters
 from search.engine.views import Query
 
 _MOST_VOTES = 16  # per voter
@@ -37,7 +37,11 @@ def counting_order(keys: np.ndarray, order: np.ndarray, key_count: int) -> np.nd
 
 @kernel
 def cast_votes(
-    segment: Segment, query: Query, voters: np.ndarray, neighbours: int, tuning: Tuning
+    segment: DefaultSegment,
+    query: Query,
+    voters: np.ndarray,
+    neighbours: int,
+    parameters: SearchParameters,
 ) -> np.ndarray:
     """float32 (votes, VOTE_COLUMNS). Only patches with an anchor take part."""
     leaf_count, patch_count = len(segment.directions), len(segment.codes)
@@ -52,14 +56,16 @@ def cast_votes(
     votes = np.empty((len(voters) * _MOST_VOTES, VOTE_COLUMNS), np.float32)
     ranks = np.empty(patch_count // leaf_count + 1, np.int32)
     nearest = np.empty(_MOST_VOTES + 1, np.int32)
-    return votes[: _visit_leaves(segment, query, tuning, neighbours, bounds, ranks, nearest, votes)]
+    return votes[
+        : _visit_leaves(segment, query, parameters, neighbours, bounds, ranks, nearest, votes)
+    ]
 
 
 @lean_kernel
 def _visit_leaves(
-    segment: Segment,
+    segment: DefaultSegment,
     query: Query,
-    tuning: Tuning,
+    parameters: SearchParameters,
     neighbours: int,
     bounds: np.ndarray,
     ranks: np.ndarray,
@@ -68,7 +74,7 @@ def _visit_leaves(
 ) -> int:
     codes, tones, anchors, count = segment.codes, segment.tones, segment.anchors, 0
     even_gain, odd_gain = np.float32(query.even_gain), np.float32(query.odd_gain)
-    colour_gain = np.float32(tuning.vote_colour / _COLOUR_REACH)
+    colour_gain = np.float32(parameters.vote_colour / _COLOUR_REACH)
     for at in range(len(bounds) - 2):
         ahead, ahead_end = bounds[at + 2, 1], bounds[at + 2, 2]
         for patch in range(ahead, ahead_end, 2):
@@ -98,7 +104,7 @@ def _visit_leaves(
                 best = max(best, ranks[member] if ranks[member] < ceiling else np.int32(0))
             nearest[taken] = ceiling = best
             beyond_chance = (best >> _MEMBER_BITS) / _EVIDENCE_STEPS - chance
-            enough = taken >= neighbours and beyond_chance < tuning.sure
+            enough = taken >= neighbours and beyond_chance < parameters.sure
             if enough or beyond_chance <= 0 or taken == _MOST_VOTES:
                 break
             taken += 1

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from search.accounts import coverage_of
+from search.coverage.record import coverage_of
 from search.exhibits.archive import Archive
 from search.models import SearchJob
 

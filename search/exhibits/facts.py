@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from django.utils.text import slugify
 
-from indexing.frames import load_survey
+from indexing.footage.frames import load_survey
 from indexing.media.viewing import widened_for_copying
 from indexing.models import Video
-from indexing.times import in_zone
+from indexing.times.parsing import in_zone
 from search.judgements.reviews import DISPUTED, Opinion, first_verdict, latest_note
 from search.models import Sighting
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image, ImageDraw
 
-from search.ranges import Span, contains
+from search.filters.ranges import Span, contains
 
 
 def marked(pixels: np.ndarray, box: Sequence[float]) -> np.ndarray:

@@ -5,21 +5,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from indexing.frames import frame_pixels
+from indexing.footage.frames import frame_pixels
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture
 from indexing.models import TimeSource
-from indexing.times import in_zone
+from indexing.times.parsing import in_zone
+from indexing.tracking.mot_format import track_lines
 from search.exhibits.archive import Archive
 from search.exhibits.facts import file_stem
 from search.exhibits.marking import marked, with_path
 from search.exhibits.report import REPORT_PICTURE_SIDE, clock, correction, embedded
+from search.filters.ranges import Span
 from search.models import ENDINGS, Track
 from search.pictures import CROP_SIDE, surroundings
-from search.ranges import Span
-from search.tracking.mot import track_lines
 from search.tracks.pictures import CROP_MARGIN
-from search.tracks.reading import best_step, strip, unsure
+from search.tracks.views import best_step, strip, unsure
 
 
 class TrackEntry(NamedTuple):

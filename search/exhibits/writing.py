@@ -13,15 +13,15 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from indexing import audit
-from indexing.frames import frame_pixels, load_survey
+from indexing.cases import audit
+from indexing.footage.frames import frame_pixels, load_survey
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture
 from indexing.media.viewing import write_clip
 from indexing.models import Still, Video
 from indexing.storage import sha256_of
 from search import pictures
-from search.accounts import describe_sources
+from search.coverage.record import describe_sources
 from search.exhibits.archive import Archive
 from search.exhibits.coverage import add_coverage
 from search.exhibits.facts import JUDGEMENT_COLUMNS, Facts, clip_frames, facts_of, judgement_rows
@@ -34,10 +34,10 @@ from search.exhibits.report import (
     render_report,
 )
 from search.exhibits.tracks import add_tracks
-from search.judgements.judging import reader
 from search.judgements.reviews import Opinion, Reviews
+from search.judgements.services import reader
 from search.models import SearchJob, Sighting, Track
-from search.tracks.actions import record_track
+from search.tracks.services import record_track
 
 MOST_SIGHTINGS = 100
 MOST_TRACKS = 20

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from django.contrib.auth.models import AnonymousUser, User
 
-from indexing.access import cases_of
+from indexing.boxes import Box
+from indexing.cases.access import cases_of
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Video
-from search.engine.boxes import Box
 from search.judgements.reviews import Reviews
 from search.models import Judgement, SearchJob, Verdict
 from search.pictures import example_picture

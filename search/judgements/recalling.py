@@ -1,6 +1,6 @@
 """Lists in a new search the sightings that were judged in earlier ones, as they were judged."""
 
-from search.evaluation import overlap
+from indexing.boxes import iou
 from search.judgements.reviews import Reviews, judgements_in
 from search.models import Judgement, SearchJob, Sighting, Verdict
 
@@ -38,5 +38,5 @@ def _shows(hit: Sighting, judged: Judgement) -> bool:
     return (
         (hit.video_id, hit.still_id) == (judged.video_id, judged.still_id)
         and judged.start <= hit.time <= judged.end
-        and overlap(hit.box, judged.box) >= SAME_PLACE
+        and iou(hit.box, judged.box) >= SAME_PLACE
     )

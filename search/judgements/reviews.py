@@ -11,7 +11,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from search.boxes import is_same_box
+from indexing.boxes import is_same_box
 from search.models import Appearance, Judgement, SearchJob, Sighting, Verdict
 
 DISPUTED = "disputed"  # members have given opposite verdicts

@@ -1,1 +1,1 @@
-"""Tracks as users have them: the job, the API, cuts and crops. search.tracking is the method."""
+"""Tracks as users have them: the job, cuts and crops. indexing.tracking is the method."""

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from indexing.frames import frame_pixels
+from indexing.footage.frames import frame_pixels
 from indexing.media.errors import UnreadableMedia
 from indexing.storage import cached, locked
 from search.models import Track
 from search.pictures import CROP_LOCKS, encode_crop, keep_example
-from search.tracks.reading import best_step, query_views, strip
+from search.tracks.views import best_step, query_views, strip
 
 CROP_MARGIN = 0.08  # of the person's height
 

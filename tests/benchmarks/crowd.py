@@ -8,13 +8,13 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from indexing.cases import open_case
+from indexing.cases.services import open_case
 from indexing.engine.segment import FORMAT_VERSION
 from indexing.models import AuditEntry, Forest, IndexJob, Segment, Still, Video
-from search.accounts import keep_sources
-from search.coverage import describe, plan_search, summarise
+from search.coverage.plan import describe, plan_search, summarise
+from search.coverage.record import record_sources
+from search.exhibits.links import make_share
 from search.models import Judgement, SearchJob, Sighting
-from search.sharing import make_share
 
 FIRST_RECORDING = datetime(2024, 3, 1, tzinfo=UTC)
 SECONDS = 600
@@ -147,7 +147,7 @@ class Crowd:
     def _account_for(self, search):
         sources = plan_search(search.scope, search.dates, search.profile)
         accounts = describe(sources, {})
-        keep_sources(search, sources, accounts, search.sightings.values_list("video", flat=True))
+        record_sources(search, sources, accounts, search.sightings.values_list("video", flat=True))
         search.coverage = summarise(accounts)
         search.save()
 

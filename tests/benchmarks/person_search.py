@@ -14,16 +14,16 @@ from pathlib import Path
 
 import numpy as np
 
+from indexing.boxes import iou
 from indexing.engine.profiles import DEFAULT
 from indexing.media.survey import survey_video
 from indexing.media.video import read_frame, read_samples
-from search.engine.boxes import QueryError
+from indexing.tracking.chunks import Footage
+from indexing.tracking.following import CannotFollow, follow
+from indexing.tracking.views import clear_views
 from search.engine.query import MAX_EXAMPLES, prepare_query
+from search.engine.query_check import QueryError
 from search.engine.searching import Target
-from search.evaluation import overlap
-from search.tracking.following import CannotFollow, follow
-from search.tracking.reading import clear_views
-from search.tracking.scenes import Footage
 from tests.planting import index, sightings
 
 KEPT, LEFT_OUT = 5, 8  # seconds
@@ -34,7 +34,7 @@ def average_precision(views, target, truth):
     query = prepare_query(*views[0], DEFAULT, confirmed=views[1:])
     wanted, total = dict(truth), 0
     for rank, hit in enumerate(sightings(query, target), 1):
-        if hit.frame in wanted and overlap(hit.box, wanted[hit.frame]) >= 0.5:
+        if hit.frame in wanted and iou(hit.box, wanted[hit.frame]) >= 0.5:
             del wanted[hit.frame]
             total += (len(truth) - len(wanted)) / rank
     return total / len(truth)

@@ -12,6 +12,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+from indexing.boxes import iou
 from indexing.engine.profiles import DEFAULT
 from indexing.engine.samples import Sample
 from indexing.engine.segment import save_segment
@@ -21,7 +22,7 @@ from indexing.media.survey import survey_video
 from indexing.media.video import read_frame, read_samples
 from search.engine.query import prepare_query
 from search.engine.searching import Target, search
-from search.evaluation import judge, overlap
+from search.evaluation.metrics import judge
 
 JUDGED = 5
 
@@ -63,9 +64,9 @@ def repeats(hit, judged):
     if hit["key"] != judged["key"]:
         return False
     if hit["frame"] == judged["frame"]:
-        return overlap(hit["box"], judged["box"]) > 0.3
+        return iou(hit["box"], judged["box"]) > 0.3
     moments = judged["path"] if judged["end"] > judged["start"] else []
-    return any(at == hit["time"] and overlap(hit["box"], box) > 0.3 for at, *box in moments)
+    return any(at == hit["time"] and iou(hit["box"], box) > 0.3 for at, *box in moments)
 
 
 def measure(folder, corpus):

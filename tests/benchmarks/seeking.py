@@ -102,8 +102,8 @@ def write_long_video(path, kind, minutes):
 
 def time_frames(client, path, kind, repeats, clock):
     """Milliseconds: the first call, the median, the worst, a step on and a step back."""
-    from indexing.building import run_job
     from indexing.models import Video
+    from indexing.pipeline.tasks import run_job
 
     with path.open("rb") as file:
         video = Video.objects.get(pk=client.post("/api/v1/videos/", {"file": file}).json()["id"])

@@ -38,7 +38,7 @@ def workers(count, queue, data):
 
 def index(videos):
     """Seconds to index them all again."""
-    from indexing.library import start_indexing
+    from indexing.footage.library import start_indexing
     from indexing.models import Forest, IndexJob
 
     began = time.monotonic()

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from indexing.demo import draw_video, small_scene
+from indexing.demo.footage import small_scene
+from indexing.demo.scenes import draw_video
 from tests.browser.steps import PATIENCE_MS, Clip, Visitor
 from tests.processes import Server
 

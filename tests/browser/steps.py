@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 from playwright.sync_api import expect
 
-from indexing.demo import Scene, TrueBox
+from indexing.demo.scenes import Scene, TrueBox
 
 PATIENCE_MS = 120_000  # the first search of a run may wait for the kernels to compile
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>

@@ -6,7 +6,7 @@ import shutil
 from PIL import Image
 from playwright.sync_api import expect
 
-from indexing.demo import draw_frame
+from indexing.demo.scenes import draw_frame
 from tests.browser.steps import add_video
 
 

@@ -7,7 +7,7 @@ import pytest
 from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
-from indexing.demo import draw_frame
+from indexing.demo.scenes import draw_frame
 from tests.browser.steps import add_video
 from tests.processes import wait_until
 

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from indexing.demo import Walker, draw_video, small_scene
-from indexing.demo.scenes import draw_frame
+from indexing.demo.figures import Walker
+from indexing.demo.footage import small_scene
+from indexing.demo.scenes import draw_frame, draw_video
 from tests.browser.steps import Clip, add_video, run_search
 from tests.footage import write_frames
 

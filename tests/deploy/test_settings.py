@@ -7,14 +7,14 @@ from django.core.exceptions import ImproperlyConfigured
 from django.http import HttpResponse
 from django.test import Client
 
-from houghsite.https import https_settings
-from houghsite.middleware import believe_only_proxies
+from houghsite.web.https import https_settings
+from houghsite.web.middleware import believe_only_proxies
 from tests.processes import Site
 
 
 def test_every_kind_of_response_carries_a_strict_policy(data_dir, monkeypatch):
     client = Client(enforce_csrf_checks=True, raise_request_exception=False)
-    monkeypatch.setattr("houghsite.health.is_disk_full", lambda: 1 / 0)
+    monkeypatch.setattr("houghsite.web.health.is_disk_full", lambda: 1 / 0)
     pages = ["/", "/accounts/login/", "/admin/login/", "/shared/x/", "/static/img/mark.svg"]
     responses = [
         *map(client.get, [*pages, "/nothing/", "/api/v1/videos/", "/healthz"]),

@@ -14,11 +14,11 @@ from django.db import transaction
 from django.urls import URLResolver, get_resolver, reverse
 from rest_framework.test import APIClient
 
-from indexing.cases import open_case
+from indexing.cases.services import open_case
+from indexing.footage.uploads import begin_upload
 from indexing.models import AuditEntry, Case, Video
-from indexing.uploads.store import begin_upload
+from search.exhibits.links import make_share
 from search.models import STEP, SearchJob, Share, Track
-from search.sharing import make_share
 
 PUBLIC = {"healthz", "login", "admin:login", "frontend:shared"}
 SIGN_IN_PAGES = {"/accounts/login/", "/admin/login/", "/admin/"}

@@ -79,7 +79,7 @@ def test_work_survives_lost_messages_killed_clusters_and_a_restart(
     assert footage.appearances(result["hits"][:2]) == [2, 8]
     assert (result["coverage"]["searched"], result["coverage"]["unavailable"]) == (1, 1)
 
-    # Nothing but the missing pulse shows that cluster to be stuck, and its message is gone.
+    # Nothing but the missing heartbeat shows that cluster to be stuck, and its message is gone.
     sql(server, "DELETE FROM django_q_ormq")
     for role in ("search", "tracking", "web"):
         os.kill(roles[role], signal.SIGKILL)

@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from indexing.cases import open_case
+from indexing.cases.services import open_case
 from indexing.models import Video
 from tests import footage
 from tests.search.calls import SEARCHES

@@ -13,8 +13,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from indexing.management.arguments import add_profile_and_json
-from search.batch import read_batch
-from search.evaluation import HITS_JUDGED, evaluate
+from search.evaluation.metrics import HITS_JUDGED, evaluate
+from search.searches.batch import read_batch
 
 
 class Command(BaseCommand):

@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from indexing.engine.profiles import PAPER
+from indexing.tracking import following
 from search.engine import searching
-from search.tracking import following
 
 
 class Command(BaseCommand):

@@ -1,4 +1,4 @@
-"""`qcluster`: django-q2's command, with a pulse and a priority for the cluster's queue."""
+"""`qcluster`: django-q2's command, with a heartbeat and a priority for the cluster's queue."""
 
 import logging
 import os
@@ -10,7 +10,7 @@ from django_q.conf import Conf
 from django_q.management.commands import qcluster
 from django_q.signals import post_spawn, pre_execute
 
-from indexing import pulse
+from indexing.jobs import heartbeat
 
 NICENESS = {"indexing": 10, "tracking": 5}  # searches come first, and then who is waiting to watch
 CLOSE_DELETED_SECONDS = 10
@@ -19,7 +19,7 @@ CLOSE_DELETED_SECONDS = 10
 class Command(qcluster.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         queue = os.environ["Q_CLUSTER_NAME"] = Conf.CLUSTER_NAME
-        pre_execute.connect(lambda **_signal: pulse.beat(queue), weak=False)
+        pre_execute.connect(lambda **_signal: heartbeat.beat(queue), weak=False)
         if queue == "search":
             post_spawn.connect(_prepare_search_worker)
         else:
@@ -28,8 +28,8 @@ class Command(qcluster.Command):
 
 
 def _prepare_search_worker(**_signal: Any) -> None:
-    with pulse.warming_up("search"):  # which takes minutes if the kernels must be compiled
-        from search.running import warm_up
+    with heartbeat.warming_up("search"):  # which takes minutes if the kernels must be compiled
+        from search.searches.tasks import warm_up
 
         try:
             warm_up()

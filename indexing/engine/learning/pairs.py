@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from indexing.engine.learning.scenes import SIDE, Scene, draw_scene, smooth_noise
+from indexing.engine.learning.scenes import SIDE, TrainingImage, draw_scene, smooth_noise
 
 VIEW = 144  # side of a filmed view, in which the scene is about half size
 PATCH = 16
@@ -55,7 +55,7 @@ def _contrast(patches: np.ndarray) -> np.ndarray:
 
 def _cut_pairs(
     rng: np.random.Generator,
-    scene: Scene,
+    scene: TrainingImage,
     views: tuple[np.ndarray, np.ndarray],
     places: np.ndarray,
     second_pose: np.ndarray,

@@ -22,7 +22,7 @@ LETTERS = list("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyzaeinorst0123
 
 
 @dataclass(frozen=True)
-class Scene:
+class TrainingImage:
     """One subject as it looked on two occasions."""
 
     first: np.ndarray  # float32 (SIDE, SIDE), 0 to 255
@@ -105,11 +105,11 @@ def _stencil(rng: np.random.Generator, side: int) -> np.ndarray:
     return sheet
 
 
-def draw_scene(rng: np.random.Generator) -> Scene:
+def draw_scene(rng: np.random.Generator) -> TrainingImage:
     """A scene whose second look may have other colours, other surroundings or an obstacle."""
     backdrop = _photo_crop(rng)
     if rng.random() < 0.3:
-        return Scene(backdrop, backdrop, np.ones((SIDE, SIDE), bool))
+        return TrainingImage(backdrop, backdrop, np.ones((SIDE, SIDE), bool))
     if rng.random() < 0.5:
         backdrop = rng.uniform(10, 225) + backdrop * np.float32(rng.uniform(0, 0.15))
     moved, repainted = rng.random() < 0.3, rng.random() < 0.2
@@ -131,4 +131,4 @@ def draw_scene(rng: np.random.Generator) -> Scene:
         for look, shade, stroke in strokes[int(obstacle) :]:
             look[area] += stroke * (np.float32(shade) + grain - look[area])
         shared[area][cover > 0.5] = not obstacle
-    return Scene(looks[0], looks[1], cv2.blur(shared.astype(np.float32), (21, 21)) > 0.5)
+    return TrainingImage(looks[0], looks[1], cv2.blur(shared.astype(np.float32), (21, 21)) > 0.5)

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from indexing.cases import add_member, case_named, member_names
+from indexing.cases.services import add_member, case_named, member_names
 from indexing.models import Case
 
 

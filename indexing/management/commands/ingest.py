@@ -8,16 +8,16 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import transaction
 from tqdm import tqdm
 
-from indexing import cases
+from indexing.cases import services
 from indexing.engine.profiles import SETTINGS
-from indexing.ingesting import Walk
-from indexing.jobs import free_abandoned
-from indexing.library import Details, Refused, check_camera, check_rate, take_settings
+from indexing.footage.folders import Walk
+from indexing.footage.library import Details, Refused, check_camera, check_rate, take_settings
+from indexing.jobs.recovery import free_abandoned
 from indexing.management.arguments import add_profile_and_json, argument
 from indexing.models import Case, Forest, IndexJob, Video
+from indexing.pipeline.foreground import Stopped, index_in_process, index_in_workers
 from indexing.storage import printable, remove_abandoned_copies
-from indexing.times import check_zone, parse_time
-from indexing.working import Stopped, index_apart, index_here
+from indexing.times.parsing import check_zone, parse_time
 
 BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
@@ -30,7 +30,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
         parser.add_argument(
-            "--case", type=argument(cases.check_case_name), metavar="NAME", help="opened if new"
+            "--case", type=argument(services.check_case_name), metavar="NAME", help="opened if new"
         )
         parser.add_argument(
             "--time-zone", type=argument(check_zone), metavar="ZONE", help="of a new case"
@@ -100,7 +100,7 @@ class Command(BaseCommand):
         jobs = IndexJob.objects.filter(forest__video__in=added)
         jobs.filter(status=IndexJob.Status.QUEUED).update(attempts=0, error="", lease_expires=None)
         # A program that calls this command may have threads, which make it unsafe to fork.
-        index = index_apart if self._called_from_command_line else index_here
+        index = index_in_workers if self._called_from_command_line else index_in_process
         with tqdm(desc="Indexing", total=1, bar_format=BAR, disable=None, leave=False) as bar:
 
             def show_progress() -> None:
@@ -151,9 +151,9 @@ def _details(options: dict[str, Any], has_footage: bool) -> Details:
 
 def _case(name: str | None, time_zone: str | None) -> Case:
     if name is None:
-        case = cases.default_case(None, time_zone or "")
+        case = services.default_case(None, time_zone or "")
     else:
-        case = cases.case_named(name) or cases.open_case(None, name, time_zone or "")
+        case = services.case_named(name) or services.open_case(None, name, time_zone or "")
     if time_zone not in (None, case.time_zone):
         raise ValueError(f"The case “{case}” is in {case.time_zone}. Change that on its page.")
     return case
@@ -162,7 +162,7 @@ def _case(name: str | None, time_zone: str | None) -> Case:
 def _who_sees(case: Case) -> str:
     if case.from_shell and not case.members.exists():
         return f"Added to the case “{case}”, which the first superuser will join."
-    return f"Added to the case “{case}”, with these members: {cases.member_names(case)}."
+    return f"Added to the case “{case}”, with these members: {services.member_names(case)}."
 
 
 def _forest(video: Video, profile: str) -> Forest:

@@ -5,10 +5,10 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
-from indexing.integrity import faults_of
-from indexing.library import start_indexing
+from indexing.footage.integrity import faults_of
+from indexing.footage.library import start_indexing
 from indexing.models import Video
-from indexing.working import Stopped, index_apart, index_here
+from indexing.pipeline.foreground import Stopped, index_in_process, index_in_workers
 
 
 class Command(BaseCommand):
@@ -48,6 +48,6 @@ class Command(BaseCommand):
 
     def _index(self, video: Video) -> None:
         try:  # another program that calls this may have threads, and then must not fork
-            (index_apart if self._called_from_command_line else index_here)([video.pk])
+            (index_in_workers if self._called_from_command_line else index_in_process)([video.pk])
         except Stopped as error:
             raise CommandError(str(error)) from error

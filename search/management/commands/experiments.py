@@ -5,12 +5,12 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from indexing.boxes import Box, parse_box
 from indexing.management.arguments import argument
 from indexing.media.errors import UnreadableMedia
-from search.boxes import parse_box
-from search.engine.boxes import Box, QueryError, check_query
-from search.experiments.footage import demo_street, own_street
-from search.experiments.report import write_report
+from search.engine.query_check import QueryError, check_query
+from search.evaluation.experiments import write_report
+from search.evaluation.images import demo_street, own_street
 
 
 class Command(BaseCommand):

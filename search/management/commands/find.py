@@ -8,21 +8,20 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
-from indexing.cases import case_named
+from indexing.boxes import Box, parse_box
+from indexing.cases.services import case_named
 from indexing.management.arguments import add_profile_and_json, argument
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import read_picture
 from indexing.models import Case, Still
-from search.batch import parse_entry, read_batch
-from search.boxes import parse_box
-from search.coverage import State, summarise
-from search.coverage_wording import word_totals
-from search.engine.boxes import Box
-from search.engine.sightings import Sighting
-from search.filters import FilterError, Scope, read_dates
-from search.finding import Finder, hit_fields
-from search.hits import local_text
+from indexing.times.parsing import local_text
+from search.coverage.plan import State, summarise
+from search.coverage.wording import word_totals
+from search.engine.sightings import RankedSighting
+from search.filters.scope import FilterError, Scope, read_dates
 from search.models import DEFAULT_LIMIT, HIGHEST_LIMIT
+from search.searches.batch import parse_entry, read_batch
+from search.searches.finder import Finder, hit_fields
 
 
 def parse_limit(text: str) -> int:
@@ -125,7 +124,9 @@ class Command(BaseCommand):
     def _coverage(self, sources: list[dict[str, Any]]) -> dict[str, Any]:
         return word_totals(summarise(sources), self.options["profile"]) | {"sources": sources}
 
-    def _describe(self, sighting: Sighting, stills: dict[tuple[int, int], Any]) -> dict[str, Any]:
+    def _describe(
+        self, sighting: RankedSighting, stills: dict[tuple[int, int], Any]
+    ) -> dict[str, Any]:
         video = self.finder.videos[sighting.key]
         still, taken = stills.get((sighting.key, sighting.frame), (None, None))
         recorded = video.clock_time(float(sighting.time), taken)

@@ -7,10 +7,10 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
+from indexing.atomic_write import atomic_write
 from indexing.media.errors import UnreadableMedia
-from indexing.media.files import written_whole
 from indexing.media.survey import Survey, survey_video
-from search.tracking.mot import MOST_BYTES, BadDetections, read_detections, track_lines
+from indexing.tracking.mot_format import MOST_BYTES, BadDetections, read_detections, track_lines
 
 
 class Command(BaseCommand):
@@ -51,19 +51,21 @@ class Command(BaseCommand):
             with detections.open("rb") as file:
                 given = read_detections(file.read(MOST_BYTES + 1), survey.frame_count)
         # Only now, so that bad input is refused before the kernels load.
-        from search.tracking.following import CannotFollow, track_everyone
-        from search.tracking.scenes import Footage
-        from search.tracking.tuning import Tuning
+        from indexing.tracking.chunks import TrackerInput
+        from indexing.tracking.following import CannotFollow, track_everyone
+        from indexing.tracking.parameters import TrackerParameters
 
-        footage = Footage(video, survey, given)
-        scenes = len(footage.scenes)
-        with tqdm(desc="Tracking", total=scenes, unit="scene", disable=None, leave=False) as bar:
+        footage = TrackerInput(video, survey, given)
+        chunks = len(footage.chunks)
+        with tqdm(desc="Tracking", total=chunks, unit="chunk", disable=None, leave=False) as bar:
             try:
-                everyone = track_everyone(footage, Tuning(use_forest=use_forest), bar.update)
+                everyone = track_everyone(
+                    footage, TrackerParameters(use_forest=use_forest), bar.update
+                )
             except CannotFollow as error:
                 raise CommandError(str(error)) from error
         columns = ((each.frames, each.boxes, each.confidences) for each in everyone.tracks)
-        with written_whole(out) as partial, partial.open("w") as text:
+        with atomic_write(out) as partial, partial.open("w") as text:
             text.writelines(track_lines(columns))
         for warning in [*survey.warnings, *_camera_warnings(survey, everyone.untracked)]:
             self.stderr.write(f"Warning: {warning}")

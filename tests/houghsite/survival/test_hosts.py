@@ -117,5 +117,5 @@ def test_a_plain_qcluster_does_the_work_of_a_site_without_workers(start_server, 
     cluster = server.start("qcluster")
     stack.callback(cluster.wait)
     stack.callback(cluster.terminate)
-    wait_until(lambda: api.get("workers/").json()["indexing"], "its pulse")
+    wait_until(lambda: api.get("workers/").json()["indexing"], "its heartbeat")
     assert api.wait(add(api, unbroken.videos[0]))["status"] == "ready"

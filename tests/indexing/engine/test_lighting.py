@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from indexing.boxes import iou
 from indexing.engine import grid
 from indexing.engine.profiles import DEFAULT
 from indexing.engine.segment import open_segment
 from search.engine.query import prepare_query
-from search.evaluation import overlap
 from tests.planting import badge, index, likely, photograph, plant, query_for
 
 WHITE = (255, 255, 255)
@@ -55,7 +55,7 @@ def headlights(frame, number=0):
 def test_a_dim_badge_scores_as_well_beside_something_bright(tmp_path, dim, brighten, stills):
     def best(frames, key):
         first, *_ = likely(query, index(tmp_path, frames, key=key, stills=stills))
-        assert overlap(first.box, BOX) > 0.5
+        assert iou(first.box, BOX) > 0.5
         return first.score
 
     query, frames = query_for(ART), [dim.copy() for _ in range(4)]

@@ -6,7 +6,7 @@ import pytest
 from skimage.feature import graycomatrix, graycoprops
 
 from indexing.engine.inspection import shape_of
-from indexing.engine.paper import draft
+from indexing.engine.paper import builder
 from indexing.engine.paper.channels import REACH, channels
 from indexing.engine.paper.patches import (
     answer_tests,
@@ -88,7 +88,7 @@ def test_the_same_seed_gives_the_same_forest(tmp_path):
 
 
 def test_a_long_video_is_cut_into_segments(tmp_path, monkeypatch):
-    monkeypatch.setattr(draft, "MAX_PATCHES", 1000)
+    monkeypatch.setattr(builder, "MAX_PATCHES", 1000)
     segments = list(map(open_segment, forest(tmp_path, [ROOM] * 12)))
     assert len(segments) > 2
     assert [frame for each in segments for frame in each.frames] == list(range(12))

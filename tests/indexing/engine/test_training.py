@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexing.engine import draft
+from indexing.engine import builder
 from indexing.engine.run_table import NO_ANCHOR, choose_anchors, patch_shown, tabulate_runs
 from indexing.engine.segment import open_segment
 from tests.planting import badge, index, photograph, plant
@@ -60,7 +60,7 @@ def test_plain_and_tiny_frames_make_segments_with_no_patches(tmp_path):
 
 
 def test_busy_footage_is_cut_into_segments_of_bounded_size(tmp_path, monkeypatch):
-    monkeypatch.setattr(draft, "MAX_PATCHES", 5000)
+    monkeypatch.setattr(builder, "MAX_PATCHES", 5000)
     frames = [np.roll(photograph(), 9 * n, axis=1) for n in range(20)]
     segments = list(map(open_segment, index(tmp_path, frames).segments))
     assert len(segments) > 3

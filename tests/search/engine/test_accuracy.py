@@ -7,7 +7,7 @@ import numpy as np
 
 from indexing.engine.profiles import DEFAULT
 from search.engine.query import prepare_query
-from search.evaluation import evaluate
+from search.evaluation.metrics import evaluate
 from tests.planting import badge, index, photograph, plant, sightings
 
 PATTERNS, SOUGHT, APPEARANCES = 60, 24, 4

@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
+from indexing.boxes import iou
 from indexing.engine.profiles import DEFAULT
-from search.engine.boxes import QueryError
-from search.engine.heat import render_heat_map
+from search.engine.heat_maps import render_heat_map
 from search.engine.query import prepare_query
-from search.evaluation import overlap
+from search.engine.query_check import QueryError
 from tests.planting import badge, index, likely, photograph, plant, query_for, sightings
 
 ROOM = photograph()
@@ -29,7 +29,7 @@ def scene_with(art, side=40, **pose):
 def assert_only_likely_sighting(folder, query, frame, box):
     (found,) = likely(query, index(folder, [ROOM, ROOM, frame, ROOM]))
     assert (found.frame, found.time) == (2, 1.0)
-    assert overlap(found.box, box) > 0.65
+    assert iou(found.box, box) > 0.65
 
 
 @pytest.mark.parametrize("side", [22, 28, 45, 90, 130])
@@ -53,7 +53,7 @@ def test_grey_night_footage_by_a_query_in_colour(tmp_path):
     grey = 8 + 0.15 * cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
     night = [(grey + rng.normal(0, 1.5, grey.shape)).astype(np.uint8) for _ in range(4)]
     (found,) = likely(query_for(BADGE), index(tmp_path, [np.dstack([each] * 3) for each in night]))
-    assert overlap(found.box, box) > 0.65
+    assert iou(found.box, box) > 0.65
 
 
 def test_a_faint_pattern_while_the_camera_sweeps_over_gravel(tmp_path):
@@ -61,7 +61,7 @@ def test_a_faint_pattern_while_the_camera_sweeps_over_gravel(tmp_path):
     frames = [gravel[40 * n : 40 * n + 240, :320].copy() for n in range(4)]
     frames[2], box = plant(frames[2], badge(1, (90, 90, 90), (130, 130, 130)), (200, 140), 40)
     (found,) = likely(query_for(BADGE), index(tmp_path, frames))
-    assert found.frame == 2 and overlap(found.box, box) > 0.65
+    assert found.frame == 2 and iou(found.box, box) > 0.65
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +96,7 @@ def test_a_long_thin_word(tmp_path, upright):
     if upright:
         pictures = [(p.swapaxes(0, 1).copy(), (y, x, h, w)) for p, (x, y, w, h) in pictures]
     found = likely(prepare_query(*pictures[0], DEFAULT), index(tmp_path, [pictures[1][0]]))
-    assert len(found) == 1 and overlap(found[0].box, pictures[1][1]) > 0.65
+    assert len(found) == 1 and iou(found[0].box, pictures[1][1]) > 0.65
 
 
 def test_a_whole_photograph(tmp_path):

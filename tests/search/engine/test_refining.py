@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from indexing.boxes import iou
 from indexing.engine.profiles import PAPER
-from search.engine.boxes import QueryError
 from search.engine.query import prepare_query
-from search.evaluation import overlap
+from search.engine.query_check import QueryError
 from tests.planting import badge, index, likely, photograph, plant, query_for, sightings
 
 ROOM = photograph()
@@ -20,7 +20,7 @@ def test_a_confirmed_sighting_is_a_further_view(tmp_path):
 
     assert [each.frame for each in found] == [0, 1]
     assert found[1].score > second.score + 0.15
-    assert overlap(found[1].box, leaning[1][1]) > 0.6 and len(found[1].support) > 20
+    assert iou(found[1].box, leaning[1][1]) > 0.6 and len(found[1].support) > 20
 
 
 def test_a_rejected_sighting_sinks_its_like_and_not_the_pattern(tmp_path):

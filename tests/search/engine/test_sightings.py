@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from indexing.boxes import iou
 from indexing.engine.profiles import DEFAULT
-from search.engine.boxes import QueryError
 from search.engine.query import prepare_query
+from search.engine.query_check import QueryError
 from search.engine.searching import Target, merge, search
 from search.engine.sightings import join_marks
-from search.evaluation import overlap
 from tests.planting import badge, index, likely, photograph, plant, query_for, sightings
 
 ROOM = photograph("rocket")
@@ -113,7 +113,7 @@ def test_a_thing_left_for_twenty_minutes_behind_passers_by_is_one_sighting(tmp_p
     parts = [index(tmp_path, map(frame, range(n, n + 660)), first=n) for n in range(0, 2640, 660)]
     (found,) = likely(query, Target(0, [path for part in parts for path in part.segments]))
     assert found.start == pytest.approx(55, abs=1) and found.end == pytest.approx(1255, abs=1)
-    assert overlap(found.box, box) > 0.8
+    assert iou(found.box, box) > 0.8
     assert not 3 < found.frame % 37 < 8  # it is shown uncovered
 
 

@@ -14,7 +14,7 @@ from django.contrib.auth.models import User
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from indexing.frames import load_survey
+from indexing.footage.frames import load_survey
 from indexing.media.pictures import read_picture
 from indexing.media.video import read_samples
 from indexing.models import AuditEntry, Case, Video

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from indexing.demo import Scene, Walker, draw_frame
 from indexing.demo.backdrops import courtyard
+from indexing.demo.figures import Walker
+from indexing.demo.scenes import Scene, draw_frame
 from tests.footage import write_frames
 
 TRACKS = "/api/v1/tracks/"

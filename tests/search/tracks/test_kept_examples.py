@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from indexing.frames import frame_pixels
+from indexing.footage.frames import frame_pixels
 from search.models import Track
 from search.pictures import EXAMPLE_MARGIN, example_picture, keep_example, surroundings
-from search.tracks.reading import query_views
+from search.tracks.views import query_views
 
 
 def refuse_to_decode(*_arguments):

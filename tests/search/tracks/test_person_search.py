@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from search.evaluation import overlap
+from indexing.boxes import iou
 from tests.search.calls import SEARCHES, judge, picture, sources
 from tests.search.calls import address as search_address
 from tests.search.tracks.street import AGAIN, address, box_of, cut
@@ -28,7 +28,7 @@ def test_the_person_is_found_again_and_their_own_stretch_is_owned_up_to(
 ):
     found = search(track=track["id"])
     best, query = found["hits"][0], found["query"]
-    assert overlap(best["box"], box_of(AGAIN, best["frame"])) > 0.4
+    assert iou(best["box"], box_of(AGAIN, best["frame"])) > 0.4
     assert not on_first_crossing(found)
     assert query["track"] == {"id": track["id"], "page": track["page"]}
     assert len({picture(admin_client, url).tobytes() for url in query["views"]}) == 6

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 
-from search.evaluation import overlap
+from indexing.boxes import iou
 from tests.processes import Site
 from tests.search.tracks.street import FIRST, FRAME, box_of, detections, film, panned_box
 
@@ -22,7 +22,7 @@ def box_on(out, frame):
 def test_any_file_is_tracked_with_no_database(street_file, tmp_path):
     site, out = Site(tmp_path / "data"), tmp_path / "new" / "tracks.txt"
     assert "Wrote" in site.manage("track", street_file, "--out", out).stdout
-    assert overlap(box_on(out, FRAME), box_of(FIRST, FRAME)) > 0.5
+    assert iou(box_on(out, FRAME), box_of(FIRST, FRAME)) > 0.5
     assert not list(site.data_dir.glob("*.sqlite3"))
 
 
@@ -40,7 +40,7 @@ def test_a_moving_camera_is_tracked_only_with_detections(panning_file, tmp_path,
 def test_the_times_at_which_the_camera_moves_are_named(tmp_path, capsys):
     track(film(tmp_path / "late.mp4", seconds=32, pans_from=20), "--out", tmp_path / "tracks.txt")
     assert re.search(r"Nobody was tracked from 20\.\d to 32\.0 s, where", capsys.readouterr().err)
-    assert overlap(box_on(tmp_path / "tracks.txt", FRAME), box_of(FIRST, FRAME)) > 0.5
+    assert iou(box_on(tmp_path / "tracks.txt", FRAME), box_of(FIRST, FRAME)) > 0.5
 
 
 def test_bad_input_is_named_and_nothing_is_lost(panning_file, tmp_path):

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
-from indexing.frames import frame_pixels
+from indexing.footage.frames import frame_pixels
 from indexing.media.pictures import read_picture
 from search.exhibits.marking import with_path
 from search.models import STEP

@@ -5,11 +5,11 @@ import signal
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from indexing import jobs
+from indexing.boxes import iou
+from indexing.jobs import leases
 from indexing.models import Video
-from search.evaluation import overlap
 from search.models import GivenDetections, Track
-from search.tracks.running import _follow
+from search.tracks.tasks import _follow
 from tests import processes
 from tests.search.calls import logged, picture
 from tests.search.tracks.street import (
@@ -31,7 +31,7 @@ def test_a_person_is_followed_both_ways_and_a_cut_loses_nothing(track, street, a
     assert track["recorded"] == "2024-03-01T12:00:03.500000Z"
     for frame, time, *box, _ in track["steps"]:
         assert time == pytest.approx(frame / 10)
-        assert not 20 <= frame <= 50 or overlap(box, box_of(FIRST, frame)) > 0.4
+        assert not 20 <= frame <= 50 or iou(box, box_of(FIRST, frame)) > 0.4
     assert len(list(Track.objects.get().cache_folder.iterdir())) >= len(track["crops"]) == 18
     coat = picture(admin_client, track["crop"]).astype(int)
     assert (coat[..., 0] > coat[..., 1] + 60).mean() > 0.03
@@ -75,9 +75,9 @@ def test_a_track_can_be_cancelled_retried_and_fail_with_a_cause(street, admin_cl
     assert picture(admin_client, track["crop"]).size
     assert cut(admin_client, track, last_frame=40).status_code == 409
     assert admin_client.post("/api/v1/searches/", {"track": track["id"]}).status_code == 409
-    lease = jobs.claim(Track, track["id"])
+    lease = leases.claim(Track, track["id"])
     assert admin_client.post(f"{address(track)}cancel/").json()["cancelled"]
-    jobs.attempt(lease, _follow)
+    leases.attempt(lease, _follow)
     assert Track.objects.get().status == "cancelled"
     assert admin_client.post(f"{address(track)}retry/").json()["status"] == "queued"
     work()
@@ -102,14 +102,14 @@ def test_a_moving_camera_needs_detections(command, panning_file, admin_client, w
     assert (done["status"], done["needs_detections"]) == ("done", False)
     assert [step[0] for step in done["steps"]] == list(range(25, 55))
     x, y, width, height = panned_box(40)
-    assert overlap(done["steps"][15][2:6], [2 * x, y, 2 * width, height]) > 0.8
+    assert iou(done["steps"][15][2:6], [2 * x, y, 2 * width, height]) > 0.8
 
     admin_client.delete(f"/api/v1/videos/{video.pk}/")
     assert not Track.objects.exists() and not GivenDetections.objects.exists()
 
 
 def test_a_correction_converts_tracks_and_restarts_running_ones(track, street, admin_client):
-    running = jobs.claim(Track, start(admin_client, street).json()["id"])
+    running = leases.claim(Track, start(admin_client, street).json()["id"])
     before = picture(admin_client, track["crops"][9]["url"])
     stated = {"frame_rate": 5, "aspect": "32:9"}
     admin_client.post(f"/api/v1/videos/{street.pk}/format/", stated, "application/json")
@@ -119,7 +119,7 @@ def test_a_correction_converts_tracks_and_restarts_running_ones(track, street, a
     assert (after["time"], after["end"]) == pytest.approx((7, 2 * track["end"]))
     assert after["crops"][9]["url"] != track["crops"][9]["url"]
     assert picture(admin_client, after["crops"][9]["url"]).shape[1] > 1.4 * before.shape[1]
-    with pytest.raises(jobs.LeaseLost), running.finishing():
+    with pytest.raises(leases.LeaseLost), running.finishing():
         pass
     restarted = Track.objects.get(pk=running.job.pk)
     assert (restarted.status, restarted.box) == ("queued", after["box"])

@@ -1,0 +1,1 @@
+"""The processes that `serve` and `work` start and keep alive."""

@@ -1,0 +1,73 @@
+"""The entry point of each supervised process: `python -m houghsite.processes.child ROLE [FD]`.
+
+Each leads a process group of its own. None computes anything before it forks its workers,
+because a parent that has used OpenCV's or numba's threads hangs its children.
+"""
+
+import os
+import resource
+import signal
+import sys
+import threading
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+
+from houghsite.cli import set_up
+from indexing.jobs import heartbeat
+
+
+def _end_with_supervisor(role: str) -> None:
+    # The supervisor holds the other end of our standard input, and never writes to it.
+    os.read(sys.stdin.fileno(), 1)
+    try:
+        heartbeat.forget(role, heartbeat.OWN_NAME)
+    finally:
+        os.killpg(0, signal.SIGKILL)
+
+
+def _serve_pages(listener: int) -> None:
+    from gunicorn.app.base import BaseApplication
+
+    from houghsite.wsgi import application
+
+    class Server(BaseApplication):
+        def load_config(self) -> None:
+            options = {
+                "bind": f"fd://{listener}",
+                "worker_class": "gthread",
+                "workers": 2,
+                "threads": 8,
+                "forwarded_allow_ips": "",  # the settings say which proxies to believe
+                "loglevel": "warning",
+                "control_socket_disable": True,
+                "post_worker_init": _load_views,
+            }
+            for name, value in options.items():
+                self.cfg.set(name, value)
+
+        def load(self) -> Any:
+            return application
+
+    # An upload of stills keeps all its files open until it ends.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * (settings.DATA_UPLOAD_MAX_NUMBER_FILES or 0)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(wanted, hard)), hard))
+    Server().run()
+
+
+def _load_views(_worker: object) -> None:
+    """Import now what the first request would otherwise wait for."""
+    import houghsite.urls  # noqa: F401
+
+
+if __name__ == "__main__":
+    role = sys.argv[1]
+    threading.Thread(target=_end_with_supervisor, args=[role], daemon=True).start()
+    if role == "web":
+        _serve_pages(int(sys.argv[2]))
+    else:
+        os.environ["Q_CLUSTER_NAME"] = role
+        set_up()
+        call_command("qcluster")

@@ -1,0 +1,3 @@
+"""Footage, forests and the audit log in Django's admin."""
+
+from indexing.admin import audit, footage, forests  # noqa: F401 (each registers itself)

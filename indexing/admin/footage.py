@@ -1,0 +1,188 @@
+"""The corpus in Django's admin."""
+
+from collections.abc import Iterable
+from typing import Any, cast
+
+from django.contrib import admin, messages
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.forms import ModelChoiceField, ModelForm
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.defaultfilters import filesizeformat
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+
+from indexing.admin.forests import ForestInline
+from indexing.admin.forms import INDEXING_FIELDS, AddFootageForm, ChangeVideoForm
+from indexing.admin.mixins import OWN_CASES, WarnsOfNoWorker, case_time
+from indexing.cases.access import cases_of, videos_of
+from indexing.footage import cancellation, library
+from indexing.models import Forest, IndexJob, TimeSource, Video, VideoQuerySet
+
+
+class StatusFilter(admin.SimpleListFilter):
+    title = parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Any]]:
+        return Forest.Status.choices
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        status = self.value()
+        return cast(VideoQuerySet, queryset).with_status(status) if status else queryset
+
+
+@admin.register(Video)
+class VideoAdmin(WarnsOfNoWorker):
+    queue = IndexJob.queue
+    list_display = (
+        *("name", "case", "kind", "camera", "corrected_time", "status", "forest_size"),
+        "searchable",
+    )
+    list_filter = (OWN_CASES, StatusFilter, "searchable", "kind", "camera", "recorded")
+    search_fields = ("name", "camera", "sha256")
+    actions = ("index_again", "cancel", "retry", "take_out_of_searches", "put_back_in_searches")
+    readonly_fields = (
+        *("corrected_time", "time_from", "correction", "name", "case", "picture", "status"),
+        *("problems", "kind", "duration", "frame_count", "width", "height", "size", "sha256"),
+        *("assumed_frame_rate", "assumed_square_pixels", "stated_frame_rate", "stated_aspect"),
+        *("time_added", "added_by"),
+    )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Video]:
+        return videos_of(request.user).with_forests().select_related("case")
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        return ModelChoiceField(cases_of(request.user), required=False, empty_label="My own")
+
+    def view_on_site(self, obj: Video) -> str:
+        return reverse("frontend:video", args=[obj.pk])
+
+    def get_form(
+        self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
+    ) -> type[ModelForm]:
+        kwargs["form"] = ChangeVideoForm if obj else AddFootageForm
+        form = super().get_form(request, obj, change, **kwargs)
+        return type(form.__name__, (form,), {"user": request.user})
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        forest = {"fields": INDEXING_FIELDS}
+        if obj is None:
+            footage = {"fields": ["footage", "folder_name", "case", "camera", "first_frame"]}
+            return [(None, footage), ("Forest", forest)]
+        if not self.has_change_permission(request, obj):
+            return [(None, {"fields": ["camera", "searchable", *self.readonly_fields]})]
+        details = {"fields": ["camera", "first_frame", "searchable", *self.readonly_fields]}
+        return [(None, details), ("Train another forest", {**forest, "classes": ["collapse"]})]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        return self.readonly_fields if obj else ()
+
+    def get_inlines(self, request: HttpRequest, obj: Any) -> list[Any]:
+        return [ForestInline] if obj else []
+
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        """Outside the admin's usual transaction, which would lock SQLite for a whole upload."""
+        if request.method == "POST" and self.has_add_permission(request):
+            form = self.get_form(request)(request.POST, request.FILES)
+            if form.is_valid():
+                return self._add_footage(request, form.cleaned_data)
+        return super().add_view(request, form_url, extra_context)
+
+    def _add_footage(self, request: HttpRequest, fields: dict[str, Any]) -> HttpResponse:
+        files = [(upload.name, upload) for upload in fields.pop("footage")]
+        name, fields["recorded"] = fields.pop("folder_name"), fields.pop("first_frame")
+        try:
+            details = library.Details(**fields, user=cast(User, request.user))
+            video, is_new = library.add_footage(name, files, details)
+        except library.Refused as error:
+            self.message_user(request, str(error), messages.ERROR)
+            return HttpResponseRedirect(request.path)
+        if is_new:
+            self.log_addition(request, video, [{"added": {}}])
+        else:
+            self.message_user(request, f"{video} was there already.", messages.WARNING)
+        return self.response_add(request, video)
+
+    def save_model(self, request: HttpRequest, obj: Video, form: ModelForm, change: bool) -> None:
+        changed = set(form.changed_data)
+        edits = {name: form.cleaned_data[name] for name in changed - set(INDEXING_FIELDS)}
+        if "first_frame" in edits:
+            edits["recorded"] = edits.pop("first_frame")
+        # The form has already written on `obj`, which hides what the values were.
+        library.edit_video(cast(User, request.user), Video.objects.get(pk=obj.pk), **edits)
+        if changed & set(INDEXING_FIELDS):
+            profile, fields = cast(ChangeVideoForm, form).chosen_profile(), form.cleaned_data
+            library.start_indexing(obj, profile, fields["samples_per_second"], fields["settings"])
+
+    def get_deleted_objects(
+        self, objs: Iterable[Video], request: HttpRequest
+    ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
+        # Django would list every segment and sighting, and ask for the right to delete each.
+        names = [
+            f"{video}, with its files, forests, pictures, sightings and tracks" for video in objs
+        ]
+        return names, {"videos": len(names)}, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: Video) -> None:
+        library.delete_video(obj, cast(User, request.user))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
+        for video in queryset:
+            self.delete_model(request, video)
+
+    @admin.action(description="Index again", permissions=["change"])
+    def index_again(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
+        for video in queryset:
+            for profile in sorted({forest.profile for forest in video.forests.all()}):
+                library.start_indexing(video, profile)
+        self.message_user(request, f"Queued {len(queryset)} for indexing.")
+
+    @admin.action(description="Cancel indexing", permissions=["change"])
+    def cancel(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
+        count = sum(cancellation.cancel_indexing(request.user, video) for video in queryset)
+        self.message_user(request, f"Cancelled the indexing of {count}.")
+
+    @admin.action(description="Retry failed or cancelled indexing", permissions=["change"])
+    def retry(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
+        count = sum(cancellation.retry_indexing(request.user, video) for video in queryset)
+        self.message_user(request, f"Queued {count} to carry on.")
+
+    @admin.action(description="Take out of searches", permissions=["change"])
+    def take_out_of_searches(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
+        for video in queryset:
+            library.edit_video(cast(User, request.user), video, searchable=False)
+        self.message_user(request, f"Took {len(queryset)} out of searches.")
+
+    @admin.action(description="Put back in searches", permissions=["change"])
+    def put_back_in_searches(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
+        for video in queryset:
+            library.edit_video(cast(User, request.user), video, searchable=True)
+        self.message_user(request, f"Put {len(queryset)} back in searches.")
+
+    def corrected_time(self, video: Video) -> str:
+        return case_time(video.corrected, video.case)
+
+    def time_from(self, video: Video) -> str:
+        return TimeSource(video.time_source).label if video.time_source else ""
+
+    @admin.display(description="added")
+    def time_added(self, video: Video) -> str:
+        return case_time(video.added, video.case)
+
+    def status(self, video: Video) -> str:
+        forest = video.forest
+        share = f" ({forest.progress:.0%})" if forest.status == Forest.Status.INDEXING else ""
+        return forest.get_status_display() + share
+
+    def forest_size(self, video: Video) -> str:
+        return filesizeformat(sum(forest.size for forest in video.forests.all()))
+
+    def problems(self, video: Video) -> str:
+        lines = filter(None, [video.forest.error, *video.all_warnings])
+        return format_html_join("", "<div>{}</div>", ([line] for line in lines)) or "None"
+
+    def picture(self, video: Video) -> str:
+        address = reverse("api:video-thumbnail", args=[video.pk])
+        return format_html('<img src="{}" alt="">', address) if video.width else "None"

@@ -1,0 +1,43 @@
+"""What several pages of the admin have in common."""
+
+from datetime import datetime
+from typing import Any
+
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+
+from indexing.jobs import heartbeat
+from indexing.models import Case
+
+# Django's usual filter would list every case, not only those of the rows that the user can see.
+OWN_CASES = ("case", admin.RelatedOnlyFieldListFilter)
+
+
+class ReadOnly:
+    """For rows that only houghsite itself writes."""
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+class WarnsOfNoWorker(admin.ModelAdmin):
+    """For lists of work that waits on a queue."""
+
+    queue: str
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if request.method == "GET" and not heartbeat.is_alive(self.queue):
+            message = f"No {self.queue} worker is running. Work waits until “serve” is restarted."
+            self.message_user(request, message, messages.WARNING)
+        return super().changelist_view(request, extra_context)
+
+
+def case_time(moment: datetime | None, case: Case) -> str:
+    """The admin would otherwise show it in the site's zone."""
+    return moment.astimezone(case.zone).isoformat(" ", "seconds") if moment else ""

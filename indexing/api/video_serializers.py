@@ -1,0 +1,265 @@
+"""The shapes in which the API takes and gives footage."""
+
+from datetime import datetime
+from typing import Any, cast
+
+import numpy as np
+from django.core.files.uploadedfile import UploadedFile
+from rest_framework import serializers
+
+from indexing.api.fields import (
+    ChosenCaseSerializer,
+    ProfileField,
+    TimeField,
+    link,
+    parsed,
+    validated,
+)
+from indexing.api.statuses import VIDEO_STATUSES, CancelledField, StatusField
+from indexing.cases.access import may_delete
+from indexing.cases.services import zone_of_arrivals
+from indexing.engine.profiles import SETTINGS
+from indexing.engine.segment import FORMAT_VERSION
+from indexing.footage import library
+from indexing.footage.uploads import MOST_FILES, decode_upload
+from indexing.media.limits import MAX_FRAMES
+from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Forest, Still, TimeSource, Video
+from indexing.times.parsing import in_zone
+
+
+class FootageTimeField(TimeField):
+    """Writes a time of a video or a still in the zone of its case."""
+
+    def get_attribute(self, instance: Video | Still) -> datetime | None:
+        video = instance.video if isinstance(instance, Still) else instance
+        return in_zone(super().get_attribute(instance), video.case.zone)
+
+
+class TimeSourceField(serializers.ChoiceField):
+    def __init__(self) -> None:
+        super().__init__(TimeSource.choices, allow_blank=True, read_only=True)
+
+
+class RateField(serializers.FloatField):
+    def __init__(self) -> None:
+        super().__init__(required=False, allow_null=True, help_text="0 means every frame.")
+
+    def to_internal_value(self, data: Any) -> float:
+        return parsed(library.check_rate, super().to_internal_value(data))
+
+
+class IndexingSerializer(serializers.Serializer):
+    profile = ProfileField(default=DEFAULT_PROFILE)
+    samples_per_second = RateField()
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | {
+            name: (serializers.IntegerField if setting.kind is int else serializers.FloatField)(
+                required=False, help_text=setting.meaning
+            )
+            for name, setting in SETTINGS.items()
+        }
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        attrs["settings"] = parsed(library.take_settings, attrs, attrs["profile"])
+        return attrs
+
+
+class UploadSerializer(ChosenCaseSerializer, IndexingSerializer):
+    file = serializers.ListField(
+        child=serializers.FileField(allow_empty_file=True),
+        default=list,
+        help_text="One video, or one or more stills.",
+    )
+    upload = serializers.ListField(
+        child=serializers.CharField(),
+        default=list,
+        max_length=MOST_FILES,
+        help_text="Ids of finished uploads, in place of `file`.",
+    )
+    name = serializers.CharField(max_length=255, default="", allow_blank=True)
+    camera = serializers.CharField(max_length=CAMERA_LENGTH, default="", allow_blank=True)
+    recorded = TimeField()
+
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        case = validated(ChosenCaseSerializer, data, self.context).get("case")
+        cast(dict, self.context)["zone"] = zone_of_arrivals(self.context["request"].user, case)
+        return super().to_internal_value(data)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if bool(attrs["file"]) == bool(attrs["upload"]):
+            raise serializers.ValidationError({"file": ["Send either files or ids of uploads."]})
+        if len(attrs["file"] or attrs["upload"]) > 1 and not attrs["name"]:
+            raise serializers.ValidationError({"name": ["Give the folder of stills a name."]})
+        return super().validate(attrs)
+
+
+class PictureSerializer(serializers.Serializer):
+    image = serializers.FileField()
+
+    def validate_image(self, upload: UploadedFile) -> np.ndarray:
+        return parsed(decode_upload, upload)
+
+
+class PreviewSerializer(serializers.Serializer):
+    size = serializers.IntegerField(
+        required=False, min_value=16, max_value=8192, help_text="Longest side of a JPEG preview."
+    )
+
+
+class ViewingSerializer(serializers.Serializer):
+    encoded = serializers.BooleanField(
+        default=False, help_text="Newly encoded pieces, which play through damage."
+    )
+
+
+class FrameRangeSerializer(ViewingSerializer):
+    first = serializers.IntegerField(
+        default=0, min_value=0, max_value=MAX_FRAMES, help_text="The first frame to list."
+    )
+    count = serializers.IntegerField(
+        default=MAX_FRAMES, min_value=0, max_value=MAX_FRAMES, help_text="The most frames to list."
+    )
+
+
+class VideoFilterSerializer(ChosenCaseSerializer):
+    camera = serializers.CharField(default="", allow_blank=True)
+    search = serializers.CharField(default="", allow_blank=True, help_text="In name or camera.")
+    status = serializers.ChoiceField(
+        Forest.Status.choices, default="", allow_blank=True, help_text="`failed` has `cancelled`."
+    )
+
+
+class SuggestionSerializer(serializers.Serializer):
+    frame = serializers.IntegerField(allow_null=True)
+    box = serializers.ListField(child=serializers.FloatField(), allow_null=True)
+
+
+class DemoSerializer(SuggestionSerializer):
+    video = serializers.IntegerField(allow_null=True)
+
+
+class ForestSerializer(serializers.ModelSerializer):
+    status = StatusField(VIDEO_STATUSES)
+    cancelled = CancelledField()
+    progress = serializers.FloatField()
+
+    class Meta:
+        model = Forest
+        fields = read_only_fields = [
+            *("profile", "settings", "samples_per_second", "status", "progress", "error"),
+            *("cancelled", "patch_count", "size"),
+        ]
+
+
+class VideoSerializer(serializers.ModelSerializer):
+    """Wants videos from `Video.objects.with_forests()`, with their cases."""
+
+    time_zone = serializers.CharField(source="case.time_zone", read_only=True)
+    time_source = TimeSourceField()
+    recorded = FootageTimeField(help_text="Of the first frame, by the recorder's clock.")
+    recorded_in_file = FootageTimeField(read_only=True)
+    corrected = FootageTimeField(read_only=True)
+    added = FootageTimeField(read_only=True, allow_null=False)
+    status = StatusField(VIDEO_STATUSES, source="forest.status")
+    cancelled = CancelledField("forest.status")
+    lost = serializers.ListField(
+        child=serializers.ListField(child=serializers.FloatField()),
+        read_only=True,
+        help_text="The start and end, in seconds, of each stretch that damage took.",
+    )
+    progress = serializers.FloatField(source="forest.progress", read_only=True)
+    error = serializers.CharField(source="forest.error", read_only=True)
+    samples_per_second = serializers.FloatField(source="forest.samples_per_second", read_only=True)
+    warnings = serializers.ListField(
+        child=serializers.CharField(), source="all_warnings", read_only=True
+    )
+    suggested_query = SuggestionSerializer(read_only=True, allow_null=True)
+    forests = ForestSerializer(many=True, read_only=True)
+    indexed = serializers.SerializerMethodField()
+    outdated = serializers.SerializerMethodField(
+        help_text="Searches use an index of an older format, until it has been rebuilt."
+    )
+    thumbnail = serializers.SerializerMethodField()
+    page = serializers.SerializerMethodField()
+    can_delete = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Video
+        read_only_fields = [
+            *("id", "name", "kind", "duration", "frame_count", "width", "height", "size"),
+            *("sha256", "case", "correction", "revision", "stated_frame_rate", "stated_aspect"),
+            *("assumed_frame_rate", "assumed_square_pixels", "doubtful_shape"),
+        ]
+        fields = [
+            *read_only_fields,
+            *("camera", "recorded", "searchable", "status", "progress", "error", "warnings"),
+            *("samples_per_second", "indexed", "suggested_query", "thumbnail", "page"),
+            *("forests", "can_delete", "added", "cancelled", "lost", "outdated"),
+            *("time_zone", "time_source", "recorded_in_file", "corrected"),
+        ]
+
+    def update(self, instance: Video, validated_data: dict[str, Any]) -> Video:
+        library.edit_video(self.context["request"].user, instance, **validated_data)
+        return instance
+
+    def get_indexed(self, video: Video) -> bool:
+        return any(forest.status == Forest.Status.READY for forest in video.forests.all())
+
+    def get_outdated(self, video: Video) -> bool:
+        ready = (forest for forest in video.forests.all() if forest.status == Forest.Status.READY)
+        return any(forest.format_version < FORMAT_VERSION for forest in ready)
+
+    def get_thumbnail(self, video: Video) -> str | None:
+        address = link(self, "api:video-thumbnail", video.pk) + video.cache_buster
+        return address if video.width else None
+
+    def get_page(self, video: Video) -> str:
+        return link(self, "frontend:video", video.pk)
+
+    def get_can_delete(self, video: Video) -> bool:
+        return may_delete(self.context["request"].user, video)
+
+
+class AddedVideoSerializer(VideoSerializer):
+    duplicate = serializers.SerializerMethodField()
+
+    class Meta(VideoSerializer.Meta):
+        fields = [*VideoSerializer.Meta.fields, "duplicate"]
+
+    def get_duplicate(self, video: Video) -> bool:
+        """The same name and bytes were in this case already, so nothing was added."""
+        return not self.context["is_new"]
+
+
+class PieceSerializer(serializers.Serializer):
+    first_frame = serializers.IntegerField()
+    start = serializers.FloatField()
+    end = serializers.FloatField()
+    url = serializers.URLField()
+
+
+class StillSerializer(serializers.ModelSerializer):
+    recorded = FootageTimeField(read_only=True)
+    corrected = FootageTimeField(read_only=True)
+    time_source = TimeSourceField()
+
+    class Meta:
+        model = Still
+        fields = [
+            *("frame", "name", "sha256", "width", "height", "error"),
+            *("recorded", "corrected", "time_source"),
+        ]
+
+
+class CorrectionSerializer(serializers.Serializer):
+    """Both null removes the correction."""
+
+    shown = TimeField(required=True, help_text="What the recorder's clock showed.")
+    actual = TimeField(required=True, help_text="What the time really was then.")
+
+
+class TimelineSerializer(serializers.Serializer):
+    times = serializers.ListField(child=serializers.FloatField())
+    pieces = PieceSerializer(many=True)
+    stills = StillSerializer(many=True)

@@ -1,0 +1,246 @@
+"""The REST API for footage."""
+
+from contextlib import nullcontext
+from typing import Any, cast
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse, HttpResponseBase
+from django.urls import reverse
+from django.utils.cache import get_conditional_response
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import mixins, permissions, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+from rest_framework.views import APIView
+
+from indexing.api import video_serializers
+from indexing.api.fields import parsed, validated
+from indexing.api.responses import ASK_EACH_TIME, binary, file_response
+from indexing.api.statuses import NothingToDo
+from indexing.cases import audit
+from indexing.cases.access import may_delete, videos_of
+from indexing.footage import cancellation, frames, library
+from indexing.footage.surveys import require_original
+from indexing.footage.uploads import UploadError, finished_uploads
+from indexing.media.pictures import encode_picture
+from indexing.media.viewing import viewing_copy, viewing_pieces
+from indexing.models import Forest, Video
+from indexing.times import corrections
+
+SHOWS_FOOTAGE = ("frame", "timeline", "piece")
+
+
+class MayDelete(permissions.IsAuthenticated):
+    message = "Only the person who added this footage, or an administrator, may delete it."
+
+    def has_object_permission(self, request: Request, view: APIView, obj: Video) -> bool:
+        return request.method != "DELETE" or may_delete(request.user, obj)
+
+
+@extend_schema_view(list=extend_schema(parameters=[video_serializers.VideoFilterSerializer]))
+class VideoViewSet(
+    mixins.ListModelMixin,
+    mixins.RetrieveModelMixin,
+    mixins.UpdateModelMixin,
+    mixins.DestroyModelMixin,
+    viewsets.GenericViewSet,
+):
+    """Footage: video files and folders of stills."""
+
+    serializer_class = video_serializers.VideoSerializer
+    permission_classes = [MayDelete]
+    http_method_names = ["get", "head", "post", "patch", "delete", "options"]
+    lookup_value_regex = r"\d+"
+
+    def get_queryset(self) -> QuerySet[Video]:
+        videos = videos_of(self.request.user)
+        if self.action in (*SHOWS_FOOTAGE, "thumbnail"):
+            return videos.select_related("case")
+        videos = videos.with_forests().prefetch_related("case")
+        if self.action == "list":
+            shape, context = video_serializers.VideoFilterSerializer, self.get_serializer_context()
+            wanted = validated(shape, self.request.query_params, context)
+            videos = videos.filter(**{k: wanted[k] for k in ("case", "camera") if wanted.get(k)})
+            for word in wanted["search"].split()[:20]:
+                videos = videos.filter(Q(name__icontains=word) | Q(camera__icontains=word))
+            if wanted["status"] == Forest.Status.FAILED:
+                videos = videos.with_status(*cancellation.STOPPED)
+            elif wanted["status"]:
+                videos = videos.with_status(wanted["status"])
+        return videos
+
+    def get_object(self) -> Video:
+        video = super().get_object()
+        if self.action in SHOWS_FOOTAGE:
+            audit.record_video(self.request.user, "viewed", video)
+        return video
+
+    def get_serializer(self, *args: Any, **kwargs: Any) -> BaseSerializer:
+        if "data" in kwargs and args:  # an edit, whose times are typed in the case's zone
+            kwargs["context"] = {**self.get_serializer_context(), "zone": args[0].case.zone}
+        return super().get_serializer(*args, **kwargs)
+
+    @extend_schema(
+        request=video_serializers.UploadSerializer,
+        responses={201: video_serializers.AddedVideoSerializer},
+    )
+    def create(self, request: Request) -> Response:
+        """Add a video, or a folder of stills, and queue its indexing."""
+        fields = validated(video_serializers.UploadSerializer, request.data, {"request": request})
+        user = cast(User, request.user)
+        sent = [(file.name, file) for file in fields.pop("file")]
+        name, ids = fields.pop("name"), fields.pop("upload")
+        details = library.Details(**fields, user=user)
+        try:
+            with finished_uploads(user, ids) if ids else nullcontext(sent) as files:
+                video, is_new = library.add_footage(name, files, details)
+        except (library.Refused, UploadError) as error:
+            raise ValidationError({"upload" if ids else "file": [str(error)]}) from error
+        added = video_serializers.AddedVideoSerializer(
+            self.get_queryset().get(pk=video.pk), context={"request": request, "is_new": is_new}
+        )
+        return Response(added.data, status.HTTP_201_CREATED)
+
+    def perform_destroy(self, instance: Video) -> None:
+        library.delete_video(instance, cast(User, self.request.user))
+
+    @extend_schema(request=video_serializers.CorrectionSerializer)
+    @action(["post"], detail=True)
+    def correct(self, request: Request, pk: str) -> Response:
+        """Say that the recorder showed one time when it was really another."""
+        video = self.get_object()
+        times = validated(
+            video_serializers.CorrectionSerializer, request.data, {"zone": video.case.zone}
+        )
+        parsed(corrections.correct_video, request.user, video, **times)
+        return self.retrieve(request)
+
+    @extend_schema(request=video_serializers.IndexingSerializer)
+    @action(["post"], detail=True)
+    def reindex(self, request: Request, pk: str) -> Response:
+        """Train a new forest. A ready one stays searchable until the new one is whole."""
+        video = self.get_object()
+        library.start_indexing(
+            video, **validated(video_serializers.IndexingSerializer, request.data)
+        )
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop indexing. The slices that are finished are kept, and are searched."""
+        if not cancellation.cancel_indexing(request.user, self.get_object()):
+            raise NothingToDo("It is not being indexed, so there is nothing to cancel.")
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def retry(self, request: Request, pk: str) -> Response:
+        """Carry on with indexing that failed or was cancelled."""
+        if not cancellation.retry_indexing(request.user, self.get_object()):
+            raise NothingToDo("Only indexing that failed or was cancelled can be retried.")
+        return self.retrieve(request)
+
+    @extend_schema(
+        parameters=[video_serializers.PreviewSerializer],
+        responses=binary("image/png", "image/jpeg"),
+    )
+    @action(detail=True, url_path=r"frames/(?P<number>\d+)")
+    def frame(self, request: Request, pk: str, number: str) -> HttpResponseBase:
+        """The frame as it was indexed, without loss, or a smaller preview of it."""
+        video = self.get_object()
+        size = validated(video_serializers.PreviewSerializer, request.query_params).get("size")
+        # Stepping through a video would fill a disk with frames, so only the browser keeps them.
+        etag = f'"{video.sha256}-{video.width}x{video.height}-{number}-{size}"'
+        response = get_conditional_response(request._request, etag=etag)
+        if response is None:
+            try:
+                pixels = frames.frame_pixels(video, int(number))
+            except frames.NoSuchFrame as error:
+                raise NotFound(str(error)) from error
+            content = encode_picture(pixels, "jpeg" if size else "png", size)
+            response = HttpResponse(content, content_type="image/jpeg" if size else "image/png")
+        response["ETag"], response["Cache-Control"] = etag, ASK_EACH_TIME
+        return response
+
+    @extend_schema(responses=binary("image/jpeg"))
+    @action(detail=True)
+    def thumbnail(self, request: Request, pk: str) -> HttpResponseBase:
+        return file_response(request, frames.thumbnail(self.get_object()))
+
+    @extend_schema(
+        parameters=[video_serializers.FrameRangeSerializer],
+        responses=video_serializers.TimelineSerializer,
+    )
+    @action(detail=True)
+    def timeline(self, request: Request, pk: str) -> Response:
+        """The time of every frame, and the pieces in which a browser can play the video."""
+        video = self.get_object()
+        asked = validated(video_serializers.FrameRangeSerializer, request.query_params)
+        first, end = asked["first"], asked["first"] + asked["count"]
+        if video.is_stills:
+            listed = video.stills.filter(frame__gte=first, frame__lt=end).iterator()
+            stills = video_serializers.StillSerializer(listed, many=True).data
+            return Response({"times": [0.0] * len(stills), "pieces": [], "stills": stills})
+        require_original(video)
+        encoded = _wants_encoding(request) or video.forests.exclude(lost=[]).exists()
+        survey = frames.survey_for_viewing(video, encoded)
+        query = {"encoded": "true"} if encoded else {}
+        if video.revision:
+            query["revision"] = str(video.revision)
+        pieces = [
+            {
+                "first_frame": piece.first_frame,
+                "start": piece.start,
+                "end": piece.end,
+                "url": request.build_absolute_uri(
+                    reverse("api:video-piece", args=[pk, number], query=query)
+                ),
+            }
+            for number, piece in enumerate(viewing_pieces(survey))
+        ]
+        times = survey.times[first:end].round(6).tolist()
+        return Response({"times": times, "pieces": pieces, "stills": []})
+
+    @extend_schema(parameters=[video_serializers.ViewingSerializer], responses=binary("video/mp4"))
+    @action(detail=True, url_path=r"pieces/(?P<number>\d+)")
+    def piece(self, request: Request, pk: str, number: str) -> HttpResponseBase:
+        """One piece of the timeline, as an MP4. Honours Range."""
+        video = self.get_object()
+        encoded = _wants_encoding(request)
+        survey = None if video.is_stills else frames.survey_for_viewing(video, encoded)
+        if survey is None or int(number) >= len(viewing_pieces(survey)):
+            raise NotFound(f"{video} has no piece {number}.")
+        require_original(video)
+        video.cache_folder.mkdir(parents=True, exist_ok=True)
+        path = viewing_copy(video.original, survey, int(number), video.cache_folder)
+        return file_response(request, path, "video/mp4")
+
+
+def _wants_encoding(request: Request) -> bool:
+    return validated(video_serializers.ViewingSerializer, request.query_params)["encoded"]
+
+
+class DecodePictureView(APIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=video_serializers.PictureSerializer, responses=binary("image/png"))
+    def post(self, request: Request) -> HttpResponse:
+        """The upright pixels that a search of this picture would use. Nothing is stored."""
+        pixels = validated(video_serializers.PictureSerializer, request.data)["image"]
+        return HttpResponse(encode_picture(pixels, "png"), content_type="image/png")
+
+
+class DemoView(APIView):
+    @extend_schema(responses=video_serializers.DemoSerializer)
+    def get(self, request: Request) -> Response:
+        """A first search to try, or nulls if the demo is not loaded."""
+        video = videos_of(request.user).filter(suggested_query__isnull=False).first()
+        if video is None:
+            return Response({"video": None, "frame": None, "box": None})
+        return Response({"video": video.pk, **cast(dict[str, Any], video.suggested_query)})

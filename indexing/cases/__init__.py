@@ -1,0 +1,1 @@
+"""Cases: their members, who may see what, and the audit log."""

@@ -1,0 +1,121 @@
+"""Making and changing cases, and choosing one for footage that names none."""
+
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from indexing.cases import audit
+from indexing.cases.access import cases_of
+from indexing.models import CASE_NAME_LENGTH, Case, Still, TimeSource
+from indexing.storage import printable
+
+SHELL_CASE_NAME = "Ingested footage"
+
+
+@transaction.atomic
+def open_case(user: User | None, name: str, time_zone: str = "", is_default: bool = False) -> Case:
+    """A new case of this user's or, if it is opened at the shell, of every superuser's."""
+    case = Case.objects.create(
+        name=name,
+        time_zone=time_zone or settings.TIME_ZONE,
+        opened_by=user,
+        from_shell=user is None,
+        is_default=is_default,
+    )
+    members = [user] if user else list(User.objects.filter(is_superuser=True))
+    case.members.set(members)
+    names = [member.username for member in members]
+    audit.record(user, "opened", case, name, time_zone=case.time_zone, members=names)
+    return case
+
+
+def admit_new_superuser(instance: User, created: bool, **_signal: object) -> None:
+    """So that it does not matter whether `ingest` or `createsuperuser` is run first."""
+    if created and instance.is_superuser:
+        for case in Case.objects.filter(from_shell=True):
+            add_member(None, case, instance)
+
+
+def _find_default_case(user: User | None) -> Case | None:
+    own = cases_of(user).filter(opened_by=user) if user else Case.objects.filter(from_shell=True)
+    return own.filter(is_default=True).first()
+
+
+@transaction.atomic
+def default_case(user: User | None, time_zone: str = "") -> Case:
+    """Where footage goes that names no case. It is opened when first needed."""
+    name = f"Footage of {user.username}" if user else SHELL_CASE_NAME
+    return _find_default_case(user) or open_case(user, name, time_zone, is_default=True)
+
+
+def zone_of_arrivals(user: User, case: Case | None) -> ZoneInfo:
+    """The zone of the case that this user's footage would go to, without opening one."""
+    return (case or _find_default_case(user) or Case(time_zone=settings.TIME_ZONE)).zone
+
+
+def check_case_name(name: str) -> str:
+    if not 0 < len(name := printable(name).strip()) <= CASE_NAME_LENGTH:
+        raise ValueError(f"A case's name has from 1 to {CASE_NAME_LENGTH} characters.")
+    return name
+
+
+def case_named(name: str) -> Case | None:
+    """For commands, which see every case. Names can repeat, so "#7" means the case with that id."""
+    name = check_case_name(name)
+    if name.startswith("#") and name[1:].isdecimal():
+        if case := Case.objects.filter(pk=int(name[1:])).first():
+            return case
+        raise ValueError(f"There is no case {name}.")
+    found = list(Case.objects.filter(name=name))
+    if len(found) > 1:
+        choices = ", ".join(f"'#{case.pk}' ({member_names(case)})" for case in found)
+        raise ValueError(f"Several cases are called “{name}”. Give one of these: {choices}.")
+    return found[0] if found else None
+
+
+def member_names(case: Case) -> str:
+    return ", ".join(sorted(member.username for member in case.members.all())) or "no members"
+
+
+@transaction.atomic
+def change_case(user: User | None, case: Case, name: str = "", time_zone: str = "") -> None:
+    if name and name != case.name:
+        audit.record(user, "changed", case, case.name, name=name)
+        case.name = name
+        case.save(update_fields=["name"])
+    if time_zone and time_zone != case.time_zone:
+        audit.record(user, "corrected", case, case.name, time_zone=[case.time_zone, time_zone])
+        move_to_zone(case, time_zone)
+
+
+@transaction.atomic
+def add_member(user: User | None, case: Case, member: User) -> None:
+    if not case.members.contains(member):
+        case.members.add(member)
+        audit.record(user, "admitted", case, member.username)
+
+
+@transaction.atomic
+def remove_member(user: User | None, case: Case, member: User) -> None:
+    if not case.members.filter(is_active=True).exclude(pk=member.pk).exists():
+        raise ValueError("A case needs at least one member. Add another first.")
+    case.members.remove(member)
+    audit.record(user, "removed", case, member.username)
+
+
+def move_to_zone(case: Case, time_zone: str) -> None:
+    """Times that files gave without a zone keep their clock reading. Others keep their instant."""
+    case.time_zone = time_zone
+    case.save(update_fields=["time_zone"])
+    for video in case.videos.exclude(local_in_file=""):
+        is_unedited = video.time_source != TimeSource.USER
+        video.place_in(case.zone)
+        if is_unedited:
+            video.recorded = video.recorded_in_file
+        video.save(update_fields=["recorded", "recorded_in_file"])
+    for stills in Still.objects.filter(video__case=case).exclude(local_in_file="").in_batches():
+        for still in stills:
+            still.place_in(case.zone)
+        Still.objects.bulk_update(stills, ["recorded_in_file"])

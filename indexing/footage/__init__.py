@@ -1,0 +1,1 @@
+"""The library: adding, storing, checking and deleting footage, and getting its frames."""

@@ -1,0 +1,298 @@
+"""Adding, indexing again and deleting footage. Commands, the API and the admin all come here."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+from operator import attrgetter
+from pathlib import Path
+from typing import IO, Any
+
+from django.conf import settings as site_settings
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from indexing.batches import batches
+from indexing.cases import audit
+from indexing.cases.services import default_case
+from indexing.engine.profiles import PROFILES, SETTINGS, make_profile
+from indexing.engine.segment import FORMAT_VERSION
+from indexing.media.file_types import is_still
+from indexing.models import (
+    CAMERA_LENGTH,
+    DEFAULT_PROFILE,
+    EVERY_FRAME,
+    Case,
+    Forest,
+    IndexJob,
+    Still,
+    Video,
+)
+from indexing.storage import (
+    Received,
+    has_hash,
+    locked,
+    original_path,
+    printable,
+    receiving,
+    sync_files,
+    sync_folder,
+)
+from indexing.times.corrections import correction_under
+
+LOWEST_RATE = 0.1
+HIGHEST_RATE = 1000
+
+
+class Refused(ValueError):
+    """Footage that cannot be taken as it was sent. The message is for the user."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Details:
+    """What is said about footage when it is added."""
+
+    case: Case | None = None  # None: the default case of whoever adds it
+    camera: str = ""
+    recorded: datetime | None = None
+    profile: str = DEFAULT_PROFILE
+    samples_per_second: float | None = None  # None: the profile's own rate
+    settings: Mapping[str, float] = field(default_factory=dict)  # none: as they were
+    user: User | None = None  # None: someone at the shell
+
+
+def check_rate(rate: float) -> float:
+    if rate != EVERY_FRAME and not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        raise Refused(
+            f"Sample between {LOWEST_RATE} and {HIGHEST_RATE} frames a second, "
+            "or give 0 for every frame."
+        )
+    return rate
+
+
+def take_settings(fields: dict[str, Any], profile: str) -> dict[str, float]:
+    """Remove a forest's settings from a form's fields, and check those that were given."""
+    settings = {name: value for name in SETTINGS if (value := fields.pop(name, None)) is not None}
+    try:
+        make_profile(profile, settings)
+    except ValueError as error:
+        raise Refused(str(error)) from error
+    return settings
+
+
+def check_camera(name: str) -> str:
+    if len(name) > CAMERA_LENGTH:
+        raise Refused(f"A camera's name has at most {CAMERA_LENGTH} characters.")
+    return printable(name)
+
+
+def add_footage(
+    name: str, files: Iterable[tuple[str, IO[bytes]]], details: Details
+) -> tuple[Video, bool]:
+    """Keep one video file, or one or more stills, as a source, and queue its indexing.
+
+    Returns the video and whether it is new. Within a case, the same name with the same bytes is
+    the same source, and adding it again mends its original and its index.
+    """
+    with receiving() as receive:
+        received = sorted((receive(*file) for file in files), key=attrgetter("name"))
+        fields = _describe(received)
+        name = printable(name) or received[0].name
+        # Here, so that the lock is not held while the disk catches up.
+        sync_files(file.path for file in received)
+        # Deleting takes the same lock, so an original cannot go just as it gains a new owner.
+        with locked("originals"):
+            moved: list[Received] = []
+            try:
+                was_stored = [_keep(file, moved) for file in received]
+                sync_folder(original_path(fields["sha256"]).parent)
+                video, is_new = _register(name, fields, received, details)
+            except BaseException:
+                _take_back(moved)  # so that an upload need not be sent again
+                raise
+    # An index may have been built from the original while that was damaged.
+    if not is_new and not (all(was_stored) and _has_sound_files(video, details.profile)):
+        start_indexing(video, details.profile)
+    return video, is_new
+
+
+def _keep(file: Received, moved: list[Received]) -> bool:
+    """Make the file an original, unless a sound one is there. Returns whether one was."""
+    target = original_path(file.sha256)
+    if has_hash(target, file.sha256):
+        return True
+    if not target.exists():
+        moved.append(file)
+    file.keep(target, is_synced=True)
+    return False
+
+
+def _take_back(files: Sequence[Received]) -> None:
+    unused = set(_unused(file.sha256 for file in files))  # Ctrl-C can come just after the commit
+    for file in files:
+        if file.sha256 in unused and (target := original_path(file.sha256)).exists():
+            file.take_back(target)
+
+
+def _unused(hashes: Iterable[str]) -> Iterator[str]:
+    for batch in batches(hashes):
+        owners = (model.objects.filter(sha256__in=batch).order_by() for model in (Video, Still))
+        yield from set(batch).difference(
+            *(each.values_list("sha256", flat=True) for each in owners)
+        )
+
+
+def _describe(files: Sequence[Received]) -> dict[str, Any]:
+    others = [file for file in files if not is_still(file.name, file.path)]
+    if not others:
+        listing = hashlib.sha256()
+        for file in files:
+            listing.update(f"{file.sha256}  {file.name}\n".encode())
+        kind, sha256 = Video.Kind.STILLS, listing.hexdigest()
+    elif len(files) == 1:
+        kind, sha256 = Video.Kind.VIDEO, files[0].sha256
+    else:
+        raise Refused(f"{others[0].name} is not a picture. Send each video on its own.")
+    return {"kind": kind, "sha256": sha256, "size": sum(file.size for file in files)}
+
+
+@transaction.atomic
+def _register(
+    name: str, fields: dict[str, Any], files: Sequence[Received], details: Details
+) -> tuple[Video, bool]:
+    case = details.case or default_case(details.user)
+    video, is_new = case.videos.get_or_create(
+        name=name, sha256=fields["sha256"], defaults={**fields, "added_by": details.user}
+    )
+    if is_new and video.is_stills:
+        for batch in batches(enumerate(files)):
+            Still.objects.bulk_create(
+                Still(
+                    video_id=video.pk, frame=n, name=file.name, sha256=file.sha256, size=file.size
+                )
+                for n, file in batch
+            )
+    told = {"camera": details.camera, "recorded": details.recorded}
+    told = {name: value for name, value in told.items() if value}
+    if is_new:
+        _set_fields(video, told)
+        audit.record_video(details.user, "added", video, **told)
+    else:
+        edit_video(details.user, video, **told)
+    if not _has_wanted_forest(video, details):
+        start_indexing(video, details.profile, details.samples_per_second, details.settings)
+    return video, is_new
+
+
+@transaction.atomic
+def edit_video(user: User | None, video: Video, **fields: Any) -> None:
+    """Set any of `camera`, `recorded` and `searchable`."""
+    if changes := _set_fields(video, fields):
+        is_time = changes.keys() & {"recorded", "correction"}
+        audit.record_video(user, "corrected" if is_time else "changed", video, **changes)
+
+
+def _set_fields(video: Video, fields: dict[str, Any]) -> dict[str, list[Any]]:
+    """Returns the old and the new value of each field that changed."""
+    if "camera" in fields:
+        fields = {**fields, "correction": correction_under(fields["camera"], video)}
+    changes = audit.changes_to(video, fields)
+    for name in changes:
+        setattr(video, name, fields[name])
+    video.save(update_fields=list(changes))  # a worker may be writing the others
+    return changes
+
+
+def _has_wanted_forest(video: Video, details: Details) -> bool:
+    forest = video.forests.filter(profile=details.profile).order_by("pk").last()
+    return (
+        forest is not None
+        and forest.status not in (Forest.Status.FAILED, Forest.Status.CANCELLED)
+        and forest.format_version == FORMAT_VERSION
+        and (video.is_stills or details.samples_per_second in (None, forest.samples_per_second))
+        and make_profile(forest.profile, forest.settings | details.settings)
+        == make_profile(forest.profile, forest.settings)
+    )
+
+
+def _has_sound_files(video: Video, profile: str) -> bool:
+    """Reads the whole index, so it must not be called inside a transaction."""
+    forest = video.forests.filter(profile=profile).latest("pk")
+    hashes = {forest.folder / row.file_name: row.sha256 for row in forest.segments.all()}
+    is_surveyed = forest.jobs.filter(step=IndexJob.Step.TRAIN).exists()
+    if is_surveyed and video.survey_sha256:
+        hashes[video.survey_path] = video.survey_sha256
+    return all(has_hash(path, sha256) for path, sha256 in hashes.items())
+
+
+@transaction.atomic
+def start_indexing(
+    video: Video,
+    profile: str = DEFAULT_PROFILE,
+    samples_per_second: float | None = None,
+    settings: Mapping[str, float] | None = None,
+) -> Forest:
+    """Queue a new forest, with the rate and settings of the profile's last unless told."""
+    forest = add_forest(video, profile, samples_per_second, settings)
+    forest.jobs.create(step=IndexJob.Step.SURVEY).enqueue()
+    return forest
+
+
+def add_forest(
+    video: Video,
+    profile: str,
+    samples_per_second: float | None = None,
+    settings: Mapping[str, float] | None = None,
+) -> Forest:
+    """It takes the place of any that is not ready. The caller gives it jobs, in one transaction."""
+    forests = video.forests.filter(profile=profile).order_by("pk")
+    last = forests.last()
+    if video.is_stills:
+        samples_per_second = EVERY_FRAME
+    elif samples_per_second is None:
+        samples_per_second = (last or PROFILES[profile]).samples_per_second or EVERY_FRAME
+    delete_forests(forests.exclude(status=Forest.Status.READY))
+    return video.forests.create(
+        profile=profile,
+        samples_per_second=samples_per_second,
+        settings={**(last.settings if last else {}), **(settings or {})},
+        format_version=FORMAT_VERSION,
+    )
+
+
+def delete_forests(forests: Iterable[Forest]) -> None:
+    for forest in forests:
+        folder = forest.folder
+        forest.delete()
+        transaction.on_commit(partial(remove_folders, folder))
+
+
+@transaction.atomic
+def delete_video(video: Video, user: User | None = None) -> None:
+    """Delete a video with its sightings, its files, and originals that nothing else uses."""
+    hashes = {video.sha256, *video.stills.values_list("sha256", flat=True)}
+
+    def remove_files() -> None:
+        remove_folders(video.index_folder, video.cache_folder)
+        with locked("originals"):
+            for sha256 in _unused(hashes):
+                original_path(sha256).unlink(missing_ok=True)
+
+    audit.record_video(user, "deleted", video)
+    video.delete()
+    transaction.on_commit(remove_files)
+
+
+def remove_replaced_forests() -> None:
+    """Free the files of forests whose process was killed just after it deleted their rows."""
+    folders = list((site_settings.DATA_DIR / "index").glob("*/forest-*"))
+    kept = {forest.folder for forest in Forest.objects.select_related("video")}
+    known = {folder.parent for folder in kept}  # with the wrong database, nothing is known
+    remove_folders(*(each for each in folders if each.parent in known and each not in kept))
+
+
+def remove_folders(*folders: Path) -> None:
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)  # it may never have been made

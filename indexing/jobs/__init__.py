@@ -1,0 +1,1 @@
+"""Background work of every kind, which survives lost messages and killed workers."""

@@ -1,0 +1,251 @@
+"""Videos, and folders of stills."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta, tzinfo
+from pathlib import Path
+from typing import Self
+
+from django.conf import settings
+from django.db import models
+from django.db.models import F, FloatField, OuterRef, Prefetch, Subquery, Sum
+from django.utils import timezone
+
+from indexing.batches import ROWS_AT_ONCE
+from indexing.models.cases import Case
+from indexing.models.forests import Forest
+from indexing.storage import original_path
+
+CAMERA_LENGTH = 200
+
+
+class TimeSource(models.TextChoices):
+    METADATA = "metadata", "the file's metadata"
+    EXIF = "exif", "EXIF"
+    NAME = "name", "the file's name"
+    USER = "user", "a person"
+
+
+class DatedFile(models.Model):
+    """The time that a file gives for itself."""
+
+    recorded_in_file = models.DateTimeField(null=True, editable=False)
+    source_in_file = models.CharField(max_length=16, choices=TimeSource, blank=True)
+    local_in_file = models.CharField(
+        max_length=32, blank=True, help_text="The clock reading, if the file named no zone."
+    )
+
+    TIME_FIELDS = ("recorded_in_file", "source_in_file", "local_in_file")
+
+    class Meta:
+        abstract = True
+
+    def place_in(self, zone: tzinfo) -> None:
+        if self.local_in_file:
+            local = datetime.fromisoformat(self.local_in_file)
+            self.recorded_in_file = local.replace(tzinfo=zone).astimezone(UTC)
+
+
+class VideoQuerySet(models.QuerySet["Video"]):
+    def with_forests(self) -> Self:
+        """Fetch all that `Video.forest` needs in one further query."""
+        job = F("jobs__progress") * (F("jobs__end_frame") - F("jobs__first_frame"))
+        forests = Forest.objects.annotate(frames_done=Sum(job, output_field=FloatField()))
+        return self.prefetch_related(Prefetch("forests", forests.order_by("pk")))
+
+    def with_status(self, *statuses: str) -> Self:
+        newest = Forest.objects.filter(video=OuterRef("pk")).order_by("-pk").values("status")[:1]
+        return self.alias(newest_status=Subquery(newest)).filter(newest_status__in=statuses)
+
+
+class Video(DatedFile):
+    """One source: a video file, or a folder of stills whose frames are its pictures."""
+
+    class Kind(models.TextChoices):
+        VIDEO = "video"
+        STILLS = "stills"
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="videos")
+    name = models.CharField(max_length=1024, help_text="Of the file or folder, as received.")
+    kind = models.CharField(max_length=16, choices=Kind)
+    sha256 = models.CharField(
+        "SHA-256",
+        max_length=64,
+        db_index=True,
+        help_text="Of the file or, for stills, of the list of their hashes and names.",
+    )
+    size = models.BigIntegerField()
+    camera = models.CharField(max_length=CAMERA_LENGTH, blank=True)
+    recorded = models.DateTimeField(
+        null=True, blank=True, help_text="When the first frame was, by the recorder's clock."
+    )
+    correction = models.FloatField(default=0, help_text="Seconds to add to the recorder's clock.")
+    searchable = models.BooleanField(
+        default=True, help_text="If not, searches report it as not searched. Its forest is kept."
+    )
+    # Unknown until a worker has surveyed the footage.
+    width = models.PositiveIntegerField(null=True)
+    height = models.PositiveIntegerField(null=True)
+    frame_count = models.PositiveIntegerField(null=True)
+    duration = models.FloatField(null=True, help_text="In seconds.")
+    survey_sha256 = models.CharField(max_length=64, blank=True, editable=False)
+    missing = models.JSONField(default=list, help_text="[start, end] seconds that have no frames.")
+    pauses = models.JSONField(
+        default=list, help_text="[start, end] seconds that were not recorded."
+    )
+    slowest_interval = models.FloatField(
+        null=True, help_text="Seconds between frames, at its slowest steady rate."
+    )
+    warnings = models.JSONField(default=list)
+    # What the file left unsaid, and what a person has said in its place.
+    assumed_frame_rate = models.FloatField(null=True)
+    assumed_square_pixels = models.BooleanField(default=False)
+    doubtful_shape = models.BooleanField(default=False, help_text="It is probably squeezed.")
+    stated_frame_rate = models.FloatField(null=True)
+    stated_aspect = models.FloatField(null=True, help_text="Width over height, upright.")
+    revision = models.PositiveIntegerField(default=0, help_text="Counts changes to those two.")
+
+    suggested_query = models.JSONField(null=True, editable=False)  # the demo's {"frame", "box"}
+    # Names its folders. An id could be given out again after a backup is restored.
+    storage_key = models.UUIDField(default=uuid.uuid4, editable=False, unique=True)
+    added = models.DateTimeField(default=timezone.now)
+    added_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+
+    objects = VideoQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["case", "camera"], name="cameras_of_a_case")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_stills(self) -> bool:
+        return self.kind == self.Kind.STILLS
+
+    @property
+    def forest(self) -> "Forest":
+        """The newest forest, whose status is the video's. Every video has one."""
+        return max(self.forests.all(), key=lambda forest: forest.pk)
+
+    @property
+    def all_warnings(self) -> list[str]:
+        return [*self.warnings, *self.forest.warnings]
+
+    @property
+    def lost(self) -> list[list[float]]:
+        """[start, end] seconds that are missing from the file or did not decode."""
+        spans = [*self.missing, *(span for forest in self.forests.all() for span in forest.lost)]
+        joined: list[list[float]] = []
+        for start, end in sorted(map(tuple, spans)):
+            if joined and start <= joined[-1][1]:
+                joined[-1][1] = max(joined[-1][1], end)
+            else:
+                joined.append([start, end])
+        return joined
+
+    @property
+    def cache_buster(self) -> str:
+        """Ends the addresses of its pictures, so that no browser shows one from before a change."""
+        return f"?revision={self.revision}" if self.revision else ""
+
+    @property
+    def original(self) -> Path:
+        return original_path(self.sha256)
+
+    @property
+    def index_folder(self) -> Path:
+        return settings.DATA_DIR / "index" / self.storage_key.hex
+
+    @property
+    def cache_folder(self) -> Path:
+        return settings.DATA_DIR / "cache" / "videos" / self.storage_key.hex
+
+    @property
+    def notes_folder(self) -> Path:
+        """Where it is noted which of its segments were found sound."""
+        return self.cache_folder / "sound"
+
+    @property
+    def survey_path(self) -> Path:
+        return self.index_folder / "frames.npz"
+
+    @property
+    def time_source(self) -> str:
+        """Where `recorded` came from: a TimeSource, or "" if nothing gave a time."""
+        return self.source_in_file if self.recorded == self.recorded_in_file else TimeSource.USER
+
+    @property
+    def corrected(self) -> datetime | None:
+        """When the first frame really was."""
+        return self.clock_time(0, self.recorded_in_file)
+
+    def recorder_time(self, seconds: float, still_time: datetime | None = None) -> datetime | None:
+        """A moment by the recorder. A still has its own time, unless its folder was given one."""
+        if self.is_stills and self.time_source != TimeSource.USER:
+            return _later(still_time, 0)
+        return _later(self.recorded, seconds)
+
+    def clock_time(self, seconds: float, still_time: datetime | None = None) -> datetime | None:
+        """When a moment really was."""
+        return _later(self.recorder_time(seconds, still_time), self.correction)
+
+
+def _later(moment: datetime | None, seconds: float) -> datetime | None:
+    # In UTC, since within a zone Python adds to the wall clock, straight through a clock change.
+    return moment and moment.astimezone(UTC) + timedelta(seconds=seconds)
+
+
+class StillQuerySet(models.QuerySet["Still"]):
+    def in_batches(self) -> Iterator[list["Still"]]:
+        """No query stays open between them, so the caller may write."""
+        rows, last = self.order_by("pk"), 0
+        while batch := list(rows.filter(pk__gt=last)[:ROWS_AT_ONCE]):
+            yield batch
+            last = batch[-1].pk
+
+    def save_fields(self, stills: Sequence["Still"], fields: Sequence[str]) -> None:
+        """Far quicker than `bulk_update`. The rows must exist, or this makes them again."""
+        self.bulk_create(stills, update_conflicts=True, unique_fields=["pk"], update_fields=fields)
+
+
+class Still(DatedFile):
+    """One picture of a folder. It keeps its frame number even if it cannot be read."""
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="stills")
+    frame = models.PositiveIntegerField()
+    name = models.CharField(max_length=1024)
+    sha256 = models.CharField("SHA-256", max_length=64, db_index=True)
+    size = models.BigIntegerField()
+    width = models.PositiveIntegerField(null=True)
+    height = models.PositiveIntegerField(null=True)
+    error = models.TextField(blank=True)
+
+    objects = StillQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["video_id", "frame"]
+        constraints = [models.UniqueConstraint(fields=["video", "frame"], name="one_still_a_frame")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def original(self) -> Path:
+        return original_path(self.sha256)
+
+    @property
+    def recorded(self) -> datetime | None:
+        return self.video.recorder_time(0, self.recorded_in_file)
+
+    @property
+    def corrected(self) -> datetime | None:
+        return self.video.clock_time(0, self.recorded_in_file)
+
+    @property
+    def time_source(self) -> str:
+        is_given = self.video.time_source == TimeSource.USER
+        return TimeSource.USER if is_given else self.source_in_file

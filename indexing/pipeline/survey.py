@@ -1,0 +1,80 @@
+"""The first step: number and time every frame, and queue a job for each slice."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+
+from indexing.footage.surveys import (
+    SURVEYED_FIELDS,
+    has_other_times,
+    keep_survey,
+    require_original,
+    survey_as_stated,
+)
+from indexing.jobs.leases import Lease, LeaseLost
+from indexing.media.errors import UnreadableMedia
+from indexing.media.pictures import picture_time, picture_warnings
+from indexing.models import IndexJob, TimeSource, Video
+from indexing.pipeline.stills import crashing_originals, summarise_warnings
+from indexing.signals import times_changed
+from indexing.storage import sync_folder
+from indexing.times.file_times import propose_time, save_still_times, save_time
+
+STILLS_PER_SLICE = 100  # each is a segment, and smaller ones are searched less accurately
+# Bytes a second. A survey reports no progress, and slower means that it hangs.
+SLOWEST_SURVEY = 2e6
+
+
+def survey_footage(lease: Lease[IndexJob], video: Video) -> None:
+    if video.is_stills:
+        slices = _survey_stills(lease, video)
+    else:
+        lease.report(0, extra_seconds=video.size / SLOWEST_SURVEY)
+        slices = _survey_video(lease, video)
+    sync_folder(video.index_folder)
+    with lease.finishing():
+        save_time(video)
+        video.save(update_fields=SURVEYED_FIELDS)
+        for frames in slices:
+            lease.job.forest.jobs.create(
+                step=IndexJob.Step.TRAIN, first_frame=frames.start, end_frame=frames.stop
+            ).enqueue()
+
+
+def _survey_video(lease: Lease[IndexJob], video: Video) -> list[range]:
+    survey = survey_as_stated(video)
+    if has_other_times(video, survey):
+        require_original(video, hashed=True)  # damage to it must not replace a sound index
+        with lease.writing():
+            times_changed.send(Video, video=video, survey=survey)
+        raise LeaseLost  # this job went with its forest, and a new one is queued
+    keep_survey(video, survey)
+    video.warnings += propose_time(video, survey.recorded, TimeSource.METADATA)
+    return survey.slices()
+
+
+def _survey_stills(lease: Lease[IndexJob], video: Video) -> list[range]:
+    doubts: list[str] = []
+
+    def warnings() -> Iterator[str]:
+        for stills in video.stills.in_batches():
+            crashing = crashing_originals(lease, stills)
+            for still in stills:
+                lease.report(0)
+                if still.original in crashing:
+                    continue
+                doubts.extend(propose_time(still, picture_time(still.original), TimeSource.EXIF))
+                del doubts[1:]  # a folder's names are all written one way
+                with suppress(UnreadableMedia):  # training will say why
+                    yield from (f"{still}: {each}" for each in picture_warnings(still.original))
+            with lease.writing():
+                save_still_times(video, stills)
+
+    summary = "{:,} files hold several pictures, and only the first of each is searched."
+    video.warnings = summarise_warnings(warnings(), summary) + doubts
+    total = video.stills.count()
+    video.frame_count, video.duration = total, 0
+    count = math.ceil(total / STILLS_PER_SLICE)
+    edges = [total * number // count for number in range(count + 1)]
+    return [range(*pair) for pair in pairwise(edges)]

@@ -1,0 +1,85 @@
+"""A Kalman filter for a box that moves evenly, with x, y and height taken as independent."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from indexing.tracking.parameters import TrackerParameters
+
+
+def measure(boxes: np.ndarray) -> np.ndarray:
+    """(..., 3): the centre and the height of (..., 4) boxes."""
+    return np.concatenate([boxes[..., :2] + boxes[..., 2:] / 2, boxes[..., 3:]], axis=-1)
+
+
+class Motion(NamedTuple):
+    time: float
+    height: float  # as last seen. All noise grows with it, so near and far people fare alike.
+    place: np.ndarray
+    speed: np.ndarray
+    place_variance: np.ndarray
+    covariance: np.ndarray
+    speed_variance: np.ndarray
+
+    @classmethod
+    def begin(cls, time: float, place: np.ndarray, parameters: TrackerParameters) -> Self:
+        jitter, speed = np.square(place[2] * np.array([parameters.jitter, parameters.first_speed]))
+        return cls(time, place[2], place, np.zeros(3), jitter, np.zeros(3), speed)
+
+    def predicted(self, time: float, parameters: TrackerParameters) -> Self:
+        step, swerve = time - self.time, np.square(np.multiply(self.height, parameters.swerve))
+        covariance = self.covariance + step * self.speed_variance
+        return self._replace(
+            time=time,
+            place=self.place + step * self.speed,
+            place_variance=self.place_variance
+            + step * (self.covariance + covariance)
+            + swerve * abs(step) ** 3 / 3,
+            covariance=covariance + swerve * step * abs(step) / 2,
+            speed_variance=self.speed_variance + swerve * abs(step),
+        )
+
+    def corrected(self, place: np.ndarray, parameters: TrackerParameters) -> Self:
+        spread, error = self._spread(parameters), place - self.place
+        # A box of the wrong height is of part of the person, or of two, and is trusted less.
+        slip = max(error[2] ** 2 / spread[2], 1) - 1
+        spread = spread + slip * np.square(np.multiply(self.height, parameters.jitter)) * (
+            0.2,
+            1,
+            1,
+        )
+        gain, speed_gain = self.place_variance / spread, self.covariance / spread
+        moved = self.place + gain * error
+        return self._replace(
+            height=max(moved[2], 1),
+            place=moved,
+            speed=self.speed + speed_gain * error,
+            place_variance=(1 - gain) * self.place_variance,
+            covariance=(1 - gain) * self.covariance,
+            speed_variance=self.speed_variance - speed_gain * self.covariance,
+        )
+
+    def odds(self, places: np.ndarray, parameters: TrackerParameters) -> np.ndarray:
+        """The log density of detections at (count, 3) places, or -inf outside the gate."""
+        spread = self._spread(parameters)
+        squares = (places - self.place) ** 2 / spread
+        density = _heavy_tailed(squares, 1).sum(axis=1) - np.log(spread / self.height**2).sum() / 2
+        return np.where(squares.sum(axis=1) < parameters.gate, density, -np.inf)
+
+    def agreement(self, other: Self, parameters: TrackerParameters) -> float:
+        """The log density that `other`, at the same time, is the same person in place and speed."""
+        apart, faster = other.place - self.place, other.speed - self.speed
+        place = self._spread(parameters) + other.place_variance
+        both, speed = self.covariance + other.covariance, self.speed_variance + other.speed_variance
+        volume = place * speed - both**2
+        squares = (apart**2 * speed - 2 * apart * faster * both + faster**2 * place) / volume
+        anyone = (self.height * other.height * np.array(parameters.first_speed)) ** 2
+        return float((_heavy_tailed(squares, 2) - np.log(volume / anyone) / 2).sum())
+
+    def _spread(self, parameters: TrackerParameters) -> np.ndarray:
+        return self.place_variance + np.square(np.multiply(self.height, parameters.jitter))
+
+
+def _heavy_tailed(squares: np.ndarray, dimensions: int, freedom: int = 8) -> np.ndarray:
+    """Student's log density, since detectors slip and people turn more often than Gauss allows."""
+    return -(freedom + dimensions) / 2 * np.log1p(squares / freedom)

@@ -1,1 +1,0 @@
-"""Uploads that resume after a dropped connection, by the tus protocol."""

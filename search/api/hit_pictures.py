@@ -1,0 +1,46 @@
+"""Serves the pictures of hits, to members and through shared links."""
+
+from pathlib import Path
+
+from django.http import HttpResponseBase
+from rest_framework import viewsets
+from rest_framework.decorators import action
+from rest_framework.generics import get_object_or_404
+from rest_framework.request import Request
+
+from indexing.api.responses import KEEP_AN_HOUR, file_response, gives_jpeg
+from search import pictures
+from search.models import SearchJob, Sighting
+
+HIT = r"hits/(?P<hit>\d+)"
+
+
+class HitPictures(viewsets.GenericViewSet):
+    """The pictures of the hits of whichever search `get_object` gives."""
+
+    queryset = SearchJob.objects.none()  # tells the schema the model
+    caching = KEEP_AN_HOUR
+
+    @gives_jpeg
+    @action(detail=True, url_path=f"{HIT}/crop")
+    def hit_crop(self, request: Request, hit: str, **_search: str) -> HttpResponseBase:
+        """The hit's box, with a small margin."""
+        return self._send(pictures.sighting_crop(self._hit(hit)))
+
+    @gives_jpeg
+    @action(detail=True, url_path=f"{HIT}/picture")
+    def hit_picture(self, request: Request, hit: str, **_search: str) -> HttpResponseBase:
+        """The hit's whole frame."""
+        return self._send(pictures.sighting_picture(self._hit(hit)))
+
+    @gives_jpeg
+    @action(detail=True, url_path=f"{HIT}/heat-map")
+    def hit_heat_map(self, request: Request, hit: str, **_search: str) -> HttpResponseBase:
+        """The hit's whole frame, darkened, with the patches that voted from blue to red."""
+        return self._send(pictures.sighting_heat_map(self._hit(hit)))
+
+    def _hit(self, pk: str) -> Sighting:
+        return get_object_or_404(self.get_object().sightings.select_related("video"), pk=pk)
+
+    def _send(self, path: Path) -> HttpResponseBase:
+        return file_response(self.request, path, caching=self.caching)

@@ -1,0 +1,209 @@
+"""The REST API for searches."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpResponseBase
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework import status
+from rest_framework.decorators import action
+from rest_framework.exceptions import APIException, NotFound
+from rest_framework.generics import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from indexing.api.fields import ChosenCaseSerializer, validated
+from indexing.api.responses import ASK_EACH_TIME, binary, file_response, gives_jpeg
+from indexing.api.statuses import NothingToDo
+from search import pictures
+from search.access import record_search, searches_of
+from search.api import share_serializers
+from search.api.coverage_serializers import SourceCoverageSerializer, StretchSerializer
+from search.api.hit_pictures import HIT, HitPictures
+from search.api.hits import describe_hits
+from search.api.search_requests import SearchRequestSerializer
+from search.api.search_serializers import (
+    HitSerializer,
+    JudgedHitsSerializer,
+    JudgementSerializer,
+    SearchResultSerializer,
+    SearchSummarySerializer,
+    SeenSerializer,
+)
+from search.coverage import record
+from search.exhibits import links
+from search.judgements.reviews import OUTCOMES, count_verdicts, judgements_in, on_judged_frames
+from search.judgements.services import judge
+from search.models import SearchJob, Sighting
+from search.searches import cancellation
+
+
+class NotDone(APIException):
+    status_code = status.HTTP_409_CONFLICT
+    default_detail = "Only a search that is done can be judged or shared."
+
+
+class SearchViewSet(HitPictures):
+    """The searches of your cases."""
+
+    serializer_class = SearchResultSerializer
+    lookup_value_regex = "[0-9a-f-]{36}"
+
+    def get_queryset(self) -> QuerySet[SearchJob]:
+        searches = searches_of(self.request.user)
+        return searches.select_related("created_by").prefetch_related("cases")
+
+    @extend_schema(parameters=[ChosenCaseSerializer], responses=SearchSummarySerializer(many=True))
+    def list(self, request: Request) -> Response:
+        context, searches = self.get_serializer_context(), self.get_queryset()
+        if case := validated(ChosenCaseSerializer, request.query_params, context).get("case"):
+            searches = searches.filter(cases=case)
+        page = self.paginate_queryset(searches.values_list("pk", flat=True)) or []
+        counted = searches.filter(pk__in=page).annotate(
+            hit_count=Count("sightings"),
+            likely_count=Count("sightings", filter=Q(sightings__strength="likely")),
+        )
+        listed: Any = [*counted.order_by("-created")]
+        verdicts = count_verdicts(listed)
+        for search in listed:
+            counts = verdicts[search.pk]
+            search.likely_count -= counts["rejected", "likely"]
+            for name in OUTCOMES:
+                setattr(search, f"{name}_count", counts[name, "likely"] + counts[name, "possible"])
+        rows = SearchSummarySerializer(listed, many=True, context=context)
+        return self.get_paginated_response(rows.data)
+
+    @extend_schema(request=SearchRequestSerializer, responses={201: SearchResultSerializer})
+    def create(self, request: Request) -> Response:
+        """Queue a search. Its hits fill in while it runs."""
+        asked = SearchRequestSerializer(data=request.data, context=self.get_serializer_context())
+        asked.is_valid(raise_exception=True)
+        search = self.get_queryset().get(pk=asked.save().pk)
+        return Response(self.get_serializer(search).data, status.HTTP_201_CREATED)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        search = self.get_object()
+        record_search(request.user, "viewed", search)
+        return Response(self.get_serializer(search).data)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop it. No footage counts as searched."""
+        if not cancellation.cancel_search(request.user, self.get_object()):
+            raise NothingToDo("The search has already ended.")
+        return self.retrieve(request, pk)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def retry(self, request: Request, pk: str) -> Response:
+        """Run a search that failed or was cancelled, from the start and under the same id."""
+        if not cancellation.retry_search(request.user, self.get_object()):
+            raise NothingToDo("Only a search that failed or was cancelled can be retried.")
+        return self.retrieve(request, pk)
+
+    @extend_schema(responses=SourceCoverageSerializer(many=True))
+    @action(detail=True)
+    def sources(self, request: Request, pk: str) -> Response:
+        """What the search did with each source of its cases. Gaps come first."""
+        search = self.get_object()
+        page = self.paginate_queryset(search.sources.all()) or []
+        return self.get_paginated_response(record.describe_sources(search, page))
+
+    @extend_schema(responses=StretchSerializer(many=True))
+    @action(detail=True, pagination_class=None)
+    def timeline(self, request: Request, pk: str) -> Response:
+        """When each camera has footage, by its present clock."""
+        return Response(record.timeline_of(self.get_object()))
+
+    @extend_schema(request=JudgementSerializer, responses=HitSerializer)
+    @action(detail=True, methods=["patch"], url_path=HIT)
+    def hit(self, request: Request, pk: str, hit: str) -> Response:
+        """Give your own verdict, note or both."""
+        search = self._done_search()
+        sighting = get_object_or_404(search.sightings.select_related("video__case"), pk=hit)
+        asked = JudgementSerializer(data=request.data, partial=True)
+        asked.is_valid(raise_exception=True)
+        judge(request.user, sighting, **asked.validated_data)
+        return Response(self._describe(search, search.sightings.filter(pk=hit))[0])
+
+    @extend_schema(parameters=[SeenSerializer], responses=JudgedHitsSerializer)
+    @action(detail=True, pagination_class=None)
+    def judgements(self, request: Request, pk: str) -> Response:
+        """Its hits that have ever been judged, for a page that keeps up with colleagues."""
+        search = self.get_object()
+        judgements = judgements_in(search)
+        changes = judgements.count()
+        if changes == validated(SeenSerializer, request.query_params).get("changes"):
+            return Response({"changes": changes, "hits": []})
+        hits = self._describe(search, on_judged_frames(search.sightings.all(), judgements))
+        return Response({"changes": changes, "hits": [hit for hit in hits if hit["changes"]]})
+
+    @extend_schema(responses=share_serializers.ShareSerializer(many=True))
+    @action(detail=True, pagination_class=None)
+    def shares(self, request: Request, pk: str) -> Response:
+        """Its links for people with no account, dead ones too."""
+        shares = self.get_object().shares.select_related("created_by")
+        context = self.get_serializer_context()
+        return Response(share_serializers.ShareSerializer(shares, many=True, context=context).data)
+
+    @extend_schema(
+        request=share_serializers.ShareRequestSerializer,
+        responses={201: share_serializers.ShareSerializer},
+    )
+    @shares.mapping.post
+    def make_share(self, request: Request, pk: str) -> Response:
+        """Make a link that shows its sightings to anyone who has it."""
+        search = self._done_search()
+        days = validated(share_serializers.ShareRequestSerializer, request.data)["days"]
+        share = links.make_share(request.user, search, days)
+        made = share_serializers.ShareSerializer(share, context=self.get_serializer_context())
+        return Response(made.data, status.HTTP_201_CREATED)
+
+    @extend_schema(responses={204: None})
+    @action(detail=True, methods=["delete"], url_path=r"shares/(?P<share>\d+)")
+    def share(self, request: Request, pk: str, share: str) -> Response:
+        """Revoke a link."""
+        links.revoke_share(request.user, get_object_or_404(self.get_object().shares, pk=share))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+    @extend_schema(responses=binary("image/png"))
+    @action(detail=True)
+    def image(self, request: Request, pk: str) -> HttpResponseBase:
+        """The whole picture that the box was drawn on."""
+        return self._send_query(pictures.query_image, "image/png")
+
+    @gives_jpeg
+    @action(detail=True)
+    def crop(self, request: Request, pk: str) -> HttpResponseBase:
+        """What is inside the query's box."""
+        return self._send_query(pictures.query_crop, "image/jpeg")
+
+    @gives_jpeg
+    @action(detail=True, url_path=r"views/(?P<frame>[0-9]{1,9})")
+    def view(self, request: Request, pk: str, frame: str) -> HttpResponseBase:
+        """One of the views of a tracked person that were searched with."""
+        for view in self.get_object().views:
+            if view["frame"] == int(frame):
+                return self._send_query(partial(pictures.view_crop, view=view), "image/jpeg")
+        raise NotFound(f"The search has no view from frame {frame}.")
+
+    def _send_query(self, draw: Callable[[SearchJob], Path], content_type: str) -> HttpResponseBase:
+        if not (search := self.get_object()).has_picture:
+            raise NotFound(pictures.QUERY_DELETED)
+        # A frame changes when its video's shape is corrected.
+        caching = ASK_EACH_TIME if search.video_id else self.caching
+        return file_response(self.request, draw(search), content_type, caching)
+
+    def _describe(self, search: SearchJob, hits: QuerySet[Sighting]) -> Sequence[dict[str, Any]]:
+        address = self.request.build_absolute_uri(reverse("api:search-detail", args=[search.pk]))
+        return describe_hits(search, self.request.user, address, hits)
+
+    def _done_search(self) -> SearchJob:
+        if (search := self.get_object()).status != SearchJob.Status.DONE:
+            raise NotDone
+        return search

@@ -1,0 +1,115 @@
+"""The REST API for tracks."""
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import status, viewsets
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from indexing.api.fields import validated
+from indexing.api.responses import KEEP_AN_HOUR, file_response, gives_jpeg
+from indexing.api.statuses import NothingToDo
+from indexing.cases.access import videos_of
+from search.access import tracks_of
+from search.api.track_requests import DetectionsSerializer, TrackRequestSerializer, read_upload
+from search.api.track_serializers import (
+    CutSerializer,
+    TrackFilterSerializer,
+    TrackSerializer,
+    TrackSummarySerializer,
+)
+from search.models import Track
+from search.tracks import services
+from search.tracks.pictures import step_crop, track_crop
+
+
+class TrackViewSet(viewsets.GenericViewSet):
+    """The people who have been followed in the videos of your cases."""
+
+    queryset = Track.objects.none()  # tells the schema the model
+    serializer_class = TrackSerializer
+    lookup_value_regex = "[0-9a-f-]{36}"
+
+    def get_queryset(self) -> QuerySet[Track]:
+        return tracks_of(self.request.user)
+
+    @extend_schema(parameters=[TrackFilterSerializer], responses=TrackSummarySerializer(many=True))
+    def list(self, request: Request) -> Response:
+        context, tracks = self.get_serializer_context(), self.get_queryset().defer("steps")
+        wanted = validated(TrackFilterSerializer, request.query_params, context)
+        if case := wanted.get("case"):
+            tracks = tracks.filter(video__case=case)
+        if video := wanted.get("video"):
+            tracks = tracks.filter(video=get_object_or_404(videos_of(request.user), pk=video))
+        rows = TrackSummarySerializer(self.paginate_queryset(tracks), many=True, context=context)
+        return self.get_paginated_response(rows.data)
+
+    @extend_schema(request=TrackRequestSerializer, responses={201: TrackSerializer})
+    def create(self, request: Request) -> Response:
+        """Follow someone forwards and backwards from a sighting, or from a box on a frame."""
+        asked = TrackRequestSerializer(data=request.data, context=self.get_serializer_context())
+        asked.is_valid(raise_exception=True)
+        return Response(self.get_serializer(asked.save()).data, status.HTTP_201_CREATED)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        track = self.get_object()
+        services.record_track(request.user, "viewed", track)
+        return Response(self.get_serializer(track).data)
+
+    @extend_schema(request=CutSerializer, responses=TrackSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Keep only these frames and those between. Null takes back your own cut at that end."""
+        track, asked = self.get_object(), CutSerializer(data=request.data, partial=True)
+        asked.is_valid(raise_exception=True)
+        if not asked.validated_data:
+            raise ValidationError({"first_frame": ["Give first_frame, last_frame or both."]})
+        services.cut_track(request.user, track, **asked.validated_data)
+        return self.retrieve(request, pk)
+
+    @extend_schema(responses=TrackSerializer)
+    @action(["delete"], detail=True, url_path=r"cuts/(?P<cut>[0-9]{1,18})")
+    def cut(self, request: Request, pk: str, cut: str) -> Response:
+        """Remove one member's cut."""
+        services.remove_cut(request.user, self.get_object(), int(cut))
+        return self.retrieve(request, pk)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        services.delete_track(request.user, self.get_object())
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop following."""
+        if not services.cancel_track(request.user, self.get_object()):
+            raise NothingToDo("The track has already ended.")
+        return self.retrieve(request, pk)
+
+    @extend_schema(request=DetectionsSerializer)
+    @action(["post"], detail=True)
+    def retry(self, request: Request, pk: str) -> Response:
+        """Run a track that failed or was cancelled, from the start and under the same id."""
+        track = self.get_object()
+        upload = validated(DetectionsSerializer, request.data).get("detections")
+        if not services.retry_track(request.user, track, read_upload(track, upload)):
+            raise NothingToDo("Only a track that failed or was cancelled can be retried.")
+        return self.retrieve(request, pk)
+
+    @gives_jpeg
+    @action(detail=True)
+    def crop(self, request: Request, pk: str) -> HttpResponseBase:
+        """The clearest view of the person, in what is kept. Until it is done, the starting box."""
+        return file_response(request, track_crop(self.get_object()))
+
+    @gives_jpeg
+    @action(detail=True, url_path=r"crops/(?P<frame>[0-9]{1,9})")
+    def step_crop(self, request: Request, pk: str, frame: str) -> HttpResponseBase:
+        """The person's box on any frame of the track, with a small margin."""
+        track = self.get_object()
+        if not len(steps := track.whole[track.whole["frame"] == int(frame)]):
+            raise NotFound(f"The track has no box on frame {frame}.")
+        return file_response(request, step_crop(track, steps[0]), caching=KEEP_AN_HOUR)

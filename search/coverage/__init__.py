@@ -1,0 +1,1 @@
+"""What a search covers: the plan, its record, and the words for it."""

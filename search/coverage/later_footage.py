@@ -1,0 +1,33 @@
+"""Footage that a finished search would cover if it ran now, and did not then."""
+
+from django.db.models import Q
+
+from indexing.engine.segment import FORMAT_VERSION
+from indexing.models import Forest
+from search.coverage.plan import State, count_wanted
+from search.models import SearchJob
+
+
+def count_added(search: SearchJob) -> int:
+    """Wanted sources that were not in its cases, or not under its cameras, when it ran."""
+    videos, known = search.scope.videos, search.sources.exclude(video=None)
+    if search.cameras:
+        videos = videos.filter(camera__in=search.cameras)
+        known = known.filter(camera__in=search.cameras)
+    if search.in_videos:
+        videos = videos.filter(pk__in=search.in_videos)
+    return count_wanted(videos.exclude(pk__in=known.values("video")), search.dates)
+
+
+def count_now_searchable(search: SearchJob) -> int:
+    """Sources that it missed, wholly or in part, and that have a finished index it did not use."""
+    mended = Q(account__damaged=True, video__missing=[], video__forests__warnings=[])
+    missed = search.sources.filter(
+        Q(state__in=[State.UNAVAILABLE, State.PARTIAL]) | mended,
+        video__searchable=True,
+        video__forests__profile=search.profile,
+        video__forests__status=Forest.Status.READY,
+        video__forests__format_version=FORMAT_VERSION,
+    )
+    forests = missed.order_by().values_list("account__forest", "video__forests")
+    return sum(used != ready for used, ready in forests)

@@ -1,0 +1,388 @@
+"""Decides which segments a search opens, and accounts for all the footage that it does not.
+
+The account must never overstate: footage counts as searched only if it was recorded, wanted,
+decoded without loss, sampled, indexed in the present format, and its segments were read.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from functools import cache
+from itertools import compress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db.models import Count, Max, Min, QuerySet
+from django.db.models.functions import Length
+
+from indexing.engine.profiles import SAMPLES_PER_SECOND
+from indexing.engine.segment import FORMAT_VERSION, OLDEST_READABLE, DamagedSegment, open_segment
+from indexing.models import DEFAULT_PROFILE, Forest, Segment, Still, Video
+from search.filters.ranges import DateFilter, Span, contains, intersect, length, subtract
+from search.filters.scope import Scope
+
+NOTES_QUOTED = 5
+PARTS = ("searched", "excluded", "unavailable")
+AMOUNTS = [f"{unit}_{part}" for unit in ("seconds", "stills") for part in PARTS]
+TRACKED = "The track's own stretch, from {:.1f} to {:.1f} s, was left out."
+_SAMPLE_TIME = np.dtype("<f8")
+_UNFINISHED = {
+    Forest.Status.QUEUED.value: "Waiting to be indexed.",
+    Forest.Status.INDEXING.value: "Still being indexed.",
+    Forest.Status.FAILED.value: "Indexing failed: {}",
+    Forest.Status.CANCELLED.value: "Its indexing was cancelled.",
+}
+_STOPPED = (Forest.Status.FAILED, Forest.Status.CANCELLED)
+
+
+class State(StrEnum):
+    SEARCHED = "searched"
+    PARTIAL = "partial"  # counted as unavailable: some wanted footage has no present index
+    EXCLUDED = "excluded"
+    UNAVAILABLE = "unavailable"
+
+
+@dataclass
+class SourcePlan:
+    """What a search does with one video. Amounts are seconds or, for stills, pictures."""
+
+    video: Video
+    chosen: bool  # by camera and video
+    forests: Sequence[Forest]  # of the profile, oldest first: a ready one, an unready one or both
+    forest: Forest | None = None  # the one that serves, if the footage is wanted
+    extent: Span | None = None
+    tracked: Span | None = None  # left out, as the stretch of the track that is the query
+    state: State = State.UNAVAILABLE
+    reason: str = ""
+    undated: bool = False
+    damaged: bool = False
+    needs_indexing: bool = False
+    outdated: bool = False  # searched through an index of an older format, so not vouched for
+    waiting: bool = False  # for its index to be rebuilt in the present format
+    wanted: float = 0
+    excluded: float = 0
+    searched: float = 0
+    segments: dict[Path, int] = field(default_factory=dict)  # with their sizes
+    keep: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None  # of frames and times
+
+    def describe(self, failure: str | None = None) -> dict[str, Any]:
+        """`failure` is why a segment could not be read. Then none of the video is vouched for."""
+        video = self.video
+        searched = 0 if failure else self.searched
+        state, reason = self.state, self.reason
+        if failure:
+            cause = failure.replace(f"{video.index_folder}/", "")  # the server's paths are private
+            state, reason = State.UNAVAILABLE, f"Its index could not be read ({cause})."
+        amounts = {
+            "searched": searched,
+            "excluded": self.excluded,
+            "unavailable": self.wanted - searched,
+        }
+        return {
+            "video": video.pk,
+            "name": video.name,
+            "kind": video.kind,
+            "camera": video.camera,
+            "state": state,
+            "reason": reason,
+            "undated": self.undated,
+            "damaged": self.damaged and not failure,
+            "needs_indexing": self.needs_indexing or (bool(failure) and not self.waiting),
+            "outdated": self.outdated and not failure,
+            "waiting": self.waiting,
+            **self._rates(),
+            **{f"seconds_{k}": 0 if video.is_stills else round(v, 3) for k, v in amounts.items()},
+            **{f"stills_{k}": int(v) if video.is_stills else 0 for k, v in amounts.items()},
+        }
+
+    def _rates(self) -> dict[str, float | None]:
+        """No video is sampled faster than it was recorded."""
+        rate = whole = None
+        if forest := self.forest or next(iter(self.forests), None):
+            rate, interval = forest.samples_per_second, self.video.slowest_interval
+            whole = whole_rate(rate) if forest.profile == DEFAULT_PROFILE else rate
+            if interval:
+                rate, whole = (min(each, round(1 / interval, 3)) for each in (rate, whole))
+        return {"samples_per_second": rate, "whole_samples_per_second": whole}
+
+
+def whole_rate(samples_per_second: float) -> float:
+    """How many samples a second the default profile stores whole: see indexing.engine.selection."""
+    is_raised = samples_per_second > SAMPLES_PER_SECOND
+    return samples_per_second if is_raised else min(samples_per_second, 1.0)
+
+
+def completed(account: Mapping[str, Any]) -> dict[str, Any]:
+    """What `describe` gave, with the fields that earlier versions did not store."""
+    rate = account.get("samples_per_second")
+    flags = ("undated", "damaged", "needs_indexing", "outdated", "waiting")
+    defaults = dict.fromkeys(AMOUNTS, 0) | dict.fromkeys(flags, False)
+    return {**defaults, "whole_samples_per_second": rate and whole_rate(rate), **account}
+
+
+def describe(sources: Iterable[SourcePlan], failures: Mapping[int, str]) -> list[dict[str, Any]]:
+    """What a finished search did with each source. `failures` is by video id."""
+    return [source.describe(failures.get(source.video.pk)) for source in sources]
+
+
+def summarise(accounts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """The totals of what `describe` gave, as they stand before anything changes."""
+    rows = [completed(account) for account in accounts]
+    states = [row["state"] for row in rows]
+    opened = [row for row in rows if row["state"] in (State.SEARCHED, State.PARTIAL)]
+    missed = [row for row in rows if row["state"] == State.UNAVAILABLE]
+    return {
+        "total": len(rows),
+        "searched": states.count(State.SEARCHED),
+        "excluded": states.count(State.EXCLUDED),
+        "unavailable": states.count(State.UNAVAILABLE) + states.count(State.PARTIAL),
+        "partial": states.count(State.PARTIAL),
+        **{flag: sum(row[flag] for row in opened) for flag in ("undated", "damaged", "outdated")},
+        "waiting": sum(row["waiting"] for row in rows),
+        "unmeasured": sum(
+            not row["seconds_unavailable"] and not row["stills_unavailable"] for row in missed
+        ),
+        **{
+            rate: sorted({row[rate] for row in rows if row["seconds_searched"]})
+            for rate in ("samples_per_second", "whole_samples_per_second")
+        },
+        **{amount: round(sum(row[amount] for row in rows), 3) for amount in AMOUNTS},
+        "earlier_version": any("whole_samples_per_second" not in each for each in accounts),
+        **dict.fromkeys(("added", "now_searchable", "deleted", "retimed", "reshaped"), 0),
+    }
+
+
+class Stills(NamedTuple):
+    """What a folder's pictures come to, by the times in their files."""
+
+    total: int = 0
+    dated: int = 0
+    earliest: datetime | None = None
+    latest: datetime | None = None
+
+
+def stills_of(videos: Iterable[Video]) -> defaultdict[int, Stills]:
+    time = "recorded_in_file"
+    folders = Still.objects.filter(video__in=videos).order_by().values_list("video")
+    rows = folders.annotate(all=Count("pk"), dated=Count(time), first=Min(time), last=Max(time))
+    return defaultdict(Stills, {pk: Stills(*facts) for pk, *facts in rows})
+
+
+def extent_of(video: Video, stills: Stills) -> Span | None:
+    """When the footage starts and ends by its corrected clock, in seconds since 1970."""
+    if video.is_stills:
+        start, end = video.clock_time(0, stills.earliest), video.clock_time(0, stills.latest)
+    else:
+        start, end = video.clock_time(0), video.clock_time(video.duration or 0)
+    return (start.timestamp(), end.timestamp()) if start and end else None
+
+
+def still_times(videos: Iterable[Video]) -> defaultdict[int, list[datetime | None]]:
+    """The time in each still's file, by folder and in order of frame."""
+    times = defaultdict(list)
+    for pk, time in Still.objects.filter(video__in=videos).values_list("video", "recorded_in_file"):
+        times[pk].append(time)
+    return times
+
+
+def recorded_within(video: Video, spans: Iterable[Span]) -> list[Span]:
+    return subtract(spans, map(tuple, video.pauses))
+
+
+def full_duration(video: Video) -> float:
+    """Footage that is not yet surveyed could have any length, and a file cut short had more."""
+    return max([video.duration or math.inf, *(end for _, end in video.missing)])
+
+
+def count_wanted(videos: QuerySet[Video], dates: DateFilter) -> int:
+    """How many of the videos have any footage within the dates."""
+    if dates == DateFilter():
+        return videos.count()
+    times = still_times(videos)
+    return sum(
+        any(_wanted_stills(video, dates, times[video.pk]))
+        if video.is_stills
+        else bool(recorded_within(video, _wanted_seconds(video, dates)))
+        for video in videos.prefetch_related("case")
+    )
+
+
+def _wanted_seconds(video: Video, dates: DateFilter) -> list[Span]:
+    return dates.wanted(video.corrected, full_duration(video), video.case.zone)
+
+
+def _wanted_stills(video: Video, dates: DateFilter, times: Sequence[datetime | None]) -> list[bool]:
+    admits = cache(lambda time: dates.admits(video.clock_time(0, time), video.case.zone))
+    return [admits(time) for time in times]
+
+
+def plan_search(scope: Scope, dates: DateFilter, profile: str) -> list[SourcePlan]:
+    """One SourcePlan for every video in the scope's cases."""
+    videos, cases = list(scope.videos.order_by("pk")), {case.pk: case for case in scope.cases}
+    # Read before their segments, so a forest that finishes meanwhile is understated, not over.
+    forests = defaultdict(list)
+    candidates = Forest.objects.filter(profile=profile, video__in=scope.videos)
+    for forest in candidates.order_by("pk"):
+        forests[forest.video_id].append(forest)
+    segments: defaultdict[int, list[Segment]] = defaultdict(list)
+    rows = Segment.objects.filter(forest__in=candidates.values("pk"))
+    rows = rows.annotate(sample_bytes=Length("sample_times"))
+    # Sample times matter only where a range can cut a video.
+    for segment in rows if dates != DateFilter() or scope.tracked else rows.defer("sample_times"):
+        segments[segment.forest_id].append(segment)
+    stills = stills_of(scope.videos)
+    times = still_times(scope.videos.none() if dates == DateFilter() else scope.videos)
+
+    sources = []
+    for video in videos:
+        pk, video.case = video.pk, cases[video.case_id]
+        source = SourcePlan(video, scope.chooses(video), forests[pk])
+        source.extent, source.tracked = extent_of(video, stills[pk]), (scope.tracked or {}).get(pk)
+        if video.is_stills:
+            _plan_stills(source, dates, segments, stills[pk], times[pk])
+        else:
+            _plan_video(source, dates, segments)
+        sources.append(source)
+    return sources
+
+
+def _plan_video(
+    source: SourcePlan, dates: DateFilter, by_forest: Mapping[int, list[Segment]]
+) -> None:
+    video, duration = source.video, full_duration(source.video)
+    allowed = _wanted_seconds(video, dates) if source.chosen else []
+    left_out = []
+    if source.tracked and intersect(allowed, [source.tracked]):
+        allowed = subtract(allowed, [source.tracked])
+        left_out = [TRACKED.format(*source.tracked)]
+    wanted = recorded_within(video, allowed)
+    source.undated = video.recorded is None
+    if math.isfinite(duration):
+        source.wanted = length(wanted)
+        source.excluded = length(recorded_within(video, [(0, duration)])) - source.wanted
+    if not (forest := _choose_forest(source, is_wanted=bool(wanted))):
+        if not wanted and (left_out or allowed):
+            (source.reason,) = left_out or ["Nothing was recorded at the wanted times."]
+        return
+    segments = by_forest[forest.pk]
+    lost: list[Span] = [(start, end) for start, end in forest.lost + video.missing]
+    indexed = [(each.start, each.end) for each in segments]
+    sampled = wanted
+    if allowed != [(0, duration)]:
+        source.keep = lambda _frames, times: contains(allowed, times)
+        times = [np.frombuffer(each.sample_times, _SAMPLE_TIME) for each in segments]
+        every = np.concatenate([[], *times])
+        sampled = list(compress(wanted, np.diff(every.searchsorted(wanted)).ravel()))
+        segments = list(compress(segments, (contains(allowed, each).any() for each in times)))
+    source.searched = length(subtract(intersect(sampled, indexed), lost))
+    source.damaged = bool(intersect(wanted, lost))
+    gap = length(wanted) - length(sampled) if sampled != wanted else 0
+    notes = [f"No sampled frame falls within {gap:.2f} s of the wanted times."] if gap else []
+    _open(source, forest, segments, left_out + notes)
+
+
+def _plan_stills(
+    source: SourcePlan,
+    dates: DateFilter,
+    by_forest: Mapping[int, list[Segment]],
+    stills: Stills,
+    times: Sequence[datetime | None],  # of each still, unless all dates are wanted
+) -> None:
+    video = source.video
+    wanted = np.full(stills.total, source.chosen)
+    if times:
+        wanted &= np.array(_wanted_stills(video, dates, times))
+    source.undated = stills.dated < stills.total and video.clock_time(0) is None
+    source.wanted, source.excluded = int(wanted.sum()), int((~wanted).sum())
+    if not (forest := _choose_forest(source, is_wanted=source.wanted > 0)):
+        return
+    if source.excluded:
+        source.keep = lambda frames, _times: wanted[frames]
+    segments = [
+        each for each in by_forest[forest.pk] if wanted[each.first_frame : each.end_frame].any()
+    ]
+    source.searched = sum(_stills_held(forest, each, wanted) for each in segments)
+    is_ready = forest.status == Forest.Status.READY
+    expected = sum(wanted[each.first_frame : each.end_frame].sum() for each in segments)
+    source.damaged = bool(source.searched < (source.wanted if is_ready else expected))
+    _open(source, forest, segments if source.searched else [])
+
+
+def _stills_held(forest: Forest, segment: Segment, wanted: np.ndarray) -> int:
+    """How many wanted stills are in the segment. It lacks any that did not decode at the time."""
+    own = wanted[segment.first_frame : segment.end_frame]
+    held = segment.sample_bytes // _SAMPLE_TIME.itemsize  # type: ignore[attr-defined]
+    if held == len(own) or own.all():
+        return min(held, int(own.sum()))
+    try:  # only the file says which ones it lacks
+        path = forest.folder / segment.file_name
+        return int(wanted[open_segment(path, segment.size, forest.video.notes_folder).frames].sum())
+    except DamagedSegment:
+        return int(own.sum())  # until the search fails to read it too, and says why
+
+
+def _choose_forest(source: SourcePlan, is_wanted: bool) -> Forest | None:
+    """The forest to search, or None after noting on the source why there is none."""
+    forests = source.forests
+    readable = [
+        each for each in forests if OLDEST_READABLE <= each.format_version <= FORMAT_VERSION
+    ]
+    if not source.chosen:
+        source.state, source.reason = State.EXCLUDED, "Not among the chosen cameras and videos."
+    elif not is_wanted:
+        source.state, source.reason = State.EXCLUDED, "Outside the wanted times."
+    elif not source.video.searchable:
+        source.reason = "Taken out of searches."
+    elif not forests:
+        source.reason = "Not indexed with this profile."
+    elif readable:
+        source.forest = readable[0]  # a ready one serves until its replacement is whole
+        source.forest.video = source.video
+    elif forests[0].format_version < FORMAT_VERSION:
+        _note_rebuilding(source)
+    else:
+        source.reason = "Indexed by a later version of houghsite. Index it again."
+        source.needs_indexing = True
+    return source.forest
+
+
+def _open(
+    source: SourcePlan, forest: Forest, segments: Sequence[Segment], notes: Sequence[str] = ()
+) -> None:
+    folder = forest.folder
+    source.segments = {folder / each.file_name: each.size for each in segments}
+    source.state = State.PARTIAL if segments else State.UNAVAILABLE
+    if forest.format_version < FORMAT_VERSION:
+        source.searched, source.outdated = 0, bool(segments)
+    oldest = source.forests[0]
+    if source.outdated or (oldest.format_version < FORMAT_VERSION and oldest.size):
+        _note_rebuilding(source)
+    elif forest.status != Forest.Status.READY:
+        source.reason = _UNFINISHED[forest.status].format(forest.error)
+    else:
+        source.state = State.SEARCHED if segments else State.UNAVAILABLE
+        notes = [*notes, *source.video.warnings, *forest.warnings]
+        source.reason = " ".join(notes[:NOTES_QUOTED])
+        if len(notes) > NOTES_QUOTED:
+            source.reason += f" There are {len(notes) - NOTES_QUOTED} more warnings."
+        if not segments and not notes:
+            source.reason = "Its index was being replaced. Search again."
+
+
+def _note_rebuilding(source: SourcePlan) -> None:
+    """An index of an older format is rebuilt unasked, so nobody need act unless that stopped."""
+    oldest, newest = source.forests[0], source.forests[-1]
+    has_stopped = newest.format_version == FORMAT_VERSION and newest.status in _STOPPED
+    source.needs_indexing = has_stopped or oldest.status == Forest.Status.CANCELLED
+    source.waiting = not source.needs_indexing
+    if source.waiting:
+        source.reason = "Its index is waiting to be rebuilt after an upgrade."
+    else:
+        why = _UNFINISHED[newest.status].format(newest.error)
+        source.reason = f"Its index is from an earlier version. {why} Index it again."
+    if source.outdated:
+        source.reason += " The old index was searched, but it can miss sightings."

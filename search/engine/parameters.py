@@ -1,0 +1,62 @@
+"""The numbers that steer a search. Evidence is measured in units of log likelihood ratio."""
+
+from typing import NamedTuple
+
+
+class SearchParameters(NamedTuple):
+    # Views of the query
+    smallest: float = 16.0  # pixels
+    sizes: int = 8  # three to an octave
+    max_enlargement: float = 1.6
+    inset: float = 3.0  # pixels from the edge of the box to the outermost patches' centres
+    lean: float = 0.26  # radians
+    stretch: float = 0.17  # logarithm: so much wider, and so much less tall
+
+    # Votes
+    patches_per_voter: float = 200.0  # of a segment, at the least effort
+    neighbours: int = 3
+    sure: float = 9.0  # a patch with this much evidence votes even if others are nearer
+    vote_colour: float = 2.5  # the most that a patch's colours add
+    vote_reach: float = 0.2  # sizes; votes farther apart do not agree
+    voters_per_miss: float = 28.0  # peaks are scored until voters / this in a row come to nothing
+
+    # Scoring a peak
+    shift_cost: float = 0.08  # per squared pixel that a patch moves to find its match
+    stiffness: float = 0.012  # how firmly a fit keeps the pose that it started from
+    edge_discount: float = 0.6
+    commonness: float = 1.3
+    coarse: float = 0.6  # the weight of a patch on a level above the finest
+    doubt: float = 2.5  # patches' worth of no evidence that every mean includes
+    extent: float = 1.1  # per logarithm of the number of patches
+    votes: float = 0.5  # per logarithm of the votes
+    most_votes: float = 10.0  # in a small forest, with few rivals, votes come cheap
+    distortion: float = 0.7
+    turn: float = 0.4
+    # Colour can only add to the evidence of shape: a logo may be painted in any.
+    colour: float = 0.6
+    most_colour: float = 3.5  # or any two things of the same bright colours would be likely
+    hue: float = 1.5
+    vividness: float = 0.4
+    lightness: float = 0.6
+    colour_layout: float = 1.7
+    contrast: float = 1.2
+    # The gain of a very close match
+    exact_odd: float = 2.0
+    exact_centre: float = 0.25
+    exact_from: float = 6.75
+    most_exact: float = 3.0
+
+    # Refined searches
+    consensus: float = 0.5  # the weight of the examples' mean evidence, beside their best
+    no_opinion: float = 6.0  # evidence below this counts as this
+    rejection: float = 1.0  # lost per unit by which a rejected sighting matches better
+    rejection_margin: float = 2.0
+
+    # Evidence of a hit
+    possible: float = 7.5  # less is not reported
+    promising: float = 10.2
+    haste: float = 7.0  # what that gains for each unit by which the effort is short of 1
+    likely: float = 12.9
+
+
+DEFAULT_PARAMETERS = SearchParameters()

@@ -1,0 +1,1 @@
+"""Accuracy metrics, and the experiments of Henderson and Izquierdo (2016)."""

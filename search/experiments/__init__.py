@@ -1,1 +1,0 @@
-"""The four experiments of Henderson and Izquierdo (2016), on the engine alone."""

@@ -1,0 +1,1 @@
+"""Which cases, cameras and times a search wants."""

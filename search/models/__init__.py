@@ -1,0 +1,38 @@
+"""The search app's tables. A released migration names `search.models.new_token`."""
+
+from search.models.judgements import CLIENT_LENGTH, NOTE_LENGTH, Authored, Judgement, Verdict
+from search.models.searches import (
+    DEFAULT_LIMIT,
+    HIGHEST_LIMIT,
+    CoveredSource,
+    SearchJob,
+    SearchPart,
+    Share,
+    new_token,
+)
+from search.models.sightings import Appearance, Sighting
+from search.models.tracks import DETECTION, ENDING_NAMES, ENDINGS, STEP, Cut, GivenDetections, Track
+
+__all__ = [
+    "CLIENT_LENGTH",
+    "DEFAULT_LIMIT",
+    "DETECTION",
+    "ENDINGS",
+    "ENDING_NAMES",
+    "HIGHEST_LIMIT",
+    "NOTE_LENGTH",
+    "STEP",
+    "Appearance",
+    "Authored",
+    "CoveredSource",
+    "Cut",
+    "GivenDetections",
+    "Judgement",
+    "SearchJob",
+    "SearchPart",
+    "Share",
+    "Sighting",
+    "Track",
+    "Verdict",
+    "new_token",
+]

@@ -1,0 +1,196 @@
+"""Searches, what they covered, and the links that share them."""
+
+import secrets
+import uuid
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from indexing.jobs.models import Job
+from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Case, Video
+from search.filters.ranges import DateFilter
+from search.filters.scope import Scope
+
+DEFAULT_LIMIT = 100
+HIGHEST_LIMIT = 10_000
+
+
+class SearchJob(Job):
+    """A query with its filters and, once done, its results. Searching again makes a new one."""
+
+    queue = "search"
+    task = "search.searches.tasks.run_job"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="searches"
+    )
+    refines = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    subject = models.UUIDField(
+        default=uuid.uuid4,
+        db_index=True,
+        help_text="Searches for the same thing have the same one, and so share their judgements.",
+    )
+
+    # The query is drawn either on an uploaded picture or on a frame of a video.
+    image_sha256 = models.CharField(max_length=64, blank=True, db_index=True)
+    video = models.ForeignKey(Video, models.SET_NULL, null=True, related_name="+")
+    frame = models.PositiveIntegerField(null=True)
+    query_case = models.ForeignKey(
+        Case, models.PROTECT, null=True, related_name="+", help_text="That video's."
+    )
+    box = models.JSONField(help_text="x, y, width and height.")
+    any_orientation = models.BooleanField(default=False)
+    examples = models.JSONField(default=list, help_text="The judged sightings that refine it.")
+    # A search for a tracked person has further views of them among its examples.
+    track = models.ForeignKey("Track", models.SET_NULL, null=True, related_name="+")
+    own_frames = models.JSONField(
+        null=True, help_text="The first and last frame of the track, which are not searched."
+    )
+    views_cut_off = models.BooleanField(
+        default=False, help_text="Its track was cut, and then deleted, so no views can be trusted."
+    )
+
+    cases = models.ManyToManyField(Case, related_name="searches")
+    cameras = models.JSONField(default=list, help_text="Empty for all.")
+    in_videos = models.JSONField(default=list, help_text="Their ids. Empty for all.")
+    profile = models.CharField(max_length=50, default=DEFAULT_PROFILE)
+    limit = models.PositiveIntegerField(default=DEFAULT_LIMIT)
+    time_zone = models.CharField(max_length=64, blank=True, help_text="For cases that differ.")
+    from_time = models.DateTimeField(null=True)
+    to_time = models.DateTimeField(null=True)
+    excluded = models.JSONField(default=list, help_text="Pairs of ISO 8601 times.")
+    day_from = models.TimeField(null=True)
+    day_to = models.TimeField(null=True)
+
+    coverage = models.JSONField(
+        null=True, help_text="The totals, as they stood when the search ran."
+    )
+    found = models.PositiveIntegerField(default=0, help_text="Hits, before any were deleted.")
+    more = models.BooleanField(default=False, help_text="The limit cut the list of hits.")
+    elapsed = models.FloatField(null=True)
+
+    class Meta:
+        ordering = ["-created"]
+        verbose_name = "search"
+        verbose_name_plural = "searches"
+
+    def __str__(self) -> str:
+        return f"search {self.pk}"
+
+    @property
+    def dates(self) -> DateFilter:
+        excluded = [
+            (datetime.fromisoformat(a), datetime.fromisoformat(b)) for a, b in self.excluded
+        ]
+        return DateFilter(self.from_time, self.to_time, tuple(excluded), self.day_from, self.day_to)
+
+    @dates.setter
+    def dates(self, dates: DateFilter) -> None:
+        self.from_time, self.to_time = dates.start, dates.end
+        self.excluded = [[start.isoformat(), end.isoformat()] for start, end in dates.excluded]
+        self.day_from, self.day_to = dates.day_from, dates.day_to
+
+    @property
+    def depth(self) -> int:
+        """How many sightings to ask for. One over the limit shows that there are more."""
+        return self.limit + 1
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(list(self.cases.all()), self.cameras, self.in_videos)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        """In which its own times are shown: its cases' or, if theirs differ, the one given."""
+        return self.scope.zone or ZoneInfo(self.time_zone or "UTC")
+
+    @property
+    def image_path(self) -> Path:
+        return settings.DATA_DIR / "queries" / self.image_sha256
+
+    @property
+    def has_picture(self) -> bool:
+        """False once the video that the box was drawn on has been deleted."""
+        return bool(self.image_sha256 or self.video_id)
+
+    @property
+    def verdicts(self) -> list[str]:
+        """Of the examples that people judged, as against the views that a track gave."""
+        return [example["verdict"] for example in self.examples if not example.get("is_view")]
+
+    @property
+    def views(self) -> list[dict[str, Any]]:
+        """For a tracked person, the frame and box of each, the query's own first."""
+        others = [example for example in self.examples if example.get("is_view")]
+        return [{"frame": self.frame, "box": self.box}, *others] if self.own_frames else []
+
+
+class SearchPart(Job):
+    """Some videos of a search that is split among hosts. It lasts only while that is running."""
+
+    queue = "search"
+    task = "search.searches.tasks.run_parts"
+
+    search = models.ForeignKey(SearchJob, models.CASCADE, related_name="parts")
+    search_token = models.UUIDField(null=True, help_text="Of the attempt that wants it.")
+    meant_for = models.CharField(max_length=300, help_text="A cluster. Any other may take it.")
+    videos = models.JSONField(help_text="Their ids.")
+    plan = models.CharField(max_length=64, help_text="A hash of what is to be searched.")
+    found = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"part {self.pk} of search {self.search_id}"
+
+
+class CoveredSource(models.Model):
+    """What a finished search did with one video. It outlives the video."""
+
+    search = models.ForeignKey(SearchJob, models.CASCADE, related_name="sources")
+    video = models.ForeignKey(Video, models.SET_NULL, null=True, related_name="+")
+    camera = models.CharField(max_length=CAMERA_LENGTH, blank=True)
+    state = models.CharField(max_length=16)
+    start = models.FloatField(null=True, help_text="In seconds since 1970, like the end.")
+    end = models.FloatField(null=True)
+    # The video's clock when the dates were applied to it, so that a later change shows.
+    recorded = models.DateTimeField(null=True)
+    correction = models.FloatField()
+    time_zone = models.CharField(max_length=64)
+    # Whether the video's timing or shape has been corrected since.
+    rate_corrected = models.BooleanField(default=False)
+    shape_corrected = models.BooleanField(default=False)
+    account = models.JSONField(help_text="Its name and amounts, and the reason for its state.")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.account["name"]
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(32)
+
+
+class Share(models.Model):
+    """A link that shows one search's sightings to whoever has it."""
+
+    search = models.ForeignKey(SearchJob, models.CASCADE, related_name="shares")
+    token = models.CharField(max_length=64, unique=True, default=new_token, editable=False)
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    created = models.DateTimeField(default=timezone.now)
+    expires = models.DateTimeField()
+    revoked = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"link {self.pk}"

@@ -1,0 +1,70 @@
+"""The hits of searches."""
+
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from django.db import models
+
+from indexing.models import Still, Video
+from search.models.searches import SearchJob
+
+
+class Appearance(models.Model):
+    """Where and when something is in view, shown by its best frame."""
+
+    class Strength(models.TextChoices):
+        LIKELY = "likely"
+        POSSIBLE = "possible"
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="%(class)ss")
+    still = models.ForeignKey(Still, models.CASCADE, null=True, related_name="+")
+    frame = models.PositiveIntegerField()
+    time = models.FloatField()
+    start = models.FloatField()
+    end = models.FloatField()
+    box = models.JSONField(help_text="x, y, width and height.")
+    path = models.JSONField(default=list, help_text="Rows of a time and a box.")
+    score = models.FloatField()
+    strength = models.CharField(max_length=16, choices=Strength)
+    # Little-endian float32: the centre's x and y, the side and the weight of each voting patch.
+    support = models.BinaryField()
+
+    class Meta:
+        abstract = True
+
+    def appearance(self) -> dict[str, Any]:
+        """The fields with which another row would show the same."""
+        return {field.attname: getattr(self, field.attname) for field in Appearance._meta.fields}
+
+    @property
+    def voting_patches(self) -> np.ndarray:
+        return np.frombuffer(self.support, "<f4").reshape(-1, 4)
+
+    @property
+    def recorded(self) -> datetime | None:
+        """When it really was, by the video's present correction."""
+        return self.video.clock_time(self.time, self.still.recorded_in_file if self.still else None)
+
+    @property
+    def recorder_time(self) -> datetime | None:
+        taken = self.still.recorded_in_file if self.still else None
+        return self.video.recorder_time(self.time, taken)
+
+
+class Sighting(Appearance):
+    """One hit of one search. It outlives its forest."""
+
+    search = models.ForeignKey(SearchJob, models.CASCADE, related_name="sightings")
+    rank = models.PositiveIntegerField()
+    recalled = models.BooleanField(
+        default=False, help_text="It is listed because it was judged in an earlier search."
+    )
+
+    class Meta:
+        ordering = ["rank"]
+        # The list of searches counts hits from this alone, without reading their long rows.
+        indexes = [models.Index(fields=["search", "strength"], name="hits_by_strength")]
+
+    def __str__(self) -> str:
+        return f"sighting {self.pk}"

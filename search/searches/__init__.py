@@ -1,0 +1,1 @@
+"""Creating a search and running it."""

@@ -1,0 +1,219 @@
+"""Makes a search from what a member asks for, and queues it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID, uuid4
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from django.contrib.auth.models import AnonymousUser, User
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from indexing.boxes import Box, is_same_box
+from indexing.cases.access import cases_of, videos_of
+from indexing.footage.frames import NoSuchFrame, load_survey
+from indexing.footage.uploads import decode_upload
+from indexing.media.errors import UnreadableMedia
+from indexing.models import Case
+from indexing.storage import receiving
+from search.access import hits_of, record_search, searches_of, tracks_of
+from search.engine.query_check import QueryError, check_query
+from search.filters.ranges import DateFilter
+from search.filters.scope import FilterError, Scope, read_dates
+from search.judgements.examples import choose_examples, first_examples, standing_examples
+from search.models import SearchJob, Track, Verdict
+from search.pictures import query_pixels
+from search.tracks.services import require_done
+from search.tracks.views import own_frames, query_views
+
+ORIGINS = ("image", "video", "search", "repeat", "refine", "hit", "track")
+# What a search takes over from an earlier one, unless the request says otherwise.
+PICTURE = ("image_sha256", "video", "query_case", "frame", "box")
+SETTINGS = ("any_orientation", "profile", "limit")
+
+Member = User | AnonymousUser
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchRequest:
+    """The fields of `POST searches/`, of which exactly one is among ORIGINS."""
+
+    image: UploadedFile | None = None
+    video: int | None = None
+    frame: int | None = None
+    search: UUID | None = None
+    repeat: UUID | None = None
+    refine: UUID | None = None
+    hit: int | None = None
+    track: UUID | None = None
+
+    box: Box | None = None
+    any_orientation: bool | None = None
+    profile: str | None = None
+    limit: int | None = None
+
+    case: Collection[int] = ()
+    camera: Collection[str] | None = None
+    in_video: Collection[int] | None = None
+    time_zone: str | None = None
+    dates: Mapping[str, Any] = field(default_factory=dict)  # as `read_dates` takes them
+
+    @property
+    def origin(self) -> str:
+        origins = [name for name in ORIGINS if getattr(self, name) is not None]
+        if len(origins) != 1:
+            choices = "image, video with frame, search, repeat, refine, hit or track"
+            raise FilterError("image", f"Give exactly one of: {choices}.")
+        if (self.video is None) != (self.frame is None):
+            raise FilterError("frame", "A video and a frame number go together.")
+        if self.track and self.box:
+            raise FilterError("box", "A track gives its own boxes.")
+        return origins[0]
+
+
+def create_search(user: Member, asked: SearchRequest) -> SearchJob:
+    """Raises FilterError for a bad field, and Http404 for what is not in the user's cases."""
+    origin, search = asked.origin, SearchJob(created_by_id=user.pk)
+    earlier = _take_query(user, search, asked)
+    for name in (*SETTINGS, "box"):
+        if (value := getattr(asked, name)) is not None:
+            setattr(search, name, value)
+    cases = _take_filters(user, search, earlier, asked)
+    if search.examples and search.profile == "paper":
+        taught = "verdicts" if search.verdicts else "the several views of a track"
+        raise FilterError(origin, f"The paper profile cannot learn from {taught}.")
+    try:
+        search.box = check_query(_pixels(search, asked), search.box)
+    except QueryError as error:
+        raise FilterError("track" if origin == "track" else "box", str(error)) from error
+    if asked.image:
+        with receiving() as receive:
+            image = receive(asked.image.name or "", asked.image)
+            search.image_sha256 = image.sha256
+            image.keep(search.image_path)
+    with transaction.atomic():
+        search.subject = _subject(search, earlier)
+        search.save(force_insert=True)
+        search.cases.set(cases)
+        record_search(user, "searched", search)
+        search.enqueue()
+    return search
+
+
+def _take_query(user: Member, search: SearchJob, asked: SearchRequest) -> SearchJob | None:
+    """Set the query, and give the earlier search that it comes from."""
+    earlier = None
+    if asked.video:
+        search.video = get_object_or_404(videos_of(user), pk=asked.video)
+        search.frame, search.query_case = asked.frame, search.video.case
+    elif asked.hit:
+        hit = get_object_or_404(hits_of(user), pk=asked.hit)
+        search.video, search.query_case = hit.video, hit.video.case
+        search.frame, search.box = hit.frame, hit.box
+        earlier = hit.search
+        _copy(earlier, search, SETTINGS)
+    elif asked.track:
+        _take_track(search, require_done(get_object_or_404(tracks_of(user), pk=asked.track)))
+    elif not asked.image:
+        earlier = get_object_or_404(searches_of(user), pk=getattr(asked, asked.origin))
+        _copy(earlier, search, PICTURE + SETTINGS)
+        if not asked.box or is_same_box(asked.box, earlier.box):
+            _take_examples(user, search, earlier, asked)
+        elif asked.refine:
+            raise FilterError("box", "The verdicts were given for another box. Use `search`.")
+    return earlier
+
+
+def _take_examples(
+    user: Member, search: SearchJob, earlier: SearchJob, asked: SearchRequest
+) -> None:
+    """By the verdicts and the track as they are now, since either may have been corrected."""
+    if earlier.track:
+        _take_track(search, earlier.track)
+    elif earlier.views_cut_off:
+        message = "Its track was cut and then deleted. Follow the person again, and search anew."
+        raise FilterError(asked.origin, message)
+    else:
+        search.examples, search.own_frames = earlier.views[1:], earlier.own_frames
+    judged = []
+    if _has_same_subject(search, earlier):
+        judged = (choose_examples if asked.refine else standing_examples)(user, earlier)
+    if asked.refine:
+        if not judged:
+            raise FilterError("refine", "Confirm or reject at least one sighting first.")
+        search.refines = earlier
+    if judged:
+        search.examples = first_examples(judged + search.examples)
+
+
+def _take_track(search: SearchJob, track: Track) -> None:
+    video, (best, *others) = track.video, query_views(track)
+    search.track, search.video, search.query_case = track, video, video.case
+    search.frame, search.box = best["frame"], best["box"]
+    as_example = {"video": video.pk, "verdict": Verdict.CONFIRMED.value, "is_view": True}
+    search.examples = [view | as_example for view in others]
+    search.own_frames = own_frames(track, load_survey(video).times)
+
+
+def _subject(search: SearchJob, earlier: SearchJob | None) -> UUID:
+    """That of any search for the same thing, however this one was asked for."""
+    if earlier and _has_same_subject(search, earlier):
+        return earlier.subject
+    alike = SearchJob.objects.filter(image_sha256=search.image_sha256, video=search.video)
+    alike = alike.filter(track=search.track) if search.track else alike.filter(frame=search.frame)
+    others = alike.only("subject", "track", *PICTURE)
+    return next((each.subject for each in others if _has_same_subject(search, each)), uuid4())
+
+
+def _has_same_subject(search: SearchJob, other: SearchJob) -> bool:
+    """The same box on the same picture or, for a track, a view that has not been cut off."""
+    if search.track and other.track_id == search.track.pk:
+        return search.track.keeps(other.frame or 0)
+    picture = ("image_sha256", "video_id", "frame")
+    is_same_picture = all(getattr(search, name) == getattr(other, name) for name in picture)
+    return is_same_picture and is_same_box(search.box, other.box)
+
+
+def _take_filters(
+    user: Member, search: SearchJob, earlier: SearchJob | None, asked: SearchRequest
+) -> list[Case]:
+    """Set the filters, and give the cases to search."""
+    cases = cases_of(user)
+    if asked.case:
+        cases = cases.filter(pk__in=asked.case)
+        if len(cases) < len(set(asked.case)):
+            raise Http404("No Case matches the given query.")
+    elif earlier:
+        cases = earlier.cases.all()
+    scope, dates = Scope(list(cases)), DateFilter()
+    if earlier and not asked.search:
+        dates, search.time_zone = earlier.dates, earlier.time_zone
+        if not asked.case:
+            _copy(earlier, search, ("cameras", "in_videos"))
+    if asked.camera is not None:
+        search.cameras = sorted(set(asked.camera) - {""})
+        scope.require("camera", "camera", search.cameras)
+    if asked.in_video is not None:
+        search.in_videos = sorted(set(asked.in_video))
+        scope.require("in_video", "pk", search.in_videos)
+    zone = scope.zone
+    if asked.time_zone:
+        search.time_zone, zone = asked.time_zone, ZoneInfo(asked.time_zone)
+    search.dates = read_dates(asked.dates, zone, dates)
+    return list(cases)
+
+
+def _copy(earlier: SearchJob, search: SearchJob, names: tuple[str, ...]) -> None:
+    for name in names:
+        setattr(search, name, getattr(earlier, name))
+
+
+def _pixels(search: SearchJob, asked: SearchRequest) -> np.ndarray:
+    try:
+        return decode_upload(asked.image) if asked.image else query_pixels(search)
+    except (ValueError, NoSuchFrame, UnreadableMedia) as error:
+        raise FilterError("frame" if asked.video else asked.origin, str(error)) from error
