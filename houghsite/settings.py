@@ -1,6 +1,5 @@
 """Django settings. docs/administration.md lists the environment variables."""
 
-import os
 from datetime import timedelta
 from ipaddress import ip_network
 from pathlib import Path
@@ -9,6 +8,7 @@ import environ
 
 from houghsite.data_folder import prepare_data_folder
 from houghsite.web.https import https_settings
+from indexing.jobs.queues import QUEUES
 
 env = environ.Env()
 
@@ -142,11 +142,19 @@ SILENCE_SECONDS = env.float("HOUGHSITE_SILENCE_SECONDS", 25)
 STALL_SECONDS = env.float("HOUGHSITE_STALL_SECONDS", 300)
 SPLIT_MEGABYTES = env.float("HOUGHSITE_SPLIT_MEGABYTES", 2000)  # see docs/hosts.md
 
+CLUSTERS = {
+    name: {
+        "workers": env.int(f"HOUGHSITE_{name.upper()}_WORKERS", queue.workers),
+        "poll": queue.poll_seconds,
+        "recycle": 1_000_000 if queue.warm_up else 500,  # a new worker would have to warm up again
+    }
+    for name, queue in QUEUES.items()
+}
 Q_CLUSTER = {
     "name": "indexing",
+    **CLUSTERS["indexing"],
     "orm": "default",
     "broker_class": "houghsite.processes.broker.Broker",
-    "workers": env.int("HOUGHSITE_INDEXING_WORKERS", min(os.cpu_count() or 1, 4)),
     # A job watches its own progress, so a long one is never cut off for its length.
     "timeout": 7 * 24 * 3600,
     "retry": 8 * 24 * 3600,
@@ -155,14 +163,7 @@ Q_CLUSTER = {
     "save_limit": -1,
     "ack_failures": True,
     "scheduler": False,
-    "ALT_CLUSTERS": {
-        "search": {
-            "workers": env.int("HOUGHSITE_SEARCH_WORKERS", 2),
-            "poll": 0.04,
-            "recycle": 1_000_000,  # a new worker would have to load its kernels and segments again
-        },
-        "tracking": {"workers": env.int("HOUGHSITE_TRACKING_WORKERS", 2), "poll": 0.1},
-    },
+    "ALT_CLUSTERS": CLUSTERS,
 }
 
 REST_FRAMEWORK = {
@@ -188,7 +189,7 @@ SPECTACULAR_SETTINGS = {
         "SearchStatus": "indexing.api.statuses.JOB_STATUSES",
         "Verdict": "search.models.searches.Verdict",
         "Outcome": "search.judgements.reviews.OUTCOMES",
-        "Ending": "search.models.searches.ENDING_NAMES",
+        "Ending": "indexing.tracking.endings.Ending",
     },
 }
 

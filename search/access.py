@@ -1,11 +1,8 @@
-"""Who may see a search or a track, and the log of what they do with a search."""
-
-from typing import Any
+"""Who may see a search or a track."""
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from indexing.cases import audit
 from indexing.cases.access import cases_of
 from search.models import SearchJob, Sighting, Track
 
@@ -30,11 +27,3 @@ def hits_of(user: User | AnonymousUser) -> QuerySet[Sighting]:
 def tracks_of(user: User | AnonymousUser) -> QuerySet[Track]:
     tracks = Track.objects.filter(video__case__in=cases_of(user))
     return tracks.select_related("video__case", "created_by")
-
-
-def record_search(
-    user: User | AnonymousUser | None, action: str, search: SearchJob, **details: Any
-) -> None:
-    """Each of its cases gets an entry, so the details must name nothing of any one case."""
-    for case in search.cases.all():
-        audit.record(user, action, case, str(search), **details)

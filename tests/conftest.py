@@ -6,7 +6,6 @@ import hypothesis
 import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
-from django.utils.module_loading import import_string
 from rest_framework.test import APIClient
 
 from houghsite.data_folder import prepare_data_folder
@@ -119,6 +118,6 @@ def work():
     def run():
         index_in_process(list(Video.objects.values_list("pk", flat=True)))
         for job in [*SearchJob.objects.claimable(), *Track.objects.claimable()]:
-            import_string(job.task)(job.pk)
+            job.run()
 
     return run

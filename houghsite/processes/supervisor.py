@@ -24,6 +24,7 @@ from django_q.brokers import get_broker
 from indexing.footage.library import remove_replaced_forests
 from indexing.footage.uploads import remove_expired_uploads
 from indexing.jobs import heartbeat, models, recovery
+from indexing.jobs.queues import QUEUES
 from indexing.pipeline.rebuild import rebuild_next
 from indexing.storage import remove_abandoned_files
 
@@ -164,7 +165,7 @@ class Supervisor(ExitStack):
 def _send_again() -> None:
     """For every queue, as its clusters may have no supervisor of their own."""
     # While messages wait, a lost one cannot be told from a slow one, and more would not help.
-    empty = [queue for queue in models.queues() if get_broker(queue).queue_size() == 0]
+    empty = [queue for queue in QUEUES if get_broker(queue).queue_size() == 0]
     for model in models.job_models():
         if model.queue in empty:
             for job in model.objects.claimable().only("pk")[:RESENT_AT_ONCE]:

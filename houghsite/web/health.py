@@ -5,12 +5,13 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 
-from indexing.jobs import heartbeat, models
+from indexing.jobs import heartbeat
 from indexing.jobs.disk_space import is_disk_full
+from indexing.jobs.queues import QUEUES
 
 
 def silent_queues() -> list[str]:
-    return [queue for queue in models.queues() if not heartbeat.is_alive(queue)]
+    return [queue for queue in QUEUES if not heartbeat.is_alive(queue)]
 
 
 @login_not_required

@@ -14,7 +14,7 @@ from django.utils.html import format_html, format_html_join
 
 from indexing.admin.forests import ForestInline
 from indexing.admin.forms import INDEXING_FIELDS, AddFootageForm, ChangeVideoForm
-from indexing.admin.mixins import OWN_CASES, WarnsOfNoWorker, case_time
+from indexing.admin.mixins import OWN_CASES, WorkAdmin, case_time
 from indexing.cases.access import cases_of, videos_of
 from indexing.footage import cancellation, library
 from indexing.models import Forest, IndexJob, TimeSource, Video, VideoQuerySet
@@ -32,7 +32,7 @@ class StatusFilter(admin.SimpleListFilter):
 
 
 @admin.register(Video)
-class VideoAdmin(WarnsOfNoWorker):
+class VideoAdmin(WorkAdmin):
     queue = IndexJob.queue
     list_display = (
         *("name", "case", "kind", "camera", "corrected_time", "status", "forest_size"),
@@ -40,6 +40,8 @@ class VideoAdmin(WarnsOfNoWorker):
     )
     list_filter = (OWN_CASES, StatusFilter, "searchable", "kind", "camera", "recorded")
     search_fields = ("name", "camera", "sha256")
+    cancel_work = staticmethod(cancellation.cancel_indexing)
+    retry_work = staticmethod(cancellation.retry_indexing)
     actions = ("index_again", "cancel", "retry", "take_out_of_searches", "put_back_in_searches")
     readonly_fields = (
         *("corrected_time", "time_from", "correction", "name", "case", "picture", "status"),
@@ -139,15 +141,8 @@ class VideoAdmin(WarnsOfNoWorker):
                 library.start_indexing(video, profile)
         self.message_user(request, f"Queued {len(queryset)} for indexing.")
 
-    @admin.action(description="Cancel indexing", permissions=["change"])
-    def cancel(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
-        count = sum(cancellation.cancel_indexing(request.user, video) for video in queryset)
-        self.message_user(request, f"Cancelled the indexing of {count}.")
-
-    @admin.action(description="Retry failed or cancelled indexing", permissions=["change"])
-    def retry(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
-        count = sum(cancellation.retry_indexing(request.user, video) for video in queryset)
-        self.message_user(request, f"Queued {count} to carry on.")
+    def has_stop_permission(self, request: HttpRequest) -> bool:
+        return self.has_change_permission(request)
 
     @admin.action(description="Take out of searches", permissions=["change"])
     def take_out_of_searches(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:

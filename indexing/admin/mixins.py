@@ -1,12 +1,15 @@
 """What several pages of the admin have in common."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 from django.contrib import admin, messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from indexing.jobs import heartbeat
+from indexing.jobs.cancellation import cancel_job, retry_job
 from indexing.models import Case
 
 # Django's usual filter would list every case, not only those of the rows that the user can see.
@@ -26,10 +29,26 @@ class ReadOnly:
         return False
 
 
-class WarnsOfNoWorker(admin.ModelAdmin):
-    """For lists of work that waits on a queue."""
+class WorkAdmin(admin.ModelAdmin):
+    """For lists of work that waits on a queue: jobs, or whatever else has these two services."""
 
     queue: str
+    cancel_work: Callable[..., bool] = staticmethod(cancel_job)
+    retry_work: Callable[..., bool] = staticmethod(retry_job)
+    actions: Any = ("cancel", "retry")
+
+    def has_stop_permission(self, request: HttpRequest) -> bool:
+        return True  # any member may do it in the pages
+
+    @admin.action(description="Cancel the work", permissions=["stop"])
+    def cancel(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        count = sum(self.cancel_work(request.user, row) for row in queryset)
+        self.message_user(request, f"Cancelled {count}.")
+
+    @admin.action(description="Retry work that failed or was cancelled", permissions=["stop"])
+    def retry(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        count = sum(self.retry_work(request.user, row) for row in queryset)
+        self.message_user(request, f"Queued {count} again.")
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if request.method == "GET" and not heartbeat.is_alive(self.queue):

@@ -9,7 +9,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.urls import reverse
 from django.utils.cache import get_conditional_response
 from drf_spectacular.utils import extend_schema, extend_schema_view
-from rest_framework import mixins, permissions, status, viewsets
+from rest_framework import mixins, permissions, status
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.parsers import MultiPartParser
@@ -19,9 +19,9 @@ from rest_framework.serializers import BaseSerializer
 from rest_framework.views import APIView
 
 from indexing.api import video_serializers
+from indexing.api.cancellation import CancelAndRetry
 from indexing.api.fields import parsed, validated
 from indexing.api.responses import ASK_EACH_TIME, binary, file_response
-from indexing.api.statuses import NothingToDo
 from indexing.cases import audit
 from indexing.cases.access import may_delete, videos_of
 from indexing.footage import cancellation, frames, library
@@ -48,12 +48,14 @@ class VideoViewSet(
     mixins.RetrieveModelMixin,
     mixins.UpdateModelMixin,
     mixins.DestroyModelMixin,
-    viewsets.GenericViewSet,
+    CancelAndRetry,
 ):
     """Footage: video files and folders of stills."""
 
     serializer_class = video_serializers.VideoSerializer
     permission_classes = [MayDelete]
+    cancel_work = staticmethod(cancellation.cancel_indexing)
+    retry_work = staticmethod(cancellation.retry_indexing)
     http_method_names = ["get", "head", "post", "patch", "delete", "options"]
     lookup_value_regex = r"\d+"
 
@@ -128,22 +130,6 @@ class VideoViewSet(
         library.start_indexing(
             video, **validated(video_serializers.IndexingSerializer, request.data)
         )
-        return self.retrieve(request)
-
-    @extend_schema(request=None)
-    @action(["post"], detail=True)
-    def cancel(self, request: Request, pk: str) -> Response:
-        """Stop indexing. The slices that are finished are kept, and are searched."""
-        if not cancellation.cancel_indexing(request.user, self.get_object()):
-            raise NothingToDo("It is not being indexed, so there is nothing to cancel.")
-        return self.retrieve(request)
-
-    @extend_schema(request=None)
-    @action(["post"], detail=True)
-    def retry(self, request: Request, pk: str) -> Response:
-        """Carry on with indexing that failed or was cancelled."""
-        if not cancellation.retry_indexing(request.user, self.get_object()):
-            raise NothingToDo("Only indexing that failed or was cancelled can be retried.")
         return self.retrieve(request)
 
     @extend_schema(

@@ -5,10 +5,12 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from django.apps import apps
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 from django.db.models import Expression, F, Q
 from django.db.models.functions import Greatest, Now
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from django_q.tasks import async_task
 
 from indexing.jobs.disk_space import WAITING_FOR_SPACE
@@ -50,6 +52,8 @@ class JobQuerySet(models.QuerySet[AnyJob]):
 
 
 class Job(models.Model):
+    """A subclass that sets `queue` and `task` is all that a new kind of job needs."""
+
     class Status(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
@@ -57,7 +61,7 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
-    queue: ClassVar[str]
+    queue: ClassVar[str]  # a key of QUEUES
     task: ClassVar[str]  # the dotted name of a function that takes the job's id
 
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
@@ -77,7 +81,25 @@ class Job(models.Model):
 
     def enqueue(self) -> None:
         """The broker is the same database, so the message commits with the row or not at all."""
-        async_task(self.task, self.pk, cluster=self.queue)
+        async_task(f"{__name__}.deliver", self._meta.label, self.pk, cluster=self.queue)
+
+    def run(self) -> None:
+        """Do it in this process, unless another worker has it."""
+        import_string(self.task)(self.pk)
+
+    def log(self, user: User | AnonymousUser | None, action: str, **details: Any) -> None:
+        """Add to the audit log. This and the next two are for jobs that users cancel and retry."""
+
+    def on_cancel(self) -> None:
+        """Runs in the transaction that cancels it."""
+
+    def on_retry(self) -> None:
+        """Runs in the transaction that queues it again."""
+
+
+def deliver(model: str, pk: object) -> None:
+    """What every message calls, so that a task can move while messages wait."""
+    apps.get_model(model)(pk=pk).run()
 
 
 def lease_end(leases: float = 1) -> Expression:
@@ -87,7 +109,3 @@ def lease_end(leases: float = 1) -> Expression:
 
 def job_models() -> list[type[Job]]:
     return [model for model in apps.get_models() if issubclass(model, Job)]
-
-
-def queues() -> list[str]:
-    return list(dict.fromkeys(model.queue for model in job_models()))

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from indexing.tracking.appearance import Picture, train
 from indexing.tracking.background import Background
 from indexing.tracking.chunks import Chunk, TrackerInput
 from indexing.tracking.detection import detect
+from indexing.tracking.endings import Ending
 from indexing.tracking.joining import join
 from indexing.tracking.parameters import DEFAULT_PARAMETERS, TrackerParameters
 from indexing.tracking.tracklets import shared_areas
@@ -19,7 +20,6 @@ from indexing.tracking.trajectories import Trajectory, finish, is_person
 
 # Why a track goes no farther: the video ends, the person reaches the edge of the picture, is lost
 # inside it, the camera moves, or FARTHEST was reached.
-Ending = Literal["video", "edge", "lost", "camera", "limit"]
 
 FARTHEST = 600  # seconds each way
 MOVING_CAMERA = (
@@ -171,13 +171,13 @@ def _ending(
     survey, time = footage.survey, track.times[at]
     beyond = np.searchsorted(survey.times, time + (_NEAR if at else -_NEAR))
     if not 0 < beyond < survey.frame_count:
-        return "video"
+        return Ending.VIDEO
     if _camera_moves(chunks, int(beyond)):
-        return "camera"
+        return Ending.CAMERA
     x, y, width, height = track.boxes[at]
     if min(x, y, survey.width - x - width, survey.height - y - height) < width / 2:
-        return "edge"
-    return "limit" if abs(time - now) >= FARTHEST - _NEAR else "lost"
+        return Ending.EDGE
+    return Ending.LIMIT if abs(time - now) >= FARTHEST - _NEAR else Ending.LOST
 
 
 def warm_up() -> None:

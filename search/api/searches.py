@@ -16,11 +16,11 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from indexing.api.cancellation import CancelAndRetry
 from indexing.api.fields import ChosenCaseSerializer, validated
 from indexing.api.responses import ASK_EACH_TIME, binary, file_response, gives_jpeg
-from indexing.api.statuses import NothingToDo
 from search import pictures
-from search.access import record_search, searches_of
+from search.access import searches_of
 from search.api import share_serializers
 from search.api.coverage_serializers import SourceCoverageSerializer, StretchSerializer
 from search.api.hit_pictures import HIT, HitPictures
@@ -39,7 +39,6 @@ from search.exhibits import links
 from search.judgements.reviews import OUTCOMES, count_verdicts, judgements_in, on_judged_frames
 from search.judgements.services import judge
 from search.models import SearchJob, Sighting
-from search.searches import cancellation
 
 
 class NotDone(APIException):
@@ -47,7 +46,7 @@ class NotDone(APIException):
     default_detail = "Only a search that is done can be judged or shared."
 
 
-class SearchViewSet(HitPictures):
+class SearchViewSet(HitPictures, CancelAndRetry):
     """The searches of your cases."""
 
     serializer_class = SearchResultSerializer
@@ -87,24 +86,8 @@ class SearchViewSet(HitPictures):
 
     def retrieve(self, request: Request, pk: str) -> Response:
         search = self.get_object()
-        record_search(request.user, "viewed", search)
+        search.log(request.user, "viewed")
         return Response(self.get_serializer(search).data)
-
-    @extend_schema(request=None)
-    @action(["post"], detail=True)
-    def cancel(self, request: Request, pk: str) -> Response:
-        """Stop it. No footage counts as searched."""
-        if not cancellation.cancel_search(request.user, self.get_object()):
-            raise NothingToDo("The search has already ended.")
-        return self.retrieve(request, pk)
-
-    @extend_schema(request=None)
-    @action(["post"], detail=True)
-    def retry(self, request: Request, pk: str) -> Response:
-        """Run a search that failed or was cancelled, from the start and under the same id."""
-        if not cancellation.retry_search(request.user, self.get_object()):
-            raise NothingToDo("Only a search that failed or was cancelled can be retried.")
-        return self.retrieve(request, pk)
 
     @extend_schema(responses=SourceCoverageSerializer(many=True))
     @action(detail=True)

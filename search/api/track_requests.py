@@ -17,7 +17,7 @@ from indexing.tracking.mot_format import MOST_BYTES, BadDetections, read_detecti
 from search.access import hits_of
 from search.api.search_requests import BoxField
 from search.models import GivenDetections, Track
-from search.tracks.services import keep_detections, record_track
+from search.tracks.services import keep_detections
 
 PLACE = {"video", "frame", "box"}
 
@@ -67,7 +67,7 @@ class TrackRequestSerializer(DetectionsSerializer):
         track = validated_data["track"]
         track.save(force_insert=True)
         details = keep_detections(track, validated_data["given"])
-        record_track(track.created_by, "followed", track, frame=track.frame, **details)
+        track.log(track.created_by, "followed", frame=track.frame, **details)
         track.enqueue()
         return track
 

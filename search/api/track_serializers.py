@@ -10,7 +10,8 @@ from rest_framework import serializers
 from indexing.api.fields import ChosenCaseSerializer, TimeField, id_field, link, numbers
 from indexing.api.statuses import JOB_STATUSES, CancelledField, StatusField
 from indexing.times.parsing import in_zone
-from search.models import ENDING_NAMES, Cut, Track
+from indexing.tracking.endings import Ending
+from search.models import Cut, Track
 from search.tracks.views import place_of, strip, unsure
 
 LAST_FRAME = 2**31 - 1
@@ -99,6 +100,8 @@ class TrackSummarySerializer(serializers.ModelSerializer):
 class TrackSerializer(TrackSummarySerializer):
     before = serializers.SerializerMethodField()
     after = serializers.SerializerMethodField()
+    before_text = serializers.SerializerMethodField()
+    after_text = serializers.SerializerMethodField()
     whole = serializers.SerializerMethodField()
     steps = serializers.SerializerMethodField()
     unsure = serializers.SerializerMethodField()
@@ -108,16 +111,21 @@ class TrackSerializer(TrackSummarySerializer):
     class Meta(TrackSummarySerializer.Meta):
         fields = [
             *TrackSummarySerializer.Meta.fields,
-            *("before", "after", "whole", "steps", "unsure", "crops", "cuts"),
+            *("before", "after", "before_text", "after_text"),
+            *("whole", "steps", "unsure", "crops", "cuts"),
         ]
 
-    @extend_schema_field(serializers.ChoiceField(ENDING_NAMES, allow_null=True))
-    def get_before(self, track: Track) -> str | None:
-        return track.endings[0] or None
+    def get_before(self, track: Track) -> Ending | None:
+        return track.endings[0]
 
-    @extend_schema_field(serializers.ChoiceField(ENDING_NAMES, allow_null=True))
-    def get_after(self, track: Track) -> str | None:
-        return track.endings[1] or None
+    def get_after(self, track: Track) -> Ending | None:
+        return track.endings[1]
+
+    def get_before_text(self, track: Track) -> str:
+        return ending.at_start if (ending := track.endings[0]) else ""
+
+    def get_after_text(self, track: Track) -> str:
+        return ending.at_end if (ending := track.endings[1]) else ""
 
     @extend_schema_field(ExtentSerializer(allow_null=True, help_text="Before any cut."))
     def get_whole(self, track: Track) -> dict[str, float] | None:

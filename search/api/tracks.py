@@ -1,18 +1,19 @@
 """The REST API for tracks."""
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
-from rest_framework import status, viewsets
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import status
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from indexing.api.cancellation import CancelAndRetry
 from indexing.api.fields import validated
 from indexing.api.responses import KEEP_AN_HOUR, file_response, gives_jpeg
-from indexing.api.statuses import NothingToDo
 from indexing.cases.access import videos_of
 from search.access import tracks_of
 from search.api.track_requests import DetectionsSerializer, TrackRequestSerializer, read_upload
@@ -27,7 +28,8 @@ from search.tracks import services
 from search.tracks.pictures import step_crop, track_crop
 
 
-class TrackViewSet(viewsets.GenericViewSet):
+@extend_schema_view(retry=extend_schema(request=DetectionsSerializer))
+class TrackViewSet(CancelAndRetry):
     """The people who have been followed in the videos of your cases."""
 
     queryset = Track.objects.none()  # tells the schema the model
@@ -57,7 +59,7 @@ class TrackViewSet(viewsets.GenericViewSet):
 
     def retrieve(self, request: Request, pk: str) -> Response:
         track = self.get_object()
-        services.record_track(request.user, "viewed", track)
+        track.log(request.user, "viewed")
         return Response(self.get_serializer(track).data)
 
     @extend_schema(request=CutSerializer, responses=TrackSerializer)
@@ -81,23 +83,9 @@ class TrackViewSet(viewsets.GenericViewSet):
         services.delete_track(request.user, self.get_object())
         return Response(status=status.HTTP_204_NO_CONTENT)
 
-    @extend_schema(request=None)
-    @action(["post"], detail=True)
-    def cancel(self, request: Request, pk: str) -> Response:
-        """Stop following."""
-        if not services.cancel_track(request.user, self.get_object()):
-            raise NothingToDo("The track has already ended.")
-        return self.retrieve(request, pk)
-
-    @extend_schema(request=DetectionsSerializer)
-    @action(["post"], detail=True)
-    def retry(self, request: Request, pk: str) -> Response:
-        """Run a track that failed or was cancelled, from the start and under the same id."""
-        track = self.get_object()
-        upload = validated(DetectionsSerializer, request.data).get("detections")
-        if not services.retry_track(request.user, track, read_upload(track, upload)):
-            raise NothingToDo("Only a track that failed or was cancelled can be retried.")
-        return self.retrieve(request, pk)
+    def retry_work(self, user: User, track: Track) -> bool:
+        upload = validated(DetectionsSerializer, self.request.data).get("detections")
+        return services.retry_track(user, track, read_upload(track, upload))
 
     @gives_jpeg
     @action(detail=True)

@@ -7,21 +7,20 @@ from django.db import transaction
 from django.utils import timezone
 from rest_framework.exceptions import NotFound
 
-from search.access import record_search
 from search.models import SearchJob, Share
 
 
 @transaction.atomic
 def make_share(user: User | AnonymousUser, search: SearchJob, days: int) -> Share:
     share = search.shares.create(created_by_id=user.pk, expires=timezone.now() + timedelta(days))
-    record_search(user, "shared", search, link=share.pk, expires=share.expires)
+    search.log(user, "shared", link=share.pk, expires=share.expires)
     return share
 
 
 @transaction.atomic
 def revoke_share(user: User | AnonymousUser, share: Share) -> None:
     if Share.objects.filter(pk=share.pk, revoked=None).update(revoked=timezone.now()):
-        record_search(user, "revoked", share.search, link=share.pk)
+        share.search.log(user, "revoked", link=share.pk)
 
 
 def open_share(token: str) -> Share:
@@ -30,5 +29,5 @@ def open_share(token: str) -> Share:
     share = live.select_related("search").prefetch_related("search__cases").filter(token=token)
     if not (found := share.first()):
         raise NotFound("This link has expired, has been revoked, or never existed.")
-    record_search(None, "viewed", found.search, link=found.pk)
+    found.search.log(None, "viewed", link=found.pk)
     return found

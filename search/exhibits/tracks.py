@@ -10,13 +10,14 @@ from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture
 from indexing.models import TimeSource
 from indexing.times.parsing import in_zone
+from indexing.tracking.endings import Ending
 from indexing.tracking.mot_format import track_lines
 from search.exhibits.archive import Archive
 from search.exhibits.facts import file_stem
 from search.exhibits.marking import marked, with_path
 from search.exhibits.report import REPORT_PICTURE_SIDE, clock, correction, embedded
 from search.filters.ranges import Span
-from search.models import ENDINGS, Track
+from search.models import Track
 from search.pictures import CROP_SIDE, surroundings
 from search.tracks.pictures import CROP_MARGIN
 from search.tracks.views import best_step, strip, unsure
@@ -127,6 +128,6 @@ def _words(facts: dict[str, Any]) -> dict[str, str]:
         "followed": clock(facts["followed"]),
         "time_source": dict(TimeSource.choices).get(facts["time_source"], ""),
         "correction": correction(facts["correction_seconds"]),
-        "before": ENDINGS[facts["before"]],
-        "after": ENDINGS[facts["after"]],
+        "before": Ending(facts["before"]).at_start,
+        "after": Ending(facts["after"]).at_end,
     }

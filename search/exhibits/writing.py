@@ -37,7 +37,6 @@ from search.exhibits.tracks import add_tracks
 from search.judgements.reviews import Opinion, Reviews
 from search.judgements.services import reader
 from search.models import SearchJob, Sighting, Track
-from search.tracks.services import record_track
 
 MOST_SIGHTINGS = 100
 MOST_TRACKS = 20
@@ -68,7 +67,7 @@ def write_exhibit(
         file.seek(0)
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
         for track in tracks:
-            record_track(user, "exported", track, exhibit_sha256=sha256)
+            track.log(user, "exported", exhibit_sha256=sha256)
         for case in cases if search else ():
             hits = [each.pk for each in sightings if each.video.case_id == case.pk]
             audit.record(user, "exported", case, str(search), hits=hits, sha256=sha256)

@@ -11,14 +11,12 @@ from search.models.searches import (
     new_token,
 )
 from search.models.sightings import Appearance, Sighting
-from search.models.tracks import DETECTION, ENDING_NAMES, ENDINGS, STEP, Cut, GivenDetections, Track
+from search.models.tracks import DETECTION, STEP, Cut, GivenDetections, Track
 
 __all__ = [
     "CLIENT_LENGTH",
     "DEFAULT_LIMIT",
     "DETECTION",
-    "ENDINGS",
-    "ENDING_NAMES",
     "HIGHEST_LIMIT",
     "NOTE_LENGTH",
     "STEP",

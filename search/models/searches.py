@@ -8,9 +8,11 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 from django.utils import timezone
 
+from indexing.cases import audit
 from indexing.jobs.models import Job
 from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Case, Video
 from search.filters.ranges import DateFilter
@@ -82,6 +84,18 @@ class SearchJob(Job):
 
     def __str__(self) -> str:
         return f"search {self.pk}"
+
+    def log(self, user: User | AnonymousUser | None, action: str, **details: Any) -> None:
+        """Each of its cases gets an entry, so the details must name nothing of any one case."""
+        for case in self.cases.all():
+            audit.record(user, action, case, str(self), **details)
+
+    def on_cancel(self) -> None:
+        """Hits found so far stay, but nothing is vouched for."""
+        self.parts.all().delete()
+
+    def on_retry(self) -> None:
+        self.sightings.all().delete()
 
     @property
     def dates(self) -> DateFilter:

@@ -4,14 +4,17 @@ import uuid
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 
+from indexing.cases import audit
 from indexing.jobs.models import Job
 from indexing.models import Video
+from indexing.tracking.endings import Ending
 from search.models.judgements import Authored
 
 STEP = np.dtype(
@@ -24,16 +27,6 @@ STEP = np.dtype(
     ]
 )
 DETECTION = np.dtype([("frame", "<i4"), ("box", "<f4", 4), ("score", "<f4")])
-# Why a track goes no farther.
-ENDINGS = {
-    "video": "The video goes no farther",
-    "edge": "The person is at the edge of the picture",
-    "lost": "The tracker cannot place the person beyond this",
-    "camera": "The camera moves",
-    "limit": "The tracker follows no farther from where it was started",
-    "cut": "A member of the case cut the track here",
-}
-ENDING_NAMES = list(ENDINGS)
 
 
 class Track(Job):
@@ -71,6 +64,14 @@ class Track(Job):
     def __str__(self) -> str:
         return f"track {self.pk}"
 
+    def log(self, user: User | AnonymousUser | None, action: str, **details: Any) -> None:
+        video = self.video
+        source = {"video": video.pk, "sha256": video.sha256}
+        audit.record(user, action, video.case, f"{self} in {video}", **source, **details)
+
+    def on_retry(self) -> None:
+        Track.objects.filter(pk=self.pk).update(needs_detections=False)
+
     @property
     def whole(self) -> np.ndarray:
         return np.frombuffer(self.steps, STEP)
@@ -86,13 +87,13 @@ class Track(Job):
         return bool(first <= frame <= last)
 
     @property
-    def endings(self) -> tuple[str, str]:
-        """Keys of ENDINGS for the start and the end of what is kept. Blank until it is done."""
+    def endings(self) -> tuple[Ending, Ending] | tuple[None, None]:
+        """Of the start and the end of what is kept. None until it is done."""
         whole, kept = self.whole["frame"], self.kept["frame"]
         if not len(kept):
-            return "", ""
-        before = "cut" if kept[0] > whole[0] else self.before
-        return before, "cut" if kept[-1] < whole[-1] else self.after
+            return None, None
+        before = Ending.CUT if kept[0] > whole[0] else Ending(self.before)
+        return before, Ending.CUT if kept[-1] < whole[-1] else Ending(self.after)
 
     def summary(self) -> dict[str, float]:
         """The fields that must be saved whenever the steps or the cut change."""

@@ -20,7 +20,7 @@ from indexing.footage.uploads import decode_upload
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Case
 from indexing.storage import receiving
-from search.access import hits_of, record_search, searches_of, tracks_of
+from search.access import hits_of, searches_of, tracks_of
 from search.engine.query_check import QueryError, check_query
 from search.filters.ranges import DateFilter
 from search.filters.scope import FilterError, Scope, read_dates
@@ -99,7 +99,7 @@ def create_search(user: Member, asked: SearchRequest) -> SearchJob:
         search.subject = _subject(search, earlier)
         search.save(force_insert=True)
         search.cases.set(cases)
-        record_search(user, "searched", search)
+        search.log(user, "searched")
         search.enqueue()
     return search
 

@@ -1,7 +1,6 @@
 """What members do to a track. The API and the admin both come here."""
 
 from functools import partial
-from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
@@ -13,7 +12,7 @@ from rest_framework.exceptions import APIException, ValidationError
 
 from indexing.cases import audit
 from indexing.footage.library import remove_folders
-from indexing.jobs.cancellation import retry_jobs
+from indexing.jobs.cancellation import retry_job
 from search.models import Cut, GivenDetections, SearchJob, Track
 
 Member = User | AnonymousUser
@@ -28,12 +27,6 @@ def require_done(track: Track) -> Track:
     if track.status != Track.Status.DONE:
         raise NotFollowed
     return track
-
-
-def record_track(user: Member | None, action: str, track: Track, **details: Any) -> None:
-    video = track.video
-    subject = f"{track} in {video}"
-    audit.record(user, action, video.case, subject, video=video.pk, sha256=video.sha256, **details)
 
 
 def keep_detections(track: Track, given: GivenDetections | None) -> dict[str, str]:
@@ -61,7 +54,7 @@ def cut_track(user: Member, track: Track, **limits: int | None) -> None:
         first, last = track.whole["frame"][[0, -1]]
         message = f"That would leave nothing of the track, which has frames {first} to {last}."
         raise ValidationError({name: [message] for name in changes})
-    record_track(user, "changed", track, **changes)
+    track.log(user, "changed", **changes)
 
 
 @transaction.atomic
@@ -72,7 +65,7 @@ def remove_cut(user: Member, track: Track, pk: int) -> None:
     changes = audit.changes_to(cut, {"first_frame": None, "last_frame": None})
     cut.delete()
     _apply_cuts(track)
-    record_track(user, "changed", track, cut_by=cut.author_name, **changes)
+    track.log(user, "changed", cut_by=cut.author_name, **changes)
 
 
 def _locked(track: Track) -> Track:
@@ -89,21 +82,12 @@ def _apply_cuts(track: Track) -> bool:
 
 
 @transaction.atomic
-def cancel_track(user: Member, track: Track) -> bool:
-    """Says whether it was still to finish."""
-    if cancelled := Track.objects.filter(pk=track.pk).cancel("Following was cancelled."):
-        record_track(user, "cancelled", track)
-    return bool(cancelled)
-
-
-@transaction.atomic
-def retry_track(user: Member, track: Track, given: GivenDetections | None = None) -> bool:
+def retry_track(user: Member, track: Track, given: GivenDetections | None) -> bool:
     """Says whether it had stopped. `given` replaces any detections that it had."""
-    row = Track.objects.filter(pk=track.pk)
-    if retried := retry_jobs(row):
-        row.update(needs_detections=False)
-        record_track(user, "retried", track, **keep_detections(track, given))
-    return bool(retried)
+    details = {"detections": track.detections_sha256} if given else {}
+    if retried := retry_job(user, track, **details):
+        keep_detections(track, given)
+    return retried
 
 
 @transaction.atomic
@@ -112,6 +96,6 @@ def delete_track(user: Member, track: Track) -> None:
     for search in SearchJob.objects.filter(track=track):
         if not all(track.keeps(view["frame"]) for view in search.views):
             SearchJob.objects.filter(pk=search.pk).update(views_cut_off=True)
-    record_track(user, "deleted", track)
+    track.log(user, "deleted")
     transaction.on_commit(partial(remove_folders, track.cache_folder))
     track.delete()

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from indexing.tracking.endings import Ending
 from indexing.tracking.views import clear_views, unsure_stretches
 from search.models import Track
 
@@ -41,7 +42,7 @@ def place_of(step: np.void) -> dict[str, Any]:
 
 def own_frames(track: Track, times: np.ndarray) -> list[int]:
     """The first and last frame in which finding the person would be nothing new."""
-    before, after = (0 if ending == "cut" else _COMING_AND_GOING for ending in track.endings)
+    before, after = (0 if ending == Ending.CUT else _COMING_AND_GOING for ending in track.endings)
     first, last = track.kept["frame"][[0, -1]]
     start, end = times[first] - before, times[last] + after
     # A shorter remnant of the video may hold no sampled frame, and would be reported as a gap.

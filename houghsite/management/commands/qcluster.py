@@ -6,13 +6,14 @@ import threading
 import time
 from typing import Any
 
+from django.utils.module_loading import import_string
 from django_q.conf import Conf
 from django_q.management.commands import qcluster
 from django_q.signals import post_spawn, pre_execute
 
 from indexing.jobs import heartbeat
+from indexing.jobs.queues import QUEUES
 
-NICENESS = {"indexing": 10, "tracking": 5}  # searches come first, and then who is waiting to watch
 CLOSE_DELETED_SECONDS = 10
 
 
@@ -20,21 +21,18 @@ class Command(qcluster.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         queue = os.environ["Q_CLUSTER_NAME"] = Conf.CLUSTER_NAME
         pre_execute.connect(lambda **_signal: heartbeat.beat(queue), weak=False)
-        if queue == "search":
-            post_spawn.connect(_prepare_search_worker)
-        else:
-            os.nice(NICENESS[queue])
+        os.nice(QUEUES[queue].niceness)
+        if QUEUES[queue].warm_up:
+            post_spawn.connect(lambda **_signal: _warm_up(queue), weak=False)
         super().handle(*args, **options)
 
 
-def _prepare_search_worker(**_signal: Any) -> None:
-    with heartbeat.warming_up("search"):  # which takes minutes if the kernels must be compiled
-        from search.searches.tasks import warm_up
-
+def _warm_up(queue: str) -> None:
+    with heartbeat.warming_up(queue):  # which takes minutes if the kernels must be compiled
         try:
-            warm_up()
+            import_string(QUEUES[queue].warm_up)()
         except OSError as error:  # it writes a file, and the disk may be full
-            logging.warning("The first search will be slow: %s", error)
+            logging.warning("The first %s job will be slow: %s", queue, error)
     threading.Thread(target=_let_go_of_deleted_files, daemon=True).start()
 
 

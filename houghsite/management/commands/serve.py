@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from houghsite.processes.supervisor import Child, Cluster, Supervisor, say
 from indexing.demo.loading import load_demo_once
-from indexing.jobs import models
+from indexing.jobs.queues import QUEUES
 from indexing.storage import locked
 
 SILENT_SECONDS = 120
@@ -34,7 +34,7 @@ class Command(BaseCommand):
         with Supervisor() as supervisor:
             listener = supervisor.enter_context(_bind(host, port))
             address = f"http://{_allow_host(host)}:{listener.getsockname()[1]}/"
-            for queue in [] if no_workers else models.queues():
+            for queue in [] if no_workers else QUEUES:
                 supervisor.add(Cluster(queue))
             with locked("first-run"):  # another host may be starting too
                 self._make_first_administrator()

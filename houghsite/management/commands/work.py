@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from houghsite.processes.supervisor import Cluster, Supervisor, say
-from indexing.jobs import models
+from indexing.jobs.queues import QUEUES
 
 
 class Command(BaseCommand):
@@ -13,10 +13,10 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("queues", nargs="*", metavar="QUEUE", help=", ".join(models.queues()))
+        parser.add_argument("queues", nargs="*", metavar="QUEUE", help=", ".join(QUEUES))
 
     def handle(self, *args: Any, queues: list[str], **options: Any) -> None:
-        known = models.queues()
+        known = QUEUES
         if unknown := set(queues) - set(known):
             raise CommandError(f"There is no queue “{min(unknown)}”. There are {', '.join(known)}.")
         wanted = list(dict.fromkeys(queues or known))

@@ -6,11 +6,11 @@ import pytest
 
 from indexing.footage import library
 from indexing.jobs import heartbeat
+from indexing.jobs.cancellation import cancel_job
 from indexing.models import Video
 from indexing.pipeline.foreground import index_in_process
 from search.models import SearchJob, SearchPart, Sighting
 from search.searches import splitting, tasks
-from search.searches.cancellation import cancel_search
 from tests import footage
 from tests.search.calls import SEARCHES
 
@@ -104,7 +104,7 @@ def test_cancelling_leaves_no_part_and_vouches_for_nothing(
     hall, command, split, admin_client, admin_user, badge_query, work, tmp_path
 ):
     command("ingest", footage.write_stills(tmp_path / "stills"))
-    outcomes = split(lambda parts: (cancel_search(admin_user, parts[0].search), help_with(parts)))
+    outcomes = split(lambda parts: (cancel_job(admin_user, parts[0].search), help_with(parts)))
     with badge_query.open("rb") as image:
         admin_client.post(SEARCHES, {"image": image, "box": footage.QUERY_BOX})
     work()
