@@ -10,9 +10,9 @@ from rest_framework.routers import SimpleRouter
 
 from houghsite.web.health import healthz
 from indexing.api.cases import CaseViewSet
+from indexing.api.corrections import FormatView
 from indexing.api.uploads import UploadViewSet
 from indexing.api.videos import DecodePictureView, DemoView, VideoViewSet
-from search.api.corrections import FormatView
 from search.api.exhibits import ExhibitView, TrackExhibitView
 from search.api.searches import SearchViewSet
 from search.api.shares import SharedViewSet

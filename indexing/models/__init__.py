@@ -12,6 +12,14 @@ from indexing.models.footage import (
     VideoQuerySet,
 )
 from indexing.models.forests import DEFAULT_PROFILE, EVERY_FRAME, Forest, IndexJob, Segment
+from indexing.models.revisions import (
+    Conversion,
+    Measured,
+    Revision,
+    box_measurement,
+    measurement,
+    time_measurement,
+)
 
 __all__ = [
     "CAMERA_LENGTH",
@@ -21,14 +29,20 @@ __all__ = [
     "AppendOnly",
     "AuditEntry",
     "Case",
+    "Conversion",
     "DatedFile",
     "Forest",
     "IndexJob",
+    "Measured",
+    "Revision",
     "Segment",
     "Still",
     "StillQuerySet",
     "TimeSource",
     "Video",
     "VideoQuerySet",
+    "box_measurement",
+    "measurement",
     "random_id",
+    "time_measurement",
 ]

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +15,7 @@ from django.utils import timezone
 from indexing.batches import ROWS_AT_ONCE
 from indexing.models.cases import Case
 from indexing.models.forests import Forest
+from indexing.models.revisions import Conversion, Revision
 from indexing.storage import original_path
 
 CAMERA_LENGTH = 200
@@ -146,6 +148,15 @@ class Video(DatedFile):
             else:
                 joined.append([start, end])
         return joined
+
+    def conversion_since(self, revision: int) -> Conversion:
+        if revision >= self.revision:
+            return Conversion()
+        return Conversion([each for each in self._revisions if each.number > revision])
+
+    @cached_property
+    def _revisions(self) -> list[Revision]:
+        return list(self.revisions.filter(number__lte=self.revision))
 
     @property
     def cache_buster(self) -> str:

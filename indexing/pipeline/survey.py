@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 
+from indexing.footage.corrections import adopt_times
 from indexing.footage.surveys import (
     SURVEYED_FIELDS,
     has_other_times,
@@ -17,7 +18,6 @@ from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import picture_time, picture_warnings
 from indexing.models import IndexJob, TimeSource, Video
 from indexing.pipeline.stills import crashing_originals, summarise_warnings
-from indexing.signals import times_changed
 from indexing.storage import sync_folder
 from indexing.times.file_times import propose_time, save_still_times, save_time
 
@@ -47,7 +47,7 @@ def _survey_video(lease: Lease[IndexJob], video: Video) -> list[range]:
     if has_other_times(video, survey):
         require_original(video, hashed=True)  # damage to it must not replace a sound index
         with lease.writing():
-            times_changed.send(Video, video=video, survey=survey)
+            adopt_times(video, survey)
         raise LeaseLost  # this job went with its forest, and a new one is queued
     keep_survey(video, survey)
     video.warnings += propose_time(video, survey.recorded, TimeSource.METADATA)

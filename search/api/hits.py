@@ -35,6 +35,7 @@ def describe_hits(
     described = []
     for hit in rows:
         if video := videos.get(hit.video_id):  # it may have been deleted this moment
+            hit.video = video
             review, case = reviews.on(hit), cases[video.case_id]
             matched = review.show_on(hit)
             described.append(

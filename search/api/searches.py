@@ -54,7 +54,7 @@ class SearchViewSet(HitPictures, CancelAndRetry):
 
     def get_queryset(self) -> QuerySet[SearchJob]:
         searches = searches_of(self.request.user)
-        return searches.select_related("created_by").prefetch_related("cases")
+        return searches.select_related("created_by", "video").prefetch_related("cases")
 
     @extend_schema(parameters=[ChosenCaseSerializer], responses=SearchSummarySerializer(many=True))
     def list(self, request: Request) -> Response:

@@ -59,7 +59,8 @@ class TrackRequestSerializer(DetectionsSerializer):
             size = f"{video.width} x {video.height} pixels"
             raise ValidationError({"box": [f"The box lies outside the picture, which is {size}."]})
         time = round(float(load_survey(video).times[frame]), 6)
-        track = Track(created_by=user, video=video, frame=frame, time=time, box=box)
+        track = Track(created_by=user, video=video, frame=frame, revision=video.revision)
+        track.time, track.box = time, box
         return {"track": track, "given": read_upload(track, upload)}
 
     @transaction.atomic

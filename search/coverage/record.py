@@ -9,11 +9,12 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, tzinfo
 from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
-from indexing.models import Forest, Video
+from indexing.models import Conversion, Forest, Revision, Video
 from search.coverage.later_footage import count_added, count_now_searchable
 from search.coverage.plan import (
+    PARTS,
     SourcePlan,
     State,
     completed,
@@ -31,6 +32,7 @@ from search.models import CoveredSource, SearchJob
 GAPS_FIRST: list[str] = [State.UNAVAILABLE, State.PARTIAL, State.EXCLUDED, State.SEARCHED]
 TOUCHING = 1.0  # seconds between two recordings that the timeline draws as one
 
+_REVISIONS_SINCE = Revision.objects.filter(video=OuterRef("video"), number__gt=OuterRef("revision"))
 _RETIMED = Q(video__isnull=False) & (
     Q(recorded__lt=F("video__recorded"))
     | Q(recorded__gt=F("video__recorded"))
@@ -38,7 +40,7 @@ _RETIMED = Q(video__isnull=False) & (
     | Q(recorded__isnull=False, video__recorded=None)
     | ~Q(correction=F("video__correction"))
     | ~Q(time_zone=F("video__case__time_zone"))
-    | Q(rate_corrected=True)
+    | Exists(_REVISIONS_SINCE.filter(is_retimed=True))
 )
 
 
@@ -60,6 +62,7 @@ def record_sources(
             CoveredSource(
                 search=search,
                 video_id=video.pk if video.pk in remaining else None,
+                revision=video.revision,
                 camera=video.camera,
                 state=account["state"],
                 start=start,
@@ -81,10 +84,32 @@ def coverage_of(search: SearchJob) -> dict[str, Any]:
     changes = search.sources.aggregate(
         deleted=Count("pk", filter=Q(video=None)),
         retimed=Count("pk", filter=_RETIMED),
-        reshaped=Count("pk", filter=Q(shape_corrected=True)),
+        reshaped=Count("pk", filter=Exists(_REVISIONS_SINCE.filter(is_reshaped=True))),
     )
     later = {"added": count_added(search), "now_searchable": count_now_searchable(search)}
-    return word_totals(_completed_totals(search.coverage) | changes | later, search.profile)
+    totals = _completed_totals(search.coverage)
+    if changes["retimed"] and (revised := _revised(search.sources.all())):
+        rows = search.sources.values_list("pk", "account")
+        accounts = [_converted(account, revised.get(pk, Conversion())) for pk, account in rows]
+        totals |= summarise(accounts) | {"earlier_version": totals["earlier_version"]}
+    return word_totals(totals | changes | later, search.profile)
+
+
+def _revised(rows: QuerySet[CoveredSource]) -> dict[int, Conversion]:
+    """By row, for those whose video has had its frame rate or shape corrected since."""
+    revised = rows.filter(revision__lt=F("video__revision")).select_related("video")
+    return {row.pk: row.conversion for row in revised}
+
+
+def _converted(stored: dict[str, Any], to: Conversion) -> dict[str, Any]:
+    """The same frames were searched, but they may last another time."""
+    account = completed(stored)
+    for part in PARTS:
+        account[f"seconds_{part}"] = round(account[f"seconds_{part}"] * to.slower, 3)
+    for name in ("samples_per_second", "whole_samples_per_second"):
+        if rate := account.get(name):
+            account[name] = round(rate / to.slower, 3)
+    return account
 
 
 def _completed_totals(stored: dict[str, Any]) -> dict[str, Any]:
@@ -96,26 +121,27 @@ def _completed_totals(stored: dict[str, Any]) -> dict[str, Any]:
 def describe_sources(search: SearchJob, rows: Iterable[CoveredSource]) -> list[dict[str, Any]]:
     rows, zone = list(rows), search.zone
     ids = [row.pk for row in rows] or [0]
-    moved = _moved(search.sources.filter(pk__range=(min(ids), max(ids))))
+    around = search.sources.filter(pk__range=(min(ids), max(ids)))
+    moved, revised = _moved(around), _revised(around)
     described = []
     for row in rows:
         start, end = moved.get(row.video_id, (row.start, row.end)) or (None, None)
+        to = revised.get(row.pk, Conversion())
         changes = {
             "deleted": row.video_id is None,
             "retimed": row.video_id in moved,
-            "reshaped": row.shape_corrected,
-            "reason": _reason(row),
+            "reshaped": to.is_reshaped,
+            "reason": _reason(row.account["reason"], to),
         }
         times = {"start": _text(start, zone), "end": _text(end, zone)}
-        source = completed(row.account) | changes | times | {"state": row.state}
+        source = _converted(row.account, to) | changes | times | {"state": row.state}
         source.pop("forest", None)
         described.append(source | {"words": word_source(source)})
     return described
 
 
-def _reason(row: CoveredSource) -> str:
-    reason = row.account["reason"]
-    corrected = ["timing"] * row.rate_corrected + ["shape"] * row.shape_corrected
+def _reason(reason: str, to: Conversion) -> str:
+    corrected = ["timing"] * to.is_retimed + ["shape"] * to.is_reshaped
     if not corrected:
         return reason
     since = f"This search ran before the correction of its {' and '.join(corrected)}."

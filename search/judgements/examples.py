@@ -10,21 +10,30 @@ from indexing.boxes import Box
 from indexing.cases.access import cases_of
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Video
-from search.judgements.reviews import Reviews
+from search.judgements.reviews import Reviews, places
 from search.models import Judgement, SearchJob, Verdict
 from search.pictures import example_picture
 
-Example = dict[str, Any]  # video, frame, time, box and verdict
+Example = dict[str, Any]
+
+
+def example(video: Video, frame: int, box: list[float], verdict: str) -> Example:
+    return {
+        "video": video.pk,
+        "revision": video.revision,
+        "frame": frame,
+        "box": box,
+        "verdict": verdict,
+    }
 
 
 def choose_examples(user: User | AnonymousUser, earlier: SearchJob) -> list[Example]:
     """Its judged hits, best first, and then those of other searches for its subject."""
     reviews = _reviews(user, earlier)
-    ranked = [reviews.on(hit) for hit in earlier.sightings.only("search", "video", "frame", "box")]
+    ranked = [reviews.on(hit) for hit in places(earlier.sightings.all())]
     distinct = {each.judged.pk: each for each in [*ranked, *reviews] if each.verdict}
     return [
-        {"video": judged.video_id, "frame": judged.frame, "time": judged.time, "box": judged.box}
-        | {"verdict": review.verdict}
+        example(judged.video, judged.frame, judged.box, review.verdict)
         for review in distinct.values()
         if review.verdict in Verdict.values and (judged := review.judged)
     ]
@@ -43,7 +52,7 @@ def standing_examples(user: User | AnonymousUser, earlier: SearchJob) -> list[Ex
 
 def _reviews(user: User | AnonymousUser, search: SearchJob) -> Reviews:
     judgements = Judgement.objects.filter(subject=search.subject, video__case__in=cases_of(user))
-    return Reviews(judgements.defer("support", "path"))
+    return Reviews(places(judgements))
 
 
 def first_examples(examples: list[Example]) -> list[Example]:
@@ -51,19 +60,20 @@ def first_examples(examples: list[Example]) -> list[Example]:
     from search.engine.query import MAX_EXAMPLES
 
     return [
-        example
+        chosen
         for verdict in Verdict.values
-        for example in [each for each in examples if each["verdict"] == verdict][:MAX_EXAMPLES]
+        for chosen in [each for each in examples if each["verdict"] == verdict][:MAX_EXAMPLES]
     ]
 
 
 def example_pictures(search: SearchJob) -> dict[str, list[tuple[np.ndarray, Box]]]:
     """By verdict. One whose video has been deleted, or whose frame is lost, is left out."""
-    videos = Video.objects.in_bulk([example["video"] for example in search.examples])
+    examples = search.examples
+    videos = Video.objects.in_bulk([each["video"] for each in examples])
     pictures: dict[str, list[tuple[np.ndarray, Box]]] = {}
-    for example in search.examples:
-        if video := videos.get(example["video"]):
+    for each in examples:
+        if video := videos.get(each["video"]):
             with suppress(UnreadableMedia):
-                picture = example_picture(video, example["frame"], example["box"])
-                pictures.setdefault(example["verdict"], []).append(picture)
+                picture = example_picture(video, each["frame"], each["box"])
+                pictures.setdefault(each["verdict"], []).append(picture)
     return pictures

@@ -37,6 +37,7 @@ def with_judged(search: SearchJob, hits: list[Sighting]) -> list[Sighting]:
 def _shows(hit: Sighting, judged: Judgement) -> bool:
     return (
         (hit.video_id, hit.still_id) == (judged.video_id, judged.still_id)
+        and hit.revision == judged.revision
         and judged.start <= hit.time <= judged.end
         and iou(hit.box, judged.box) >= SAME_PLACE
     )

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from operator import attrgetter
-from typing import Self
+from typing import Any, Self
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 
 from indexing.boxes import is_same_box
+from indexing.models import Video
 from search.models import Appearance, Judgement, SearchJob, Sighting, Verdict
 
 DISPUTED = "disputed"  # members have given opposite verdicts
@@ -83,8 +84,16 @@ class Review:
         """Make a hit show just what was judged. Gives its own stretch, if that went further."""
         if not self.opinions:
             return None
-        own, judged = (hit.start, hit.end), self.judged
-        hit.box, hit.start, hit.end, hit.path = judged.box, judged.start, judged.end, judged.path
+        own = hit.start, hit.end
+        for name in (
+            "revision",
+            "stored_time",
+            "stored_box",
+            "stored_start",
+            "stored_end",
+            "stored_path",
+        ):
+            setattr(hit, name, getattr(self.judged, name))
         return own if max(hit.start - own[0], own[1] - hit.end) > _NEARLY_SECONDS else None
 
 
@@ -100,7 +109,7 @@ class Reviews:
 
     @classmethod
     def of(cls, search: SearchJob) -> Self:
-        return cls(judgements_in(search).defer("support"))
+        return cls(judgements_in(search).defer("support").prefetch_related("video"))
 
     def __iter__(self) -> Iterator[Review]:
         return (review for reviews in self._by_frame.values() for review in reviews)
@@ -119,6 +128,12 @@ def judgements_in(search: SearchJob) -> QuerySet[Judgement]:
     return Judgement.objects.filter(subject=search.subject, video__case__searches=search)
 
 
+def places(rows: QuerySet[Any]) -> QuerySet[Any]:
+    """Hits or judgements, with no more read than it takes to tell where they are."""
+    videos = Prefetch("video", Video.objects.only("revision"))
+    return rows.defer("support", "stored_path").prefetch_related(videos)
+
+
 def on_judged_frames(
     hits: QuerySet[Sighting], judgements: QuerySet[Judgement]
 ) -> QuerySet[Sighting]:
@@ -130,14 +145,13 @@ def count_verdicts(searches: Collection[SearchJob]) -> dict[UUID, Counter[tuple[
     """For each search, how many of its hits have each verdict and strength."""
     judgements = Judgement.objects.filter(subject__in={search.subject for search in searches})
     by_subject = defaultdict(list)
-    for row in judgements.defer("support", "path"):
+    for row in places(judgements):
         by_subject[row.subject].append(row)
     reviews = {subject: Reviews(rows) for subject, rows in by_subject.items()}
     subjects = {search.pk: search.subject for search in searches if search.subject in reviews}
     counts: dict[UUID, Counter[tuple[str, str]]] = defaultdict(Counter)
     hits = on_judged_frames(Sighting.objects.filter(search__in=subjects), judgements).order_by()
-    columns = ("search", "strength", "video", "frame", "box")
-    for search, strength, video, frame, box in hits.values_list(*columns):
-        if verdict := reviews[subjects[search]].at(video, frame, box).verdict:
-            counts[search][verdict, strength] += 1
+    for hit in places(hits):
+        if verdict := reviews[subjects[hit.search_id]].on(hit).verdict:
+            counts[hit.search_id][verdict, hit.strength] += 1
     return counts

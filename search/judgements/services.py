@@ -30,9 +30,9 @@ def judge(
     if not changes and not client:
         return
     readers = {*search.cases.values_list("pk", flat=True), search.query_case_id} - {None}
-    review.show_on(hit)
+    shown = review.judged if review.opinions else hit
     Judgement.objects.create(
-        **hit.appearance(),
+        **shown.appearance(),
         **{"verdict": last.verdict, "note": last.note, **changes},
         subject=search.subject,
         author_id=user.pk,

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from indexing.cases import audit
 from indexing.jobs.models import Job
-from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Case, Video
+from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Case, Measured, Video, box_measurement
 from search.filters.ranges import DateFilter
 from search.filters.scope import Scope
 
@@ -22,7 +22,7 @@ DEFAULT_LIMIT = 100
 HIGHEST_LIMIT = 10_000
 
 
-class SearchJob(Job):
+class SearchJob(Job, Measured):
     """A query with its filters and, once done, its results. Searching again makes a new one."""
 
     queue = "search"
@@ -46,9 +46,11 @@ class SearchJob(Job):
     query_case = models.ForeignKey(
         Case, models.PROTECT, null=True, related_name="+", help_text="That video's."
     )
-    box = models.JSONField(help_text="x, y, width and height.")
+    stored_box = models.JSONField(help_text="x, y, width and height.")
     any_orientation = models.BooleanField(default=False)
-    examples = models.JSONField(default=list, help_text="The judged sightings that refine it.")
+    stored_examples = models.JSONField(
+        default=list, help_text="The judged sightings that refine it."
+    )
     # A search for a tracked person has further views of them among its examples.
     track = models.ForeignKey("Track", models.SET_NULL, null=True, related_name="+")
     own_frames = models.JSONField(
@@ -76,6 +78,8 @@ class SearchJob(Job):
     found = models.PositiveIntegerField(default=0, help_text="Hits, before any were deleted.")
     more = models.BooleanField(default=False, help_text="The limit cut the list of hits.")
     elapsed = models.FloatField(null=True)
+
+    box = box_measurement("stored_box")
 
     class Meta:
         ordering = ["-created"]
@@ -134,15 +138,36 @@ class SearchJob(Job):
         return bool(self.image_sha256 or self.video_id)
 
     @property
+    def examples(self) -> list[dict[str, Any]]:
+        """Each has a `video`, `frame`, `box` and `verdict`, and the `revision` of that box."""
+        ids = {each["video"] for each in self.stored_examples}
+        videos = Video.objects.only("revision").in_bulk(ids)
+        return [
+            each
+            | {
+                "box": video.conversion_since(each["revision"]).box(each["box"]),
+                "revision": video.revision,
+            }
+            for each in self.stored_examples
+            if (video := videos.get(each["video"]))
+        ]
+
+    @examples.setter
+    def examples(self, examples: list[dict[str, Any]]) -> None:
+        self.stored_examples = examples
+
+    @property
     def verdicts(self) -> list[str]:
         """Of the examples that people judged, as against the views that a track gave."""
-        return [example["verdict"] for example in self.examples if not example.get("is_view")]
+        return [each["verdict"] for each in self.stored_examples if not each.get("is_view")]
 
     @property
     def views(self) -> list[dict[str, Any]]:
         """For a tracked person, the frame and box of each, the query's own first."""
+        if not self.own_frames:
+            return []
         others = [example for example in self.examples if example.get("is_view")]
-        return [{"frame": self.frame, "box": self.box}, *others] if self.own_frames else []
+        return [{"frame": self.frame, "box": self.box}, *others]
 
 
 class SearchPart(Job):
@@ -162,7 +187,7 @@ class SearchPart(Job):
         return f"part {self.pk} of search {self.search_id}"
 
 
-class CoveredSource(models.Model):
+class CoveredSource(Measured):
     """What a finished search did with one video. It outlives the video."""
 
     search = models.ForeignKey(SearchJob, models.CASCADE, related_name="sources")
@@ -175,9 +200,6 @@ class CoveredSource(models.Model):
     recorded = models.DateTimeField(null=True)
     correction = models.FloatField()
     time_zone = models.CharField(max_length=64)
-    # Whether the video's timing or shape has been corrected since.
-    rate_corrected = models.BooleanField(default=False)
-    shape_corrected = models.BooleanField(default=False)
     account = models.JSONField(help_text="Its name and amounts, and the reason for its state.")
 
     class Meta:

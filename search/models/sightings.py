@@ -1,16 +1,23 @@
 """The hits of searches."""
 
+import math
 from datetime import datetime
 from typing import Any
 
 import numpy as np
 from django.db import models
 
-from indexing.models import Still, Video
+from indexing.models import Measured, Still, Video, box_measurement, measurement, time_measurement
 from search.models.searches import SearchJob
 
 
-class Appearance(models.Model):
+def _convert_path(row: "Appearance", path: list[list[float]]) -> list[list[float]]:
+    to = row.conversion
+    times = to.times_near(row.frame, row.stored_time, [when for when, *_ in path])
+    return [[when, *to.box(step[1:])] for when, step in zip(times, path, strict=True)]
+
+
+class Appearance(Measured):
     """Where and when something is in view, shown by its best frame."""
 
     class Strength(models.TextChoices):
@@ -20,15 +27,21 @@ class Appearance(models.Model):
     video = models.ForeignKey(Video, models.CASCADE, related_name="%(class)ss")
     still = models.ForeignKey(Still, models.CASCADE, null=True, related_name="+")
     frame = models.PositiveIntegerField()
-    time = models.FloatField()
-    start = models.FloatField()
-    end = models.FloatField()
-    box = models.JSONField(help_text="x, y, width and height.")
-    path = models.JSONField(default=list, help_text="Rows of a time and a box.")
+    stored_time = models.FloatField()
+    stored_start = models.FloatField()
+    stored_end = models.FloatField()
+    stored_box = models.JSONField(help_text="x, y, width and height.")
+    stored_path = models.JSONField(default=list, help_text="Rows of a time and a box.")
     score = models.FloatField()
     strength = models.CharField(max_length=16, choices=Strength)
     # Little-endian float32: the centre's x and y, the side and the weight of each voting patch.
     support = models.BinaryField()
+
+    time = time_measurement("stored_time")
+    start = time_measurement("stored_start")
+    end = time_measurement("stored_end")
+    box = box_measurement("stored_box")
+    path = measurement("stored_path", _convert_path)
 
     class Meta:
         abstract = True
@@ -39,7 +52,9 @@ class Appearance(models.Model):
 
     @property
     def voting_patches(self) -> np.ndarray:
-        return np.frombuffer(self.support, "<f4").reshape(-1, 4)
+        across, down = self.conversion.scales[:2]
+        scales = np.array([across, down, math.sqrt(across * down), 1], np.float32)
+        return np.frombuffer(self.support, "<f4").reshape(-1, 4) * scales
 
     @property
     def recorded(self) -> datetime | None:

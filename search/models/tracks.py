@@ -13,7 +13,7 @@ from django.db import models
 
 from indexing.cases import audit
 from indexing.jobs.models import Job
-from indexing.models import Video
+from indexing.models import Measured, Video, box_measurement, time_measurement
 from indexing.tracking.endings import Ending
 from search.models.judgements import Authored
 
@@ -29,7 +29,7 @@ STEP = np.dtype(
 DETECTION = np.dtype([("frame", "<i4"), ("box", "<f4", 4), ("score", "<f4")])
 
 
-class Track(Job):
+class Track(Job, Measured):
     """One person, followed both ways from a box on a frame. A cut hides steps, and loses none."""
 
     queue = "tracking"
@@ -41,8 +41,8 @@ class Track(Job):
     )
     video = models.ForeignKey(Video, models.CASCADE, related_name="tracks")
     frame = models.PositiveIntegerField()
-    time = models.FloatField()
-    box = models.JSONField(help_text="x, y, width and height.")
+    stored_time = models.FloatField()
+    stored_box = models.JSONField(help_text="x, y, width and height.")
     detections_name = models.CharField(max_length=1024, blank=True)
     detections_sha256 = models.CharField(max_length=64, blank=True)
     needs_detections = models.BooleanField(default=False, help_text="It failed for lack of them.")
@@ -53,10 +53,15 @@ class Track(Job):
     first_frame = models.PositiveIntegerField(null=True, help_text="If it was cut.")
     last_frame = models.PositiveIntegerField(null=True, help_text="If it was cut.")
     # Of what is kept, so that a list need not read the steps.
-    start = models.FloatField(null=True)
-    end = models.FloatField(null=True)
+    stored_start = models.FloatField(null=True)
+    stored_end = models.FloatField(null=True)
     confidence = models.FloatField(null=True)
     steps = models.BinaryField()  # rows of STEP
+
+    time = time_measurement("stored_time")
+    start = time_measurement("stored_start")
+    end = time_measurement("stored_end")
+    box = box_measurement("stored_box")
 
     class Meta:
         ordering = ["-created"]
@@ -74,13 +79,20 @@ class Track(Job):
 
     @property
     def whole(self) -> np.ndarray:
-        return np.frombuffer(self.steps, STEP)
+        steps, to = np.frombuffer(self.steps, STEP), self.conversion
+        if to.revisions:
+            steps = steps.copy()
+            steps["time"] = to.frame_times(steps["frame"], steps["time"])
+            steps["box"] = (steps["box"] * to.scales).round(2)
+        return steps
 
     @property
     def kept(self) -> np.ndarray:
-        frames = self.whole["frame"]
+        return self._after_cuts(self.whole)
+
+    def _after_cuts(self, steps: np.ndarray) -> np.ndarray:
         last = np.inf if self.last_frame is None else self.last_frame
-        return self.whole[(frames >= (self.first_frame or 0)) & (frames <= last)]
+        return steps[(steps["frame"] >= (self.first_frame or 0)) & (steps["frame"] <= last)]
 
     def keeps(self, frame: int) -> bool:
         first, last = self.kept["frame"][[0, -1]]
@@ -97,10 +109,10 @@ class Track(Job):
 
     def summary(self) -> dict[str, float]:
         """The fields that must be saved whenever the steps or the cut change."""
-        steps = self.kept
+        steps = self._after_cuts(np.frombuffer(self.steps, STEP))
         start, end = steps["time"][[0, -1]].tolist()
         confidence = round(float(steps["confidence"].mean()), 3)
-        return {"start": start, "end": end, "confidence": confidence}
+        return {"stored_start": start, "stored_end": end, "confidence": confidence}
 
     @property
     def cache_folder(self) -> Path:
@@ -138,7 +150,7 @@ class Cut(Authored):
         return f"cut {self.pk}"
 
 
-class GivenDetections(models.Model):
+class GivenDetections(Measured):
     """A detector's boxes for one track. Apart from it, since its row is written every second."""
 
     track = models.OneToOneField(Track, models.CASCADE, primary_key=True, related_name="+")
@@ -147,6 +159,10 @@ class GivenDetections(models.Model):
     def __str__(self) -> str:
         return f"detections of track {self.pk}"
 
+    @property
+    def video(self) -> Video:
+        return self.track.video
+
     @classmethod
     def of(cls, track: Track, by_frame: Mapping[int, np.ndarray]) -> Self:
         frames = sorted(by_frame)
@@ -154,11 +170,11 @@ class GivenDetections(models.Model):
         rows = np.empty(len(found), DETECTION)
         rows["frame"] = np.repeat(frames, [len(by_frame[frame]) for frame in frames])
         rows["box"], rows["score"] = found[:, :4], found[:, 4]
-        return cls(track=track, rows=rows.tobytes())
+        return cls(track=track, revision=track.video.revision, rows=rows.tobytes())
 
     def by_frame(self) -> dict[int, np.ndarray]:
         """Rows of a box and a score."""
         rows = np.frombuffer(self.rows, DETECTION)
         frames, starts = np.unique(rows["frame"], return_index=True)
-        found = np.c_[rows["box"], rows["score"]].astype(float)
+        found = np.c_[rows["box"] * self.conversion.scales, rows["score"]].astype(float)
         return dict(zip(frames.tolist(), np.split(found, starts[1:]), strict=True))

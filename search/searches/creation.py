@@ -18,13 +18,13 @@ from indexing.cases.access import cases_of, videos_of
 from indexing.footage.frames import NoSuchFrame, load_survey
 from indexing.footage.uploads import decode_upload
 from indexing.media.errors import UnreadableMedia
-from indexing.models import Case
+from indexing.models import Case, Video
 from indexing.storage import receiving
 from search.access import hits_of, searches_of, tracks_of
 from search.engine.query_check import QueryError, check_query
 from search.filters.ranges import DateFilter
 from search.filters.scope import FilterError, Scope, read_dates
-from search.judgements.examples import choose_examples, first_examples, standing_examples
+from search.judgements.examples import choose_examples, example, first_examples, standing_examples
 from search.models import SearchJob, Track, Verdict
 from search.pictures import query_pixels
 from search.tracks.services import require_done
@@ -32,7 +32,6 @@ from search.tracks.views import own_frames, query_views
 
 ORIGINS = ("image", "video", "search", "repeat", "refine", "hit", "track")
 # What a search takes over from an earlier one, unless the request says otherwise.
-PICTURE = ("image_sha256", "video", "query_case", "frame", "box")
 SETTINGS = ("any_orientation", "profile", "limit")
 
 Member = User | AnonymousUser
@@ -83,7 +82,7 @@ def create_search(user: Member, asked: SearchRequest) -> SearchJob:
         if (value := getattr(asked, name)) is not None:
             setattr(search, name, value)
     cases = _take_filters(user, search, earlier, asked)
-    if search.examples and search.profile == "paper":
+    if search.stored_examples and search.profile == "paper":
         taught = "verdicts" if search.verdicts else "the several views of a track"
         raise FilterError(origin, f"The paper profile cannot learn from {taught}.")
     try:
@@ -108,24 +107,29 @@ def _take_query(user: Member, search: SearchJob, asked: SearchRequest) -> Search
     """Set the query, and give the earlier search that it comes from."""
     earlier = None
     if asked.video:
-        search.video = get_object_or_404(videos_of(user), pk=asked.video)
-        search.frame, search.query_case = asked.frame, search.video.case
+        _draw_on(search, get_object_or_404(videos_of(user), pk=asked.video), asked.frame, None)
     elif asked.hit:
         hit = get_object_or_404(hits_of(user), pk=asked.hit)
-        search.video, search.query_case = hit.video, hit.video.case
-        search.frame, search.box = hit.frame, hit.box
+        _draw_on(search, hit.video, hit.frame, hit.box)
         earlier = hit.search
         _copy(earlier, search, SETTINGS)
     elif asked.track:
         _take_track(search, require_done(get_object_or_404(tracks_of(user), pk=asked.track)))
     elif not asked.image:
         earlier = get_object_or_404(searches_of(user), pk=getattr(asked, asked.origin))
-        _copy(earlier, search, PICTURE + SETTINGS)
+        _copy(earlier, search, ("image_sha256", *SETTINGS))
+        _draw_on(search, earlier.video, earlier.frame, earlier.box)
         if not asked.box or is_same_box(asked.box, earlier.box):
             _take_examples(user, search, earlier, asked)
         elif asked.refine:
             raise FilterError("box", "The verdicts were given for another box. Use `search`.")
     return earlier
+
+
+def _draw_on(search: SearchJob, video: Video | None, frame: int | None, box: Box | None) -> None:
+    search.video, search.frame, search.box = video, frame, box
+    if video:
+        search.query_case, search.revision = video.case, video.revision
 
 
 def _take_examples(
@@ -152,10 +156,12 @@ def _take_examples(
 
 def _take_track(search: SearchJob, track: Track) -> None:
     video, (best, *others) = track.video, query_views(track)
-    search.track, search.video, search.query_case = track, video, video.case
-    search.frame, search.box = best["frame"], best["box"]
-    as_example = {"video": video.pk, "verdict": Verdict.CONFIRMED.value, "is_view": True}
-    search.examples = [view | as_example for view in others]
+    search.track = track
+    _draw_on(search, video, best["frame"], best["box"])
+    search.examples = [
+        example(video, view["frame"], view["box"], Verdict.CONFIRMED.value) | {"is_view": True}
+        for view in others
+    ]
     search.own_frames = own_frames(track, load_survey(video).times)
 
 
@@ -165,7 +171,7 @@ def _subject(search: SearchJob, earlier: SearchJob | None) -> UUID:
         return earlier.subject
     alike = SearchJob.objects.filter(image_sha256=search.image_sha256, video=search.video)
     alike = alike.filter(track=search.track) if search.track else alike.filter(frame=search.frame)
-    others = alike.only("subject", "track", *PICTURE)
+    others = alike.prefetch_related("video")
     return next((each.subject for each in others if _has_same_subject(search, each)), uuid4())
 
 

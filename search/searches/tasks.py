@@ -93,7 +93,7 @@ def _search(lease: Lease[SearchJob]) -> None:
     more = len(ranking.sightings) > job.limit
     with lease.finishing(coverage=summarise(accounts), more=more, elapsed=elapsed):
         best = ranking.sightings[: job.limit]
-        hits = with_judged(job, _rows(job, best))
+        hits = with_judged(job, _rows(job, finder, best))
         _store(job, hits)
         found = [each.key for each in best] + [hit.video_id for hit in hits if hit.recalled]
         SearchJob.objects.filter(pk=job.pk).update(found=len(found))
@@ -140,17 +140,21 @@ def _rank(lease: Lease[SearchJob], finder: Finder, query: AnyQuery) -> searching
             if stored < ranking.answered < ranking.total:
                 stored = ranking.answered
                 with lease.writing(progress=progress):
-                    _store(lease.job, _rows(lease.job, ranking.sightings[: lease.job.limit]))
+                    _store(
+                        lease.job, _rows(lease.job, finder, ranking.sightings[: lease.job.limit])
+                    )
     return ranking
 
 
-def _rows(job: SearchJob, ranking: Sequence[sightings.RankedSighting]) -> list[Sighting]:
+def _rows(
+    job: SearchJob, finder: Finder, ranking: Sequence[sightings.RankedSighting]
+) -> list[Sighting]:
     """A sighting that the job has stored before keeps its id, and so its pictures."""
     videos = Video.objects.filter(pk__in={each.key for each in ranking})
     remaining = set(videos.values_list("pk", flat=True))  # one may have been deleted meanwhile
     stills = Still.objects.filter(video__in=remaining, frame__in={each.frame for each in ranking})
     still_ids = {(video, n): pk for video, n, pk in stills.values_list("video", "frame", "pk")}
-    earlier = job.sightings.values_list("video", "frame", "box", "pk")
+    earlier = job.sightings.values_list("video", "frame", "stored_box", "pk")
     ids = {(video, frame, *box): pk for video, frame, box, pk in earlier}
     rows = []
     for sighting in ranking:
@@ -160,7 +164,8 @@ def _rows(job: SearchJob, ranking: Sequence[sightings.RankedSighting]) -> list[S
                 Sighting(
                     pk=ids.pop((sighting.key, fields["frame"], *fields["box"]), None),
                     search=job,
-                    video_id=sighting.key,
+                    video=finder.videos[sighting.key],
+                    revision=finder.videos[sighting.key].revision,
                     still_id=still_ids.get((sighting.key, fields["frame"])),
                     support=sighting.support.astype("<f4").tobytes(),
                     **fields,

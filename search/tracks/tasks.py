@@ -54,7 +54,8 @@ def _follow(lease: Lease[Track]) -> None:
     steps["box"], steps["clarity"] = found.boxes.round(2), found.clarity
     steps["confidence"] = found.confidences.round(3)
     track.steps = steps.tobytes()
-    with lease.finishing(
-        steps=track.steps, before=track.before, after=track.after, **track.summary()
-    ):
+    # The video may have been corrected since the box was drawn, and a row has one revision.
+    start = {"revision": video.revision, "stored_time": track.time, "stored_box": track.box}
+    endings = {"before": track.before, "after": track.after}
+    with lease.finishing(steps=track.steps, **start, **endings, **track.summary()):
         pass

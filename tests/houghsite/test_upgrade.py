@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
+from django.apps import apps as present
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection
@@ -16,6 +17,7 @@ from tests import footage
 from tests.processes import Site, sql, wait_until
 
 FIRST = [("indexing", "0001_initial"), ("search", "0001_initial")]
+MOVED_TO_JUDGEMENTS = ("verdict", "note", "judged", "judged_by_id")
 WARNINGS = [
     "The file does not give its frame rate, so 25 frames a second was assumed.",
     "The file does not give its shape, so 960 x 1080 square pixels were assumed.",
@@ -77,7 +79,11 @@ def test_the_first_releases_rows_are_kept_and_served(first_release, data_dir, cl
 
     call_command("migrate", verbosity=0)
 
-    assert rows(first_release) == before
+    for label, old_rows in before.items():
+        model = present.get_model(label)
+        for old, row in zip(old_rows, model.objects.order_by("pk"), strict=True):
+            kept = {name: value for name, value in old.items() if name not in MOVED_TO_JUDGEMENTS}
+            assert {name: getattr(row, name) for name in kept} == kept
     call_command("makemigrations", "--check", "--dry-run", verbosity=0)
     client.force_login(user)
     assumed = ("assumed_frame_rate", "assumed_square_pixels", "doubtful_shape")

@@ -11,10 +11,10 @@ import pytest
 from indexing.boxes import iou
 from indexing.jobs import leases
 from indexing.models import Video
-from indexing.pipeline import tasks
-from search.models import SearchJob
+from indexing.pipeline import survey as survey_step
+from search.models import SearchJob, Sighting
 from tests import footage
-from tests.search.calls import SEARCHES, address, figures, judge, logged, picture, sources
+from tests.search.calls import SEARCHES, address, figures, judge, judged, logged, picture, sources
 
 TWICE_AS_WIDE = "8:3"
 
@@ -73,7 +73,7 @@ def test_earlier_searches_follow_a_correction(hall, search, admin_client, work):
     assert new["path"][-1][1:] == widened(old["path"][-1][1:])
     assert after["query"]["box"] == widened(box)
     (example,) = SearchJob.objects.get(pk=refined["id"]).examples
-    assert (example["box"], example["time"]) == (new["box"], new["time"])
+    assert example["box"] == new["box"]
     assert all(new[name] != old[name] for name in ("crop", "picture", "heat_map"))
     for url in (new["picture"], new["heat_map"], after["query"]["image"]):
         assert picture(admin_client, url).shape == (192, 512, 3)
@@ -109,14 +109,14 @@ def test_indexing_again_brings_everything_to_the_times_that_are_read_now(
     admin_client.post(reindex, {"profile": "paper"})
     work()
     assert Video.objects.get().revision == 0
-    read = tasks.survey_as_stated
+    read = survey_step.survey_as_stated
 
     def read_with_a_hole(video):  # as a later version might: a minute is gone from 6 s on
         survey = read(video)
         times = survey.times + 60 * (survey.times >= 6)
         return replace(survey, times=times, duration=72.0, missing=((6.0, 66.0),))
 
-    monkeypatch.setattr(tasks, "survey_as_stated", read_with_a_hole)
+    monkeypatch.setattr(survey_step, "survey_as_stated", read_with_a_hole)
     if table_is_lost:
         hall.survey_path.unlink()
 
@@ -161,18 +161,38 @@ def test_indexing_a_damaged_original_again_moves_nothing(
     assert footage.appearances(result["hits"]) == [2, 8]
 
 
-def test_no_old_forest_or_running_search_outlasts_a_correction(hall, found, admin_client):
+def test_a_correction_replaces_the_forests_and_touches_no_search(hall, found, admin_client):
     admin_client.post(f"/api/v1/videos/{hall.pk}/reindex/", {"profile": "paper"})
     running = admin_client.post(SEARCHES, {"search": found["id"]}).json()
     lease = leases.claim(SearchJob, running["id"])
+
+    stored = list(Sighting.objects.values())
 
     forests = correct(admin_client, hall, aspect=TWICE_AS_WIDE).json()["forests"]
 
     statuses = [(forest["profile"], forest["status"]) for forest in forests]
     assert statuses == [("default", "queued"), ("paper", "queued")]
-    with pytest.raises(leases.LeaseLost), lease.finishing():
+    with lease.finishing():
         pass
-    assert SearchJob.objects.claimable().count() == 1
+    assert list(Sighting.objects.values()) == stored
+
+
+def test_a_verdict_follows_its_sighting_through_several_corrections(
+    hall, found, search, admin_client
+):
+    first, second = found["hits"][:2]
+    judge(admin_client, found, first, verdict="confirmed")
+    correct(admin_client, hall, frame_rate=5, aspect=TWICE_AS_WIDE)
+    judge(admin_client, found, second, verdict="rejected")
+    correct(admin_client, hall, frame_rate=None, aspect=None)
+
+    for later in (admin_client.get(address(found)).json(), search(search=found["id"])):
+        for old, new, verdict in zip(
+            (first, second), judged(later), ("confirmed", "rejected"), strict=True
+        ):
+            assert (new["frame"], new["verdict"]) == (old["frame"], verdict)
+            for name in ("time", "start", "end", "box"):
+                assert new[name] == pytest.approx(old[name], abs=0.01)
 
 
 def test_a_refused_or_idle_correction_changes_nothing(hall, admin_client):

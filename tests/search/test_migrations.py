@@ -137,3 +137,29 @@ def test_each_end_of_a_cut_track_goes_to_whoever_cut_it(old):
 
     cuts = Cut.objects.values_list("author__username", "first_frame", "last_frame")
     assert list(cuts) == [("first", 20, None), ("second", None, 40)]
+
+
+def test_what_a_correction_had_rewritten_is_not_converted_again(old, client):
+    old.video.revision = 2
+    old.video.save()
+    marks = [(True, True), (False, True), (False, False)]
+    searches = [old.search(coverage={"total": 1}) for _ in marks]
+    for search, (rate, shape) in zip(searches, marks, strict=True):
+        old.hit(search, 100)
+        account = {"name": "gate.mp4", "reason": "", "state": "searched", "seconds_searched": 90}
+        account["samples_per_second"] = 2
+        clock = {
+            "correction": 0,
+            "time_zone": "UTC",
+            "rate_corrected": rate,
+            "shape_corrected": shape,
+        }
+        old.add("search.CoveredSource", search=search, video=old.video, account=account, **clock)
+
+    call_command("migrate", verbosity=0)
+
+    client.force_login(old.users["first"])
+    for search, expected in zip(searches, marks, strict=True):
+        found = client.get(f"{SEARCHES}{search.pk}/").json()
+        assert (found["coverage"]["retimed"], found["coverage"]["reshaped"]) == expected
+        assert (found["hits"][0]["time"], found["hits"][0]["box"]) == (10, [5, 6, 30, 40])

@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 from indexing.api.fields import validated
 from indexing.api.video_serializers import VideoSerializer
 from indexing.cases.access import videos_of
-from search.corrections import correct_format
+from indexing.footage.corrections import correct_format
 
 SLOWEST, FASTEST = 0.01, 1000  # frames a second
 WIDEST = 8  # times its height, or as much taller
