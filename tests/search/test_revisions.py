@@ -78,7 +78,7 @@ def test_earlier_searches_follow_a_correction(hall, search, admin_client, work):
     for url in (new["picture"], new["heat_map"], after["query"]["image"]):
         assert picture(admin_client, url).shape == (192, 512, 3)
     x, _, width, _ = new["box"]
-    assert x < hall.sightings.get(pk=new["id"]).voting_patches[:, 0].mean() < x + width
+    assert x < Sighting.objects.get(pk=new["id"]).voting_patches[:, 0].mean() < x + width
     assert admin_client.get(frame, headers={"If-None-Match": etag}).status_code == 200
     changed = {"seconds_searched": 24, "samples_per_second": [1], "retimed": 1, "reshaped": 1}
     assert figures(after) == figures(before) | changed | {"whole_samples_per_second": [0.5]}
