@@ -187,9 +187,9 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "VideoStatus": "indexing.api.statuses.VIDEO_STATUSES",
         "SearchStatus": "indexing.api.statuses.JOB_STATUSES",
-        "Verdict": "search.models.searches.Verdict",
+        "Verdict": "search.models.Verdict",
         "Outcome": "search.judgements.reviews.OUTCOMES",
-        "Ending": "indexing.tracking.endings.Ending",
+        "Ending": "search.api.track_serializers.ENDING_NAMES",
     },
 }
 

@@ -27,9 +27,10 @@ def describe_hits(
     hits: QuerySet[Sighting] | None = None,
 ) -> list[dict[str, Any]]:
     """`address` is that of the search or shared link under which the pictures are served."""
-    rows = list((search.sightings.all() if hits is None else hits).defer("support"))
+    rows = list(
+        (search.sightings.all() if hits is None else hits).defer("support").select_related("still")
+    )
     videos = Video.objects.only(*VIDEO_COLUMNS).in_bulk({row.video_id for row in rows})
-    stills = Still.objects.in_bulk({row.still_id for row in rows} - {None})
     cases = Case.objects.in_bulk({video.case_id for video in videos.values()})
     reviews, read = Reviews.of(search), reader(user)
     described = []
@@ -39,7 +40,7 @@ def describe_hits(
             review, case = reviews.on(hit), cases[video.case_id]
             matched = review.show_on(hit)
             described.append(
-                _describe(hit, video, stills.get(hit.still_id), case, address)
+                _describe(hit, video, hit.still, case, address)
                 | _describe_opinions(read(review), user, case.zone)
                 | {"verdict": review.verdict, "matched": matched, "changes": len(review.history)}
             )

@@ -15,6 +15,7 @@ from search.models import Cut, Track
 from search.tracks.views import place_of, strip, unsure
 
 LAST_FRAME = 2**31 - 1
+ENDING_NAMES = [ending.value for ending in Ending]
 
 
 class TrackTimeField(TimeField):
@@ -118,9 +119,11 @@ class TrackSerializer(TrackSummarySerializer):
             *("whole", "steps", "unsure", "crops", "cuts"),
         ]
 
+    @extend_schema_field(serializers.ChoiceField(ENDING_NAMES, allow_null=True))
     def get_before(self, track: Track) -> Ending | None:
         return track.endings[0]
 
+    @extend_schema_field(serializers.ChoiceField(ENDING_NAMES, allow_null=True))
     def get_after(self, track: Track) -> Ending | None:
         return track.endings[1]
 

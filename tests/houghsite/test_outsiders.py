@@ -110,7 +110,7 @@ def footage_calls(video, upload):
 
 def search_calls(video, search, hit, share):
     pictures = ("hit-crop", "hit-picture", "hit-heat-map")
-    parts = ("detail", "sources", "timeline", "shares", "image", "crop")
+    parts = ("detail", "sources", "judgements", "timeline", "shares", "image", "crop")
     queries = [{"video": video.pk, "frame": hit.frame}, {"search": search.pk}, {"hit": hit.pk}]
     return [
         Call("api:search-list"),
@@ -138,6 +138,7 @@ def track_calls(video, hit, track, person_search):
         secret("api:track-detail", track.pk, method="patch", data={"last_frame": 1}),
         secret("api:track-detail", track.pk, method="delete", status=204),
         *(secret(f"api:track-{name}", track.pk, method="post", status=409) for name in STOPPING),
+        secret("api:track-cut", track.pk, track.cuts.create(last_frame=1).pk, method="delete"),
         secret("api:track-crop", track.pk),
         secret("api:track-step-crop", track.pk, 1),
         secret("api:track-exhibit", track.pk, method="post"),

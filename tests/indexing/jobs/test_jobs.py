@@ -146,7 +146,7 @@ def test_a_video_deleted_while_it_is_indexed_leaves_no_file(job, data_dir, monke
         forest.folder.mkdir(parents=True)
         return write_segments(forest, iter(samples))
 
-    monkeypatch.setattr(tasks, "_write_segments", delete_first)
+    monkeypatch.setattr(forest, "_write_segments", delete_first)
     tasks.run_job(IndexJob.objects.get(step="train").pk)
     assert not list((data_dir / "index").iterdir())
     assert not Segment.objects.exists()

@@ -73,7 +73,7 @@ def _is_apart(hit, places):
 
 def test_a_longer_match_is_named_but_not_vouched_for(reviewed, search, admin_client):
     again = search(search=reviewed["id"])
-    Sighting.objects.filter(search=again["id"]).update(start=0, end=11)
+    Sighting.objects.filter(search=again["id"]).update(stored_start=0, stored_end=11)
     longer = admin_client.get(address(again)).json()
     assert as_judged(longer) == as_judged(reviewed)
     assert [hit["matched"] for hit in judged(longer)] == [[0, 11]] * 2

@@ -1,6 +1,7 @@
 """A search that is split, with this process standing in for the other clusters."""
 
 import shutil
+from operator import attrgetter
 
 import pytest
 
@@ -28,7 +29,8 @@ def ask(hall, command, badge_video, badge_query, search, tmp_path):
         with badge_query.open("rb") as image:
             result = search(image=image, box=footage.QUERY_BOX, **fields)
         rows = Sighting.objects.filter(search=result["id"])
-        return list(rows.values_list(*STORED, "strength", "support")), result["coverage"]
+        stored = [(*attrgetter(*STORED, "strength")(row), bytes(row.support)) for row in rows]
+        return stored, result["coverage"]
 
     return run
 

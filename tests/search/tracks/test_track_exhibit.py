@@ -39,7 +39,7 @@ def test_a_track_is_exported_alone_or_with_a_search(track, street, admin_client,
     assert drawn[0] < 60 and 340 < drawn[-1] < 400
     assert sum("/crops/" in name for name in files) == 18
     report = files["report.html"].decode()
-    assert "cut the track here" in report and "What was searched" not in report
+    assert "Cut here" in report and "What was searched" not in report
 
     search = admin_client.post(SEARCHES, {"track": track["id"]}).json()["id"]
     work()

@@ -108,8 +108,8 @@ def test_a_moving_camera_needs_detections(command, panning_file, admin_client, w
     assert not Track.objects.exists() and not GivenDetections.objects.exists()
 
 
-def test_a_correction_converts_tracks_and_restarts_running_ones(track, street, admin_client):
-    running = leases.claim(Track, start(admin_client, street).json()["id"])
+def test_tracks_follow_a_correction_whether_done_or_waiting(track, street, admin_client):
+    waiting = start(admin_client, street).json()
     before = picture(admin_client, track["crops"][9]["url"])
     stated = {"frame_rate": 5, "aspect": "32:9"}
     admin_client.post(f"/api/v1/videos/{street.pk}/format/", stated, "application/json")
@@ -119,10 +119,10 @@ def test_a_correction_converts_tracks_and_restarts_running_ones(track, street, a
     assert (after["time"], after["end"]) == pytest.approx((7, 2 * track["end"]))
     assert after["crops"][9]["url"] != track["crops"][9]["url"]
     assert picture(admin_client, after["crops"][9]["url"]).shape[1] > 1.4 * before.shape[1]
-    with pytest.raises(leases.LeaseLost), running.finishing():
-        pass
-    restarted = Track.objects.get(pk=running.job.pk)
-    assert (restarted.status, restarted.box) == ("queued", after["box"])
+    assert cut(admin_client, track, last_frame=40).json()["end"] == 8
+    Track.objects.get(pk=waiting["id"]).run()
+    later = admin_client.get(address(waiting)).json()
+    assert (later["time"], later["box"]) == (after["time"], after["box"])
 
 
 def test_a_real_cluster_follows_from_a_sighting_while_indexing_is_stuck(start_server, street_file):
