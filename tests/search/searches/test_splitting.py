@@ -15,7 +15,7 @@ from search.searches import splitting, tasks
 from tests import footage
 from tests.search.calls import SEARCHES
 
-STORED = ("rank", "video", "still", "frame", "time", "start", "end", "box", "path", "score")
+STORED = ("rank", "video_id", "still_id", "frame", "time", "start", "end", "box", "path", "score")
 
 
 @pytest.fixture
