@@ -1,4 +1,4 @@
-"""Runs the steps of docs/backup.md, as written, on a site that is up."""
+"""Runs the backup steps of docs/production.md, as written, on a site that is up."""
 
 import re
 import shutil
@@ -11,9 +11,8 @@ import pytest
 from tests import footage
 from tests.processes import MANAGE, Api
 
-BACK_UP, RESTORE = re.findall(
-    r"```sh\n(.*?)```", (MANAGE.parent / "docs/backup.md").read_text(), re.DOTALL
-)[:2]
+MANUAL = (MANAGE.parent / "docs/production.md").read_text(encoding="utf-8")
+BACK_UP, RESTORE = re.findall(r"## (?:Back up|Restore)\n.*?```sh\n(.*?)```", MANUAL, re.DOTALL)
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("rsync") and shutil.which("sqlite3")), reason="needs rsync and sqlite3"
