@@ -10,9 +10,10 @@ POSE = 3  # four numbers: the matrix from the query's coordinates to display pix
 POLARITY = 7  # above 0 if dark and light lie as in the query, below if they are swapped
 WEIGHT = 8  # votes
 EVIDENCE = 9
-FIRST, LAST = 10, 11  # the samples between which it stays in view at this place
-EXAMPLE = 12  # which of a refined query's examples the pose belongs to
-VOTE_COLUMNS, HIT_COLUMNS = 9, 13
+FIRST, LAST = 10, 11  # the samples in which it is first and last seen, while it stays at this place
+FROM, UNTIL = 12, 13  # the same, or the segment's own first or last if it is hidden as far as that
+EXAMPLE = 14  # which of a refined query's examples the pose belongs to
+VOTE_COLUMNS, HIT_COLUMNS = 9, 15
 
 
 @lean_kernel

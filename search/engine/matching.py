@@ -31,6 +31,14 @@ def finest_level(query: Query, hit: np.ndarray) -> int:
 
 
 @lean_kernel
+def half_box(query: Query, hit: np.ndarray) -> tuple[float, float]:
+    """Half the width and half the height of the upright box round a hit."""
+    across = abs(hit[POSE]) * query.half_width + abs(hit[POSE + 1]) * query.half_height
+    down = abs(hit[POSE + 2]) * query.half_width + abs(hit[POSE + 3]) * query.half_height
+    return across, down
+
+
+@lean_kernel
 def gather(
     segment: DefaultSegment, query: Query, hit: np.ndarray, level: int, cells: np.ndarray
 ) -> int:
@@ -39,8 +47,7 @@ def gather(
         return 0
     zoom, sample, count = 1 << level, int(hit[SAMPLE]), 0
     x, y = hit[X] / zoom, hit[Y] / zoom
-    across = abs(hit[POSE]) * query.half_width + abs(hit[POSE + 1]) * query.half_height
-    down = abs(hit[POSE + 2]) * query.half_width + abs(hit[POSE + 3]) * query.half_height
+    across, down = half_box(query, hit)
     across, down = across / zoom + _SLACK, down / zoom + _SLACK
     left, right = int(np.ceil((x - across) / STEP)) - 1, int(np.floor((x + across) / STEP))
     starts, words, lasts = segment.cell_runs, segment.run_words, segment.run_lasts

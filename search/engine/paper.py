@@ -12,7 +12,19 @@ from indexing.engine.kernels import kernel
 from indexing.engine.paper.channels import REACH, channels
 from indexing.engine.paper.trees import count_arrivals
 from indexing.engine.segment import PaperSegment
-from search.engine.hits import EVIDENCE, FIRST, LAST, POSE, SAMPLE, VOTE_COLUMNS, WEIGHT, X, Y
+from search.engine.hits import (
+    EVIDENCE,
+    FIRST,
+    FROM,
+    LAST,
+    POSE,
+    SAMPLE,
+    UNTIL,
+    VOTE_COLUMNS,
+    WEIGHT,
+    X,
+    Y,
+)
 from search.engine.parameters import SearchParameters
 from search.engine.peaks import find_peaks
 from search.engine.query_check import QueryError
@@ -74,7 +86,7 @@ def find_hits(
     votes[:, [POSE, POSE + 3]], votes[:, WEIGHT] = size, weights[counted]
     width, most = segment.sizes[:, 0].max(), _PEAKS_PER_SAMPLE * int(wanted.sum())
     hits = find_peaks(votes, len(wanted), width, _REACH, most)
-    hits[:, FIRST] = hits[:, LAST] = hits[:, SAMPLE]
+    hits[:, [FIRST, LAST, FROM, UNTIL]] = hits[:, [SAMPLE]]
     # Votes are not calibrated, so however many there are, they never reach "likely".
     hits[:, EVIDENCE] = parameters.likely * hits[:, WEIGHT] / (hits[:, WEIGHT] + _MIDDLING_VOTES)
     return hits

@@ -13,7 +13,8 @@ class SearchParameters(NamedTuple):
     stretch: float = 0.17  # logarithm: so much wider, and so much less tall
 
     # Votes
-    patches_per_voter: float = 200.0  # of a segment, at the least effort
+    patches_per_voter: float = 71.0  # of a segment
+    voters_per_hit: float = 10.0  # likely ones; with fewer, they crowd each other out of the votes
     neighbours: int = 3
     sure: float = 9.0  # a patch with this much evidence votes even if others are nearer
     vote_colour: float = 2.5  # the most that a patch's colours add
@@ -52,10 +53,23 @@ class SearchParameters(NamedTuple):
     rejection: float = 1.0  # lost per unit by which a rejected sighting matches better
     rejection_margin: float = 2.0
 
+    # Following a thing from hit to hit. Distances are in its own sizes.
+    jitter: float = 0.25  # of a box round a thing that has not moved
+    pace: float = 2.2  # a second, while its velocity is unknown
+    leaping_pace: float = 20.0  # that of a small badge on someone who walks
+    swerve: float = 0.5  # a second, off its course
+    swerve_share: float = 0.2  # of its speed, besides
+    resizing: float = 1.0  # logarithm of the most that its area changes
+    fading: float = 3.5  # the most that its evidence falls, counted from no higher than likely
+    misfit_cost: float = 5.0  # the evidence that the worst fit costs, in choosing the next hit
+    delay_cost: float = 4.0  # and that each second unseen costs
+    rival_margin: float = 3.0  # evidence by which the next hit must beat any on another thing
+    strong_share: float = 0.9  # of the best hit's evidence; less is weak, unless it is likely
+    longest_weak: float = 3.1  # seconds; weak hits may be of a passer-by, or of an empty place
+
     # Evidence of a hit
     possible: float = 7.5  # less is not reported
     promising: float = 10.2
-    haste: float = 7.0  # what that gains for each unit by which the effort is short of 1
     likely: float = 12.9
 
 

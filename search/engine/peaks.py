@@ -7,58 +7,74 @@ from search.engine.hits import HIT_COLUMNS, POSE, SAMPLE, VOTE_COLUMNS, WEIGHT, 
 from search.engine.voting import counting_order
 
 _POSE_REACH = 0.42  # how far two poses may differ, for their size, and still agree
-_STRIPS = 256
+_STRIPS = 256  # across the picture, by which votes are sorted
 _MOST_COMPARED = 150  # each way; only a pile that is a sure peak anyhow has more
+_PILE_REACH = 1.5  # a peak takes in votes from so much farther than those that found it
+_ALMOST = 0.99  # so that rounding cannot put votes of equal weight below their mean
+# Piles are ranked by whole numbers: so many to each unit of the logarithm of their votes.
+_RANK_STEPS, _RANKS = 100, 1024
 
 
 @kernel
 def find_peaks(votes: np.ndarray, samples: int, width: int, reach: float, most: int) -> np.ndarray:
     """The strongest piles of votes, strongest first, each as its votes' mean."""
-    # In order of sample and then x, a vote's neighbours lie beside it.
+    votes, strip = _in_order(votes, samples, width), width / _STRIPS
+    agreeing = np.empty(2 * _MOST_COMPARED, np.int32)
+    shares = np.empty(len(agreeing), np.float32)
+    seeds = _seeds(votes)
+    density, ranks = np.empty(len(seeds), np.float32), np.empty(len(seeds), np.uint32)
+    for at, seed in enumerate(seeds):
+        density[at] = _agreement(votes, seed, reach, strip, agreeing, shares)[0]
+        ranks[at] = max(_RANKS - 1 - int(_RANK_STEPS * np.log(1 + density[at])), 0)
+
+    peaks, count = np.zeros((min(most, len(seeds)), HIT_COLUMNS), np.float32), 0
+    taken = np.zeros(len(votes), np.bool_)
+    for at in counting_order(ranks, np.arange(len(seeds)), _RANKS):
+        seed = int(seeds[at])
+        if count == most:
+            break
+        if taken[seed] or density[at] <= 0:
+            continue
+        total, members = _agreement(votes, seed, _PILE_REACH * reach, strip, agreeing, shares)
+        fresh = 0.0
+        for member in range(members):
+            fresh += 0 if taken[agreeing[member]] else shares[member]
+            taken[agreeing[member]] = True
+        if fresh < total / 2:  # it is the slope of a stronger peak
+            continue
+        for member in range(members):
+            for column in range(X, WEIGHT):
+                peaks[count, column] += votes[agreeing[member], column] * shares[member] / total
+        peaks[count, SAMPLE], peaks[count, WEIGHT] = votes[seed, SAMPLE], density[at]
+        count += 1
+    return peaks[:count]
+
+
+@kernel
+def _in_order(votes: np.ndarray, samples: int, width: int) -> np.ndarray:
+    """By sample and then by strip, so that a vote's neighbours lie beside it."""
     strips, keys = np.empty(len(votes), np.uint32), np.empty(len(votes), np.uint32)
     for vote in range(len(votes)):
         strips[vote] = min(max(votes[vote, X] * _STRIPS / width, 0), _STRIPS - 1)
         keys[vote] = votes[vote, SAMPLE]
     order = counting_order(keys, counting_order(strips, np.arange(len(votes)), _STRIPS), samples)
-    ordered, strip = np.empty_like(votes), width / _STRIPS
+    ordered = np.empty_like(votes)
     for to, vote in enumerate(order):
         for column in range(VOTE_COLUMNS):
             ordered[to, column] = votes[vote, column]
+    return ordered
 
-    agreeing = np.empty(2 * _MOST_COMPARED, np.int32)
-    shares, density = np.empty(len(agreeing), np.float32), np.empty(len(votes), np.float32)
-    # A pile worth finding has a vote of more than the mean weight, so only those are tried.
-    usual, seeds, tried = 0.0, np.empty(len(votes), np.int64), 0
-    for vote in range(len(votes)):
-        usual += votes[vote, WEIGHT] / len(votes)
-    for vote in range(len(votes)):
-        seeds[tried] = vote
-        tried += ordered[vote, WEIGHT] >= 0.99 * usual
-    for at in range(tried):
-        density[at] = _agreement(ordered, seeds[at], reach, strip, agreeing, shares)[0]
-        keys[at] = 1023 - min(int(100 * np.log(1 + density[at])), 1023)
 
-    peaks, count = np.zeros((most, HIT_COLUMNS), np.float32), 0
-    taken = np.zeros(len(votes), np.bool_)
-    for at in counting_order(keys[:tried], np.arange(tried), 1024):
-        vote = int(seeds[at])
-        if count == most:
-            break
-        if taken[vote] or density[at] <= 0:
-            continue
-        total, members = _agreement(ordered, vote, 1.5 * reach, strip, agreeing, shares)
-        fresh = 0.0
-        for member in range(members):
-            fresh += 0 if taken[agreeing[member]] else shares[member]
-            taken[agreeing[member]] = True
-        if fresh < total / 2:
-            continue
-        for member in range(members):
-            for column in range(X, WEIGHT):
-                peaks[count, column] += ordered[agreeing[member], column] * shares[member] / total
-        peaks[count, SAMPLE], peaks[count, WEIGHT] = ordered[vote, SAMPLE], density[at]
-        count += 1
-    return peaks[:count]
+@kernel
+def _seeds(votes: np.ndarray) -> np.ndarray:
+    """The votes of at least the mean weight. A pile that is worth finding has one."""
+    mean, seeds, count = 0.0, np.empty(len(votes), np.int64), 0
+    for vote in range(len(votes)):
+        mean += votes[vote, WEIGHT] / len(votes)
+    for vote in range(len(votes)):
+        seeds[count] = vote
+        count += votes[vote, WEIGHT] >= _ALMOST * mean
+    return seeds[:count]
 
 
 @lean_kernel

@@ -4,17 +4,37 @@ import numpy as np
 
 from indexing.engine.grid import PATCH
 from indexing.engine.kernels import kernel, lean_kernel
-from indexing.engine.run_table import read_run
 from indexing.engine.segment import DefaultSegment
 from search.engine.evidence import SUMS, add_sums, exactness, weigh
-from search.engine.hits import EVIDENCE, FIRST, HIT_COLUMNS, LAST, SAMPLE, size_of
-from search.engine.matching import CELL, MATCH, MAX_CELLS, finest_level, gather, pair_off, refit
+from search.engine.hits import (
+    EVIDENCE,
+    FIRST,
+    FROM,
+    HIT_COLUMNS,
+    LAST,
+    SAMPLE,
+    UNTIL,
+    X,
+    Y,
+    size_of,
+)
+from search.engine.matching import (
+    CELL,
+    MATCH,
+    MAX_CELLS,
+    finest_level,
+    gather,
+    half_box,
+    pair_off,
+    refit,
+)
 from search.engine.parameters import SearchParameters
+from search.engine.presence import stretches
 from search.engine.views import Query
 
 _SMALLEST_FIT = 22  # pixels; a hit that is smaller on a coarse level is only weighed there
 _LEVELS = 3
-_IN_VIEW = 0.5  # the share of a hit's evidence that a sample must show
+_TOO_SMALL = 0.85  # of the smallest view; a coarse level on which the hit is smaller is left out
 
 
 @lean_kernel
@@ -38,7 +58,7 @@ def judge(
         sums[at] = 0
     for level in range(coarsest, finest - 1, -1):
         side = size / (1 << level)
-        if level > finest and side < 0.85 * parameters.smallest:
+        if level > finest and side < _TOO_SMALL * parameters.smallest:
             continue
         under = cells[: gather(segment, query, hit, level, cells)]
         count = pair_off(segment, query, parameters, hit, level, under, matches)
@@ -59,75 +79,84 @@ def score_peaks(
     query: Query,
     parameters: SearchParameters,
     peaks: np.ndarray,
-    wanted: np.ndarray,
     patience: int,
 ) -> np.ndarray:
-    """Hits, from the peaks in turn until `patience` in a row have come to nothing.
-
-    A thing that stays in one place votes in one sample only. It gives a hit for every stretch of
-    `wanted` samples in which it can be seen.
-    """
-    cells, matches = np.empty(MAX_CELLS, CELL), np.empty(MAX_CELLS, MATCH)
-    sums, shown = np.empty(SUMS), np.empty(len(wanted) + 1)
-    hits = np.empty((len(peaks) + len(wanted), HIT_COLUMNS), np.float32)
-    count = misses = 0
+    """Score peaks until `patience` in a row come to nothing. Returns the hits, by sample."""
+    cells, matches, sums = np.empty(MAX_CELLS, CELL), np.empty(MAX_CELLS, MATCH), np.empty(SUMS)
+    scored = misses = 0
     for peak in peaks:
-        found = matches[: judge(segment, query, parameters, peak, cells, matches, sums)]
+        judge(segment, query, parameters, peak, cells, matches, sums)
+        scored += 1
         misses = 0 if peak[EVIDENCE] >= parameters.promising else misses + 1
-        if peak[EVIDENCE] >= parameters.possible:
-            if len(hits) - count < len(wanted):
-                hits = np.concatenate((hits, np.empty_like(hits)))
-            _share_shown(segment, found, int(peak[SAMPLE]), shown)
-            count += _stretches(peak, shown, wanted, parameters.possible, hits[count:])
         if misses >= patience:
             break
+    hits = peaks[:scored][peaks[:scored, EVIDENCE] >= parameters.possible]
+    return hits[np.argsort(hits[:, SAMPLE], kind="mergesort")]
+
+
+@kernel
+def extend_hits(
+    segment: DefaultSegment,
+    query: Query,
+    parameters: SearchParameters,
+    found: np.ndarray,
+    wanted: np.ndarray,
+) -> np.ndarray:
+    """A thing that stays in one place votes in one sample only. Find all its `wanted` stretches."""
+    cells, matches = np.empty(MAX_CELLS, CELL), np.empty(MAX_CELLS, MATCH)
+    hits, count = np.empty((len(found) + len(wanted), HIT_COLUMNS), np.float32), 0
+    for number, hit in enumerate(found):
+        if len(hits) - count < len(wanted):
+            hits = np.concatenate((hits, np.empty_like(hits)))
+        # A poor fit holds part of the thing or of the background, which may outlast the thing.
+        if segment.stills or _has_better_fit(query, found, number):
+            hit[FIRST] = hit[LAST] = hit[FROM] = hit[UNTIL] = hit[SAMPLE]
+            hits[count], count = hit, count + 1
+            continue
+        paired = _pair_finest(segment, query, parameters, hit, cells, matches)
+        for stretch in stretches(segment, query, hit, matches[:paired], wanted):
+            hits[count] = stretch
+            count += stretch[EVIDENCE] >= parameters.possible
     return hits[:count]
 
 
 @lean_kernel
-def _share_shown(
-    segment: DefaultSegment, matches: np.ndarray, sample: int, shown: np.ndarray
-) -> None:
-    """For each sample, the share of the matches' evidence whose very patches it shows."""
-    for at in range(len(shown)):
-        shown[at] = 0
-    total = 1e-9
-    for match in matches:
-        weight = match.weight * match.evidence
-        if weight > 0 and not segment.stills:
-            total += weight
-            for run in range(segment.cell_runs[match.number], segment.cell_runs[match.number + 1]):
-                patch, first, last = read_run(segment.run_words, segment.run_lasts, run)
-                if patch == match.patch:
-                    shown[first] += weight
-                    shown[last + 1] -= weight
-    running = 0.0
-    for at in range(len(shown)):
-        running += shown[at]
-        shown[at] = min(running / total, 0.999)
-    shown[sample] = 1
+def count_likely(query: Query, parameters: SearchParameters, hits: np.ndarray) -> int:
+    """How many things the likely hits are on, counted in each sample."""
+    count = 0
+    for number, hit in enumerate(hits):
+        count += hit[EVIDENCE] >= parameters.likely and not _has_better_fit(query, hits, number)
+    return count
 
 
 @lean_kernel
-def _stretches(
-    peak: np.ndarray, shown: np.ndarray, wanted: np.ndarray, least: float, hits: np.ndarray
+def _has_better_fit(query: Query, hits: np.ndarray, number: int) -> bool:
+    """Whether the hit's centre is in the box of a stronger one. They are in order of sample."""
+    hit = hits[number]
+    for step, end in ((-1, -1), (1, len(hits))):
+        for at in range(number + step, end, step):
+            other = hits[at]
+            if other[SAMPLE] != hit[SAMPLE]:
+                break
+            across, down = half_box(query, other)
+            is_inside = abs(hit[X] - other[X]) < across and abs(hit[Y] - other[Y]) < down
+            if is_inside and other[EVIDENCE] > hit[EVIDENCE]:
+                return True
+    return False
+
+
+@lean_kernel
+def _pair_finest(
+    segment: DefaultSegment,
+    query: Query,
+    parameters: SearchParameters,
+    hit: np.ndarray,
+    cells: np.ndarray,
+    matches: np.ndarray,
 ) -> int:
-    count, first, best = 0, -1, -1
-    for sample in range(len(wanted) + 1):
-        if sample < len(wanted) and wanted[sample] and shown[sample] >= _IN_VIEW:
-            if first < 0:
-                first = best = sample
-            elif shown[sample] > shown[best] + 1e-6:
-                best = sample
-        elif first >= 0:
-            hit = hits[count]
-            for column in range(HIT_COLUMNS):
-                hit[column] = peak[column]
-            hit[SAMPLE], hit[FIRST], hit[LAST] = best, first, sample - 1
-            hit[EVIDENCE] *= shown[best]
-            count += hit[EVIDENCE] >= least
-            first = -1
-    return count
+    level = finest_level(query, hit)
+    under = cells[: gather(segment, query, hit, level, cells)]
+    return pair_off(segment, query, parameters, hit, level, under, matches)
 
 
 @kernel
@@ -136,10 +165,8 @@ def back_project(
 ) -> np.ndarray:
     """The patches that speak for a hit: centre x, centre y, side and weight, in display pixels."""
     cells, matches = np.empty(MAX_CELLS, CELL), np.empty(MAX_CELLS, MATCH)
-    level = finest_level(query, hit)
-    under = cells[: gather(segment, query, hit, level, cells)]
-    found = matches[: pair_off(segment, query, parameters, hit, level, under, matches)]
-    support, zoom, count = np.empty((len(found), 4), np.float32), 1 << level, 0
+    found = matches[: _pair_finest(segment, query, parameters, hit, cells, matches)]
+    support, zoom, count = np.empty((len(found), 4), np.float32), 1 << finest_level(query, hit), 0
     for match in found:
         if match.evidence > 0:
             row = support[count]

@@ -3,10 +3,11 @@
 import math
 import tempfile
 import time
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -16,17 +17,14 @@ from indexing.engine.profiles import DEFAULT, Profile
 from indexing.engine.segment import DamagedSegment, open_segment, save_segment
 from indexing.engine.threads import as_they_come
 from search.engine.hits import SAMPLE
+from search.engine.marks import CENTRE_X, STRENGTH
 from search.engine.parameters import DEFAULT_PARAMETERS, SearchParameters
 from search.engine.query import AnyQuery, prepare_query
 from search.engine.segment_search import Answer, search_segment
-from search.engine.sightings import CENTRE_X, STRENGTH, RankedSighting, join_marks, path_of
+from search.engine.sightings import RankedSighting, join_marks
 
 _FIRST_REPORT, _REPORT_EVERY = 0.1, 0.35  # seconds
 _SCORE_SPREAD = 3.0  # evidence that takes a score from 0.5 to 0.73
-# A search of little footage can afford to look harder.
-_LEAST_EFFORT, _MOST_EFFORT = 0.7, 3.0
-_HASTE_BELOW = 1.0
-_SPARE_EFFORT = 95e6  # shared among the bytes of index that are searched
 
 
 @dataclass(frozen=True)
@@ -57,9 +55,7 @@ class _Finding:
     key: int
     answer: Answer
     row: int
-    marks: np.ndarray  # of the whole video
-    owners: np.ndarray  # for each of them, the leading mark's rank in the video
-    rank: int
+    path: np.ndarray
     parameters: SearchParameters
 
     @cached_property
@@ -67,7 +63,7 @@ class _Finding:
         segment, hit = self.answer.segment, self.answer.hits[self.row]
         x, y, width, height = self.answer.marks[self.row, CENTRE_X:STRENGTH].tolist()
         when = float(segment.times[int(hit[SAMPLE])])
-        path = path_of(self.marks, self.owners, self.rank)
+        path = self.path
         if segment.stills:
             path[:, 0] = when
         return RankedSighting(
@@ -89,18 +85,14 @@ def search(
     targets: Sequence[Target],
     limit: int = 100,
     parameters: SearchParameters = DEFAULT_PARAMETERS,
-    effort: float | None = None,
 ) -> Iterator[Progress]:
-    """The ranking so far, every so often. The last is final, whatever the order of `targets`.
+    """The ranking so far, every so often. The last is final.
 
-    `effort` is for targets that are part of a larger search.
+    A target's sightings do not depend on the other targets or their order, and a lower limit only
+    cuts the ranking shorter.
     """
     tasks = [(target, path) for target in targets for path in target.segments]
-    effort = effort or effort_for(sum(_size(*task) for task in tasks))
-    # Among many hours, faint hits could not reach the ranking, so less time goes on them.
-    haste = max(_HASTE_BELOW - effort, 0)
-    parameters = parameters._replace(promising=parameters.promising + haste * parameters.haste)
-    answers = as_they_come(lambda task: _ask(*task, query, effort, parameters), tasks)
+    answers = as_they_come(lambda task: _ask(*task, query, parameters), tasks)
     best: list[_Finding] = []
     failed: dict[int, str] = {}
     due = time.monotonic() + _FIRST_REPORT
@@ -119,27 +111,17 @@ def search(
 
 
 def merge(rankings: Iterable[Sequence[RankedSighting]], limit: int) -> list[RankedSighting]:
-    """What one search of all their targets would give, from searches made with its effort."""
+    """What one search of all their targets would give."""
     return sorted(chain(*rankings), key=lambda each: (-each.score, each.key))[:limit]
 
 
-def effort_for(index_bytes: int) -> float:
-    return min(_LEAST_EFFORT + _SPARE_EFFORT / max(index_bytes, 1), _MOST_EFFORT)
-
-
-def _size(target: Target, path: Path) -> int:
-    return target.sizes.get(path) or (path.stat().st_size if path.exists() else 0)
-
-
-def _ask(
-    target: Target, path: Path, query: AnyQuery, effort: float, parameters: SearchParameters
-) -> Answer | str:
+def _ask(target: Target, path: Path, query: AnyQuery, parameters: SearchParameters) -> Answer | str:
     try:
         segment = open_segment(path, target.sizes.get(path), target.notes)
     except DamagedSegment as error:
         return str(error)
     wanted = target.keep(segment.frames, segment.times) if target.keep else None
-    return search_segment(segment, query, wanted, effort, parameters)
+    return search_segment(segment, query, wanted, parameters)
 
 
 def _findings(
@@ -149,14 +131,13 @@ def _findings(
     if not answers:
         return []
     marks = np.concatenate([answer.marks for answer in answers])
-    leaders, owners = join_marks(marks, answers[0].segment.stills, least, parameters.likely, limit)
-    starts = np.cumsum([0] + [len(answer.marks) for answer in answers])
-    parts = np.searchsorted(starts, leaders, "right") - 1
-    columns = marks[leaders, STRENGTH].tolist(), parts, (leaders - starts[parts]).tolist()
-    return [
-        _Finding(evidence, key, answers[part], row, marks, owners, rank, parameters)
-        for rank, (evidence, part, row) in enumerate(zip(*columns, strict=True))
-    ]
+    starts = [0, *accumulate(len(answer.marks) for answer in answers)]
+    findings = []
+    for leader, path in join_marks(marks, answers[0].segment.stills, least, limit, parameters):
+        part = bisect_right(starts, leader) - 1
+        evidence, row = float(marks[leader, STRENGTH]), leader - starts[part]
+        findings.append(_Finding(evidence, key, answers[part], row, path, parameters))
+    return findings
 
 
 def warm_up(profile: Profile = DEFAULT) -> None:

@@ -1,4 +1,4 @@
-"""Searches one segment. At a given effort, what it finds does not depend on any other."""
+"""Searches one segment. What it finds does not depend on any other."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,23 +10,22 @@ from indexing.engine.kernels import kernel
 from indexing.engine.run_table import choose_anchors
 from indexing.engine.segment import AnySegment, DefaultSegment, PaperSegment
 from search.engine import paper
-from search.engine.hits import EVIDENCE, EXAMPLE, FIRST, LAST, POSE, SAMPLE, WEIGHT, X
+from search.engine.hits import EXAMPLE, WEIGHT
+from search.engine.marks import marks_of
 from search.engine.paper import PaperQuery
 from search.engine.parameters import SearchParameters
 from search.engine.peaks import find_peaks
 from search.engine.query import AnyQuery
 from search.engine.refining import RefinedQuery, find_refined_hits, half_sides
-from search.engine.scoring import back_project, score_peaks
-from search.engine.sightings import CENTRE_X, END, MARK_COLUMNS, START, STRENGTH, WIDTH
+from search.engine.scoring import back_project, count_likely, extend_hits, score_peaks
 from search.engine.views import Query
 from search.engine.voting import cast_votes
 
 _FEWEST_PATCHES = 80_000  # a smaller segment is searched as hard as if it had so many
 _STILLS_EFFORT = 3  # a still is the only chance to see what is in it
-_MOST_NEIGHBOURS = 8
-_USUAL_VOTERS = 1000
-# The box of a turned pattern lies between that of its ellipse (2) and that of its corners (1).
-_BOX_NORM = 1.7
+_MOST_NEIGHBOURS_AT_FIRST = 8
+_GROWTH = 2  # times the work that the hits so far need, since more will come
+_USUAL_VOTERS = 1000  # a peak's votes are scaled to so many, so that they compare across segments
 
 
 class Answer(NamedTuple):
@@ -37,11 +36,7 @@ class Answer(NamedTuple):
 
 
 def search_segment(
-    segment: AnySegment,
-    query: AnyQuery,
-    wanted: np.ndarray | None,
-    effort: float,
-    parameters: SearchParameters,
+    segment: AnySegment, query: AnyQuery, wanted: np.ndarray | None, parameters: SearchParameters
 ) -> Answer:
     """Search the `wanted` samples, or all if that is None."""
     if wanted is None:
@@ -55,11 +50,11 @@ def search_segment(
         support = partial(paper.back_project, segment, weights)
     else:
         assert isinstance(segment, DefaultSegment)
-        hits = _find_hits(segment, query, wanted, effort, parameters)
+        hits = _find_hits(segment, query, wanted, parameters)
         support = partial(_back_project, segment, cast(Sequence[Query], examples), parameters)
     moments = (segment.frames if segment.stills else segment.times).astype(float)
     return Answer(
-        segment, hits, _marks(hits, moments, segment.sizes, half_sides(examples)), support
+        segment, hits, marks_of(hits, moments, segment.sizes, half_sides(examples)), support
     )
 
 
@@ -76,60 +71,47 @@ def _find_hits(
     segment: DefaultSegment,
     query: Query | RefinedQuery,
     wanted: np.ndarray,
-    effort: float,
     parameters: SearchParameters,
 ) -> np.ndarray:
     if not wanted.all():
         anchors = choose_anchors(segment.run_words, segment.run_lasts, segment.patch_count, wanted)
         segment = segment._replace(anchors=anchors)
-    effort *= _STILLS_EFFORT if segment.stills else 1
-    work = effort * max(segment.patch_count, _FEWEST_PATCHES) / parameters.patches_per_voter
-
-    def find(example: Query) -> np.ndarray:
-        return _search(segment, example, parameters, wanted, work * example.breadth)
-
+    find = partial(_search_until_enough, segment, parameters, wanted)
     if isinstance(query, RefinedQuery):
         return find_refined_hits(segment, query, find, parameters)
     return find(query)
 
 
+def _search_until_enough(
+    segment: DefaultSegment, parameters: SearchParameters, wanted: np.ndarray, query: Query
+) -> np.ndarray:
+    """Search, and search again with more work for as long as the hits are too many for it.
+
+    Work is counted in voters. Each votes for a few patches only, so hits compete for them.
+    """
+    work = query.breadth * max(segment.patch_count, _FEWEST_PATCHES) / parameters.patches_per_voter
+    work *= _STILLS_EFFORT if segment.stills else 1
+    per_neighbour = len(query.voters) / parameters.neighbours
+    work = min(work, _MOST_NEIGHBOURS_AT_FIRST * per_neighbour)
+    whole_leaves = (segment.patch_count // len(segment.directions) + 1) * per_neighbour
+    while True:
+        hits = _search(segment, query, parameters, int(work))
+        needed = count_likely(query, parameters, hits) * parameters.voters_per_hit * query.breadth
+        if needed <= work or work >= whole_leaves:
+            return extend_hits(segment, query, parameters, hits, wanted)
+        work = min(_GROWTH * needed, whole_leaves)
+
+
 @kernel
 def _search(
-    segment: DefaultSegment,
-    query: Query,
-    parameters: SearchParameters,
-    wanted: np.ndarray,
-    work: float,
+    segment: DefaultSegment, query: Query, parameters: SearchParameters, work: int
 ) -> np.ndarray:
-    voters = query.voters[: int(work)]
+    voters = query.voters[:work]
     # When the query has too few patches for the work, each looks farther.
-    neighbours = min(int(parameters.neighbours * max(work / len(voters), 1)), _MOST_NEIGHBOURS)
+    neighbours = round(parameters.neighbours * max(work / len(voters), 1))
     votes = cast_votes(segment, query, voters, neighbours, parameters)
-    work = min(work, 3 * len(query.voters))
     width = segment.sizes[:, 0].max()
-    peaks = find_peaks(votes, len(wanted), width, parameters.vote_reach, int(work / 3))
+    peaks = find_peaks(votes, len(segment.times), width, parameters.vote_reach, len(votes))
     for peak in peaks:
         peak[WEIGHT] *= _USUAL_VOTERS * query.breadth / len(voters)
-    return score_peaks(
-        segment, query, parameters, peaks, wanted, int(work / parameters.voters_per_miss)
-    )
-
-
-@kernel
-def _marks(
-    hits: np.ndarray, moments: np.ndarray, sizes: np.ndarray, halves: np.ndarray
-) -> np.ndarray:
-    marks = np.empty((len(hits), MARK_COLUMNS))
-    for number, hit in enumerate(hits):
-        mark, first, last = marks[number], int(hit[FIRST]), int(hit[LAST])
-        mark[START], mark[END], mark[STRENGTH] = moments[first], moments[last], hit[EVIDENCE]
-        half_width, half_height = halves[int(hit[EXAMPLE]), 0], halves[int(hit[EXAMPLE]), 1]
-        for axis in range(2):
-            by_width = abs(hit[POSE + 2 * axis]) * half_width
-            by_height = abs(hit[POSE + 2 * axis + 1]) * half_height
-            half = (by_width**_BOX_NORM + by_height**_BOX_NORM) ** (1 / _BOX_NORM)
-            side = sizes[int(hit[SAMPLE]), axis]
-            low = min(max(hit[X + axis] - half, 0), side - 1)
-            high = min(max(hit[X + axis] + half, low + 1), side)
-            mark[CENTRE_X + axis], mark[WIDTH + axis] = (low + high) / 2, high - low
-    return marks
+    return score_peaks(segment, query, parameters, peaks, int(work / parameters.voters_per_miss))

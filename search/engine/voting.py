@@ -13,8 +13,9 @@ from search.engine.hits import POLARITY, POSE, SAMPLE, VOTE_COLUMNS, WEIGHT, X, 
 from search.engine.parameters import SearchParameters
 from search.engine.views import Query
 
-_MOST_VOTES = 16  # per voter
+_MOST_SURE = 16  # votes of one voter, unless it is given more neighbours than that
 _COLOUR_REACH = 60  # tones farther apart than this add nothing
+_TONES_PER_LINE = 10  # of the processor's cache, which also holds two codes
 _CHANCE = 1.0  # evidence that either polarity gives an unrelated patch
 _ABSOLUTE_SHARE = 0.25  # of a vote's weight, which does not depend on the rest of its leaf
 # A member of a leaf is ranked by one integer: its evidence above its number.
@@ -53,9 +54,10 @@ def cast_votes(
         bounds[at, 0] = voters[number]
         bounds[at, 1] = leaves[number] * patch_count // leaf_count
         bounds[at, 2] = (leaves[number] + 1) * patch_count // leaf_count
-    votes = np.empty((len(voters) * _MOST_VOTES, VOTE_COLUMNS), np.float32)
+    most = max(neighbours, _MOST_SURE)
+    votes = np.empty((len(voters) * most, VOTE_COLUMNS), np.float32)
     ranks = np.empty(patch_count // leaf_count + 1, np.int32)
-    nearest = np.empty(_MOST_VOTES + 1, np.int32)
+    nearest = np.empty(most + 1, np.int32)
     return votes[
         : _visit_leaves(segment, query, parameters, neighbours, bounds, ranks, nearest, votes)
     ]
@@ -79,7 +81,7 @@ def _visit_leaves(
         ahead, ahead_end = bounds[at + 2, 1], bounds[at + 2, 2]
         for patch in range(ahead, ahead_end, 2):
             prefetch(codes, patch)
-        for patch in range(ahead, ahead_end + 10, 10):
+        for patch in range(ahead, ahead_end + _TONES_PER_LINE, _TONES_PER_LINE):
             prefetch(tones, patch)
             prefetch(segment.places, patch)
         prefetch(segment.commonness, ahead)
@@ -97,7 +99,7 @@ def _visit_leaves(
             ranks[member] = rank if anchors[index] != NO_ANCHOR else 0
 
         chance = query.commonness[voter] + _CHANCE
-        taken, ceiling = 0, np.int32(2**31 - 1)
+        taken, ceiling = 0, np.int32(np.iinfo(np.int32).max)
         while True:
             best = np.int32(0)
             for member in range(size):
@@ -105,7 +107,7 @@ def _visit_leaves(
             nearest[taken] = ceiling = best
             beyond_chance = (best >> _MEMBER_BITS) / _EVIDENCE_STEPS - chance
             enough = taken >= neighbours and beyond_chance < parameters.sure
-            if enough or beyond_chance <= 0 or taken == _MOST_VOTES:
+            if enough or beyond_chance <= 0 or taken == len(nearest) - 1:
                 break
             taken += 1
         # A vote weighs as much as its patch is nearer than the nearest that does not vote.

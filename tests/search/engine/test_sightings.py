@@ -1,6 +1,7 @@
 """How hits become sightings, and which footage takes part."""
 
 from dataclasses import replace
+from itertools import product
 
 import cv2
 import numpy as np
@@ -10,10 +11,10 @@ from hypothesis import strategies as st
 
 from indexing.boxes import iou
 from indexing.engine.profiles import DEFAULT
+from search.engine.parameters import DEFAULT_PARAMETERS
 from search.engine.query import prepare_query
 from search.engine.query_check import QueryError
 from search.engine.searching import Target, merge, search
-from search.engine.sightings import join_marks
 from tests.planting import badge, index, likely, photograph, plant, query_for, sightings
 
 ROOM = photograph("rocket")
@@ -38,32 +39,23 @@ def test_each_crossing_is_one_sighting(tmp_path, query):
     assert spans(likely(query, index(tmp_path, frames))) == [(2, 6), (12, 14)]
 
 
-def test_a_weak_hit_on_the_way_is_part_of_the_sighting():
-    # start, end, centre, sides and evidence
-    marks = [(n / 2, n / 2, 100 + 90 * n, 50, 50, 50, 9 if n % 2 else 18 - n) for n in range(5)]
-    aside = 0.5, 0.5, 190, 300, 50, 50, 9
-    leaders, owners = join_marks(np.array([*marks, aside]), False, 0.0, 12.0, 10)
-    assert leaders.tolist() == [0, 5] and owners[4] == 0
-
-
-def test_a_passer_by_does_not_join_two_appearances():
-    marks = [
-        (n, n, 100 + 40 * n, 50, 50, 50, 11.5 if 3 <= n < 9 else 17 - n / 99) for n in range(12)
-    ]
-    _, owners = join_marks(np.array(marks), False, 0.0, 12.9, 10)
-    assert owners[:3].tolist() == [0] * 3 and owners[9:].tolist() == [1] * 3
-
-
 def test_the_path_follows_the_pattern(tmp_path, query):
     (found,) = likely(query, index(tmp_path, crossing(9)))
     times, x, y, width, height = found.path.T
     np.testing.assert_allclose(x + width / 2, 40 + 60 * times, atol=2)
     np.testing.assert_allclose(y + height / 2, 120, atol=2)
-    assert len(times) >= 5
+    assert len(times) >= 5 and set(times) <= set(np.arange(9) / 2)  # those of the samples
 
 
 def test_a_small_badge_that_moves_fast_is_one_sighting(tmp_path, query):
-    assert spans(likely(query, index(tmp_path, crossing(3, side=22)))) == [(0, 1)]
+    assert spans(likely(query, index(tmp_path, crossing(5, side=18)))) == [(0, 2)]
+
+
+@pytest.mark.parametrize(("pace", "x", "y"), [(8, 240, 60), (20, 110, 110), (36, 30, 190)])
+def test_another_wearer_a_second_later_is_another_sighting(tmp_path, query, pace, x, y):
+    leaving = [plant(ROOM, BADGE, (30 + pace * n, 190), 36)[0] for n in range(6, -1, -1)]
+    coming = [plant(ROOM, BADGE, (x + 10 * n, y), 32)[0] for n in range(5)]
+    assert spans(likely(query, index(tmp_path, [*leaving, ROOM, *coming]))) == [(0, 3), (4, 6)]
 
 
 def test_two_at_once_are_two_sightings(tmp_path, query):
@@ -80,11 +72,30 @@ def test_coming_back_to_the_very_same_place_is_another_sighting(tmp_path, query)
 
 
 def test_a_long_sighting_hides_no_brief_one(tmp_path, query):
-    rng = np.random.default_rng(0)
-    pacing = [plant(ROOM, BADGE, rng.uniform(100, 140, 2), 40)[0] for _ in range(200)]
+    turns = np.arange(200) / 5
+    pacing = [plant(ROOM, BADGE, (120 + 40 * np.cos(a), 120 + a), 40)[0] for a in turns]
     brief = plant(ROOM, BADGE, (250, 60), 26, degrees=14, squeeze=0.8)[0]
     found = likely(query, index(tmp_path, pacing + [ROOM] * 20 + [brief] * 2))
     assert len(found) == 2 and found[1].start == 110
+
+
+def test_work_grows_until_every_appearance_is_found(tmp_path):
+    rng, frames = np.random.default_rng(0), []
+    for _ in range(40):
+        frame = ROOM
+        for place in product(range(40, 320, 80), range(40, 240, 80)):
+            frame, _ = plant(frame, BADGE, place + rng.uniform(-12, 12, 2), rng.uniform(22, 34))
+        frames += [frame] + [ROOM] * 5
+    target, query = index(tmp_path, frames), query_for(BADGE)
+
+    def count(**changes):
+        *_, final = search(
+            query, [target], 1000, DEFAULT_PARAMETERS._replace(patches_per_voter=600.0, **changes)
+        )
+        return sum(each.strength == "likely" for each in final.sightings)
+
+    assert count(voters_per_hit=0.0) < 400  # the first budget is too small for them
+    assert 475 <= count() <= 480
 
 
 @pytest.mark.parametrize("first", [4, 5])
@@ -148,33 +159,44 @@ def test_exclusion_comes_before_ranking(tmp_path, query):
 @pytest.fixture(scope="module")
 def forests(tmp_path_factory):
     folder = tmp_path_factory.mktemp("forests")
-    return [index(folder, crossing(3, side=24 + 8 * (key % 3)), key=key) for key in range(5)]
+    rng = np.random.default_rng(0)
+
+    def busy_frame():
+        frame = ROOM
+        for place in rng.uniform(30, (290, 210), (4, 2)):
+            frame, _ = plant(frame, badge(rng.integers(1, 4)), place, rng.uniform(16, 40))
+        return frame
+
+    films = [[busy_frame() for _ in range(12)] for _ in range(3)] + [crossing(9)] * 2
+    return [index(folder, frames, key=key) for key, frames in enumerate(films)]
 
 
-def test_the_order_of_forests_does_not_matter(forests, query):
-    forwards, backwards = (
-        [(each.key, each.box, each.score) for each in sightings(query, *order, limit=4)]
-        for order in (forests, forests[::-1])
-    )
-    assert forwards == backwards and len(forwards) == 4
+def facts(found):
+    return [(each.key, each.frame, each.box, each.score, each.path.tolist()) for each in found]
 
 
-@given(st.lists(st.booleans(), min_size=5, max_size=5), st.integers(1, 6))
-@settings(max_examples=10)
-def test_parts_that_are_merged_rank_as_the_whole(forests, query, sides, limit):
-    def ranking(targets):
-        *_, final = search(query, targets, limit, effort=0.8)
-        return final.sightings
+@pytest.fixture(scope="module")
+def each_alone(forests, query):
+    return [sightings(query, target, limit=1000) for target in forests]
 
-    def facts(found):
-        return [(each.key, each.box, each.score, each.path.tolist()) for each in found]
 
-    parts = [[t for t, side in zip(forests, sides, strict=True) if side == k] for k in (0, 1)]
-    assert facts(merge(map(ranking, parts), limit)) == facts(ranking(forests)) != []
+@given(st.lists(st.integers(0, 4), min_size=1, unique=True), st.integers(1, 20) | st.just(1000))
+@settings(max_examples=25)
+def test_a_videos_hits_depend_on_no_other_video_order_or_limit(
+    forests, query, each_alone, keys, limit
+):
+    together = sightings(query, *(forests[key] for key in keys), limit=limit)
+    assert facts(together) == facts(merge((each_alone[key] for key in keys), limit)) != []
+
+
+def test_a_videos_hits_are_the_same_among_a_great_deal_of_footage(forests, query, each_alone):
+    copies = [replace(forests[1], key=key) for key in range(1, 300)]
+    found = sightings(query, forests[0], *copies, limit=10_000)
+    assert facts(each for each in found if each.key == 0) == facts(each_alone[0])
 
 
 def test_a_forest_that_cannot_be_read_is_named_and_the_rest_are_searched(tmp_path, query):
-    targets = [index(tmp_path, crossing(3), key=key) for key in range(3)]
+    targets = [index(tmp_path, crossing(9), key=key) for key in range(3)]
     assert len(likely(query, *targets)) == 3
     targets[0].segments[0].unlink()
     with targets[1].segments[0].open("r+b") as file:
