@@ -1,8 +1,9 @@
 """The 32-byte code of a stored patch, and its product with a query patch.
 
-A descriptor has 48 even numbers, which a negative of the patch shares, and 16 odd ones, which a
-negative flips. A code is 16 words of four signed 4-bit numbers: word j holds numbers j, 16 + j,
-32 + j and 48 + j, lowest bits first, so that one shift unpacks 16 of them.
+A descriptor has 48 even components, which a negative of the patch shares, and 16 odd ones, which a
+negative flips. A code is the descriptor quantised to 16 words of four signed 4-bit fields: word j
+holds components j, 16 + j, 32 + j and 48 + j, lowest bits first, so that one shift unpacks 16 of
+them. A probe is the descriptor of a query patch, quantised more finely and not packed.
 """
 
 from collections.abc import Callable
@@ -18,34 +19,46 @@ from indexing.engine.kernels import intrinsic, kernel, lean_kernel
 WORDS = 16
 EVEN = 48
 DIMENSIONS = 64
-CODE_STEPS = 2.7  # steps of a code per standard deviation
-PROBE_FINENESS = 8  # a query's numbers are not packed, so they keep three more bits
+CODE_STEPS = 2.7  # quantisation steps per standard deviation
+PROBE_FINENESS = 8  # a probe keeps three more bits than a code
+TONES = 6  # of a patch: lightness, red and blue of its dark pixels, and then of its light ones
+DARK, LIGHT = 0, 3  # where each three start
+
+_WORD_BITS, _FIELD_BITS = 16, 4
+_FIELDS = _WORD_BITS // _FIELD_BITS
+_FIELD_MASK = (1 << _FIELD_BITS) - 1
+_LARGEST = _FIELD_MASK // 2  # and not -8, so that a negative's code is the exact opposite
+_TOP_FIELD = _WORD_BITS - _FIELD_BITS  # a field is shifted up to here and back, to extend its sign
+_TONE_LANES = 8  # TONES, padded with zeros to the width of a vector register
+_FOR_READING, _INTO_EVERY_CACHE, _AS_DATA = 0, 3, 1  # the arguments of llvm.prefetch
 
 
 @lean_kernel
-def pack(numbers: np.ndarray, code: np.ndarray) -> None:
-    """Round `numbers` (DIMENSIONS,), measured in steps, into `code` (WORDS,)."""
+def pack(descriptor: np.ndarray, code: np.ndarray) -> None:
+    """Round `descriptor` (DIMENSIONS,), measured in steps, into `code` (WORDS,)."""
     for word in range(WORDS):
         packed = np.int32(0)
-        for part in range(4):
-            number = min(max(numbers[part * WORDS + word], np.float32(-7)), np.float32(7))
-            packed |= (np.int32(np.rint(number)) & 15) << (4 * part)
+        for field in range(_FIELDS):
+            value = descriptor[field * WORDS + word]
+            value = min(max(value, np.float32(-_LARGEST)), np.float32(_LARGEST))
+            packed |= (np.int32(np.rint(value)) & _FIELD_MASK) << (_FIELD_BITS * field)
         code[word] = packed
 
 
 @kernel
-def pack_all(shapes: np.ndarray) -> np.ndarray:
-    codes = np.empty((len(shapes), WORDS), np.int16)
-    for row in range(len(shapes)):
-        pack(shapes[row], codes[row])
+def pack_all(descriptors: np.ndarray) -> np.ndarray:
+    codes = np.empty((len(descriptors), WORDS), np.int16)
+    for row in range(len(descriptors)):
+        pack(descriptors[row], codes[row])
     return codes
 
 
 @lean_kernel
-def unpack(code: np.ndarray, numbers: np.ndarray) -> None:
-    for part in range(4):
+def unpack(code: np.ndarray, descriptor: np.ndarray) -> None:
+    for field in range(_FIELDS):
         for word in range(WORDS):
-            numbers[part * WORDS + word] = np.int16(code[word] << (12 - 4 * part)) >> 12
+            raised = np.int16(code[word] << (_TOP_FIELD - _FIELD_BITS * field))
+            descriptor[field * WORDS + word] = raised >> _TOP_FIELD
 
 
 def _row_address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
@@ -54,32 +67,46 @@ def _row_address(context: Any, builder: Any, kind: Any, array: Any, row: Any) ->
     return cgutils.pointer_add(builder, fields.data, builder.mul(row, stride), cgutils.voidptr_t)
 
 
+def _checked_row_address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
+    """NUMBA_BOUNDSCHECK does not reach into intrinsics by itself."""
+    if context.enable_boundscheck:
+        rows = builder.extract_value(context.make_array(kind)(context, builder, array).shape, 0)
+        cgutils.do_boundscheck(context, builder, row, rows, axis=0)
+    return _row_address(context, builder, kind, array, row)
+
+
 @intrinsic
 def products(_: Any, codes: Any, code: Any, probes: Any, probe: Any) -> tuple[Any, Callable]:
     """The even and the odd dot product of `codes[code]` with the int16 `probes[probe]`.
 
-    Written as portable LLVM vector code, since numba would widen every number to 64 bits.
+    Written as portable LLVM vector code, since numba would widen every component to 64 bits.
     Descriptors have a fixed length, so no sum can overflow 16 bits.
     """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        word = ir.IntType(16)
+        word, word_bytes = ir.IntType(_WORD_BITS), _WORD_BITS // 8
         vector = ir.VectorType(word, WORDS)
         total = cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(word, [vector]), "llvm.vector.reduce.add.v16i16"
         )
 
-        def load(which: int, part: int) -> Any:
-            row = _row_address(context, builder, signature.args[which], *args[which : which + 2])
-            address = cgutils.pointer_add(builder, row, 2 * WORDS * part, vector.as_pointer())
-            return builder.load(address, align=2, typ=vector)
+        def load(which: int, field: int) -> Any:
+            """WORDS words from the array and the row that are arguments `which` and the next."""
+            row = _checked_row_address(
+                context, builder, signature.args[which], *args[which : which + 2]
+            )
+            address = cgutils.pointer_add(
+                builder, row, word_bytes * WORDS * field, vector.as_pointer()
+            )
+            return builder.load(address, align=word_bytes, typ=vector)
 
         packed, terms = load(0, 0), []
-        for part in range(4):
-            raised = builder.shl(packed, vector([12 - 4 * part] * WORDS))
-            terms.append(builder.mul(builder.ashr(raised, vector([12] * WORDS)), load(2, part)))
-        even = builder.add(builder.add(terms[0], terms[1]), terms[2])
-        sums = [builder.sitofp(builder.call(total, [v]), ir.FloatType()) for v in (even, terms[3])]
+        for field in range(_FIELDS):
+            raised = builder.shl(packed, vector([_TOP_FIELD - _FIELD_BITS * field] * WORDS))
+            unpacked = builder.ashr(raised, vector([_TOP_FIELD] * WORDS))
+            terms.append(builder.mul(unpacked, load(2, field)))
+        even, odd = builder.add(builder.add(terms[0], terms[1]), terms[2]), terms[3]
+        sums = [builder.sitofp(builder.call(total, [v]), ir.FloatType()) for v in (even, odd)]
         return context.make_tuple(builder, signature.return_type, sums)
 
     return types.UniTuple(types.float32, 2)(codes, types.intp, probes, types.intp), generate
@@ -87,14 +114,17 @@ def products(_: Any, codes: Any, code: Any, probes: Any, probe: Any) -> tuple[An
 
 @intrinsic
 def prefetch(_: Any, array: Any, row: Any) -> tuple[Any, Callable]:
-    """Ask for `array[row]` from memory now, so that it is in the cache when it is wanted."""
+    """Ask for `array[row]` from memory now, so that it is in the cache when it is wanted.
+
+    Nothing is read, so the row need not exist.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         number = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         address = _row_address(context, builder, signature.args[0], *args)
-        builder.call(fetch, [address, number(0), number(3), number(1)])
+        builder.call(fetch, [address, *map(number, (_FOR_READING, _INTO_EVERY_CACHE, _AS_DATA))])
         return context.get_dummy_value()
 
     return types.none(array, types.intp), generate
@@ -106,23 +136,26 @@ def tone_distance(_: Any, first: Any, row: Any, second: Any, other: Any) -> tupl
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         word, number = ir.IntType(16), ir.IntType(32)
-        stored, vector = ir.VectorType(ir.IntType(8), 6), ir.VectorType(word, 8)
+        stored, vector = ir.VectorType(ir.IntType(8), TONES), ir.VectorType(word, _TONE_LANES)
 
         def load(which: int) -> Any:
-            row = _row_address(context, builder, signature.args[which], *args[which : which + 2])
+            row = _checked_row_address(
+                context, builder, signature.args[which], *args[which : which + 2]
+            )
             tones = builder.load(builder.bitcast(row, stored.as_pointer()), align=1, typ=stored)
             padded = builder.shuffle_vector(
-                tones, stored(None), ir.VectorType(number, 8)(list(range(8)))
+                tones, stored(None), ir.VectorType(number, _TONE_LANES)(list(range(_TONE_LANES)))
             )
             return builder.sext(padded, vector)
 
         difference = builder.sub(load(0), load(2))
         negative = builder.icmp_signed("<", difference, vector(None))
-        apart = builder.select(negative, builder.sub(vector(None), difference), difference)
+        distances = builder.select(negative, builder.sub(vector(None), difference), difference)
         total = cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(word, [vector]), "llvm.vector.reduce.add.v8i16"
         )
-        apart = builder.lshr(apart, vector([1, 0, 0, 1, 0, 0, 0, 0]))
-        return builder.zext(builder.call(total, [apart]), number)
+        halved = vector([int(lane in (DARK, LIGHT)) for lane in range(_TONE_LANES)])
+        distances = builder.lshr(distances, halved)
+        return builder.zext(builder.call(total, [distances]), number)
 
     return types.int32(first, types.intp, second, types.intp), generate

@@ -11,23 +11,36 @@ import numpy as np
 import scipy.linalg  # noqa: F401  # loads the BLAS that kernels call, so that it can be limited
 from threadpoolctl import threadpool_limits
 
-from indexing.engine.codes import CODE_STEPS, DIMENSIONS, EVEN, PROBE_FINENESS
-from indexing.engine.grid import PATCH, Level
+from indexing.engine.codes import CODE_STEPS, DARK, DIMENSIONS, EVEN, LIGHT, PROBE_FINENESS, TONES
+from indexing.engine.grid import HALF_PATCH, PATCH, Level
 from indexing.engine.kernels import kernel, lean_kernel
 
 WEIGHTS_FILE = Path(__file__).with_name("descriptor.npz")
 NOISE_FLOOR = 2.0  # grey levels; keeps a flat patch's noise from being stretched into a pattern
 COMMONNESS_STEPS = 16  # per unit of log likelihood
 _BATCH = 256  # patches at a time, so that every layer stays in the processor's cache
+_EPSILON = 1e-12  # keeps a descriptor of zeros from dividing by zero
 
-_bell = np.exp(-0.5 * (np.arange(-3.5, 4) / 2) ** 2)
-_CENTRE_WEIGHTS = (np.outer(_bell, _bell) / _bell.sum() ** 2).astype(np.float32).ravel()
+# Tones are ratios, so that more light shifts the lightness and leaves the hue.
+_PLANES = 3  # Y, Cr and Cb
+_TONE_PIXELS = HALF_PATCH**2
+_LEAST_WEIGHT = 0.1  # in grey levels from the mean; gives a flat patch its one colour twice
+_LUMA_OFFSET = 40  # grey levels added to each, so that noise in the dark makes no large ratios
+_MIDDLE_LUMA = 110  # with that offset, has lightness 0
+_LIGHTNESS_STEPS = 60  # per unit of log luma
+_CHROMA_STEPS = 150  # per unit of chroma over luma
+_NEUTRAL_CHROMA = 128
+_INT8_MAX = 127
+_CENTRE_SIGMA = 2  # half-size pixels
+
+_gaussian = np.exp(-0.5 * ((np.arange(HALF_PATCH) - (HALF_PATCH - 1) / 2) / _CENTRE_SIGMA) ** 2)
+_CENTRE_WEIGHTS = (np.outer(_gaussian, _gaussian) / _gaussian.sum() ** 2).astype(np.float32).ravel()
 
 
 class Descriptions(NamedTuple):
-    shapes: np.ndarray  # float32 (n, DIMENSIONS), in steps of a code
-    commonness: np.ndarray  # float32 (n,): high for what matches much by chance, such as an edge
-    tones: np.ndarray  # int8 (n, 6): lightness, red and blue of the dark part, then of the light
+    descriptors: np.ndarray  # float32 (n, DIMENSIONS), in quantisation steps
+    commonness: np.ndarray  # float32 (n,): a bias, high for what matches by chance, such as an edge
+    tones: np.ndarray  # int8 (n, TONES)
 
 
 class Gains(NamedTuple):
@@ -49,6 +62,7 @@ class _Network(NamedTuple):
     heads_bias: np.ndarray
     odd_weight: np.ndarray
     log_gains: np.ndarray
+    polarity_cost: np.ndarray
 
 
 @cache
@@ -65,6 +79,14 @@ def gains() -> Gains:
     return Gains(float(even / EVEN), float(odd / (DIMENSIONS - EVEN)))
 
 
+def polarity_cost() -> float:
+    """What the odd components add to the log likelihood ratio of unrelated patches.
+
+    Training estimates it from a single batch, so one decimal place is kept.
+    """
+    return round(_network().polarity_cost.item(), 1)
+
+
 def describe(level: Level, corners: np.ndarray) -> Descriptions:
     """Describe the patches whose top left corners are `corners`, int32 (n, 2) as x, y."""
     return Descriptions(*_describe(level.luma, level.half, corners, _network()))
@@ -74,21 +96,22 @@ def describe(level: Level, corners: np.ndarray) -> Descriptions:
 def _describe(
     luma: np.ndarray, half: np.ndarray, corners: np.ndarray, network: _Network
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The forward pass of `learning/network.py`. The heads are: even, gates, commonness."""
     count, gates = len(corners), len(network.odd_weight)
-    shapes = np.empty((count, DIMENSIONS), np.float32)
-    commonness, tones = np.empty(count, np.float32), np.empty((count, 6), np.int8)
-    _measure_tones(half, corners, tones, np.empty((3, 64), np.float32))
+    descriptors = np.empty((count, DIMENSIONS), np.float32)
+    commonness, tones = np.empty(count, np.float32), np.empty((count, TONES), np.int8)
+    _measure_tones(half, corners, tones, np.empty((_PLANES, _TONE_PIXELS), np.float32))
     for start in range(0, count, _BATCH):
         size = min(count - start, _BATCH)
         pixels = np.empty((size, PATCH * PATCH), np.float32)
         _cut_and_normalise(luma, corners[start : start + size], pixels)
         edges = np.dot(pixels, network.filters_weight)
-        strengths = np.empty_like(edges)
-        _soften(edges.ravel(), strengths.ravel())
-        hidden = np.dot(strengths, network.hidden_weight)
-        _rectify(hidden, network.hidden_bias)
+        magnitudes = np.empty_like(edges)
+        _softsign(edges.ravel(), magnitudes.ravel())
+        hidden = np.dot(magnitudes, network.hidden_weight)
+        _bias_and_relu(hidden, network.hidden_bias)
         trunk = np.dot(hidden, network.trunk_weight)
-        _rectify(trunk, network.trunk_bias)
+        _bias_and_relu(trunk, network.trunk_bias)
         heads, gated = np.dot(trunk, network.heads_weight), np.empty((size, gates), np.float32)
         for row in range(size):
             for at in range(heads.shape[1]):
@@ -96,8 +119,10 @@ def _describe(
             for at in range(gates):
                 gated[row, at] = edges[row, at] * (np.float32(1) + heads[row, EVEN + at])
             commonness[start + row] = heads[row, -1]
-        _to_steps(heads, np.dot(gated, network.odd_weight), shapes[start : start + size])
-    return shapes, commonness, tones
+        _normalise_descriptors(
+            heads, np.dot(gated, network.odd_weight), descriptors[start : start + size]
+        )
+    return descriptors, commonness, tones
 
 
 @lean_kernel
@@ -120,14 +145,14 @@ def _cut_and_normalise(luma: np.ndarray, corners: np.ndarray, out: np.ndarray) -
 
 
 @lean_kernel
-def _soften(edges: np.ndarray, strengths: np.ndarray) -> None:
+def _softsign(edges: np.ndarray, magnitudes: np.ndarray) -> None:
     for at in range(len(edges)):
-        softened = edges[at] / (np.float32(1) + abs(edges[at]))
-        edges[at], strengths[at] = softened, abs(softened)
+        value = edges[at] / (np.float32(1) + abs(edges[at]))
+        edges[at], magnitudes[at] = value, abs(value)
 
 
 @lean_kernel
-def _rectify(layer: np.ndarray, bias: np.ndarray) -> None:
+def _bias_and_relu(layer: np.ndarray, bias: np.ndarray) -> None:
     for row in range(len(layer)):
         values = layer[row]
         for at in range(len(bias)):
@@ -136,20 +161,21 @@ def _rectify(layer: np.ndarray, bias: np.ndarray) -> None:
 
 
 @lean_kernel
-def _to_steps(heads: np.ndarray, odd: np.ndarray, shapes: np.ndarray) -> None:
-    for row in range(len(shapes)):
-        _scale_into(heads[row, :EVEN], shapes[row, :EVEN])
-        _scale_into(odd[row], shapes[row, EVEN:])
+def _normalise_descriptors(heads: np.ndarray, odd: np.ndarray, descriptors: np.ndarray) -> None:
+    for row in range(len(descriptors)):
+        _normalise(heads[row, :EVEN], descriptors[row, :EVEN])
+        _normalise(odd[row], descriptors[row, EVEN:])
 
 
 @lean_kernel
-def _scale_into(numbers: np.ndarray, out: np.ndarray) -> None:
-    squares = np.float32(1e-12)
+def _normalise(vector: np.ndarray, out: np.ndarray) -> None:
+    """To a root mean square of CODE_STEPS."""
+    squares = np.float32(_EPSILON)
     for at in range(len(out)):
-        squares += numbers[at] * numbers[at]
+        squares += vector[at] * vector[at]
     scale = np.float32(CODE_STEPS * np.sqrt(len(out) / squares))
     for at in range(len(out)):
-        out[at] = numbers[at] * scale
+        out[at] = vector[at] * scale
 
 
 @lean_kernel
@@ -159,30 +185,32 @@ def _measure_tones(
     """The shape says which pixels are dark and which light. These say what colour each kind is."""
     for index in range(len(corners)):
         left, top = np.uint64(corners[index, 0] >> 1), corners[index, 1] >> 1
-        for plane in range(3):
-            for y in range(8):
+        for plane in range(_PLANES):
+            for y in range(HALF_PATCH):
                 line = half[plane, top + y]
-                for x in range(8):
-                    pixels[plane, y * 8 + x] = line[left + np.uint64(x)]
+                for x in range(HALF_PATCH):
+                    pixels[plane, y * HALF_PATCH + x] = line[left + np.uint64(x)]
         mean = np.float32(0)
-        for at in range(64):
+        for at in range(_TONE_PIXELS):
             mean += _CENTRE_WEIGHTS[at] * pixels[0, at]
-        for tone in range(2):
-            side = np.float32(2 * tone - 1)
+        for is_light in range(2):
+            side, tone = np.float32(2 * is_light - 1), LIGHT if is_light else DARK
             total = luma = red = blue = np.float32(0)
-            for at in range(64):
+            for at in range(_TONE_PIXELS):
                 beyond = side * (pixels[0, at] - mean)
-                weight = _CENTRE_WEIGHTS[at] * (beyond if beyond > 0.1 else np.float32(0.1))
+                beyond = beyond if beyond > _LEAST_WEIGHT else np.float32(_LEAST_WEIGHT)
+                weight = _CENTRE_WEIGHTS[at] * beyond
                 total += weight
                 luma += weight * pixels[0, at]
                 red += weight * pixels[1, at]
                 blue += weight * pixels[2, at]
-            # Ratios, so that more light shifts the lightness and leaves the hue.
-            lit = luma / total + 40
-            tones[index, 3 * tone] = np.rint(60 * np.log(lit / 110))
-            tones[index, 3 * tone + 1] = min(
-                max(np.rint(150 * (red / total - 128) / lit), -127), 127
-            )
-            tones[index, 3 * tone + 2] = min(
-                max(np.rint(150 * (blue / total - 128) / lit), -127), 127
-            )
+            lit = luma / total + _LUMA_OFFSET
+            tones[index, tone] = np.rint(_LIGHTNESS_STEPS * np.log(lit / _MIDDLE_LUMA))
+            tones[index, tone + 1] = _chroma_tone(red / total, lit)
+            tones[index, tone + 2] = _chroma_tone(blue / total, lit)
+
+
+@lean_kernel
+def _chroma_tone(chroma: float, luma: float) -> float:
+    steps = np.rint(_CHROMA_STEPS * (chroma - _NEUTRAL_CHROMA) / luma)
+    return min(max(steps, -_INT8_MAX), _INT8_MAX)

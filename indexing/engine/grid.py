@@ -11,10 +11,16 @@ import numpy as np
 
 from indexing.engine.kernels import kernel, lean_kernel
 
-PATCH = 16
-STEP = 4
+PATCH = 16  # pixels a side
+HALF_PATCH = PATCH // 2  # the same in a level's half-size planes
+STEP = 4  # pixels between cells
 MARGIN = PATCH // 2 - STEP  # how far the outermost patches overhang the picture
-SMALLEST_LEVEL = 12
+SMALLEST_LEVEL = 12  # pixels on its short side, which is room for two cells
+ROWS, COLUMNS, FIRST_CELL = range(3)  # the columns of a layout
+_PLACE_BITS = 14  # for a row, and for a column: enough for 65,536 pixels
+_PLACE_MASK = (1 << _PLACE_BITS) - 1
+_NEIGHBOUR_PAIRS = 2 * PATCH * (PATCH - 1)  # in a patch, across and down
+_DIMMEST = 0.1  # in the lighting map
 _WELL_LIT = 100  # grey levels
 _MAP_SIDE = 64  # the lighting map's short side is less
 _LAMP_FILTER = 0.15  # of the short side: the median filter that wipes out lamps and clocks
@@ -41,7 +47,7 @@ def make_level(pixels: np.ndarray) -> tuple[Level, np.ndarray]:
     return Level(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), half), smaller
 
 
-def _framed(plane: np.ndarray, margin: int) -> np.ndarray:
+def _padded(plane: np.ndarray, margin: int) -> np.ndarray:
     return cv2.copyMakeBorder(plane, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
 
 
@@ -50,13 +56,13 @@ def pyramid(pixels: np.ndarray) -> list[Level]:
     levels = []
     while min(pixels.shape[:2]) >= SMALLEST_LEVEL:
         (luma, half), pixels = make_level(pixels)
-        half = np.stack([_framed(plane, MARGIN // 2) for plane in half])
-        levels.append(Level(_framed(luma, MARGIN), half))
+        half = np.stack([_padded(plane, MARGIN // 2) for plane in half])
+        levels.append(Level(_padded(luma, MARGIN), half))
     return levels
 
 
 def lighting(levels: list[Level]) -> np.ndarray:
-    """A small map of the picture: 1 where it is well lit, down to a tenth where it is dim.
+    """A small map of the picture: 1 where it is well lit, down to _DIMMEST where it is dim.
 
     Contrasts fall with the square of the light. A place has as much as its own brightness shows,
     or the range of greys round it if that is less, as in fog or infrared. The range is that of the
@@ -71,7 +77,7 @@ def lighting(levels: list[Level]) -> np.ndarray:
     brightness = cv2.medianBlur(luma, int(side * _LAMP_FILTER) | 1)
     window = np.ones((side | 1, side | 1), np.uint8)
     spread = cv2.erode(cv2.morphologyEx(brightness, cv2.MORPH_GRADIENT, window), window)
-    return np.square(np.minimum(brightness, spread) / np.float32(_WELL_LIT)).clip(0.1, 1)
+    return np.square(np.minimum(brightness, spread) / np.float32(_WELL_LIT)).clip(_DIMMEST, 1)
 
 
 def layout(height: int, width: int) -> np.ndarray:
@@ -87,18 +93,19 @@ def layout(height: int, width: int) -> np.ndarray:
 
 @lean_kernel
 def cell_of(levels: np.ndarray, level: int, row: int, column: int) -> int:
-    return levels[level, 2] + row * ((levels[level, 1] + 1) >> 1) + (column >> 1)
+    """A cell's number in the picture. A row of the chessboard uses half of its columns."""
+    return levels[level, FIRST_CELL] + row * ((levels[level, COLUMNS] + 1) >> 1) + (column >> 1)
 
 
 @lean_kernel
 def place_of(level: int, row: int, column: int) -> int:
-    """A cell's name, which does not depend on the picture's size."""
-    return level << 28 | row << 14 | column
+    """A cell's coordinates packed into 32 bits, which do not depend on the picture's size."""
+    return level << 2 * _PLACE_BITS | row << _PLACE_BITS | column
 
 
 @lean_kernel
 def split_place(place: int) -> tuple[int, int, int]:
-    return place >> 28, place >> 14 & 0x3FFF, place & 0x3FFF
+    return place >> 2 * _PLACE_BITS, place >> _PLACE_BITS & _PLACE_MASK, place & _PLACE_MASK
 
 
 @kernel
@@ -110,7 +117,7 @@ def glcm_contrast(luma: np.ndarray, step: int) -> np.ndarray:
     """
     height, width = luma.shape
     contrast = np.empty(((height - PATCH) // step + 1, (width - PATCH) // step + 1), np.float32)
-    # Sums down each column, of the last PATCH + 1 rows.
+    # Cumulative sums down each column, in a ring buffer of the last PATCH + 1 rows.
     across = np.zeros((PATCH + 1, width), np.int32)
     down = np.zeros((PATCH + 1, width), np.int32)
     sums = np.empty(width, np.int32)
@@ -129,10 +136,11 @@ def glcm_contrast(luma: np.ndarray, step: int) -> np.ndarray:
         for column in range(contrast.shape[1]):
             left = np.uint64(column * step)
             last = left + np.uint64(PATCH - 1)
+            # The last column's neighbour across lies outside the patch.
             total = np.int32(across_top[last] - across_now[last])
             for x in range(PATCH):
                 total = np.int32(total + sums[left + np.uint64(x)])
-            contrast[top // step, column] = total * np.float32(0.5 / (PATCH * (PATCH - 1)))
+            contrast[top // step, column] = total * np.float32(1 / _NEIGHBOUR_PAIRS)
     return contrast
 
 

@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from indexing.engine.grid import PATCH, STEP
-from indexing.engine.paper.trees import LEAF
+from indexing.engine.paper.trees import LEAF, TEST
 from indexing.engine.run_table import patches_shown
 from indexing.engine.segment import AnySegment, PaperSegment
 
-_KEPT, _REJECTED = (40, 220, 70), (235, 50, 50)
+_KEPT, _REJECTED = (40, 220, 70), (235, 50, 50)  # RGB
+_OPACITY = 0.38
 
 
 class Shape(NamedTuple):
@@ -21,7 +22,7 @@ class Shape(NamedTuple):
 
 def shape_of(segment: AnySegment) -> Shape:
     if isinstance(segment, PaperSegment):
-        trees, splits = np.nonzero(segment.nodes[..., 0] != LEAF)
+        trees, splits = np.nonzero(segment.nodes[..., TEST] != LEAF)
         count = len(segment.nodes)
         return Shape(count, int(splits.max(initial=0)).bit_length(), len(trees) + count)
     return Shape(1, len(segment.directions).bit_length() - 1, len(segment.directions))
@@ -43,5 +44,5 @@ def draw_patches(pixels: np.ndarray, segment: AnySegment, sample: int) -> np.nda
     kept = shown.reshape(rows, across).repeat(STEP, axis=0).repeat(2 * STEP, axis=1)
     area = marked[STEP // 2 :, STEP // 2 :][: len(kept), : kept.shape[1]]
     kept = kept[: area.shape[0], : area.shape[1], None]
-    area[:] = 0.62 * area + 0.38 * np.where(kept, _KEPT, _REJECTED)
+    area[:] = (1 - _OPACITY) * area + _OPACITY * np.where(kept, _KEPT, _REJECTED)
     return marked

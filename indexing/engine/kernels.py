@@ -1,4 +1,12 @@
-"""How hot loops are compiled: without the GIL, and cached outside the data folder."""
+"""How hot loops are compiled: without the GIL, and cached outside the data folder.
+
+Kernels cast indices to uint64 in their inner loops. A signed index may be negative, so numba tests
+each one and wraps it round, which keeps the loop from being vectorised. Every term of such an index
+is cast, since one signed term makes the sum signed again. In the same way, constants are cast to
+float32 so that they do not widen a sum to float64.
+
+Kernels do not check their indices, unless NUMBA_BOUNDSCHECK=1 is in the environment.
+"""
 
 import hashlib
 import os
@@ -13,6 +21,7 @@ from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# LLVM's fast-math flags, less the two that assume there is no NaN and no infinity.
 _FAST_MATHS = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 
@@ -21,6 +30,8 @@ def _cache_folder(package: Path) -> str:
     """numba misses a change to a helper in another file, so each state of the code has a folder."""
     files = sorted({*Path(__file__).parent.rglob("*.py"), *package.rglob("*.py")})
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+    if numba.config.BOUNDSCHECK:  # type: ignore[attr-defined]  # numba's own cache key omits it
+        digest += "-boundscheck"
     return str(Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("houghsite")) / digest)
 
 

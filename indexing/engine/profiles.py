@@ -14,8 +14,8 @@ class DefaultProfile:
     samples_per_second: float | None = SAMPLES_PER_SECOND  # None takes every frame
     min_contrast: float = 14.0  # GLCM contrast in squared grey levels, in a well lit picture
     change: float = 0.32  # a patch has changed when its correlation falls by this much
-    min_merit: float = 0.5  # of a neighbourhood that is stored between whole samples
-    leaf_size: int = 64
+    min_saliency: float = 0.5  # of a neighbourhood that is stored between whole samples
+    leaf_size: int = 64  # patches at most
     seed: int = 0
 
 
@@ -45,7 +45,8 @@ class Setting(NamedTuple):
     meaning: str
 
 
-# What users may set, in every interface.
+# What users may set, in every interface. A node's number must fit 16 bits, which bounds the depth,
+# and the GLCM contrast of 8 grey levels cannot exceed 7 squared.
 SETTINGS = {
     "trees": Setting(int, 1, 100, "Trees in a paper forest"),
     "depth": Setting(int, 1, 15, "Greatest depth of a paper forest's trees"),

@@ -6,12 +6,13 @@ holds its patch above its length.
 
 import numpy as np
 
-from indexing.engine.grid import cell_of, split_place
+from indexing.engine.grid import FIRST_CELL, cell_of, split_place
 from indexing.engine.kernels import kernel, lean_kernel
 
+PATCH_ID, FIRST, LAST = range(3)  # the columns of runs that are not yet tabulated
 _LENGTH_BITS = 8
 LONGEST_RUN = 1 << _LENGTH_BITS  # samples; what stays longer starts another run
-NO_ANCHOR = 0xFFFF
+NO_ANCHOR = 0xFFFF  # the largest uint16, which no segment has as a sample
 
 
 @lean_kernel
@@ -54,9 +55,10 @@ def tabulate_runs(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Words, last samples and where each cell's start, from (patch, first, last) in time order."""
     cells = np.empty(len(runs), np.int32)
-    starts = np.zeros(levels[-1, 2] + 2, np.uint32)
+    # A counting sort. Counts go in two places late, and filling a cell moves its start back by one.
+    starts = np.zeros(levels[-1, FIRST_CELL] + 2, np.uint32)
     for run in range(len(runs)):
-        level, row, column = split_place(places[runs[run, 0]])
+        level, row, column = split_place(places[runs[run, PATCH_ID]])
         cells[run] = cell_of(levels, level, row, column)
         starts[cells[run] + 2] += 1
     for cell in range(2, len(starts)):
@@ -65,8 +67,8 @@ def tabulate_runs(
     for run in range(len(runs)):
         cell = cells[run]
         at = starts[cell + 1]
-        words[at] = runs[run, 0] << _LENGTH_BITS | runs[run, 2] - runs[run, 1]
-        lasts[at] = runs[run, 2]
+        words[at] = runs[run, PATCH_ID] << _LENGTH_BITS | runs[run, LAST] - runs[run, FIRST]
+        lasts[at] = runs[run, LAST]
         starts[cell + 1] += 1
     return words, lasts, starts[:-1]
 
@@ -77,30 +79,31 @@ def choose_anchors(
     """For each patch the one `wanted` sample that its votes go to, or NO_ANCHOR.
 
     The patches of a thing that stands still start and end at slightly different samples. Their
-    roundest samples, those divisible by the highest power of two, agree, so their votes meet.
+    most aligned samples, those divisible by the highest power of two, agree, so their votes meet.
     """
     samples = np.where(np.r_[wanted, True], np.arange(len(wanted) + 1), len(wanted))
     next_wanted = np.minimum.accumulate(samples[::-1])[::-1].copy()
     anchors = np.full(patches, NO_ANCHOR, np.uint16)
-    _choose_roundest(words, lasts, next_wanted, anchors)
+    _choose_most_aligned(words, lasts, next_wanted, anchors)
     anchors.flags.writeable = False  # as in a mapped file, so that kernels compile once
     return anchors
 
 
 @lean_kernel
-def _roundness(sample: int) -> int:
+def _alignment(sample: int) -> int:
+    """The highest power of two that divides it. Sample 0 ranks above all others."""
     return sample & -sample if sample else NO_ANCHOR
 
 
 @lean_kernel
-def _choose_roundest(
+def _choose_most_aligned(
     words: np.ndarray, lasts: np.ndarray, next_wanted: np.ndarray, anchors: np.ndarray
 ) -> None:
     for run in range(len(words)):
         patch, first, last = read_run(words, lasts, run)
         best, sample = int(np.int64(anchors[patch])), next_wanted[first]
         while sample <= last:
-            if best == NO_ANCHOR or _roundness(sample) > _roundness(best):
+            if best == NO_ANCHOR or _alignment(sample) > _alignment(best):
                 best = sample
-            sample = next_wanted[min(sample + _roundness(sample), len(next_wanted) - 1)]
+            sample = next_wanted[min(sample + _alignment(sample), len(next_wanted) - 1)]
         anchors[patch] = best

@@ -4,7 +4,6 @@ import hashlib
 import json
 import mmap
 import os
-import resource
 import struct
 from contextlib import suppress
 from functools import cache
@@ -15,13 +14,14 @@ import numpy as np
 import xxhash
 
 from indexing.atomic_write import atomic_write
+from indexing.engine.open_files import raise_open_file_limit
 
 FORMAT_VERSION = 2
 OLDEST_READABLE = 1  # an older format that can be read serves until it has been rebuilt
 _MAGIC = b"HOUGHSEG"
 _PREAMBLE = struct.Struct("<8sIIQ")  # magic, version, length of the header, checksum of the rest
-_ALIGNMENT = 64
-_MOST_OPEN = 30_000  # Linux allows a process 65,530 mappings
+_ALIGNMENT = 64  # bytes: a cache line
+_MAX_OPEN = 30_000  # Linux allows a process 65,530 mappings
 
 
 class DamagedSegment(Exception):
@@ -48,8 +48,8 @@ class DefaultSegment(NamedTuple):
     stills: bool
     # Per patch, in leaf order
     codes: np.ndarray  # int16 (patches, 16)
-    commonness: np.ndarray  # int8
-    tones: np.ndarray  # int8 (patches, 6)
+    commonness: np.ndarray  # int8: a bias, subtracted from every match's log likelihood ratio
+    tones: np.ndarray  # int8 (patches, 6): the colours of its dark and of its light pixels
     places: np.ndarray  # uint32: level, row and column
     anchors: np.ndarray  # uint16: the sample that its votes go to
     # Per node of the tree
@@ -125,13 +125,13 @@ def open_segment(path: Path, size: int | None = None, notes: Path | None = None)
         identity = status.st_size, status.st_ino, status.st_ctime_ns
         known, segment = _open.get(path, (None, None))
         if segment is None or known != identity:
-            note = notes and _note(path, status, notes)
-            is_noted = note is not None and note.exists()
-            segment = _load(path, status.st_size, is_noted)
-            if note and not is_noted:
-                _leave(note)
+            marker = notes and _marker(path, status, notes)
+            is_verified = marker is not None and marker.exists()
+            segment = _load(path, status.st_size, is_verified)
+            if marker and not is_verified:
+                _touch(marker)
             # Searches sweep the files in order, so making room would only drop the next one needed.
-            if path in _open or len(_open) < _room():
+            if path in _open or len(_open) < _max_open():
                 _open[path] = identity, segment
         return segment
     except OSError as error:
@@ -140,18 +140,18 @@ def open_segment(path: Path, size: int | None = None, notes: Path | None = None)
 
 def note_sound(path: Path, notes: Path) -> None:
     """Spare searches the check of a file that was just written."""
-    _leave(_note(path, path.stat(), notes))
+    _touch(_marker(path, path.stat(), notes))
 
 
-def _note(path: Path, status: os.stat_result, notes: Path) -> Path:
+def _marker(path: Path, status: os.stat_result, notes: Path) -> Path:
     # Any write changes the ctime, which unlike the mtime cannot be set back.
     return notes / f"{path.name}-{status.st_size}-{status.st_ino}-{status.st_ctime_ns}"
 
 
-def _leave(note: Path) -> None:
+def _touch(marker: Path) -> None:
     with suppress(OSError):  # without it, the file is only checked once more
-        note.parent.mkdir(parents=True, exist_ok=True)
-        note.touch()
+        marker.parent.mkdir(parents=True, exist_ok=True)
+        marker.touch()
 
 
 def close_deleted() -> None:
@@ -162,15 +162,12 @@ def close_deleted() -> None:
 
 
 @cache
-def _room() -> int:
+def _max_open() -> int:
     """Each open segment holds a file descriptor, of which a process starts with few."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError):  # macOS has a lower limit than it gives
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2 * _MOST_OPEN)), hard))
-    return min(resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 2, _MOST_OPEN)
+    return min(raise_open_file_limit(2 * _MAX_OPEN) // 2, _MAX_OPEN)  # half are left for the rest
 
 
-def _load(path: Path, size: int, is_sound: bool) -> AnySegment:
+def _load(path: Path, size: int, is_verified: bool) -> AnySegment:
     """Map the file into memory. Kernels do not check bounds, so every byte is checked first."""
     if size <= _PREAMBLE.size:
         raise DamagedSegment("its index file is cut short")
@@ -180,7 +177,7 @@ def _load(path: Path, size: int, is_sound: bool) -> AnySegment:
     if magic == _MAGIC and not OLDEST_READABLE <= version <= FORMAT_VERSION:
         raise DamagedSegment(f"its index has format {version}, and this is {FORMAT_VERSION}")
     rest = content[_PREAMBLE.size :]
-    if magic != _MAGIC or not (is_sound or xxhash.xxh3_64_intdigest(rest) == checksum):
+    if magic != _MAGIC or not (is_verified or xxhash.xxh3_64_intdigest(rest) == checksum):
         raise DamagedSegment("its index file is damaged")
     offset = _PREAMBLE.size + header_size
     try:

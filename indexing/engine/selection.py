@@ -1,21 +1,25 @@
-"""Decides which glimpses of moving things are worth their room in the index.
+"""Decides which brief views of moving things are worth their room in the index.
 
 All of a thing in a few frames is found far more surely than bits of it in every frame. So one
-sample in each second is stored whole, and those between add only distinctive neighbourhoods of
+sample in each second is stored whole, and those between add only salient neighbourhoods of
 the finest level, where the small things are that need a second chance.
 """
 
 import numpy as np
 
+from indexing.engine.codes import DARK, LIGHT
 from indexing.engine.descriptor import COMMONNESS_STEPS
-from indexing.engine.grid import split_place
-from indexing.engine.kernels import kernel
+from indexing.engine.grid import COLUMNS, ROWS, split_place
+from indexing.engine.kernels import kernel, lean_kernel
 from indexing.engine.profiles import SAMPLES_PER_SECOND, DefaultProfile
+from indexing.engine.run_table import FIRST, PATCH_ID
 
-_REACH = 3  # cells
-_ORDINARY = 3.9  # the commonness at which a patch of usual contrast has no merit
+_RADIUS = 3  # of a neighbourhood, in cells
+_SIDE = 2 * _RADIUS + 1
+_USED_CELLS = _SIDE**2 / 2  # in a neighbourhood, since the grid is a chessboard
+_ORDINARY = 3.9  # the commonness at which a patch of usual contrast has no saliency
 _USUAL_CONTRAST = 25  # between a patch's two tones
-_CONTRAST_WEIGHT = 0.3
+_CONTRAST_WEIGHT = 0.3  # saliency per unit of log contrast
 
 
 def is_whole(time: float, time_before: float, profile: DefaultProfile) -> bool:
@@ -34,37 +38,51 @@ def select_runs(
     profile: DefaultProfile,
 ) -> np.ndarray:
     """Which runs to store. They come in order of their first sample, and then of level."""
-    contrast = np.maximum(tones[:, 3].astype(np.float32) - tones[:, 0], 1) / _USUAL_CONTRAST
-    merit = _ORDINARY - commonness / np.float32(COMMONNESS_STEPS)
-    merit = np.maximum(merit + _CONTRAST_WEIGHT * np.log(contrast), 0)
-    around = _merit_around(runs, places, merit, levels[0, 0], levels[0, 1])
+    contrast = np.maximum(tones[:, LIGHT].astype(np.float32) - tones[:, DARK], 1) / _USUAL_CONTRAST
+    saliency = _ORDINARY - commonness / np.float32(COMMONNESS_STEPS)
+    saliency = np.maximum(saliency + _CONTRAST_WEIGHT * np.log(contrast), 0)
+    means = _neighbourhood_saliency(runs, places, saliency, levels[0, ROWS], levels[0, COLUMNS])
     _, first, last = runs.T
-    return whole[first] | (last > first) | (around > profile.min_merit)
+    return whole[first] | (last > first) | (means > profile.min_saliency)
 
 
 @kernel
-def _merit_around(
-    runs: np.ndarray, places: np.ndarray, merit: np.ndarray, rows: int, columns: int
+def _neighbourhood_saliency(
+    runs: np.ndarray, places: np.ndarray, saliency: np.ndarray, rows: int, columns: int
 ) -> np.ndarray:
-    """For each run of the finest level, the mean merit of those that start beside it."""
-    side = 2 * _REACH + 1
-    sheet = np.zeros((rows + side, columns + side), np.float32)
-    around = np.zeros(len(runs), np.float32)
+    """For each run of the finest level, the mean saliency of those that start beside it.
+
+    This is a box filter over a map of the runs that start in one sample. Other levels get 0.
+    """
+    padded_map = np.zeros((rows + _SIDE, columns + _SIDE), np.float32)
+    means = np.zeros(len(runs), np.float32)
     start = 0
     while start < len(runs):
         end = start
-        while end < len(runs) and runs[end, 1] == runs[start, 1]:
+        while end < len(runs) and runs[end, FIRST] == runs[start, FIRST]:
             end += 1
-        for writing, reading in ((True, False), (False, True), (False, False)):  # the last wipes
-            for run in range(start, end):
-                level, row, column = split_place(places[runs[run, 0]])
-                if level:
-                    break
-                if reading:
-                    for y in range(side):
-                        for x in range(side):
-                            around[run] += sheet[row + y, column + x] * np.float32(2 / side**2)
-                else:
-                    sheet[row + _REACH, column + _REACH] = merit[runs[run, 0]] if writing else 0
+        finest = runs[start:end, PATCH_ID]
+        finest = finest[: _count_finest(finest, places)]
+        for patch in finest:
+            _, row, column = split_place(places[patch])
+            padded_map[row + _RADIUS, column + _RADIUS] = saliency[patch]
+        for number, patch in enumerate(finest):
+            _, row, column = split_place(places[patch])
+            for y in range(row, row + _SIDE):
+                for x in range(column, column + _SIDE):
+                    means[start + number] += padded_map[y, x] * np.float32(1 / _USED_CELLS)
+        for patch in finest:  # far cheaper than clearing the whole map
+            _, row, column = split_place(places[patch])
+            padded_map[row + _RADIUS, column + _RADIUS] = 0
         start = end
-    return around
+    return means
+
+
+@lean_kernel
+def _count_finest(patches: np.ndarray, places: np.ndarray) -> int:
+    """How many of a sample's patches are on level 0. Those come first."""
+    for count, patch in enumerate(patches):
+        level, _, _ = split_place(places[patch])
+        if level > 0:
+            return count
+    return len(patches)

@@ -11,7 +11,7 @@ import numba
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MAX_THREADS = 8
+_MAX_THREADS = 8  # in one process, however many cores there are
 
 
 @cache

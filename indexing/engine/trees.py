@@ -2,7 +2,7 @@
 
 Node 1 is the root and node k has children 2k and 2k + 1. Patches are stored in leaf order and
 every split is at the median, so a node's patches follow from its number and need no table. Splits
-use the even numbers alone, so a pattern and its negative share a leaf.
+use the even components alone, so a pattern and its negative share a leaf.
 """
 
 import numpy as np
@@ -19,8 +19,12 @@ from indexing.engine.codes import (
 )
 from indexing.engine.kernels import kernel, lean_kernel
 
-_SPLIT_SAMPLE = 96
-_SPLIT_ROUNDS = 3
+_SPLIT_SAMPLE = 96  # patches from which a node's direction is found
+_SPLIT_ROUNDS = 3  # of 2-means
+_EPSILON = 1e-6  # keeps a sample of identical patches from dividing by zero
+# Centred on 0. The even part of a code has a length near CODE_STEPS * sqrt(EVEN), so the product
+# of two is near 350 at most, and rounding cannot take it to 1024.
+_HISTOGRAM_BINS = 2048
 
 
 def grow_tree(
@@ -45,32 +49,37 @@ def patches_under(node: int, count: int) -> tuple[int, int]:
 
 
 @lean_kernel
-def _split_direction(sample: np.ndarray, centre: np.ndarray, direction: np.ndarray) -> None:
-    """The line between the sample's two means, by a few rounds of 2-means."""
+def _split_direction(
+    sample: np.ndarray, total: np.ndarray, difference: np.ndarray, direction: np.ndarray
+) -> None:
+    """The line between the sample's two means, by a few rounds of 2-means.
+
+    It starts from the first two patches. `total` and `difference` are scratch space.
+    """
     for at in range(DIMENSIONS):
-        centre[0, at] = 0
+        total[at] = 0
         direction[at] = sample[0, at] - sample[1, at] if at < EVEN else 0
     for row in range(len(sample)):
         for at in range(EVEN):
-            centre[0, at] += sample[row, at]
+            total[at] += sample[row, at]
     for row in range(len(sample)):
         for at in range(EVEN):
-            sample[row, at] -= centre[0, at] / np.float32(len(sample))
+            sample[row, at] -= total[at] / np.float32(len(sample))
     for _ in range(_SPLIT_ROUNDS):
         for at in range(EVEN):
-            centre[1, at] = 0
+            difference[at] = 0
         for row in range(len(sample)):
-            along = np.float32(0)
+            projection = np.float32(0)
             for at in range(EVEN):
-                along += sample[row, at] * direction[at]
-            side = np.float32(1 if along > 0 else -1)
+                projection += sample[row, at] * direction[at]
+            side = np.float32(1 if projection > 0 else -1)
             for at in range(EVEN):
-                centre[1, at] += side * sample[row, at]
-        squares = np.float32(1e-6)
+                difference[at] += side * sample[row, at]
+        squares = np.float32(_EPSILON)
         for at in range(EVEN):
-            squares += centre[1, at] * centre[1, at]
+            squares += difference[at] * difference[at]
         for at in range(EVEN):
-            direction[at] = centre[1, at] * np.float32(CODE_STEPS * np.sqrt(EVEN / squares))
+            direction[at] = difference[at] * np.float32(CODE_STEPS * np.sqrt(EVEN / squares))
 
 
 @kernel
@@ -78,27 +87,28 @@ def _grow(
     codes: np.ndarray, order: np.ndarray, directions: np.ndarray, thresholds: np.ndarray
 ) -> None:
     sample = np.empty((_SPLIT_SAMPLE, DIMENSIONS), np.float32)
-    centres, direction = np.empty((2, DIMENSIONS), np.float32), np.empty(DIMENSIONS, np.float32)
-    probe, along = np.empty((1, DIMENSIONS), np.int16), np.empty(len(codes), np.int16)
+    total, difference = np.empty(DIMENSIONS, np.float32), np.empty(DIMENSIONS, np.float32)
+    direction = np.empty(DIMENSIONS, np.float32)
+    probe, projections = np.empty((1, DIMENSIONS), np.int16), np.empty(len(codes), np.int16)
     next_codes, next_order = np.empty_like(codes), np.empty_like(order)
-    tally = np.empty(2048, np.int32)
+    histogram = np.empty(_HISTOGRAM_BINS, np.int32)
     for node in range(1, len(directions)):
         start, end = patches_under(node, len(codes))
         middle = patches_under(2 * node, len(codes))[1]
         sampled = min(end - start, _SPLIT_SAMPLE)
         for row in range(sampled):
             unpack(codes[start + row], sample[row])
-        _split_direction(sample[:sampled], centres, direction)
+        _split_direction(sample[:sampled], total, difference, direction)
         pack(direction, directions[node])
         unpack(directions[node], probe[0])
         for patch in range(start, end):
-            along[patch] = products(codes, patch, probe, 0)[0]
-        median, ties_left = _median(along[start:end], middle - start, tally)
+            projections[patch] = products(codes, patch, probe, 0)[0]
+        median, ties_left = _median(projections[start:end], middle - start, histogram)
         thresholds[node] = median * PROBE_FINENESS
         left, right = start, middle
         for patch in range(start, end):
-            tie_goes_left = along[patch] == median and ties_left > 0
-            goes_left = (along[patch] < median) | tie_goes_left
+            tie_goes_left = projections[patch] == median and ties_left > 0
+            goes_left = (projections[patch] < median) | tie_goes_left
             target = left if goes_left else right
             ties_left, left, right = (
                 ties_left - tie_goes_left,
@@ -115,16 +125,16 @@ def _grow(
 
 
 @lean_kernel
-def _median(values: np.ndarray, below: int, tally: np.ndarray) -> tuple[int, int]:
+def _median(values: np.ndarray, below: int, histogram: np.ndarray) -> tuple[int, int]:
     """The value with `below` values before it in order, and how many of those equal it."""
-    centre = len(tally) // 2
-    for at in range(len(tally)):
-        tally[at] = 0
+    centre = len(histogram) // 2
+    for at in range(len(histogram)):
+        histogram[at] = 0
     for value in values:
-        tally[value + centre] += 1
+        histogram[value + centre] += 1
     at = 0
-    while tally[at] <= below:
-        below -= tally[at]
+    while histogram[at] <= below:
+        below -= histogram[at]
         at += 1
     return at - centre, below
 

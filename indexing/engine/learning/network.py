@@ -1,4 +1,4 @@
-"""The descriptor network in PyTorch, and its training. `descriptor.py` runs the same in numpy."""
+"""The descriptor network in PyTorch, and its training. `descriptor.py` runs the same in numba."""
 
 from collections.abc import Iterable
 
@@ -9,8 +9,11 @@ from torch.nn import functional
 
 FILTERS, HIDDEN, TRUNK, GATES = 176, 208, 160, 48
 EVEN, ODD = 48, 16
-NOISE_FLOOR = 2.0
-BATCH = 768
+NOISE_FLOOR = 2.0  # grey levels
+BATCH = 768  # pairs
+ADAM_RATE = 0.004  # for biases and gains
+MUON_RATE, MUON_MOMENTUM, WEIGHT_DECAY = 0.025, 0.92, 0.01  # for matrices
+WARM_UP_STEPS = 50
 
 
 class Network(nn.Module):
@@ -74,13 +77,13 @@ def train(pairs: np.ndarray, steps: int, rng: np.random.Generator) -> dict[str, 
         loss = loss + functional.cross_entropy(signed.T, partners)
         network.zero_grad()
         loss.backward()
-        pace = min(1, (step + 1) / 50) * (1 - step / steps)
-        adam.param_groups[0]["lr"] = 0.004 * pace
+        schedule = min(1, (step + 1) / WARM_UP_STEPS) * (1 - step / steps)
+        adam.param_groups[0]["lr"] = ADAM_RATE * schedule
         adam.step()
         with torch.no_grad():
             for matrix, momentum in zip(matrices, momenta, strict=True):
-                momentum.lerp_(matrix.grad, 0.08)
-                matrix -= 0.025 * pace * (_orthogonalised(momentum) + 0.01 * matrix)
+                momentum.lerp_(matrix.grad, 1 - MUON_MOMENTUM)
+                matrix -= MUON_RATE * schedule * (_orthogonalised(momentum) + WEIGHT_DECAY * matrix)
         running_loss += 0.02 * (loss.item() - running_loss)
         if step % 500 == 499:
             print(f"step {step + 1}: loss {running_loss:.3f}", flush=True)
@@ -90,11 +93,23 @@ def train(pairs: np.ndarray, steps: int, rng: np.random.Generator) -> dict[str, 
 def _calibrated_weights(network: Network, batch: Tensor) -> dict[str, np.ndarray]:
     """A softmax leaves the offset free. Set it so that evidence is a log likelihood ratio."""
     with torch.no_grad():
-        strangers = ~torch.eye(len(batch), dtype=torch.bool)
+        unrelated = ~torch.eye(len(batch), dtype=torch.bool)
         shape, signed = (
-            evidence.where(strangers, -torch.inf).logsumexp(1).median() - np.log(len(batch))
+            evidence.where(unrelated, -torch.inf).logsumexp(1).median() - np.log(len(batch))
             for evidence in network.evidence(batch)
         )
         network.heads.bias[-1] += shape / 2
         network.polarity_cost.copy_(signed - shape)
     return {name: weight.numpy() for name, weight in network.state_dict().items()}
+
+
+def reference_outputs(weights: dict[str, np.ndarray], pairs: np.ndarray) -> dict[str, np.ndarray]:
+    """What PyTorch makes of these pairs, against which the numba network is tested."""
+    network = Network()
+    network.load_state_dict({name: torch.from_numpy(each) for name, each in weights.items()})
+    with torch.no_grad():
+        even, odd, commonness = network(torch.from_numpy(pairs).flatten(0, 1))
+        _, signed = network.evidence(torch.from_numpy(pairs))
+        log_ratios = signed.diagonal() - network.polarity_cost
+    outputs = {"even": even, "odd": odd, "commonness": commonness, "log_ratios": log_ratios}
+    return {"pairs": pairs} | {name: each.numpy() for name, each in outputs.items()}

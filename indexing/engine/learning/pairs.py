@@ -21,16 +21,16 @@ def _pose(rng: np.random.Generator, severity: float) -> np.ndarray:
     return 2.2 * np.exp(scale) * turn @ np.array([[np.exp(aspect), shear], [0, np.exp(-aspect)]])
 
 
-def _film(
-    rng: np.random.Generator, look: np.ndarray, pose: np.ndarray, ripple: float
+def _render_view(
+    rng: np.random.Generator, image: np.ndarray, pose: np.ndarray, ripple: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The view, and for each of its pixels the scene's (x, y)."""
     grid = np.stack(np.meshgrid(*[np.arange(VIEW) - VIEW / 2] * 2), axis=-1)
     folds = np.stack([smooth_noise(rng, 12, VIEW) for _ in "xy"], axis=-1)
     places = (grid @ pose.T + SIDE / 2 + ripple * folds).astype(np.float32)
     blur = 0.7 + 2.6 * rng.random() ** 2
-    look = cv2.GaussianBlur(look, (0, 0), blur * rng.uniform(1, 1.3), sigmaY=blur)
-    view = cv2.remap(look, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    image = cv2.GaussianBlur(image, (0, 0), blur * rng.uniform(1, 1.3), sigmaY=blur)
+    view = cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
     view = 255 * (view.clip(0, 255) / 255) ** np.exp(rng.normal(0, 0.2))
     view *= rng.uniform(0.45, 1.15) * (1 + rng.uniform(0, 0.12) * smooth_noise(rng, 12, VIEW))
     view += rng.normal(0, rng.uniform(0.5, 3), view.shape)
@@ -80,10 +80,10 @@ def _clip_of_pairs(rng: np.random.Generator) -> list[np.ndarray]:
     shots, firsts, seconds = [], [], []
     for _ in range(SCENES_PER_CLIP):
         scene, severity = draw_scene(rng), rng.uniform(0.5, 2.0)
-        first, places = _film(rng, scene.first, _pose(rng, severity), 1.2 * severity)
+        first, places = _render_view(rng, scene.first, _pose(rng, severity), 1.2 * severity)
         pose = _pose(rng, severity)
         firsts.append(first)
-        seconds.append(_film(rng, scene.second, pose, 0)[0])
+        seconds.append(_render_view(rng, scene.second, pose, 0)[0])
         shots.append((scene, places, pose))
     clips = [_compress(views, int(rng.integers(22, 41))) for views in (firsts, seconds)]
     return [

@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from indexing.engine.paper.patches import answer_tests, draw_patches, draw_tests
+from indexing.engine.paper.patches import draw_patches, draw_tests, evaluate_tests
 from indexing.engine.paper.trees import grow_tree
 from indexing.engine.profiles import PaperProfile
 from indexing.engine.samples import Sample
 from indexing.engine.segment import PaperSegment, SegmentSamples
 
-# A patch's 32 channels take 8 kB. Its answers to a pool of tests, drawn beforehand, take 1 kB.
+# A patch's 32 channels take 8 kB. Its responses to a pool of tests, drawn beforehand, take 1 kB.
 _TESTS = 512
 MAX_PATCHES = 120_000
-_MAX_SAMPLES = 30_000
+_MAX_SAMPLES = 30_000  # a sample's number is stored in 16 bits
 
 
 class PaperSegmentBuilder:
     def __init__(self, profile: PaperProfile) -> None:
         self.profile = profile
         self.tests = draw_tests(_TESTS, np.random.default_rng(profile.seed))
-        self.answers: list[np.ndarray] = []
+        self.responses: list[np.ndarray] = []
         self.patches: list[np.ndarray] = []  # sample, x, y, whether positive
         self.count = 0
 
@@ -31,15 +31,16 @@ class PaperSegmentBuilder:
         rng = np.random.default_rng([profile.seed, sample.frame])
         if outside := profile.outside_pictures:
             other = outside[sample.frame % len(outside)]
+            # A threshold of -1 takes every patch.
             kept, rejected = (
                 draw_patches(each, profile.patches, -1, rng)[0] for each in (sample.pixels, other)
             )
         else:
             other = sample.pixels
             kept, rejected = draw_patches(other, profile.patches, profile.threshold, rng)
-        self.answers += [
-            answer_tests(sample.pixels, kept, self.tests),
-            answer_tests(other, rejected, self.tests),
+        self.responses += [
+            evaluate_tests(sample.pixels, kept, self.tests),
+            evaluate_tests(other, rejected, self.tests),
         ]
         corners = np.r_[kept, rejected]
         numbers = np.full(len(corners), len(self.patches))
@@ -49,11 +50,12 @@ class PaperSegmentBuilder:
 
     def finish(self, timeline: SegmentSamples) -> PaperSegment:
         profile = self.profile
-        answers, patches = np.concatenate(self.answers, axis=1), np.concatenate(self.patches)
-        self.answers = []
+        responses, patches = np.concatenate(self.responses, axis=1), np.concatenate(self.patches)
+        self.responses = []
         positive = patches[:, 3] > 0
+        # The last word sets this stream apart from the one that drew the first frame's patches.
         rngs = np.random.default_rng([profile.seed, timeline.frames[0], 1]).spawn(profile.trees)
-        grown = [grow_tree(answers, positive, profile.depth, rng) for rng in rngs]
+        grown = [grow_tree(responses, positive, profile.depth, rng) for rng in rngs]
         nodes, leaves = (np.stack(each) for each in zip(*grown, strict=True))
         positives, negatives = (
             np.stack([np.bincount(each[kind], minlength=nodes.shape[1]) for each in leaves])

@@ -7,8 +7,10 @@ from indexing.engine.kernels import kernel
 
 CHANNELS = 32
 REACH = 5  # pixels beyond its own that a channel's value depends on
-_BINS = 9
+_BINS = 9  # of orientation
 _WINDOW = (5, 5)
+_SOBEL_GAIN = 4  # the sum of a 3x3 Sobel kernel's positive weights
+_UINT8_MAX = 255
 
 
 def channels(pixels: np.ndarray) -> np.ndarray:
@@ -22,27 +24,28 @@ def channels(pixels: np.ndarray) -> np.ndarray:
     derivatives = [cv2.Sobel(grey, cv2.CV_16S, *order) for order in orders]
     planes = [
         *cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab)),
-        *(cv2.convertScaleAbs(each, alpha=0.25) for each in derivatives),
+        *(cv2.convertScaleAbs(each, alpha=1 / _SOBEL_GAIN) for each in derivatives),
         *(cv2.blur(each, _WINDOW) for each in _soft_bins(derivatives[0], derivatives[1])),
     ]
     filtered, window = np.empty((2, len(planes), *grey.shape), np.uint8), np.ones(_WINDOW, np.uint8)
-    for plane, least, most in zip(planes, *filtered, strict=True):
-        cv2.erode(plane, window, least)
-        cv2.dilate(plane, window, most)
+    for plane, minimum, maximum in zip(planes, *filtered, strict=True):
+        cv2.erode(plane, window, minimum)
+        cv2.dilate(plane, window, maximum)
     return filtered.reshape(CHANNELS, *grey.shape)
 
 
 @kernel
 def _soft_bins(across: np.ndarray, down: np.ndarray) -> np.ndarray:
-    """Each gradient's size, shared between the two bins nearest its unsigned direction."""
+    """Each gradient's magnitude, shared between the two bins nearest its unsigned direction."""
     bins = np.zeros((_BINS, *across.shape), np.uint8)
     for y in range(across.shape[0]):
         for x in range(across.shape[1]):
             dx, dy = np.float32(across[y, x]), np.float32(down[y, x])
-            size = min(np.sqrt(dx * dx + dy * dy), 255)
-            if size >= 1:
+            magnitude = min(np.sqrt(dx * dx + dy * dy), _UINT8_MAX)
+            if magnitude >= 1:
                 position = (np.arctan2(dy, dx) / np.pi + 1) * _BINS
                 lower = int(position)
-                bins[lower % _BINS, y, x] = size * (lower + 1 - position) + 0.5
-                bins[(lower + 1) % _BINS, y, x] = size * (position - lower) + 0.5
+                # The half rounds what storing would truncate.
+                bins[lower % _BINS, y, x] = magnitude * (lower + 1 - position) + 0.5
+                bins[(lower + 1) % _BINS, y, x] = magnitude * (position - lower) + 0.5
     return bins

@@ -1,4 +1,4 @@
-"""Random patches of a frame, labelled by their contrast, and their answers to pixel-pair tests."""
+"""Random patches of a frame, labelled by their contrast, and their pixel-pair responses."""
 
 import cv2
 import numpy as np
@@ -8,6 +8,7 @@ from indexing.engine.grid import PATCH, glcm_contrast
 from indexing.engine.kernels import kernel, lean_kernel
 from indexing.engine.paper.channels import CHANNELS, REACH, channels
 
+_CHANNEL, _X1, _Y1, _X2, _Y2 = range(5)  # the columns of a test
 _GREY_LEVELS = 8
 _ATTEMPTS = 50  # per positive patch wanted; a blank frame has none to find
 
@@ -22,11 +23,11 @@ def draw_patches(
     pixels: np.ndarray, count: int, threshold: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Corners (x, y) of `count` positive patches, and of at most as many rejected on the way."""
-    room = np.array(pixels.shape[1::-1]) - PATCH + 1
+    positions = np.array(pixels.shape[1::-1]) - PATCH + 1
     corners, positive = np.empty((0, 2), np.int32), np.empty(0, bool)
     luma = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    for _ in range(_ATTEMPTS if room.min() > 0 else 0):
-        drawn = rng.integers(room, size=(count, 2), dtype=np.int32)
+    for _ in range(_ATTEMPTS if positions.min() > 0 else 0):
+        drawn = rng.integers(positions, size=(count, 2), dtype=np.int32)
         corners = np.r_[corners, drawn]
         positive = np.r_[positive, normalised_contrast(luma, drawn) > threshold]
         if positive.sum() >= count:
@@ -42,25 +43,25 @@ def draw_tests(count: int, rng: np.random.Generator) -> np.ndarray:
 
 @lean_kernel
 def difference(planes: np.ndarray, x: int, y: int, test: np.ndarray) -> int:
-    first = np.int16(planes[test[0], y + test[2], x + test[1]])
-    return int(first - np.int16(planes[test[0], y + test[4], x + test[3]]))
+    first = np.int16(planes[test[_CHANNEL], y + test[_Y1], x + test[_X1]])
+    return int(first - np.int16(planes[test[_CHANNEL], y + test[_Y2], x + test[_X2]]))
 
 
-def answer_tests(pixels: np.ndarray, corners: np.ndarray, tests: np.ndarray) -> np.ndarray:
+def evaluate_tests(pixels: np.ndarray, corners: np.ndarray, tests: np.ndarray) -> np.ndarray:
     """int16 (tests, patches). Channels are made only round the patches, whatever the frame."""
     if not len(corners):
         return np.empty((len(tests), 0), np.int16)
     side = PATCH + 2 * REACH
-    framed = cv2.copyMakeBorder(pixels, REACH, REACH, REACH, REACH, cv2.BORDER_REPLICATE)
-    windows = sliding_window_view(framed, (side, side, 3))[corners[:, 1], corners[:, 0], 0]
-    return _answers(channels(windows.swapaxes(0, 1).reshape(side, -1, 3)), tests)
+    padded = cv2.copyMakeBorder(pixels, REACH, REACH, REACH, REACH, cv2.BORDER_REPLICATE)
+    windows = sliding_window_view(padded, (side, side, 3))[corners[:, 1], corners[:, 0], 0]
+    return _responses(channels(windows.swapaxes(0, 1).reshape(side, -1, 3)), tests)
 
 
 @kernel
-def _answers(strip: np.ndarray, tests: np.ndarray) -> np.ndarray:
+def _responses(strip: np.ndarray, tests: np.ndarray) -> np.ndarray:
     side = strip.shape[1]
-    answers = np.empty((len(tests), strip.shape[2] // side), np.int16)
+    responses = np.empty((len(tests), strip.shape[2] // side), np.int16)
     for number, test in enumerate(tests):
-        for patch in range(answers.shape[1]):
-            answers[number, patch] = difference(strip, patch * side + REACH, REACH, test)
-    return answers
+        for patch in range(responses.shape[1]):
+            responses[number, patch] = difference(strip, patch * side + REACH, REACH, test)
+    return responses

@@ -9,9 +9,9 @@ from indexing.engine.inspection import shape_of
 from indexing.engine.paper import builder
 from indexing.engine.paper.channels import REACH, channels
 from indexing.engine.paper.patches import (
-    answer_tests,
     draw_patches,
     draw_tests,
+    evaluate_tests,
     normalised_contrast,
 )
 from indexing.engine.paper.trees import count_arrivals
@@ -63,7 +63,7 @@ def test_a_patchs_answers_are_those_of_the_whole_frames_channels():
     planes, (channel, x1, y1, x2, y2) = channels(ROOM).astype(int), tests.T[..., None]
     x, y = corners.T
     expected = planes[channel, y + y1, x + x1] - planes[channel, y + y2, x + x2]
-    np.testing.assert_array_equal(answer_tests(ROOM, corners, tests), expected)
+    np.testing.assert_array_equal(evaluate_tests(ROOM, corners, tests), expected)
 
 
 def test_a_stored_patch_reaches_its_own_leaves(tmp_path):

@@ -52,13 +52,39 @@ def test_vector_code_agrees_with_numpy(seed):
     assert apart == (abs(tones[0].astype(int) - tones[3]) // [2, 1, 1, 2, 1, 1]).sum()
 
 
-def test_a_negative_keeps_the_even_numbers_and_flips_the_odd():
+@pytest.mark.skipif(not numba.config.BOUNDSCHECK, reason="needs NUMBA_BOUNDSCHECK=1")
+def test_the_checked_build_checks_cached_kernels_and_vector_code():
+    with pytest.raises(IndexError):
+        grid.cell_of(grid.layout(20, 20), 5, 0, 0)
+    one_code, probes = np.zeros((1, 16), np.int16), np.zeros((3, 64), np.int16)
+    with pytest.raises(IndexError):
+        _measures(one_code, probes, np.zeros((4, 6), np.int8))
+
+
+def test_the_numba_network_agrees_with_the_trained_one():
+    reference = np.load(descriptor.WEIGHTS_FILE.with_suffix(".reference.npz"))
+    patches = reference["pairs"].reshape(-1, 16, 16)
+    level = grid.make_level(np.hstack(patches)[..., None].repeat(3, axis=2))[0]
+    which = np.arange(300) % len(patches)  # more than one batch
+    found = descriptor.describe(level, np.c_[16 * which, 0 * which].astype(np.int32))
+    unit = np.c_[reference["even"] * np.sqrt(48), reference["odd"] * np.sqrt(16)]
+    np.testing.assert_allclose(found.descriptors, codes.CODE_STEPS * unit[which], atol=0.01)
+    np.testing.assert_allclose(found.commonness, reference["commonness"][which], atol=0.01)
+
+    first, second = slice(0, len(patches), 2), slice(1, len(patches), 2)
+    terms = found.descriptors[first] * found.descriptors[second] * codes.PROBE_FINENESS
+    log_ratios = terms @ np.repeat(descriptor.gains(), [48, 16]) - descriptor.polarity_cost()
+    log_ratios -= found.commonness[first] + found.commonness[second]
+    np.testing.assert_allclose(log_ratios, reference["log_ratios"], atol=0.06)
+
+
+def test_a_negative_keeps_the_even_components_and_flips_the_odd():
     corners = np.random.default_rng(0).integers(200, size=(300, 2), dtype=np.int32)
     level = grid.make_level(photograph())[0]
     plain = descriptor.describe(level, corners)
     negative = descriptor.describe(level._replace(luma=255 - level.luma), corners)
     np.testing.assert_allclose(
-        negative.shapes, plain.shapes * np.repeat([1, -1], [48, 16]), atol=0.05
+        negative.descriptors, plain.descriptors * np.repeat([1, -1], [48, 16]), atol=0.05
     )
 
 
@@ -71,14 +97,15 @@ def test_tones_are_the_dark_colour_and_then_the_light():
     assert dark[2] > 50 and light[1] > 20 and light[2] < 0
 
 
+@pytest.mark.skipif(bool(numba.config.BOUNDSCHECK), reason="checked loops do not vectorise")
 @pytest.mark.parametrize(
     ("loop", "arguments"),
     [
         (grid._add_squares, "i4[::1], u1[::1], u1[::1], i4[::1]"),
         (runs._compare, "u1[:, ::1], i8, u1[:, ::1]"),
         (descriptor._cut_and_normalise, "u1[:, ::1], i4[:, ::1], f4[:, ::1]"),
-        (descriptor._soften, "f4[::1], f4[::1]"),
-        (descriptor._rectify, "f4[:, ::1], f4[::1]"),
+        (descriptor._softsign, "f4[::1], f4[::1]"),
+        (descriptor._bias_and_relu, "f4[:, ::1], f4[::1]"),
     ],
 )
 def test_inner_loops_vectorise(loop, arguments):

@@ -6,8 +6,8 @@ from indexing.engine.trees import find_leaves, grow_tree
 from tests.planting import photograph
 
 
-def shapes_of(pixels, corners):
-    return descriptor.describe(grid.make_level(pixels)[0], corners).shapes
+def descriptors_of(pixels, corners):
+    return descriptor.describe(grid.make_level(pixels)[0], corners).descriptors
 
 
 def leaf_of_each(order, leaves):
@@ -21,9 +21,9 @@ def test_a_probe_often_reaches_the_leaf_of_its_exact_nearest_neighbour():
     rng = np.random.default_rng(0)
     pixels = photograph("astronaut", (512, 512))
     corners = np.mgrid[0:496:4, 0:496:4].reshape(2, -1).T.astype(np.int32, order="C")
-    stored = shapes_of(pixels, corners)
+    stored = descriptors_of(pixels, corners)
     noisy = (pixels + rng.normal(0, 3, pixels.shape)).clip(0, 255).astype(np.uint8)
-    sought = shapes_of(noisy, rng.integers(496, size=(1000, 2), dtype=np.int32))
+    sought = descriptors_of(noisy, rng.integers(496, size=(1000, 2), dtype=np.int32))
     nearest = (sought[:, :48] @ np.rint(stored[:, :48]).T).argmax(axis=1)
 
     order, directions, thresholds = grow_tree(codes.pack_all(stored), 64, rng)
