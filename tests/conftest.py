@@ -10,7 +10,7 @@ from rest_framework.test import APIClient
 
 from houghsite.data_folder import prepare_data_folder
 from indexing.models import Video
-from indexing.pipeline.foreground import index_in_process
+from indexing.pipeline.foreground import index_videos
 from search.models import SearchJob, Track
 from tests import footage
 from tests.postgres import Postgres, find_programs
@@ -116,7 +116,7 @@ def work():
     """Does every waiting job here, as the clusters would."""
 
     def run():
-        index_in_process(list(Video.objects.values_list("pk", flat=True)))
+        index_videos(list(Video.objects.values_list("pk", flat=True)))
         for job in [*SearchJob.objects.claimable(), *Track.objects.claimable()]:
             job.run()
 

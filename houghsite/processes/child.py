@@ -5,26 +5,15 @@ because a parent that has used OpenCV's or numba's threads hangs its children.
 """
 
 import os
-import resource
-import signal
 import sys
-import threading
 from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
 
 from houghsite.cli import set_up
-from indexing.jobs import heartbeat
-
-
-def _end_with_supervisor(role: str) -> None:
-    # The supervisor holds the other end of our standard input, and never writes to it.
-    os.read(sys.stdin.fileno(), 1)
-    try:
-        heartbeat.forget(role, heartbeat.OWN_NAME)
-    finally:
-        os.killpg(0, signal.SIGKILL)
+from indexing.engine.open_files import raise_open_file_limit
+from indexing.jobs.processes import end_with_parent
 
 
 def _serve_pages(listener: int) -> None:
@@ -51,9 +40,7 @@ def _serve_pages(listener: int) -> None:
             return application
 
     # An upload of stills keeps all its files open until it ends.
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 2 * (settings.DATA_UPLOAD_MAX_NUMBER_FILES or 0)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(wanted, hard)), hard))
+    raise_open_file_limit(2 * (settings.DATA_UPLOAD_MAX_NUMBER_FILES or 0))
     Server().run()
 
 
@@ -64,7 +51,7 @@ def _load_views(_worker: object) -> None:
 
 if __name__ == "__main__":
     role = sys.argv[1]
-    threading.Thread(target=_end_with_supervisor, args=[role], daemon=True).start()
+    end_with_parent(role, sys.stdin.fileno())
     if role == "web":
         _serve_pages(int(sys.argv[2]))
     else:

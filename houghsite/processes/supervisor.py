@@ -7,14 +7,10 @@ number of supervisors may share a database, and each judges only the clusters th
 
 import logging
 import math
-import os
 import signal
 import socket
-import subprocess
-import sys
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
 from functools import lru_cache
 
 from django.conf import settings
@@ -24,12 +20,15 @@ from django_q.brokers import get_broker
 from indexing.footage.library import remove_replaced_forests
 from indexing.footage.uploads import remove_expired_uploads
 from indexing.jobs import heartbeat, models, recovery
+from indexing.jobs.processes import Program
 from indexing.jobs.queues import QUEUES
+from indexing.jobs.supervision import Child, Supervisor, Worker
 from indexing.pipeline.rebuild import rebuild_next
 from indexing.storage import remove_abandoned_files
 
 logger = logging.getLogger(__name__)
 
+ENTRY_POINT = "houghsite.processes.child"
 STARTING_SECONDS = 15  # allowed for the first heartbeat, beyond the usual silence
 RESENT_AT_ONCE = 50
 TICK_SECONDS = 0.5
@@ -46,53 +45,22 @@ def say(text: str) -> None:
     print(text, flush=True)
 
 
-class Child:
-    """A process group that is started again whenever its leader dies."""
+class WebServer(Child[Program]):
+    def __init__(self, listener: socket.socket) -> None:
+        self._listener = listener.fileno()
+        super().__init__("web")
 
-    def __init__(self, role: str, listener: socket.socket | None = None) -> None:
-        self.role = role
-        self.descriptors = [listener.fileno()] if listener else []
-        self.start()
-
-    def start(self) -> None:
-        self.name = heartbeat.new_name()
-        arguments = [self.role, *map(str, self.descriptors)]
-        self.process = subprocess.Popen(
-            # -P: the working folder may hold a stranger's `search` or `indexing`.
-            [sys.executable, "-P", "-m", "houghsite.processes.child", *arguments],
-            env=os.environ | {heartbeat.NAME_VARIABLE: self.name},
-            stdin=subprocess.PIPE,
-            pass_fds=self.descriptors,
-            process_group=0,  # not a new session, between which Linux may ignore niceness
-        )
-
-    def is_ready(self) -> bool:
-        return True
-
-    def tend(self) -> None:
-        if fault := self.fault():
-            logger.warning("Restarting the %s process: %s.", self.role, fault)
-            self.stop()
-            self.start()
-
-    def fault(self) -> str | None:
-        status = self.process.poll()
-        return None if status is None else f"it ended with status {status}"
-
-    def stop(self) -> None:
-        # Work is published atomically, so there is nothing to gain by waiting for it.
-        with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.communicate()
+    def launch(self) -> Program:
+        return Program(self.name, ENTRY_POINT, [self.role, str(self._listener)], [self._listener])
 
 
-class Cluster(Child):
+class Cluster(Worker[Program]):
     """The workers of one queue, whose name is the role. They do every kind of job that names it."""
 
-    def start(self) -> None:
+    def launch(self) -> Program:
         self.last_heartbeat = 0.0
         self.deadline = time.monotonic() + STARTING_SECONDS + settings.SILENCE_SECONDS
-        super().start()
+        return Program(self.name, ENTRY_POINT, [self.role])
 
     def is_ready(self) -> bool:
         return heartbeat.has_answered(self.role, self.name)
@@ -106,36 +74,23 @@ class Cluster(Child):
             return "its workers stopped answering"
         return super().fault()
 
-    def stop(self) -> None:
-        super().stop()
-        heartbeat.forget(self.role, self.name)
-        try:
-            recovery.release(self.name)
-        except Error as error:  # then their leases lapse instead
-            logger.warning("Could not free the %s jobs: %s", self.role, error)
 
-
-class Supervisor(ExitStack):
-    """Tends its children until a signal comes, and stops them on leaving."""
+class Service(Supervisor):
+    """Keeps its children alive, and does the site's chores, until a signal comes."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._children: list[Child] = []
         self._stopping = False
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, self._ask_to_stop)
-
-    def add(self, child: Child) -> None:
-        self._children.append(child)
-        self.callback(child.stop)
 
     def run(self, on_ready: Callable[[], None]) -> None:
         announced, sweep_due = False, 0.0
         explanation_due = time.monotonic() + SLOW_START_SECONDS
         while not self._stopping:
             chores = [
-                *(child.tend for child in self._children),
+                *(child.replace_if_faulty for child in self.children),
                 recovery.free_abandoned,
                 _send_again,
             ]
@@ -150,7 +105,7 @@ class Supervisor(ExitStack):
                 except (Error, OSError) as error:
                     _warn(str(error), minute=int(time.monotonic() // 60))
                     close_old_connections()
-            if not announced and all(child.is_ready() for child in self._children):
+            if not announced and all(child.is_ready() for child in self.children):
                 on_ready()
                 announced = True
             if not announced and time.monotonic() > explanation_due and heartbeat.is_starting():

@@ -9,7 +9,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from houghsite.processes.supervisor import Child, Cluster, Supervisor, say
+from houghsite.processes.supervisor import Cluster, Service, WebServer, say
 from indexing.demo.loading import load_demo_once
 from indexing.jobs.queues import QUEUES
 from indexing.storage import locked
@@ -31,7 +31,7 @@ class Command(BaseCommand):
     def handle(
         self, *args: Any, host: str, port: int, demo: bool, no_workers: bool, **options: Any
     ) -> None:
-        with Supervisor() as supervisor:
+        with Service() as supervisor:
             listener = supervisor.enter_context(_bind(host, port))
             address = f"http://{_allow_host(host)}:{listener.getsockname()[1]}/"
             for queue in [] if no_workers else QUEUES:
@@ -40,7 +40,7 @@ class Command(BaseCommand):
                 self._make_first_administrator()
                 if demo:
                     load_demo_once()
-            supervisor.add(Child("web", listener))
+            supervisor.add(WebServer(listener))
             supervisor.run(lambda: say(f"houghsite is ready at {address}  (Ctrl-C stops it)"))
         say("Stopped.")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from houghsite.processes.supervisor import Cluster, Supervisor, say
+from houghsite.processes.supervisor import Cluster, Service, say
 from indexing.jobs.queues import QUEUES
 
 
@@ -20,7 +20,7 @@ class Command(BaseCommand):
         if unknown := set(queues) - set(known):
             raise CommandError(f"There is no queue “{min(unknown)}”. There are {', '.join(known)}.")
         wanted = list(dict.fromkeys(queues or known))
-        with Supervisor() as supervisor:
+        with Service() as supervisor:
             for queue in wanted:
                 supervisor.add(Cluster(queue))
             supervisor.run(lambda: say(f"Workers are ready: {', '.join(wanted)}."))

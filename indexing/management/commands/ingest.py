@@ -12,10 +12,12 @@ from indexing.cases import services
 from indexing.engine.profiles import SETTINGS
 from indexing.footage.folders import Walk
 from indexing.footage.library import Details, Refused, check_camera, check_rate, take_settings
+from indexing.jobs.foreground import Stopped
+from indexing.jobs.models import Job
 from indexing.jobs.recovery import free_abandoned
 from indexing.management.arguments import add_profile_and_json, argument
 from indexing.models import Case, Forest, IndexJob, Video
-from indexing.pipeline.foreground import Stopped, index_in_process, index_in_workers
+from indexing.pipeline.foreground import index_videos, indexing_jobs
 from indexing.storage import printable, remove_abandoned_copies
 from indexing.times.parsing import check_zone, parse_time
 
@@ -97,10 +99,8 @@ class Command(BaseCommand):
     def _index(self, added: dict[int, tuple[Path, bool]]) -> None:
         # Whoever runs it again wants the work done, however often earlier runs were killed.
         free_abandoned()
-        jobs = IndexJob.objects.filter(forest__video__in=added)
-        jobs.filter(status=IndexJob.Status.QUEUED).update(attempts=0, error="", lease_expires=None)
-        # A program that calls this command may have threads, which make it unsafe to fork.
-        index = index_in_workers if self._called_from_command_line else index_in_process
+        for jobs in indexing_jobs(list(added)):
+            jobs.filter(status=Job.Status.QUEUED).update(attempts=0, error="", lease_expires=None)
         with tqdm(desc="Indexing", total=1, bar_format=BAR, disable=None, leave=False) as bar:
 
             def show_progress() -> None:
@@ -109,7 +109,7 @@ class Command(BaseCommand):
                     done = sum(video.size * video.forest.progress for video in videos)
                     bar.update(done / max(sum(video.size for video in videos), 1) - bar.n)
 
-            index(list(added), show_progress)
+            index_videos(list(added), show_progress, fork=self._called_from_command_line)
 
     def _report(
         self,

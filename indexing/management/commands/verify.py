@@ -7,8 +7,9 @@ from tqdm import tqdm
 
 from indexing.footage.integrity import faults_of
 from indexing.footage.library import start_indexing
+from indexing.jobs.foreground import Stopped
 from indexing.models import Video
-from indexing.pipeline.foreground import Stopped, index_in_process, index_in_workers
+from indexing.pipeline.foreground import index_videos
 
 
 class Command(BaseCommand):
@@ -47,7 +48,7 @@ class Command(BaseCommand):
         self.stdout.write(f"The files of all {len(videos)} source(s) are sound.")
 
     def _index(self, video: Video) -> None:
-        try:  # another program that calls this may have threads, and then must not fork
-            (index_in_workers if self._called_from_command_line else index_in_process)([video.pk])
+        try:
+            index_videos([video.pk], fork=self._called_from_command_line)
         except Stopped as error:
             raise CommandError(str(error)) from error

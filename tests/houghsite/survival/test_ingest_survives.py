@@ -1,7 +1,9 @@
 """A real `ingest`, killed or let down by its decoder."""
 
 import json
+import os
 import random
+import signal
 import subprocess
 import time
 
@@ -65,3 +67,15 @@ def test_a_decoder_that_hangs_is_stopped(tmp_path, unbroken, faults):
     faults.inject(video, "hang", ANY_DECODING)
     assert "Failed 3 times: The worker hung" in site.manage("ingest", video, status=1).stderr
     assert [status for status, _ in jobs_of(site, video.name)] == ["failed"]
+
+
+def test_a_killed_worker_costs_its_job_an_attempt_and_ctrl_c_does_not(tmp_path, unbroken, faults):
+    site = Site(tmp_path / "data", HOUGHSITE_INDEXING_WORKERS="1", **faults.environment)
+    video = unbroken.videos[0]
+    faults.inject(video, "hang", SAMPLING)
+    with site.start("ingest", video) as ingest:
+        os.kill(faults.wait_for(video), signal.SIGKILL)
+        worker = faults.wait_for(video, times=2)
+        ingest.send_signal(signal.SIGINT)
+    assert ingest.returncode == 130 and worker not in processes()
+    assert sorted(jobs_of(site, video.name)) == [("done", 1), ("queued", 1)]

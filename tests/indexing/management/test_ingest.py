@@ -11,8 +11,7 @@ from django.core.management import CommandError
 from indexing.footage import library
 from indexing.footage.cancellation import cancel_indexing
 from indexing.footage.uploads import LARGEST_BYTES
-from indexing.models import Forest, Segment, Video
-from indexing.pipeline import foreground
+from indexing.models import Forest, IndexJob, Segment, Video
 from tests import footage
 
 
@@ -121,7 +120,7 @@ def test_running_again_mends_a_file(hall, command, badge_video, data_dir, patter
 
 def test_cancelled_work_is_reported_and_finished_by_the_next_run(command, badge_video, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(foreground, "run_job", lambda _pk: cancel_indexing(None, Video.objects.get()))
+        patch.setattr(IndexJob, "run", lambda _job: cancel_indexing(None, Video.objects.get()))
         with pytest.raises(CommandError, match="1 file"):
             command("ingest", badge_video)
     assert Forest.objects.get().status == "cancelled"

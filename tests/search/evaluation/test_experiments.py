@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -25,7 +27,14 @@ def test_the_command_writes_figures_and_a_table(tmp_path, badge_video):
     box = ",".join(map(str, badge_box(25)))
     call_command("experiments", tmp_path, "--video", badge_video, "--frame", "25", "--box", box)
     table = (tmp_path / "results.md").read_text().splitlines()
-    assert len(table) == 7 and "| 7 of 10 |" in table[4] and "120 frames" in table[6]
+    assert len(table) == 7 and "120 frames" in table[6]
+    measured = [line.split("|")[3:5] for line in table[2:6]]  # not the published column
+    paper, default = (
+        [int(re.match(r" (\d+) of 10;", cell)[1]) for cell in column]
+        for column in zip(*measured, strict=True)
+    )
+    assert default == [10] * 4
+    assert paper[1] == paper[3] == 10 and 4 <= paper[2] < 10
     assert len(list(tmp_path.glob("*.png"))) == 10
 
 

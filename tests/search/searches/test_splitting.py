@@ -9,7 +9,7 @@ from indexing.footage import library
 from indexing.jobs import heartbeat
 from indexing.jobs.cancellation import cancel_job
 from indexing.models import Video
-from indexing.pipeline.foreground import index_in_process
+from indexing.pipeline.foreground import index_videos
 from search.models import SearchJob, SearchPart, Sighting
 from search.searches import splitting, tasks
 from tests import footage
@@ -87,7 +87,7 @@ def test_footage_that_changes_under_it_is_owned_up_to(ask, split, hall):
     def index_again(parts):
         if not outcomes:
             library.start_indexing(hall)
-            index_in_process([hall.pk])
+            index_videos([hall.pk])
         help_with(parts)
 
     outcomes = split(index_again)
