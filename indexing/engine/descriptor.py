@@ -11,7 +11,7 @@ import numpy as np
 import scipy.linalg  # noqa: F401  # loads the BLAS that kernels call, so that it can be limited
 from threadpoolctl import threadpool_limits
 
-from indexing.engine.codes import CODE_STEPS, DARK, DIMENSIONS, EVEN, LIGHT, PROBE_FINENESS, TONES
+from indexing.engine.codes import CODE_STEPS, DIMENSIONS, EVEN, LIGHT, PROBE_FINENESS, TONES
 from indexing.engine.grid import HALF_PATCH, PATCH, Level
 from indexing.engine.kernels import kernel, lean_kernel
 
@@ -194,23 +194,20 @@ def _measure_tones(
         for at in range(_TONE_PIXELS):
             mean += _CENTRE_WEIGHTS[at] * pixels[0, at]
         for is_light in range(2):
-            side, tone = np.float32(2 * is_light - 1), LIGHT if is_light else DARK
+            side, tone = np.float32(2 * is_light - 1), LIGHT * is_light
             total = luma = red = blue = np.float32(0)
             for at in range(_TONE_PIXELS):
                 beyond = side * (pixels[0, at] - mean)
-                beyond = beyond if beyond > _LEAST_WEIGHT else np.float32(_LEAST_WEIGHT)
-                weight = _CENTRE_WEIGHTS[at] * beyond
+                weight = _CENTRE_WEIGHTS[at] * (
+                    beyond if beyond > _LEAST_WEIGHT else np.float32(_LEAST_WEIGHT)
+                )
                 total += weight
                 luma += weight * pixels[0, at]
                 red += weight * pixels[1, at]
                 blue += weight * pixels[2, at]
             lit = luma / total + _LUMA_OFFSET
             tones[index, tone] = np.rint(_LIGHTNESS_STEPS * np.log(lit / _MIDDLE_LUMA))
-            tones[index, tone + 1] = _chroma_tone(red / total, lit)
-            tones[index, tone + 2] = _chroma_tone(blue / total, lit)
-
-
-@lean_kernel
-def _chroma_tone(chroma: float, luma: float) -> float:
-    steps = np.rint(_CHROMA_STEPS * (chroma - _NEUTRAL_CHROMA) / luma)
-    return min(max(steps, -_INT8_MAX), _INT8_MAX)
+            redness = np.rint(_CHROMA_STEPS * (red / total - _NEUTRAL_CHROMA) / lit)
+            tones[index, tone + 1] = min(max(redness, -_INT8_MAX), _INT8_MAX)
+            blueness = np.rint(_CHROMA_STEPS * (blue / total - _NEUTRAL_CHROMA) / lit)
+            tones[index, tone + 2] = min(max(blueness, -_INT8_MAX), _INT8_MAX)

@@ -21,6 +21,7 @@ from indexing.engine.kernels import kernel, lean_kernel
 
 _SPLIT_SAMPLE = 96  # patches from which a node's direction is found
 _SPLIT_ROUNDS = 3  # of 2-means
+_TOTAL, _DIFFERENCE = range(2)  # rows of sums: of a sample, and of one side less the other
 _EPSILON = 1e-6  # keeps a sample of identical patches from dividing by zero
 # Centred on 0. The even part of a code has a length near CODE_STEPS * sqrt(EVEN), so the product
 # of two is near 350 at most, and rounding cannot take it to 1024.
@@ -49,37 +50,35 @@ def patches_under(node: int, count: int) -> tuple[int, int]:
 
 
 @lean_kernel
-def _split_direction(
-    sample: np.ndarray, total: np.ndarray, difference: np.ndarray, direction: np.ndarray
-) -> None:
+def _split_direction(sample: np.ndarray, sums: np.ndarray, direction: np.ndarray) -> None:
     """The line between the sample's two means, by a few rounds of 2-means.
 
-    It starts from the first two patches. `total` and `difference` are scratch space.
+    It starts from the first two patches. `sums` is scratch space.
     """
     for at in range(DIMENSIONS):
-        total[at] = 0
+        sums[_TOTAL, at] = 0
         direction[at] = sample[0, at] - sample[1, at] if at < EVEN else 0
     for row in range(len(sample)):
         for at in range(EVEN):
-            total[at] += sample[row, at]
+            sums[_TOTAL, at] += sample[row, at]
     for row in range(len(sample)):
         for at in range(EVEN):
-            sample[row, at] -= total[at] / np.float32(len(sample))
+            sample[row, at] -= sums[_TOTAL, at] / np.float32(len(sample))
     for _ in range(_SPLIT_ROUNDS):
         for at in range(EVEN):
-            difference[at] = 0
+            sums[_DIFFERENCE, at] = 0
         for row in range(len(sample)):
             projection = np.float32(0)
             for at in range(EVEN):
                 projection += sample[row, at] * direction[at]
             side = np.float32(1 if projection > 0 else -1)
             for at in range(EVEN):
-                difference[at] += side * sample[row, at]
+                sums[_DIFFERENCE, at] += side * sample[row, at]
         squares = np.float32(_EPSILON)
         for at in range(EVEN):
-            squares += difference[at] * difference[at]
+            squares += sums[_DIFFERENCE, at] * sums[_DIFFERENCE, at]
         for at in range(EVEN):
-            direction[at] = difference[at] * np.float32(CODE_STEPS * np.sqrt(EVEN / squares))
+            direction[at] = sums[_DIFFERENCE, at] * np.float32(CODE_STEPS * np.sqrt(EVEN / squares))
 
 
 @kernel
@@ -87,8 +86,7 @@ def _grow(
     codes: np.ndarray, order: np.ndarray, directions: np.ndarray, thresholds: np.ndarray
 ) -> None:
     sample = np.empty((_SPLIT_SAMPLE, DIMENSIONS), np.float32)
-    total, difference = np.empty(DIMENSIONS, np.float32), np.empty(DIMENSIONS, np.float32)
-    direction = np.empty(DIMENSIONS, np.float32)
+    sums, direction = np.empty((2, DIMENSIONS), np.float32), np.empty(DIMENSIONS, np.float32)
     probe, projections = np.empty((1, DIMENSIONS), np.int16), np.empty(len(codes), np.int16)
     next_codes, next_order = np.empty_like(codes), np.empty_like(order)
     histogram = np.empty(_HISTOGRAM_BINS, np.int32)
@@ -98,7 +96,7 @@ def _grow(
         sampled = min(end - start, _SPLIT_SAMPLE)
         for row in range(sampled):
             unpack(codes[start + row], sample[row])
-        _split_direction(sample[:sampled], total, difference, direction)
+        _split_direction(sample[:sampled], sums, direction)
         pack(direction, directions[node])
         unpack(directions[node], probe[0])
         for patch in range(start, end):
