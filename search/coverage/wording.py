@@ -5,6 +5,7 @@ from typing import Any
 
 from indexing.models import DEFAULT_PROFILE
 from search.coverage.plan import PARTS, State
+from search.wording import count, duration
 
 Totals = Mapping[str, Any]
 
@@ -72,13 +73,14 @@ def word_source(source: Mapping[str, Any]) -> dict[str, str]:
 def _extent_facts(totals: Totals, stale: bool) -> list[tuple[str, str]]:
     searched, missed = _amount(totals, "searched"), _amount(totals, "unavailable")
     in_part = totals["partial"] - totals["outdated"]
-    sources = f"{totals['searched'] + in_part:,} of {_count(totals['total'] + totals['added'])}"
+    sources = f"{totals['searched'] + in_part:,} of {_sources(totals['total'] + totals['added'])}"
     left_out = _extent(_amount(totals, "excluded"), totals["excluded"])
     if missed and totals["unmeasured"]:  # footage that has not been read is of unknown length
         missed = f"at least {missed}"
     gaps = _extent(missed, totals["unavailable"] - in_part, in_part)
     waiting, damaged = totals["waiting"], totals["damaged"]
     waits = "Was waiting" if totals["now_searchable"] else "Waiting"
+    rebuild = "for the index to be rebuilt after an upgrade"
     return [
         (
             f"Searched {searched} in {sources}" if searched else f"Searched {sources}",
@@ -86,17 +88,14 @@ def _extent_facts(totals: Totals, stale: bool) -> list[tuple[str, str]]:
         ),
         (f"Excluded: {left_out}" if left_out else "Nothing excluded", ""),
         (gaps and f"Not {'fully ' if totals['outdated'] else ''}searched: {gaps}", "warning"),
-        (
-            waiting and f"{waits} for the index to be rebuilt after an upgrade: {_count(waiting)}",
-            "warning",
-        ),
-        (damaged and f"{_count(damaged)} with unreadable frames", "warning"),
+        (waiting and f"{waits} {rebuild}: {_sources(waiting)}", "warning"),
+        (damaged and f"{_sources(damaged)} with unreadable frames", "warning"),
     ]
 
 
 def _later_facts(totals: Totals) -> list[tuple[str, str]]:
     lines = _CHANGES | {"deleted": "Deleted since, with any sightings: {}"}
-    texts = [line.format(_count(totals[name])) for name, line in lines.items() if totals[name]]
+    texts = [line.format(_sources(totals[name])) for name, line in lines.items() if totals[name]]
     return [(text, "warning") for text in [*texts, totals["earlier_version"] and _EARLIER_VERSION]]
 
 
@@ -104,7 +103,7 @@ def _method_facts(totals: Totals, profile: str) -> list[tuple[str, str]]:
     undated, whole = totals["undated"], totals["whole_samples_per_second"]
     unusual = f"Used the “{profile}” profile, not the default"
     return [
-        (undated and f"{_count(undated, 'undated source')} searched whatever the dates", ""),
+        (undated and f"{count(undated, 'undated source')} searched whatever the dates", ""),
         (whole and f"Sampled at {_sampling(whole, totals['samples_per_second'])}", ""),
         (unusual if profile != DEFAULT_PROFILE else "", "warning"),
     ]
@@ -127,12 +126,12 @@ def _rate(per_second: float) -> str:
         return "every frame"
     if per_second < 1:
         return f"1 frame in {round(1 / per_second, 1):g} s"
-    return f"{_count(round(per_second, 1), 'frame')} a second"
+    return f"{count(round(per_second, 1), 'frame')} a second"
 
 
 def _extent(amount: str, whole: int, in_part: int = 0) -> str:
     """An amount, which is empty if it is not known, and the sources in which it lies."""
-    places = [whole and _count(whole, "whole source"), in_part and f"part of {_count(in_part)}"]
+    places = [whole and count(whole, "whole source"), in_part and f"part of {_sources(in_part)}"]
     where = " and ".join(str(place) for place in places if place)
     return ", including ".join(filter(None, [amount, where]))
 
@@ -140,17 +139,9 @@ def _extent(amount: str, whole: int, in_part: int = 0) -> str:
 def _amount(row: Mapping[str, Any], part: str) -> str:
     """Such as "2 h 5 min and 40 stills", or "" for none."""
     seconds, stills = row[f"seconds_{part}"], row[f"stills_{part}"]
-    amounts = [seconds and _duration(seconds), stills and _count(stills, "still")]
+    amounts = [seconds and duration(seconds), stills and count(stills, "still")]
     return " and ".join(filter(None, amounts))
 
 
-def _duration(seconds: float) -> str:
-    if seconds < 59.5:
-        return f"{seconds:.3g} s"
-    minutes, rest = divmod(round(seconds), 60)
-    parts = zip((*divmod(minutes, 60), rest), ("h", "min", "s"), strict=True)
-    return " ".join(f"{number:,} {unit}" for number, unit in parts if number)
-
-
-def _count(number: float, noun: str = "source") -> str:
-    return f"{number:,.12g} {noun}{'' if number == 1 else 's'}"
+def _sources(number: int) -> str:
+    return count(number, "source")

@@ -4,7 +4,7 @@ import base64
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import datetime
 from importlib.metadata import version
 from typing import Any
 
@@ -16,6 +16,7 @@ from search.exhibits.archive import MANIFEST
 from search.exhibits.facts import Facts
 from search.judgements.reviews import count_verdicts
 from search.models import SearchJob
+from search.wording import clock, clock_error, position, score, span
 
 REPORT_PICTURE_SIDE = 1280
 
@@ -42,6 +43,18 @@ class Entry:
         return clock(self.facts.corrected_time)
 
     @property
+    def position(self) -> str:
+        return position(self.facts.seconds, 2)
+
+    @property
+    def span(self) -> str:
+        return span([self.facts.start_seconds, self.facts.end_seconds])
+
+    @property
+    def score(self) -> str:
+        return score(self.facts.score)
+
+    @property
     def opinions(self) -> list[dict[str, Any]]:
         return [
             row | {"judged": clock(row["judged"]), "noted": clock(row["noted"])}
@@ -60,28 +73,11 @@ class Entry:
 def correction(seconds: float) -> str:
     if not seconds:
         return "None was made"
-    return f"The recorder was {duration(abs(seconds))} {'slow' if seconds > 0 else 'fast'}"
+    return f"The recorder was {clock_error(seconds)} {'slow' if seconds > 0 else 'fast'}"
 
 
 def embedded(jpeg: bytes) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
-
-
-def clock(moment: datetime | None, zone: tzinfo | None = None, *, fine: bool = False) -> str:
-    """With its offset, so that the hour in which the clocks go back is not in doubt."""
-    if moment is None:
-        return "Not known"
-    local = moment.astimezone(zone or moment.tzinfo)
-    text = local.isoformat(" ", "milliseconds" if fine else "seconds")
-    return f"{text[:-6]} UTC{text[-6:]}"
-
-
-def duration(seconds: float) -> str:
-    minutes, seconds = divmod(round(seconds, 3), 60)
-    hours, minutes = divmod(int(minutes), 60)
-    days, hours = divmod(hours, 24)
-    parts = [(days, "d"), (hours, "h"), (minutes, "min"), (round(seconds, 3), "s")]
-    return " ".join(f"{count:g} {unit}" for count, unit in parts if count) or "0 s"
 
 
 def render_report(told: dict[str, Any], cases: Iterable[Case], user: User, made: datetime) -> str:

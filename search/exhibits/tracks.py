@@ -15,12 +15,13 @@ from indexing.tracking.mot_format import track_lines
 from search.exhibits.archive import Archive
 from search.exhibits.facts import file_stem
 from search.exhibits.marking import marked, with_path
-from search.exhibits.report import REPORT_PICTURE_SIDE, clock, correction, embedded
+from search.exhibits.report import REPORT_PICTURE_SIDE, correction, embedded
 from search.filters.ranges import Span
 from search.models import Track
 from search.pictures import CROP_SIDE, surroundings
 from search.tracks.pictures import CROP_MARGIN
 from search.tracks.views import best_step, strip, unsure
+from search.wording import clock, duration, position, score, span
 
 
 class TrackEntry(NamedTuple):
@@ -28,7 +29,7 @@ class TrackEntry(NamedTuple):
 
     facts: dict[str, Any]  # its row of tracks.csv
     words: dict[str, str]
-    unsure: list[Span]
+    unsure: list[str]
     picture: str
     crops: list[dict[str, Any]]
 
@@ -56,7 +57,8 @@ def _add_track(archive: Archive, track: Track, number: int) -> TrackEntry:
     archive.add(facts["path_file"], encode_picture(pixels, "png"))
     picture = embedded(encode_picture(pixels, "jpeg", REPORT_PICTURE_SIDE))
     crops = [_add_crop(archive, track, step, folder, doubts) for step in strip(track)]
-    return TrackEntry(facts, _words(facts), doubts, picture, [each for each in crops if each])
+    shown = [each for each in crops if each]
+    return TrackEntry(facts, _words(facts), [span(each) for each in doubts], picture, shown)
 
 
 def _add_crop(
@@ -71,7 +73,7 @@ def _add_crop(
     archive.add(f"{folder}/crops/frame-{frame}.png", encode_picture(crop, "png"))
     return {
         "frame": frame,
-        "time": time,
+        "position": position(time, 1),
         "is_unsure": any(start <= time <= end for start, end in doubts),
         "picture": embedded(encode_picture(crop, "jpeg", CROP_SIDE)),
     }
@@ -125,6 +127,10 @@ def _words(facts: dict[str, Any]) -> dict[str, str]:
         "start": clock(facts["corrected_start"], fine=True),
         "end": clock(facts["corrected_end"], fine=True),
         "recorder_start": clock(facts["recorder_start"], fine=True),
+        "first_position": position(facts["start_seconds"], 1),
+        "last_position": position(facts["end_seconds"], 1),
+        "length": duration(facts["end_seconds"] - facts["start_seconds"]),
+        "confidence": score(facts["confidence"]),
         "followed": clock(facts["followed"]),
         "time_source": dict(TimeSource.choices).get(facts["time_source"], ""),
         "correction": correction(facts["correction_seconds"]),

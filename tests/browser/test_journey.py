@@ -123,6 +123,13 @@ def share_and_revoke(member, stranger):
 
 
 def download_the_exhibit(visitor, clips):
+    visitor.page.locator(".findings-body [data-verdict=confirmed]").first.click()
+    span, best, strength = (
+        visitor.page.locator(f"#sighting [data-slot={name}]").text_content().split(" · ")[0]
+        for name in ("span", "best", "strength")
+    )
+    visitor.press("Escape")
+    expect(visitor.page.locator("#sighting")).to_be_hidden()
     visitor.press("e")
     expect(visitor.page.locator("#exhibit-dialog")).to_contain_text("2 sightings chosen")
     with visitor.page.expect_download() as download:
@@ -130,6 +137,8 @@ def download_the_exhibit(visitor, clips):
     with zipfile.ZipFile(download.value.path()) as archive:
         (name,) = (name for name in archive.namelist() if name.endswith("sightings.csv"))
         rows = list(csv.DictReader(io.StringIO(archive.read(name).decode("utf-8-sig"))))
+        report = archive.read("report.html").decode()
+    assert f"at {best}; matched {span}<" in report and f"score {strength.split()[1]}," in report
     assert len(rows) == 2
     cells = {cell for row in rows for cell in row.values()}
     sources = (clips[name].path.read_bytes() for name in ("monday.mp4", "tuesday.mp4"))

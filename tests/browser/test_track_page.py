@@ -73,6 +73,15 @@ def test_a_sighting_is_followed_played_cut_and_searched_for(site, visit, crossin
     expect(page.locator("#last-seen")).to_contain_text("Cut here")
     page.locator("#strip button").last.click()
     assert 40 <= visitor.frame <= 45
+    figures = [
+        page.locator(selector).text_content().split(" · ")[-1].removeprefix(label)
+        for selector, label in [
+            ("#first-seen .figures", ""),
+            ("#last-seen .figures", ""),
+            ("#track-heading", "Followed for "),
+            ("#track-state", "Confidence "),
+        ]
+    ]
 
     visitor.button("Search for this person").click()
     visitor.results()
@@ -83,7 +92,11 @@ def test_a_sighting_is_followed_played_cut_and_searched_for(site, visit, crossin
     page.get_by_role("list", name="Tracks").get_by_role("checkbox").check()
     with page.expect_download() as download:
         visitor.button("Download").click()
-    assert any("track" in name for name in zipfile.ZipFile(download.value.path()).namelist())
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert any("track" in name for name in archive.namelist())
+        report = archive.read("report.html").decode()
+    for line, figure in zip(["at {}.", "at {}.", ">{}<", ">{} on average"], figures, strict=True):
+        assert line.format(figure) in report
     visitor.press("Escape")
     page.get_by_role("link", name="Open the track").click()
     expect(page).to_have_url(track_page)

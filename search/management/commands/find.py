@@ -22,6 +22,7 @@ from search.filters.scope import FilterError, Scope, read_dates
 from search.models import DEFAULT_LIMIT, HIGHEST_LIMIT
 from search.searches.batch import parse_entry, read_batch
 from search.searches.finder import Finder, hit_fields
+from search.wording import score, span
 
 
 def parse_limit(text: str) -> int:
@@ -160,10 +161,10 @@ def _lines(result: dict[str, Any]) -> list[str]:
         return [f"Not searched: {result['error']}"]
     lines = []
     for rank, hit in enumerate(result["hits"], start=1):
-        place = hit["still"] or f"{hit['start']:.1f}-{hit['end']:.1f} s"
+        place = hit["still"] or span([hit["start"], hit["end"]])
         box = ",".join(f"{value:.0f}" for value in hit["box"])
         lines.append(
-            f"{rank:3}. {hit['score']:.2f} {hit['strength']:8} {hit['source']}  {place}  "
+            f"{rank:3}. {score(hit['score'])} {hit['strength']:8} {hit['source']}  {place}  "
             f"frame {hit['frame']}  box {box}  {hit['recorded'] or ''}".rstrip()
         )
     if result["more"]:
