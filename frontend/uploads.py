@@ -1,15 +1,11 @@
-"""Sorts the files that someone chose into sources, before any of them is sent whole."""
+"""Sorts the files that someone chose into sources, as `ingest` would, before they are sent."""
 
-import tempfile
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-
-from django.conf import settings
+from pathlib import PurePosixPath
 
 from indexing.media import file_types
-from indexing.media.kinds import is_clutter
+from indexing.media.file_types import Kind
 
 
 @dataclass(frozen=True)
@@ -17,47 +13,60 @@ class PlannedSource:
     name: str
     stills: bool
     files: list[int]  # places in the list of paths
-    unsure: bool = False  # its name does not tell, so ask `begins_like_footage`
-    near_player: bool = False
+
+
+@dataclass(frozen=True)
+class UnsureFile:
+    file: int
+    near_player: bool
 
 
 @dataclass(frozen=True)
 class UploadPlan:
     sources: list[PlannedSource]
     skipped: list[str]
+    unsure: list[UnsureFile]  # skipped, until the plan is asked for again with their kinds
 
 
-def plan_upload(paths: Sequence[str]) -> UploadPlan:
-    """Each video is a source, and so are the pictures directly in one folder."""
-    sources, skipped = [], []
-    pictures: dict[PurePosixPath, list[int]] = defaultdict(list)
-    players = {PurePosixPath(text).parent for text in paths if file_types.is_program(text)}
-    for place, text in sorted(enumerate(paths), key=lambda entry: entry[1]):
-        path = PurePosixPath(text)
-        # A folder may be called anything, such as "notes.txt", unless it is a system's own.
-        in_clutter = any(part.startswith((".", "__")) and is_clutter(part) for part in path.parts)
-        if in_clutter or is_clutter(path.name):
-            skipped.append(text)
-        elif path.suffix.lower() in file_types.PICTURE_SUFFIXES:
-            pictures[path.parent].append(place)
-        else:
-            # A file that was chosen on its own is always taken.
-            unsure = "/" in text and not file_types.VIDEO_SUFFIX.fullmatch(path.suffix.lower())
-            near_player = not players.isdisjoint(path.parents)
-            sources.append(PlannedSource(path.name, False, [place], unsure, near_player))
-    for folder, places in pictures.items():
-        name = folder.name or _name_for_loose(paths[places[0]], len(places))
-        sources.append(PlannedSource(name, stills=True, files=places))
-    return UploadPlan(sources, skipped)
+class _HeadTooShort(Exception):
+    pass
 
 
-def begins_like_footage(head: bytes, size: int, near_player: bool) -> bool:
-    """What `ingest` would make of a file of no known suffix that starts with these bytes."""
-    with tempfile.NamedTemporaryFile(dir=settings.DATA_DIR / "tmp", suffix=".upload") as file:
-        file.write(head)
-        file.truncate(min(size, file_types.LARGEST_DATA_FILE_OF_A_PLAYER + 1))
-        return file_types.is_footage(Path(file.name), near_player)
+def plan_upload(paths: Sequence[str], kinds: Mapping[int, Kind]) -> UploadPlan:
+    """`kinds` holds what `kind_of_head` has said so far, by place in `paths`."""
+    unsure = []
+
+    def kind_at(place: int, near_player: bool) -> Kind:
+        # These are sent whatever they hold, so any video among them is found once it has arrived.
+        if file_types.is_named_as_picture(paths[place]):
+            return Kind.STILL
+        if place not in kinds:
+            unsure.append(UnsureFile(place, near_player))
+        kind = kinds.get(place, Kind.CLUTTER)
+        is_wanted = "/" not in paths[place] and not file_types.is_clutter(paths[place])
+        return Kind.VIDEO if kind is Kind.CLUTTER and is_wanted else kind
+
+    groups, skipped = file_types.sort_files(paths, kind_at)
+    sources = [PlannedSource(_name(each, paths), each.is_stills, each.files) for each in groups]
+    return UploadPlan(sources, [paths[place] for place in skipped], unsure)
 
 
-def _name_for_loose(first: str, count: int) -> str:
-    return first if count == 1 else f"{first[:200]} and {count - 1} more"
+def kind_of_head(name: str, size: int, head: bytes, near_player: bool) -> Kind | None:
+    """What a file that starts with these bytes is, or None if it takes more of them to tell."""
+
+    def read(length: int) -> bytes:
+        if len(head) < min(length, size):
+            raise _HeadTooShort
+        return head[:length]
+
+    try:
+        return file_types.kind_of(name, size, read, near_player)
+    except _HeadTooShort:
+        return None
+
+
+def _name(group: file_types.Group, paths: Sequence[str]) -> str:
+    """Pictures that were chosen with no folder are named after the first."""
+    first, others = paths[group.files[0]], len(group.files) - 1
+    loose = f"{first[:200]} and {others} more" if others else first
+    return PurePosixPath(group.path).name or loose

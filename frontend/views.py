@@ -1,6 +1,7 @@
 """The pages. Each is a shell that its script fills from the REST API."""
 
 from dataclasses import asdict
+from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
@@ -12,18 +13,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from frontend.cases import render_in_case
-from frontend.uploads import begins_like_footage, plan_upload
-from indexing.api.fields import validated
+from frontend.uploads import kind_of_head, plan_upload
+from indexing.api.fields import parsed, validated
 from indexing.cases.access import videos_of
+from indexing.footage.uploads import MOST_FILES, find_upload
+from indexing.media.file_types import MOST_BYTES_READ, Kind, is_still
 from search.access import searches_of, tracks_of
 from search.models import HIGHEST_LIMIT
 
 MOST_CHOSEN_FILES = 100_000
-HEAD_BYTES = 1 << 20
 
 
 def library(request: HttpRequest) -> HttpResponse:
-    return render_in_case(request, "frontend/library.html")
+    return render_in_case(request, "frontend/library.html", most_bytes_read=MOST_BYTES_READ)
 
 
 def video(request: HttpRequest, pk: int) -> HttpResponse:
@@ -71,27 +73,51 @@ class ChosenFilesSerializer(serializers.Serializer):
     paths = serializers.ListField(
         child=serializers.CharField(trim_whitespace=False), max_length=MOST_CHOSEN_FILES
     )
+    kinds = serializers.ListField(
+        child=serializers.ChoiceField(list(Kind), allow_null=True),
+        default=list,
+        max_length=MOST_CHOSEN_FILES,
+    )
 
 
 @api_view(["POST"])
 @schema(None)
 def upload_plan(request: Request) -> Response:
     """Tell the library page which sources its chosen files make, and which files to skip."""
-    chosen = ChosenFilesSerializer(data=request.data)
-    chosen.is_valid(raise_exception=True)
-    return Response(asdict(plan_upload(chosen.validated_data["paths"])))
+    chosen = validated(ChosenFilesSerializer, request.data)
+    kinds = {place: Kind(kind) for place, kind in enumerate(chosen["kinds"]) if kind}
+    return Response(asdict(plan_upload(chosen["paths"], kinds)))
 
 
-class FileHeadSerializer(serializers.Serializer):
-    head = serializers.FileField(allow_empty_file=True)
-    size = serializers.IntegerField(min_value=0)
-    near_player = serializers.BooleanField()
+class FileHeadsSerializer(serializers.Serializer):
+    name = serializers.ListField(child=serializers.CharField(trim_whitespace=False))
+    size = serializers.ListField(child=serializers.IntegerField(min_value=0))
+    head = serializers.ListField(child=serializers.FileField(allow_empty_file=True))
+    near_player = serializers.ListField(child=serializers.BooleanField())
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(set(map(len, attrs.values()))) > 1:
+            raise serializers.ValidationError("Give every field once for each file.")
+        return attrs
 
 
 @api_view(["POST"])
 @schema(None)
 def upload_sample(request: Request) -> Response:
-    """Tell the library page, from its first bytes, whether a file of no known suffix is footage."""
-    fields = validated(FileHeadSerializer, request.data)
-    head = fields.pop("head").read(HEAD_BYTES)
-    return Response({"footage": begins_like_footage(head, **fields)})
+    """Tell the library page the kinds of files, from their first bytes. Null asks for more."""
+    sent = validated(FileHeadsSerializer, request.data)
+    heads = (head.read(MOST_BYTES_READ) for head in sent["head"])
+    return Response(list(map(kind_of_head, sent["name"], sent["size"], heads, sent["near_player"])))
+
+
+class ArrivedFilesSerializer(serializers.Serializer):
+    upload = serializers.ListField(child=serializers.CharField(), max_length=MOST_FILES)
+
+
+@api_view(["POST"])
+@schema(None)
+def upload_videos(request: Request) -> Response:
+    """Tell the library page which of the uploads that it took for stills are videos."""
+    ids = validated(ArrivedFilesSerializer, request.data)["upload"]
+    uploads = (parsed(find_upload, request.user, each) for each in ids)
+    return Response([each.id for each in uploads if not is_still(each.name, each.path)])

@@ -11,8 +11,7 @@ from django.conf import settings
 
 from indexing.footage.library import Details, Refused, add_footage
 from indexing.footage.uploads import LARGEST_BYTES, SIZE_LIMIT
-from indexing.media.file_types import is_footage, is_program, is_still
-from indexing.media.kinds import is_clutter
+from indexing.media.file_types import Kind, is_clutter, is_system_folder, kind_of_file, sort_files
 from indexing.models import Video
 
 
@@ -48,33 +47,39 @@ class Walk:
         """A file that is named is taken for footage, whatever it looks like."""
         with self._noting_errors(path):
             if path.is_dir():
-                self._add_folder(path, near_player=False)
+                self._add_folder(path)
             elif self._is_readable(path):
                 self.sources.append(Source(path))
 
-    def _add_folder(self, folder: Path, near_player: bool) -> None:
+    def _add_folder(self, folder: Path) -> None:
+        paths = list(self._files_in(folder, "."))
+
+        def kind_at(place: int, near_player: bool) -> Kind:
+            with self._noting_errors(path := folder / paths[place]):
+                return kind_of_file(path, near_player)
+            return Kind.CLUTTER
+
+        groups, skipped = sort_files(paths, kind_at)
+        for group in groups:
+            names = [paths[place].rpartition("/")[2] for place in group.files]
+            self.sources.append(Source(folder / group.path, names if group.is_stills else None))
+        passed_over = (folder / paths[place] for place in skipped)
+        self.skipped += [path for path in passed_over if path not in self.unreadable]
+
+    def _files_in(self, folder: Path, prefix: str) -> Iterator[str]:
+        """The paths, after `prefix`, of the files at any depth that can be opened."""
         if folder.resolve() in self._seen:  # links can form a loop
             return
         self._seen.add(folder.resolve())
-        names, stills = sorted(path.name for path in folder.iterdir()), []
-        near_player = near_player or any(map(is_program, names))
-        for name in names:
+        for name in sorted(path.name for path in folder.iterdir()):
             path = folder / name
             with self._noting_errors(path):
                 if _is_passed_over(path):
                     self.skipped.append(path)
                 elif path.is_dir():
-                    self._add_folder(path, near_player)
-                elif not self._is_readable(path):
-                    continue
-                elif not is_footage(path, near_player):
-                    self.skipped.append(path)
-                elif is_still(path.name, path):
-                    stills.append(name)
-                else:
-                    self.sources.append(Source(path))
-        if stills:
-            self.sources.append(Source(folder, stills))
+                    yield from self._files_in(path, f"{prefix}/{name}")
+                elif self._is_readable(path):
+                    yield f"{prefix}/{name}"
 
     @contextmanager
     def _noting_errors(self, path: Path) -> Iterator[None]:
@@ -95,5 +100,6 @@ class Walk:
 
 def _is_passed_over(path: Path) -> bool:
     """Whether it is skipped unopened. Other files with clutter's names may be misnamed footage."""
-    can_be_opened = path.is_file() and os.access(path, os.R_OK)
-    return (is_clutter(path.name) and not can_be_opened) or path.resolve() == settings.DATA_DIR
+    if path.is_dir():
+        return is_system_folder(path.name) or path.resolve() == settings.DATA_DIR
+    return is_clutter(path.name) and not (path.is_file() and os.access(path, os.R_OK))

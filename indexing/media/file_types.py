@@ -1,19 +1,37 @@
 """Tells stills, videos and clutter apart without a decoder, which only a worker may risk."""
 
+import io
 import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from functools import cache, partial
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
-from indexing.media.kinds import is_clutter, is_picture
+Reader = Callable[[int], bytes]  # gives that many of a file's first bytes
 
+_CLUTTER_NAMES = {"thumbs.db", "ehthumbs.db", "__macosx", "readme", "license", "licence"}
+_CLUTTER_SUFFIX = re.compile(
+    r"\.(txt|md|rtf|pdf|docx?|odt|xlsx?|csv|log|nfo|html?|chm|xml|json|xmp|aae|srt"  # notes
+    r"|md5|sha1|sha256|sfv"  # checksums
+    r"|exe|dll|ocx|msi|sys|bat|cmd|jar|dmg|ini|inf|cfg|lnk|url|ico|manifest)$"  # players
+)
 # A damaged file cannot be told by its content, but must still be kept and explained.
-PICTURE_SUFFIXES = {
+_PICTURE_SUFFIXES = {
     *(".jpg", ".jpeg", ".png", ".heic", ".heif", ".avif", ".webp", ".tif", ".tiff", ".bmp")
 }
-VIDEO_SUFFIX = re.compile(
+_VIDEO_SUFFIX = re.compile(
     r"\.(mp4|m4v|mov|qt|3gp?[p2]|mkv|webm|avi|divx|asf|wmv|flv|f4v|mxf|ogv|dv|ivf|rm(vb)?|nut|y4m"
     r"|m?ts|m2ts?|ps|mpe?g|m[12p]v|vob|mod|tod|gif|mjpe?g|h?26[45]|avc|hevc"
     r"|dav_?|g64x?|irf|ifv|n3r|nvr|dvr|sec|ave|arv|cme|bvr|sdv|rf|ssf|v264|grec)"  # recorders' own
 )
+_PICTURE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II[*+]\x00|MM\x00[*+]|RIFF....WEBP|BM.{12}.\x00\x00\x00"
+    rb"|....ftyp(?:hei[cxms]|mif[12]|avif)",
+    re.DOTALL,
+)
+_ONE_JPEG_AFTER_ANOTHER = re.compile(rb"\xff\xd9\x00{0,16}\xff\xd8\xff")
 _CONTAINER = re.compile(
     rb"....(?:ftyp|moov|mdat|moof|styp)|\x00...(?:wide|free|skip)|\x1a\x45\xdf\xa3|RIFF....AVI"
     rb"|\x30\x26\xb2\x75|FLV\x01|\x06\x0e\x2b\x34|OggS.{24,40}theora|DKIF|\.RMF|nut/multi|YUV4MPEG2"
@@ -31,41 +49,139 @@ _TRANSPORT_STREAM = re.compile(
     rb"G[\x40-\x5f]\x00[\x10-\x3f].{184}(?:(?:.{4})?G.{187}){7}", re.DOTALL
 )
 _PROGRAM = (b"MZ", b"\x7fELF", b"\xcf\xfa\xed\xfe")
-_SAMPLE_BYTES = 1 << 20
+_SIGNATURE_BYTES = 512
+_STREAM_BYTES = 1 << 20
+MOST_BYTES_READ = 4 << 20  # enough for several frames of Motion JPEG
 # A file of no known kind may be a recorder's own format, if it is larger than this.
-LARGEST_DATA_FILE = 1 << 20
-LARGEST_DATA_FILE_OF_A_PLAYER = 32 << 20
+_LARGEST_DATA_FILE = 1 << 20
+_LARGEST_DATA_FILE_OF_A_PLAYER = 32 << 20
+
+
+class Kind(StrEnum):
+    STILL = "still"
+    VIDEO = "video"
+    CLUTTER = "clutter"
+
+
+class Group(NamedTuple):
+    """The files of one source: a video, or the stills directly in a folder."""
+
+    path: str  # of the video or the folder
+    is_stills: bool
+    files: list[int]
+
+
+def sort_files(
+    paths: Sequence[str], kind_at: Callable[[int, bool], Kind]
+) -> tuple[list[Group], list[int]]:
+    """The sources that files make and the files that are skipped, as places in `paths`.
+
+    Each path starts at the folder that was chosen. `kind_at` is given a place, and whether a
+    player lies in that file's folder or above it.
+    """
+    players = tuple({path.rpartition("/")[0] + "/" for path in paths if _is_program(path)})
+    groups, skipped = [], []
+    stills: dict[str, list[int]] = defaultdict(list)
+    for place in sorted(range(len(paths)), key=paths.__getitem__):
+        path = paths[place]
+        if any(map(is_system_folder, path.split("/")[1:-1])):
+            kind = Kind.CLUTTER
+        else:
+            kind = kind_at(place, path.startswith(players))
+        if kind is Kind.STILL:
+            stills[path.rpartition("/")[0]].append(place)
+        elif kind is Kind.VIDEO:
+            groups.append(Group(path, False, [place]))
+        else:
+            skipped.append(place)
+    return groups + [Group(folder, True, files) for folder, files in stills.items()], skipped
+
+
+def kind_of(name: str, size: int, read: Reader, near_player: bool) -> Kind:
+    """What a file that was found in a folder is. Footage is kept even if it cannot be read."""
+    read, suffix = cache(read), PurePath(name).suffix.lower()
+    head = read(_SIGNATURE_BYTES)
+    if is_clutter(name):  # which may quote a video, as an archive or a report does
+        is_video = _CONTAINER.match(head) or _STREAM.match(head, 1)
+        return Kind.VIDEO if is_video and not _is_picture(size, read) else Kind.CLUTTER
+    if _is_still(name, size, read):
+        return Kind.STILL
+    if suffix in _PICTURE_SUFFIXES or _VIDEO_SUFFIX.fullmatch(suffix):
+        return Kind.VIDEO
+    if head.startswith(_PROGRAM):
+        return Kind.CLUTTER
+    largest = _LARGEST_DATA_FILE_OF_A_PLAYER if near_player else _LARGEST_DATA_FILE
+    if _is_video(read) or (size > largest and b"\x00" in read(_STREAM_BYTES)):  # text has no zero
+        return Kind.VIDEO
+    return Kind.CLUTTER
+
+
+def kind_of_file(path: Path, near_player: bool) -> Kind:
+    return kind_of(path.name, path.stat().st_size, partial(_read, path), near_player)
 
 
 def is_still(name: str, path: Path) -> bool:
-    if is_picture(path):
+    """Whether a file that is being kept as footage is a still, and not a video."""
+    return _is_still(name, path.stat().st_size, partial(_read, path))
+
+
+def is_named_as_picture(name: str) -> bool:
+    """Such a file is always footage, though it may turn out to be a video."""
+    return PurePath(name).suffix.lower() in _PICTURE_SUFFIXES and not is_clutter(name)
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file of this name usually only comes along with the footage."""
+    name = PurePath(name).name.lower()
+    return name.startswith(".") or name in _CLUTTER_NAMES or bool(_CLUTTER_SUFFIX.search(name))
+
+
+def is_system_folder(name: str) -> bool:
+    """Any other folder is read, even one that is named like a document."""
+    return name.startswith(".") or name.lower() == "__macosx"
+
+
+def _is_program(name: str) -> bool:
+    return name.lower().endswith((".exe", ".dll", ".so", ".dylib"))
+
+
+def _is_still(name: str, size: int, read: Reader) -> bool:
+    if _is_picture(size, read):
         return True
-    return PurePath(name).suffix.lower() in PICTURE_SUFFIXES and not _is_video(_head(path))
+    return PurePath(name).suffix.lower() in _PICTURE_SUFFIXES and not _is_video(read)
 
 
-def is_footage(path: Path, near_player: bool) -> bool:
-    """Whether a file that was found in a folder should be kept, readable or not."""
-    head, suffix = _head(path), path.suffix.lower()
-    if head.startswith(_PROGRAM) and not VIDEO_SUFFIX.fullmatch(suffix):
+def _is_picture(size: int, read: Reader) -> bool:
+    """By its content. It may yet turn out to be damaged."""
+    head = read(_SIGNATURE_BYTES)
+    if not _PICTURE.match(head):
         return False
-    if is_clutter(path.name):  # which may quote a video, as an archive or a report does
-        return bool(_CONTAINER.match(head) or _STREAM.match(head, 1)) and not is_picture(path)
-    if suffix in PICTURE_SUFFIXES or VIDEO_SUFFIX.fullmatch(suffix):
+    if head.startswith(b"\xff\xd8"):
+        # A photograph may carry a preview or two, but a run of JPEGs is a recording.
+        body = read(MOST_BYTES_READ)
+        return b"MPF\x00" in body[:65536] or len(_ONE_JPEG_AFTER_ANOTHER.findall(body)) < 3
+    if head.startswith(b"GIF"):  # a second frame may lie beyond what is read
+        return size <= MOST_BYTES_READ and not _is_animated(read(MOST_BYTES_READ))
+    return True
+
+
+def _is_animated(gif: bytes) -> bool:
+    from PIL import GifImagePlugin, Image
+
+    try:
+        with GifImagePlugin.GifImageFile(io.BytesIO(gif)) as image:
+            return image.is_animated
+    except (OSError, SyntaxError, IndexError, Image.DecompressionBombError):
+        return False  # reading it as a picture will name the fault
+
+
+def _is_video(read: Reader) -> bool:
+    if _CONTAINER.match(read(_SIGNATURE_BYTES)):
         return True
-    if _is_video(head) or is_picture(path):
-        return True
-    largest = LARGEST_DATA_FILE_OF_A_PLAYER if near_player else LARGEST_DATA_FILE
-    return b"\x00" in head and path.stat().st_size > largest  # text has no zero byte
+    head = read(_STREAM_BYTES)
+    return bool(_STREAM.search(head) or _TRANSPORT_STREAM.search(head))
 
 
-def is_program(name: str) -> bool:
-    return PurePath(name).suffix.lower() in (".exe", ".dll", ".so", ".dylib")
-
-
-def _head(path: Path) -> bytes:
+def _read(path: Path, length: int) -> bytes:
     with path.open("rb") as file:
-        return file.read(_SAMPLE_BYTES)
-
-
-def _is_video(head: bytes) -> bool:
-    return bool(_CONTAINER.match(head) or _STREAM.search(head) or _TRANSPORT_STREAM.search(head))
+        return file.read(length)

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from indexing.demo.scenes import draw_frame
 from tests.browser.steps import add_video
+from tests.frontend.awkward_folder import SKIPPED, SOURCES, write_awkward_folder
 
 
 def drop(page, *paths):
@@ -52,24 +53,38 @@ def test_a_dropped_folder_becomes_sources_and_its_stills_can_be_searched(visit, 
     expect(page.locator("#sighting video")).to_be_hidden()
 
 
-def test_a_recorders_export_keeps_its_footage_and_lists_the_rest(site, visit, clips, tmp_path):
-    footage = {"a/ch1.mp4": "monday", "b/ch1.mp4": "tuesday", "ch2.xyz": "nobody"}
-    clutter = [".DS_Store", "a/._ch1.mp4", "notes.txt", "Player.exe", "skin/theme.dat"]
-    for name in [*footage, *clutter]:
-        path = tmp_path / "export" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        clip = clips.get(f"{footage.get(name)}.mp4")
-        path.write_bytes(clip.path.read_bytes() if clip else b"\x00\x05 not footage")
+def test_an_awkward_folder_makes_the_sources_that_ingest_makes(site, visit, clips, tmp_path):
+    folder = write_awkward_folder(tmp_path, clips["nobody.mp4"].path)
+    visitor = visit("first")
+    drop(visitor.page, folder)
+    expect(visitor.button("Add 10 sources")).to_be_visible()
+    skipped = visitor.page.locator(".skipped p").text_content().splitlines()
+    assert sorted(skipped) == sorted(f"{folder.name}/{name}" for name in SKIPPED)
+    visitor.button("Add 10 sources").click()
+    expect(visitor.button("Copy SHA-256")).to_have_count(10)
+    expect(visitor.page.locator("#uploads")).to_contain_text("Added as 3 sources")
 
+    api = site.api("first")
+
+    def stills_of(video):
+        if video["kind"] == "video":
+            return None
+        api.wait(f"videos/{video['id']}/")
+        stills = api.get(f"videos/{video['id']}/timeline/").json()["stills"]
+        return [still["name"] for still in stills]
+
+    videos = api.get("videos/").json()["results"]
+    assert {video["name"]: stills_of(video) for video in videos} == SOURCES
+
+
+def test_two_videos_of_one_name_are_both_added(site, visit, clips, tmp_path):
+    for name in ("monday", "tuesday"):
+        (folder := tmp_path / "export" / name).mkdir(parents=True)
+        shutil.copy(clips[f"{name}.mp4"].path, folder / "ch1.mp4")
     visitor = visit("first")
     drop(visitor.page, tmp_path / "export")
-    expect(visitor.button("Add 3 sources")).to_be_visible()
-    skipped = visitor.page.locator(".skipped p").inner_text().split()
-    assert sorted(skipped) == sorted(f"export/{name}" for name in clutter)
-    visitor.button("Add 3 sources").click()
-    expect(visitor.page.locator("#sources .badge")).to_have_text(["Ready"] * 3)
-    videos = site.api("first").get("videos/").json()["results"]
-    assert sorted(video["name"] for video in videos) == ["ch1.mp4", "ch1.mp4", "ch2.xyz"]
+    visitor.button("Add 2 sources").click()
+    expect(visitor.page.locator("#sources strong")).to_have_text(["ch1.mp4"] * 2)
 
 
 def test_a_file_that_cannot_be_read_shows_the_cause(site, visit):

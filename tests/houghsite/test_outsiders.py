@@ -73,6 +73,7 @@ def page_calls(video, search):
         *(Call(f"frontend:{name}") for name in ("password", "password-changed")),
         Call("frontend:upload-plan", method="post", data={"paths": ["a.mp4"]}),
         Call("frontend:upload-sample", method="post", status=400),
+        Call("frontend:upload-videos", method="post", status=400),
         secret("frontend:library", data={"case": video.case_id}),
         secret("frontend:video", video.pk),
         secret("frontend:search", search.pk),

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from indexing.media import packets
-from indexing.media.kinds import is_picture
+from indexing.media.file_types import is_still
 from indexing.media.survey import survey_video
 from indexing.media.video import read_frame
 from indexing.media.viewing import viewing_copy, viewing_pieces
@@ -80,7 +80,7 @@ def video(request, tmp_path_factory):
 def test_frames_have_their_own_numbers_and_times(video):
     path, survey = video
     frames, lost = read(path, survey)
-    assert not is_picture(path)
+    assert not is_still(path.name, path)
     assert [number_in(pixels) for pixels in frames.values()] == list(frames) == list(range(50))
     assert survey.times == pytest.approx(np.arange(50) / 25, abs=1e-3)
     assert survey.duration == pytest.approx(2, abs=1e-3)
@@ -238,5 +238,5 @@ def test_names_and_titles_do_not_matter(tmp_path):
     path = tmp_path / "Камера 1 [M] 12:30:00 100%d.JPG"
     write_video(path, "avi", "mpeg4", metadata={"title": "cafe!"})
     path.write_bytes(path.read_bytes().replace(b"cafe!", "café!".encode("latin-1")))
-    assert not is_picture(path)
+    assert not is_still(path.name, path)
     assert survey_video(path).frame_count == 50

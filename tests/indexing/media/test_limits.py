@@ -27,13 +27,13 @@ READER = """
 import json, resource, sys
 from pathlib import Path
 from indexing.media.errors import UnreadableMedia
-from indexing.media.kinds import is_picture
+from indexing.media.file_types import is_still
 from indexing.media.pictures import read_picture
 from indexing.media.survey import survey_video
 from indexing.media.video import read_samples
 
 def read(path):
-    if is_picture(path):
+    if is_still(path.name, path):
         return f"read {read_picture(path).shape}"
     survey, lost = survey_video(path), []
     samples = list(read_samples(path, survey, range(survey.frame_count), None, lost.extend))

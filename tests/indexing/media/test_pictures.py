@@ -8,7 +8,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from indexing.media.errors import UnreadableMedia
-from indexing.media.kinds import is_clutter, is_picture
+from indexing.media.file_types import is_clutter, is_still
 from indexing.media.pictures import encode_picture, picture_time, picture_warnings, read_picture
 from tests.indexing.media.footage import HEIGHT, WIDTH, number_in, numbered
 
@@ -35,7 +35,7 @@ def saved(image, format, **options):
 def test_pictures_are_known_and_read_by_content(tmp_path, format):
     path = tmp_path / "misnamed.mp4"
     Image.fromarray(PIXELS).save(path, format)
-    assert is_picture(path)
+    assert is_still(path.name, path)
     assert number_in(read_picture(path)) == 77
     assert picture_warnings(path) == ()
 
