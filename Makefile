@@ -2,13 +2,18 @@
 PYTHON ?= python3
 UV := $(shell command -v uv || echo .uv/bin/uv)
 
-.PHONY: run test setup
+.PHONY: run test setup check-js
 
 run: setup  ## serve the site and its demo; for example: make run ARGS="--port 8080"
 	@exec .venv/bin/python manage.py serve --demo $(ARGS)
 
 test: setup
 	.venv/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+check-js: .venv/.synced node_modules/.package-lock.json  ## this alone needs Node 18 or later
+	@mkdir -p build
+	.venv/bin/python -m tests.js.schema > build/openapi.json
+	npm run --silent check
 
 setup: .venv/.synced
 	@echo "Compiling the engine, which is slow only the first time."
@@ -18,6 +23,9 @@ setup: .venv/.synced
 .venv/.synced: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --frozen
 	@touch $@
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --no-audit --no-fund --ignore-scripts
 
 .uv/bin/uv:
 	$(PYTHON) -m venv .uv

@@ -160,6 +160,9 @@ class DatesSerializer(serializers.Serializer):
         start = SearchTimeField(source="from_time", allow_null=True)
         return {"from": start, **super().get_fields()}
 
+    @extend_schema_field(
+        serializers.ListField(child=serializers.ListField(child=serializers.DateTimeField()))
+    )
     def get_exclude(self, search: SearchJob) -> list[list[str | None]]:
         zone = search.zone
         return [[local_text(moment, zone) for moment in pair] for pair in search.dates.excluded]
@@ -174,6 +177,13 @@ class CaseNameSerializer(serializers.ModelSerializer):
     class Meta:
         model = Case
         fields = ["id", "name"]
+
+
+class ExamplesSerializer(serializers.Serializer):
+    """How many confirmed and rejected sightings a search was given to learn from."""
+
+    confirmed = serializers.IntegerField()
+    rejected = serializers.IntegerField()
 
 
 class SearchSerializer(serializers.ModelSerializer):
@@ -201,8 +211,8 @@ class SearchSerializer(serializers.ModelSerializer):
     def get_page(self, search: SearchJob) -> str:
         return link(self, "frontend:search", search.pk)
 
+    @extend_schema_field(ExamplesSerializer)
     def get_examples(self, search: SearchJob) -> dict[str, int]:
-        """How many confirmed and rejected sightings it was given to learn from."""
         counts = Counter(search.verdicts)
         return {verdict: counts[verdict] for verdict in Verdict.values}
 

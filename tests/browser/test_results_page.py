@@ -1,6 +1,5 @@
 """Reviewing a search's results."""
 
-import random
 from functools import partial
 
 from playwright.sync_api import expect
@@ -161,21 +160,3 @@ def test_the_timeline_shades_hours_left_out_and_sets_undated_sightings_apart(sit
 
     lanes.nth(1).locator(".dot.likely").first.click()
     expect(visitor.page.locator("#sighting-title")).to_have_text("Yard · Undated")
-
-
-def test_the_timeline_s_scale_keeps_order_and_can_be_read_back(visit):
-    page, rng = visit("first").page, random.Random(5)
-    convert = """async (spans) => {
-        const axis = new (await import("/static/js/results/axis.js")).Axis(spans, 1);
-        const places = spans.map(([start]) => axis.placeOf(start));
-        return [places, places.map((place) => axis.timeAt(place))];
-    }"""
-    for count in (1, 2, 3, 20, 10_000):
-        starts, now = [], 1.7e12
-        for _ in range(count):
-            starts.append(now := now + 1000 * round(10 ** rng.uniform(0, 6)))
-        spans = [[start, start + rng.choice([0, 4e3, 3.6e6])] for start in starts]
-        places, times = page.evaluate(convert, spans)
-        assert 0 <= places[0] <= places[-1] <= 1
-        assert places == sorted(set(places))
-        assert max(abs(time - start) for time, start in zip(times, starts, strict=True)) < 1

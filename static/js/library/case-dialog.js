@@ -4,14 +4,16 @@ import { attempt, get, ROOT, send } from "../shared/api.js";
 import { confirmWith, find, say, showList, slotsOf } from "../shared/dom.js";
 import { pageZone } from "../shared/format.js";
 
-const dialog = find("#case-dialog");
-const slots = slotsOf(dialog);
+/** @import { Case } from "#api" */
+
+const dialog = find("dialog#case-dialog");
+const slots = slotsOf(dialog, { name: "input", zone: "input", username: "input", save: "button" });
 slots.cancel.addEventListener("click", () => dialog.close());
 slots.zones.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
 // The browser suggests only zones that hold the field's text, so typing should replace it.
 slots.zone.addEventListener("focus", () => slots.zone.select());
 
-/** @param {?import("../shared/types.js").Case} existing */
+/** @param {?Case} existing */
 function open(existing) {
   say(slots.title, existing ? "Case settings" : "New case");
   say(slots.save, existing ? "Save" : "Make the case");
@@ -19,7 +21,7 @@ function open(existing) {
   slots.name.value = existing?.name ?? "";
   slots.zone.value = existing?.time_zone ?? pageZone();
   slots.membership.hidden = !existing;
-  slots.form.onsubmit = async (/** @type {Event} */ event) => {
+  slots.form.onsubmit = async (event) => {
     event.preventDefault();
     const fields = { name: slots.name.value, time_zone: slots.zone.value };
     slots.save.disabled = await attempt(async () => {
@@ -40,7 +42,7 @@ export function makeCase() {
 
 /** @param {number} id */
 export async function editCase(id) {
-  const path = `cases/${id}/`;
+  const path = /** @type {const} */ (`cases/${id}/`);
   /** @param {() => Promise<unknown>} action */
   const change = (action) =>
     attempt(async () => {
@@ -59,7 +61,8 @@ export async function editCase(id) {
   /** @param {string[]} names */
   const showMembers = (names) => {
     const members = names.map((name) => ({ id: name }));
-    showList(slots.members, members, "#member", (row, { id: name }) => {
+    showList(slots.members, members, "#member", (element, { id: name }) => {
+      const row = slotsOf(element);
       const own = name === document.body.dataset.user;
       say(row.name, own ? `${name} (you)` : name);
       say(row.remove, names.length === 1 ? "" : own ? "Leave" : "Remove");
@@ -67,7 +70,7 @@ export async function editCase(id) {
       row.remove.onclick = () => (own ? leave(name) : change(() => remove(name)));
     });
   };
-  slots.invite.onsubmit = (/** @type {Event} */ event) => {
+  slots.invite.onsubmit = (event) => {
     event.preventDefault();
     change(() => send("POST", `${path}members/`, { username: slots.username.value }));
   };

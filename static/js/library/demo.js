@@ -2,19 +2,20 @@
 
 import { attempt, fetchPicture, framePage, get } from "../shared/api.js";
 import { find, say, slotsOf } from "../shared/dom.js";
-import { isRunning, poll } from "../shared/polling.js";
+import { poll } from "../shared/polling.js";
 import { startSearch } from "../shared/search-form.js";
 import { pageCase } from "../shared/search-scope.js";
+import { isRunning } from "../shared/status.js";
 import { paint } from "../viewer/viewport.js";
 
 const POLL_MS = 1000;
 
 export async function offerDemo() {
   const [demo, searches] = await Promise.all([get("demo/"), get("searches/?page_size=1")]);
-  if (!demo.video || searches.count) return;
-
   const { video, frame, box } = demo;
-  const slots = slotsOf(find("#demo"));
+  if (!video || frame === null || !box || searches.count) return;
+
+  const slots = slotsOf(find("#demo"), { open: "a", search: "button", crop: "canvas" });
   const demoCase = (await get(`videos/${video}/`)).case;
   if (demoCase !== pageCase()) return;
   const query = { video, frame, box: box.join(), case: demoCase };

@@ -8,22 +8,24 @@ import { MomentField } from "../shared/moment.js";
 import { correctedTime, timeOrigin } from "../shared/recording.js";
 import { hashesOf } from "./hashes.js";
 
+/** @import { Video } from "#api" */
+
 const RATES = [2, 5, 10, 0];
 
-const dialog = find("#edit-dialog");
-const slots = slotsOf(dialog);
+const dialog = find("dialog#edit-dialog");
+const slots = slotsOf(dialog, { camera: "input", rate: "select" });
 const recorded = new MomentField(dialog, "recorded");
-/** @type {?import("../shared/types.js").Video} */
+/** @type {?Video} */
 let edited = null;
 slots.cancel.addEventListener("click", () => dialog.close());
 slots.copy.addEventListener("click", () => copyText(slots.hash.textContent, slots.copy));
 
 /**
- * @param {import("../shared/types.js").Video} video
+ * @param {Video} video
  * @param {() => void} onChanged
  */
 export function editSource(video, onChanged) {
-  const path = `videos/${video.id}/`;
+  const path = /** @type {const} */ (`videos/${video.id}/`);
   const { frame_count: frames, width, height, samples_per_second: rate } = video;
   const shape = video.kind === "video" && width && `${width} × ${height}`;
   say(slots.name, video.name);
@@ -66,7 +68,7 @@ export function editSource(video, onChanged) {
       await send("POST", `${path}reindex/`, { samples_per_second: chosen });
   };
   const form = find("form", dialog);
-  form.onsubmit = (/** @type {Event} */ event) => {
+  form.onsubmit = (event) => {
     event.preventDefault();
     finish(() => save(false));
   };

@@ -26,17 +26,22 @@ export async function droppedFiles(transfer) {
 }
 
 /**
- * @param {any} entry A FileSystemEntry.
+ * @param {FileSystemEntry} entry
  * @returns {Promise<Found[]>}
  */
 async function walk(entry) {
   const path = entry.fullPath.slice(1);
   try {
-    if (entry.isFile) return [{ path, file: await new Promise(entry.file.bind(entry)) }];
-    const reader = entry.createReader();
+    if (entry.isFile) {
+      const found = /** @type {FileSystemFileEntry} */ (entry);
+      return [{ path, file: await new Promise(found.file.bind(found)) }];
+    }
+    const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+    /** @type {() => Promise<FileSystemEntry[]>} */
+    const nextBatch = () => new Promise(reader.readEntries.bind(reader));
     const children = [];
     // A reader gives a large folder a batch at a time, and ends with an empty one.
-    for (let batch; (batch = await new Promise(reader.readEntries.bind(reader))).length;) {
+    for (let batch = await nextBatch(); batch.length; batch = await nextBatch()) {
       children.push(...batch);
     }
     return (await Promise.all(children.map(walk))).flat();

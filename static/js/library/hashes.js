@@ -1,14 +1,15 @@
 import { get } from "../shared/api.js";
 
+/** @import { Video } from "#api" */
+
 /**
  * Hashes that can be checked against the user's own files. The one that the API gives for a
  * folder of stills is that of their list, so each still's is given instead, as sha256sum prints it.
- * @param {import("../shared/types.js").Video} video
+ * @param {Video} video
  * @returns {Promise<string>}
  */
 export async function hashesOf({ id, kind, sha256 }) {
   if (kind === "video") return sha256;
-  /** @type {{stills: {sha256: string, name: string}[]}} */
   const { stills } = await get(`videos/${id}/timeline/`);
   return stills.map((still) => `${still.sha256}  ${still.name}\n`).join("");
 }

@@ -2,13 +2,13 @@
 
 import { attempt, get } from "../shared/api.js";
 import { correctClock } from "../shared/clock-dialog.js";
-import { find, showList } from "../shared/dom.js";
+import { find, findOptional, showList, slotsOf } from "../shared/dom.js";
 import { acceptDrops, acceptPicks } from "../shared/drop-zone.js";
 import { correctFormat } from "../shared/format-dialog.js";
 import { PagedList } from "../shared/paged-list.js";
-import { isRunning } from "../shared/polling.js";
 import { pageCase } from "../shared/search-scope.js";
 import { bindKeys } from "../shared/shortcuts.js";
+import { isRunning } from "../shared/status.js";
 import { offerStopping } from "../shared/stopping.js";
 import { askToAdd } from "./add-dialog.js";
 import { editCase, makeCase } from "./case-dialog.js";
@@ -18,21 +18,24 @@ import { droppedFiles, pickedFiles } from "./files.js";
 import { fillSourceCard } from "./source-card.js";
 import { UploadQueue } from "./uploads.js";
 
+/** @import { Video } from "#api" */
+
 const BUSY_POLL_MS = 1000;
 /** Colleagues and the ingest command add footage too. */
 const IDLE_POLL_MS = 10_000;
 const TYPING_MS = 200;
 
 const filter = find("#library-filter");
-const { search, status } = filter.elements;
+const [search, status] = [find("input", filter), find("select", filter)];
 const list = new PagedList("videos/", showSources, { case: document.body.dataset.case });
 const uploads = new UploadQueue(refresh);
 
-/** @param {import("../shared/types.js").Video[]} videos */
+/** @param {Video[]} videos */
 function showSources(videos) {
   const filtered = list.parameters.has("search") || list.parameters.has("status");
-  showList(find("#sources"), videos, "#source", (slots, video) => {
-    fillSourceCard(slots, video);
+  showList(find("#sources"), videos, "#source", (card, video) => {
+    const slots = slotsOf(card, { cancel: "button", retry: "button" });
+    fillSourceCard(card, video);
     slots.edit.onclick = () => editSource(video, refresh);
     slots.clock.onclick = () => correctClock(video, refresh);
     slots.format.onclick = () => correctFormat(video, refresh);
@@ -51,7 +54,7 @@ function add(files) {
 /** A camera is corrected and searched by its name, so help to spell it the same way each time. */
 async function suggestCameras() {
   const { cameras } = await get(`cases/${pageCase()}/`);
-  find("#cameras").replaceChildren(...cameras.map((/** @type {string} */ name) => new Option(name)));
+  find("#cameras").replaceChildren(...cameras.map((name) => new Option(name)));
 }
 
 function refresh() {
@@ -70,18 +73,18 @@ search.value = list.parameters.get("search") ?? "";
 status.value = list.parameters.get("status") ?? "";
 filter.addEventListener("input", applyFilter);
 filter.addEventListener("reset", applyFilter);
-filter.addEventListener("submit", (/** @type {Event} */ event) => event.preventDefault());
+filter.addEventListener("submit", (event) => event.preventDefault());
 bindKeys(filter, { "/": () => search.select() });
 
 for (const button of document.querySelectorAll("[data-picks]")) {
   button.addEventListener("click", () => find(`#${button.getAttribute("data-picks")}`).click());
 }
-acceptPicks(find("#pick-files"), (files) => add(pickedFiles(files)));
-acceptPicks(find("#pick-folder"), (files) => add(pickedFiles(files)));
+acceptPicks(find("input#pick-files"), (files) => add(pickedFiles(files)));
+acceptPicks(find("input#pick-folder"), (files) => add(pickedFiles(files)));
 acceptDrops((transfer) => add(droppedFiles(transfer)));
 
 find("#new-case").addEventListener("click", makeCase);
-find("#edit-case")?.addEventListener("click", () => attempt(() => editCase(pageCase())));
+findOptional("#edit-case")?.addEventListener("click", () => attempt(() => editCase(pageCase())));
 
 refresh();
 attempt(offerDemo);

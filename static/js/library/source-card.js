@@ -1,10 +1,10 @@
 import { isDoubtful, isUnreadable, lossOf, whyStopped } from "../shared/condition.js";
-import { say, showImage } from "../shared/dom.js";
+import { say, showImage, slotsOf } from "../shared/dom.js";
 import { clockTime, count, offset, position } from "../shared/format.js";
-import { isRunning } from "../shared/polling.js";
 import { recorderTime, timeOrigin } from "../shared/recording.js";
+import { isRunning, isSurveyed } from "../shared/status.js";
 
-/** @typedef {import("../shared/types.js").Video} Video */
+/** @import { Video } from "#api" */
 
 const OUTDATED = "Searchable, but its older index may miss things until it is rebuilt.";
 
@@ -26,17 +26,19 @@ function statusOf(video) {
 }
 
 /**
- * @param {Record<string, any>} slots
+ * @param {HTMLElement} card
  * @param {Video} video
  */
-export function fillSourceCard(slots, video) {
+export function fillSourceCard(card, video) {
+  const slots = slotsOf(card, { link: "a", thumbnail: "img", progress: "progress" });
   const stills = video.kind === "stills";
-  const length = () => (stills ? count(video.frame_count, "still") : position(video.duration));
+  const length =
+    isSurveyed(video) && (stills ? count(video.frame_count, "still") : position(video.duration));
   slots.link.href = video.page;
   slots.name.title = video.name;
   showImage(slots.thumbnail, video.thumbnail);
   say(slots.name, video.name);
-  say(slots.length, video.frame_count ? length() : "");
+  say(slots.length, length || "");
   say(slots.camera, video.camera || "No camera given");
   const { recorded, corrected, correction } = video;
   say(slots.recorded, corrected ? clockTime(corrected) : recorderTime(video));

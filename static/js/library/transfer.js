@@ -10,14 +10,17 @@ const RETRY_DELAYS_MS = [0, 1000, 2000, ...Array(720).fill(5000)];
 /** No answer, the server still holding the dropped request, or a proxy that cannot reach it. */
 const PASSING_STATUSES = [0, 409, 423, 502, 503, 504];
 
-/** @param {any} error */
+/** @param {tus.Failure} error */
 const statusOf = (error) => error.originalResponse?.getStatus() ?? 0;
 
-/** @param {any} error */
+/** @param {tus.Failure} error */
 function explained(error) {
   const response = error.originalResponse;
   const isJson = response?.getHeader("Content-Type")?.includes("json");
-  return new ApiError(statusOf(error), isJson ? JSON.parse(response.getBody() || "null") : null);
+  return new ApiError(
+    statusOf(error),
+    response && isJson ? JSON.parse(response.getBody() || "null") : null,
+  );
 }
 
 /**
@@ -33,7 +36,7 @@ function explained(error) {
 export function transfer(file, { url, signal, onBegun, onProgress, onDropped }) {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
-    const upload = new globalThis.tus.Upload(file, {
+    const upload = new tus.Upload(file, {
       endpoint: new URL("uploads/", API).href,
       uploadUrl: url,
       metadata: { filename: file.name },
@@ -45,17 +48,17 @@ export function transfer(file, { url, signal, onBegun, onProgress, onDropped }) 
       storeFingerprintForResuming: false,
       onUploadUrlAvailable: () => onBegun(upload.url),
       onProgress,
-      onAfterResponse(/** @type {any} */ sent, /** @type {any} */ answer) {
+      onAfterResponse(sent, answer) {
         // The client would take any failed HEAD to mean that the upload is gone, and start again.
         if (sent.getMethod() === "HEAD" && answer.getStatus() >= 500) throw new ApiError(0);
       },
-      onShouldRetry(/** @type {any} */ error) {
+      onShouldRetry(error) {
         const passing = PASSING_STATUSES.includes(statusOf(error));
         if (passing) onDropped();
         return passing;
       },
-      onError: (/** @type {any} */ error) => reject(explained(error)),
-      onSuccess: () => resolve(upload.url.split("/").findLast(Boolean)),
+      onError: (error) => reject(explained(error)),
+      onSuccess: () => resolve(upload.url.split("/").findLast(Boolean) ?? ""),
     });
     signal.addEventListener("abort", () => {
       upload.abort();

@@ -7,6 +7,7 @@ import { count, fileSize } from "../shared/format.js";
 import { pageCase } from "../shared/search-scope.js";
 import { totalSize } from "./files.js";
 import { hashesOf } from "./hashes.js";
+import { videosAmong } from "./planning.js";
 import { discard, transfer } from "./transfer.js";
 import { fingerprint, forget, recall, remember, unfinishedKeys } from "./unfinished.js";
 
@@ -17,7 +18,7 @@ import { fingerprint, forget, recall, remember, unfinishedKeys } from "./unfinis
 
 class Row {
   element = fromTemplate("#upload");
-  slots = slotsOf(this.element);
+  slots = slotsOf(this.element, { progress: "progress" });
 
   /** @param {string} name */
   constructor(name) {
@@ -37,7 +38,7 @@ class Row {
     [this.slots.second, this.slots.first].forEach((button, place) => {
       const [label, action] = Object.entries(actions).reverse()[place] ?? [];
       say(button, label);
-      button.onclick = () => action(button);
+      button.onclick = () => action?.(button);
     });
   }
 }
@@ -171,16 +172,30 @@ export class UploadQueue {
    */
   async #store({ key, name, stills, camera, recorded }, ids, row) {
     row.show("sending", "Storing and hashing…", "");
-    const video = await send("POST", "videos/", {
-      upload: ids,
+    const details = {
       camera,
       ...(pageCase() && { case: pageCase() }),
-      ...(stills && { name }),
       ...(recorded && { recorded }),
-    });
+    };
+    const videos = stills ? await videosAmong(ids) : ids;
+    const pictures = ids.filter((id) => !videos.includes(id));
+    const sources = [
+      ...videos.map((id) => ({ upload: [id] })),
+      ...(pictures.length ? [{ upload: pictures, name }] : []),
+    ];
+    const added = [];
+    for (const source of sources)
+      added.push(await send("POST", "videos/", { ...details, ...source }));
     forget(key);
-    say(row.slots.outcome, ...(video.duplicate ? ["Already here", "warning"] : ["Added", "good"]));
-    const hashes = await hashesOf(video);
+    if (added.every(({ duplicate }) => duplicate))
+      say(row.slots.outcome, "Already here", "warning");
+    else
+      say(
+        row.slots.outcome,
+        added.length > 1 ? `Added as ${added.length} sources` : "Added",
+        "good",
+      );
+    const hashes = (await Promise.all(added.map(hashesOf))).join("\n");
     row.show("done", hashes, "", { "Copy SHA-256": (button) => copyText(hashes, button) });
     this.#summarise();
     this.onAdded();

@@ -42,8 +42,8 @@ function loadFile(file) {
   if (file) load(file.name, fetchPicture("pictures/decode/", { image: file }), { image: file });
 }
 
-find("#choose-picture").addEventListener("click", () => find("#picture-file").click());
-acceptPicks(find("#picture-file"), ([file]) => loadFile(file));
+find("#choose-picture").addEventListener("click", () => find("input#picture-file").click());
+acceptPicks(find("input#picture-file"), ([file]) => loadFile(file));
 acceptDrops(({ files }) => loadFile(files[0]));
 document.addEventListener("paste", (event) => loadFile(event.clipboardData?.files[0]));
 workbench.withhold("Choose a picture to search.");

@@ -3,11 +3,12 @@
 import { ApiError, attempt, get } from "../shared/api.js";
 import { correctClock } from "../shared/clock-dialog.js";
 import { isDoubtful, statedFormat, whyStopped } from "../shared/condition.js";
-import { find, say, slotsOf } from "../shared/dom.js";
-import { correctFormat } from "../shared/format-dialog.js";
+import { dataOf, find, findOptional, say, slotsOf } from "../shared/dom.js";
 import { joined, offset } from "../shared/format.js";
-import { isRunning, poll, Poller } from "../shared/polling.js";
+import { correctFormat } from "../shared/format-dialog.js";
+import { Poller, poll } from "../shared/polling.js";
 import { recorderTime } from "../shared/recording.js";
+import { isRunning, isSurveyed } from "../shared/status.js";
 import { offerStopping, postOnPress } from "../shared/stopping.js";
 import { showTracks } from "../tracks/list.js";
 import { startTrack } from "../tracks/starting.js";
@@ -15,18 +16,23 @@ import { markLosses } from "../viewer/marks.js";
 import { Player } from "../viewer/player.js";
 import { Workbench } from "./workbench.js";
 
-/** @typedef {import("../shared/types.js").Video} Video */
+/** @import { PaginatedTrackSummaryList, Video } from "#api" */
+/** @import { Surveyed } from "../shared/status.js" */
 
 const BUSY_POLL_MS = 1500;
 /** A colleague may correct its frame rate or shape. */
 const IDLE_POLL_MS = 5000;
 const MOST_TRACKS = 100;
 
-const id = find("#main").dataset.video;
-const path = `videos/${id}/`;
+const id = dataOf("video");
+const path = /** @type {const} */ (`videos/${id}/`);
 const address = new URLSearchParams(location.search);
 const workbench = new Workbench({ needsBox: true });
-const remedies = slotsOf(find("#condition"));
+const remedies = slotsOf(find("#condition"), {
+  cancel: "button",
+  retry: "button",
+  reindex: "button",
+});
 const poller = new Poller();
 /** @type {?Video} As it was when its frames were first asked for. */
 let opened = null;
@@ -45,14 +51,14 @@ function indexingNote(video) {
   return `Still being indexed (${Math.floor(progress * 100)}%). Searches cover only what is done.`;
 }
 
-/** @param {Video} video */
+/** @param {Surveyed} video */
 async function timelineOf(video) {
   if (video.kind === "video") return get(`${path}timeline/`);
   // A folder may hold 50,000, so the player asks about those that it shows.
   return { times: new Array(video.frame_count).fill(0), pieces: [], stills: [] };
 }
 
-/** @param {Video} video */
+/** @param {Surveyed} video */
 async function open(video) {
   const timeline = await timelineOf(video).catch((error) => {
     workbench.viewport.tell(error.message);
@@ -71,9 +77,9 @@ async function open(video) {
   };
   const box = address.get("box")?.split(",").map(Number);
   await player.show(Number(address.get("frame")));
-  if (box?.length === 4) workbench.editor.set([box[0], box[1], box[2], box[3]]);
+  if (box?.length === 4) workbench.editor.set(box);
   workbench.form.element.addEventListener("submit", remember);
-  find("#follow")?.addEventListener("click", () => {
+  findOptional("#follow")?.addEventListener("click", () => {
     remember();
     startTrack(workbench.query, find("#search-error"));
   });
@@ -81,8 +87,9 @@ async function open(video) {
   const clock = find("#correct-clock");
   const showCorrected = () =>
     attempt(async () => {
-      player.video = await get(path);
-      showVideo(player.video);
+      const corrected = await get(path);
+      if (isSurveyed(corrected)) player.video = corrected;
+      showVideo(corrected);
       player.showPlace();
     });
   clock.hidden = !(video.recorded || video.kind === "stills");
@@ -122,11 +129,13 @@ function showVideo(video) {
   say(find("#source-facts"), (find("#source-facts").title = facts));
   showCondition(video);
   if (shown) markLosses(shown, video);
-  if (video.frame_count && !opened) {
+  if (isSurveyed(video) && !opened) {
     opened = video;
     attempt(() => open(video));
   } else if (!opened && status === "failed") {
-    workbench.viewport.tell(video.cancelled ? "It has not been read yet." : "This footage could not be read.");
+    workbench.viewport.tell(
+      video.cancelled ? "It has not been read yet." : "This footage could not be read.",
+    );
   } else if (!opened) {
     workbench.viewport.tell("Waiting for the footage to be read…", { busy: true });
   }
@@ -137,12 +146,13 @@ function follow() {
   poller.start(path, showVideo);
 }
 
-/** @param {import("../shared/types.js").Page<import("../shared/types.js").Track>} page */
+/** @param {PaginatedTrackSummaryList} page */
 function showOwnTracks({ results }) {
   find("#own-tracks").hidden = !results.length;
   return showTracks(find("#own-tracks ul"), results);
 }
 
-if (find("#own-tracks")) poll(`tracks/?video=${id}&page_size=${MOST_TRACKS}`, showOwnTracks);
+if (findOptional("#own-tracks"))
+  poll(`tracks/?video=${id}&page_size=${MOST_TRACKS}`, showOwnTracks);
 workbench.resumeSearch();
 follow();

@@ -6,13 +6,14 @@ import { SearchForm } from "../shared/search-form.js";
 import { BoxEditor } from "../viewer/box-editor.js";
 import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
 
-/** @typedef {Record<string, string | number | Blob>} Source Fields that name a picture to the API. */
+/** @import { SearchResult } from "#api" */
+
+/** @typedef {Record<string, string | number | Blob>} Source Names a picture to the API. */
 
 export class Workbench {
   viewport = new Viewport(find("#viewport"));
   editor = new BoxEditor(this.viewport, find("#box"), () => this.#update());
   form = new SearchForm(() => this.query);
-  /** @type {HTMLCanvasElement} */
   #canvas = find("#viewport canvas");
   /**
    * Null unless the canvas shows exactly the pixels that the server would search.
@@ -69,11 +70,11 @@ export class Workbench {
 
   /**
    * Take up the dates and options of the search that the address names, if it names one.
-   * @returns {Promise<?import("../shared/types.js").Search>}
+   * @returns {Promise<?SearchResult>}
    */
   async resumeSearch() {
     const id = new URLSearchParams(location.search).get("search");
-    let search = null;
+    let search = /** @type {?SearchResult} */ (null);
     if (id) await attempt(async () => (search = await get(`searches/${encodeURIComponent(id)}/`)));
     if (search) this.form.write(search);
     return search;
@@ -81,7 +82,7 @@ export class Workbench {
 
   #update() {
     const { box } = this.editor;
-    const preview = find("#box-preview");
+    const preview = find("canvas#box-preview");
     if (box && this.#source) paint(preview, this.#canvas, box);
     preview.hidden = !box;
     find("#box-prompt").hidden = Boolean(box);

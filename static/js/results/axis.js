@@ -21,7 +21,7 @@ const SECOND = 1000;
 export function union(spans) {
   /** @type {Span[]} */
   const merged = [];
-  for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0])) {
+  for (const [start, end] of [...spans].sort((a, b) => a[0] - b[0])) {
     const last = merged.at(-1);
     if (last && start <= last[1]) last[1] = Math.max(last[1], end);
     else merged.push([start, end]);
@@ -86,6 +86,14 @@ export class Axis {
   /** @param {number} time Times beyond the footage are put at its ends. */
   placeOf(time) {
     return convert(time, this.#times, this.#places);
+  }
+
+  /**
+   * @param {Span} times
+   * @returns {Span}
+   */
+  placesOf([start, end]) {
+    return [this.placeOf(start), this.placeOf(end)];
   }
 
   /** @param {number} place */

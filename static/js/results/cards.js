@@ -1,6 +1,6 @@
 /** The sightings as cards, by rank or by time. Each opens in the viewer. */
 
-import { find, say, showList, slotsOf } from "../shared/dom.js";
+import { find, findOptional, say, showList, slotsOf } from "../shared/dom.js";
 import { joined } from "../shared/format.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { startTrack } from "../tracks/starting.js";
@@ -10,19 +10,21 @@ import { byStrength, byTime, isStrong } from "./order.js";
 import { SightingViewer } from "./sighting.js";
 import { JUDGEMENTS, placeOf, strengthOf, whenOf } from "./wording.js";
 
-/** @typedef {import("../shared/types.js").Hit} Hit */
+/** @import { ShownHit } from "./wording.js" */
 
+/** @template {ShownHit} H */
 export class Cards {
+  /** @type {SightingViewer<H>} */
   viewer = new SightingViewer((hit) => this.#focus(hit));
-  /** @type {Hit[]} All of them, in the chosen order. */
+  /** @type {H[]} All of them, in the chosen order. */
   hits = [];
-  /** @type {(hit: Hit) => ?[string, string]} Stands in for the verdict while a change waits. */
+  /** @type {(hit: H) => ?[string, string]} Stands in for the verdict while a change waits. */
   unsavedState = () => null;
-  /** @type {Hit[]} */
+  /** @type {H[]} */
   #shown = [];
-  /** @type {Hit[]} */
+  /** @type {H[]} */
   #ranking = [];
-  /** @type {Map<Hit, number>} Best first. */
+  /** @type {Map<H, number>} Best first. */
   #ranks = new Map();
   #arrangement = linkedArrangement();
   #toOpen = linkedSighting();
@@ -44,7 +46,7 @@ export class Cards {
     });
   }
 
-  /** @param {Hit[]} hits */
+  /** @param {H[]} hits */
   show(hits) {
     this.#ranking = hits;
     this.#ranks = new Map(byStrength(hits).map((hit, place) => [hit, place + 1]));
@@ -58,7 +60,7 @@ export class Cards {
     if (hit) this.#focus(hit);
   }
 
-  /** @param {Hit} hit */
+  /** @param {H} hit */
   rankOf(hit) {
     return this.#ranks.get(hit);
   }
@@ -76,20 +78,20 @@ export class Cards {
     if (next) this.#focus(next);
   }
 
-  /** @param {Hit} hit One whose verdict or note has changed. */
+  /** @param {H} hit One whose verdict or note has changed. */
   refresh(hit) {
     const card = this.#cardOf(hit);
-    if (card) this.#fill(slotsOf(card), hit);
+    if (card) this.#fill(card, hit);
   }
 
-  /** @param {Hit} hit */
+  /** @param {H} hit */
   #cardOf(hit) {
-    return find(`.findings-body [data-key="${hit.id}"]`);
+    return findOptional(`.findings-body [data-key="${hit.id}"]`);
   }
 
-  /** @param {Hit} hit */
+  /** @param {H} hit */
   #focus(hit) {
-    this.#cardOf(hit)?.querySelector("button").focus();
+    this.#cardOf(hit)?.querySelector("button")?.focus();
   }
 
   /** @param {Partial<import("./address.js").Arrangement>} change */
@@ -115,7 +117,7 @@ export class Cards {
       const members = this.#shown.filter(
         (hit) => name === (timed ? "in-time-order" : hit.strength),
       );
-      showList(find(`#${name}`), members, "#hit", (slots, hit) => this.#fill(slots, hit));
+      showList(find(`#${name}`), members, "#hit", (card, hit) => this.#fill(card, hit));
     }
     find("#possible-title").hidden = !find("#possible").firstElementChild;
     find("#card-tools").hidden = !this.hits.length;
@@ -128,10 +130,11 @@ export class Cards {
   }
 
   /**
-   * @param {Record<string, any>} slots
-   * @param {Hit} hit
+   * @param {HTMLElement} card
+   * @param {H} hit
    */
-  #fill(slots, hit) {
+  #fill(card, hit) {
+    const slots = slotsOf(card, { crop: "img" });
     loadCrop(slots.crop, hit.crop);
     say(slots.rank, String(this.rankOf(hit)));
     say(slots.verdict, ...(this.unsavedState(hit) ?? JUDGEMENTS[hit.verdict]));

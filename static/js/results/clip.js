@@ -6,7 +6,8 @@ import { position } from "../shared/format.js";
 import { Playback } from "../viewer/playback.js";
 import { Viewport } from "../viewer/viewport.js";
 
-/** @typedef {import("../shared/types.js").Hit} Hit */
+/** @import { Hit, Timeline } from "#api" */
+/** @import { Box } from "../viewer/geometry.js" */
 
 const LEAD_SECONDS = 2;
 /** The box shows for this long before and after its path, which may be a single moment. */
@@ -18,7 +19,7 @@ const SETTLE_MS = 250;
  * Where the pattern is at a time, between the places at which it was seen.
  * @param {Hit} hit
  * @param {number} time
- * @returns {?import("../shared/types.js").Box} Null while it is out of view.
+ * @returns {?Box} Null while it is out of view.
  */
 function boxAt(hit, time) {
   const path = hit.path.length ? hit.path : [[hit.time, ...hit.box]];
@@ -36,13 +37,13 @@ export class Clip {
   #time = 0;
   #stopAt = Infinity;
   #settling = 0;
-  /** @type {Map<number, import("../shared/types.js").Timeline["pieces"]>} */
+  /** @type {Map<number, Timeline["pieces"]>} */
   #piecesByVideo = new Map();
 
   /** @param {HTMLElement} element */
   constructor(element) {
     this.element = element;
-    this.slots = slotsOf(element);
+    this.slots = slotsOf(element, { play: "button", replay: "button" });
     this.viewport = new Viewport(find(".viewport", element));
     this.playback = new Playback(this.viewport, this.slots.play, {
       onTime: (time) => this.#follow(time),

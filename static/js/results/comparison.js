@@ -3,10 +3,11 @@
 import { find, say, slotsOf } from "../shared/dom.js";
 import { paint } from "../viewer/viewport.js";
 
+/** @import { Box } from "../viewer/geometry.js" */
+
 export class Comparison {
-  /** @type {HTMLElement} */
   #element = find("#comparison");
-  #slots = slotsOf(find("#sighting"));
+  #slots = slotsOf(find("#sighting"), { found: "canvas" });
 
   constructor() {
     const { pair, flick } = this.#slots;
@@ -38,7 +39,7 @@ export class Comparison {
   /**
    * The card's crop has a margin and the query's has none, so only the box itself lines up.
    * @param {ImageBitmap} frame
-   * @param {import("../shared/types.js").Box} box
+   * @param {Box} box
    */
   show(frame, box) {
     paint(this.#slots.found, frame, box);

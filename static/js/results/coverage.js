@@ -1,13 +1,16 @@
-/** The strip that says what a search covered, and the table of its sources. The server words both. */
+/** The strip that says what a search covered, and the table of sources, in the server's words. */
 
 import { attempt, get, send } from "../shared/api.js";
-import { find, fromTemplate, say, slotsOf } from "../shared/dom.js";
+import { find, findOptional, fromTemplate, say, slotsOf } from "../shared/dom.js";
 import { startSearch } from "../shared/search-form.js";
+
+/** @import { SearchResult, SourceCoverage } from "#api" */
+/** @import { ShownSearch } from "./wording.js" */
 
 const ROWS_AT_ONCE = 200;
 
 /**
- * @param {import("../shared/types.js").CoveredSource} source
+ * @param {SourceCoverage} source
  * @param {string} profile The search's.
  */
 function sourceRow(source, profile) {
@@ -30,31 +33,32 @@ function sourceRow(source, profile) {
   return row;
 }
 
-/** @param {import("../shared/types.js").Search} search */
+/** @param {SearchResult} search */
 export function openSources({ id, profile }) {
-  const dialog = find("#coverage-dialog");
-  const { rows, more, error } = slotsOf(dialog);
-  let next = `searches/${id}/sources/?page_size=${ROWS_AT_ONCE}`;
-  more.onclick = async () => {
+  const dialog = find("dialog#coverage-dialog");
+  const { rows, more, error } = slotsOf(dialog, { more: "button" });
+  let next = 1;
+  const showMore = async () => {
     say(more, "Loading…");
     more.disabled = true;
     await attempt(async () => {
-      const page = await get(next);
-      rows.append(...page.results.map((/** @type {any} */ row) => sourceRow(row, profile)));
-      next = page.next;
+      const page = await get(`searches/${id}/sources/?page=${next}&page_size=${ROWS_AT_ONCE}`);
+      rows.append(...page.results.map((row) => sourceRow(row, profile)));
+      next = page.next ? next + 1 : 0;
     }, error);
     more.disabled = false;
-    say(more, next && "Show more");
+    say(more, next ? "Show more" : "");
   };
+  more.onclick = showMore;
   rows.replaceChildren();
   dialog.showModal();
-  more.onclick();
+  showMore();
 }
 
-/** @param {import("../shared/types.js").Search} search */
+/** @param {ShownSearch} search */
 function offerRepeat({ id, coverage, query }) {
-  const button = find("#repeat-search");
-  if (!button) return; // a shared link cannot search
+  const button = findOptional("button#repeat-search");
+  if (!button || !id || !query) return; // a shared link cannot search
   button.hidden = !coverage.stale || !query.image;
   const hasNew = coverage.added || coverage.now_searchable;
   say(find("span", button), hasNew ? "Search the new footage" : "Repeat the search");
@@ -65,7 +69,7 @@ function offerRepeat({ id, coverage, query }) {
   };
 }
 
-/** @param {import("../shared/types.js").Search} search */
+/** @param {ShownSearch} search */
 export function showCoverage(search) {
   find("#coverage ul").replaceChildren(
     ...search.coverage.facts.map(({ text, tone }) => {

@@ -4,7 +4,7 @@
  * ones, and the heat map of a sighting that has just been opened.
  */
 
-import { find, showImage } from "../shared/dom.js";
+import { find, findOptional, showImage } from "../shared/dom.js";
 
 const AT_ONCE = 2;
 
@@ -19,12 +19,12 @@ const nearScreen = new IntersectionObserver(
 );
 
 function loadDue() {
-  while (loading < AT_ONCE && !find("#sighting").open) {
-    const image = find("img[data-due]:not([src])");
+  while (loading < AT_ONCE && !find("dialog#sighting").open) {
+    const image = findOptional("img[data-due]:not([src])");
     if (!image) return;
     nearScreen.unobserve(image);
     loading += 1;
-    showImage(image, image.dataset.url);
+    showImage(image, image.dataset.url ?? null);
     Promise.allSettled([image.decode()]).then(() => {
       loading -= 1;
       loadDue();

@@ -3,13 +3,15 @@
 import { attempt, get, postForFile } from "../shared/api.js";
 import { find, say, showImage, showList, slotsOf } from "../shared/dom.js";
 import { count, duration, joined } from "../shared/format.js";
+import { isFollowed } from "../shared/status.js";
 import * as tracks from "../tracks/wording.js";
 import { isStrong } from "./order.js";
 import { JUDGEMENTS, strengthOf, whenOf } from "./wording.js";
 
-/** @typedef {import("../shared/types.js").Hit} Hit */
+/** @import { Hit } from "#api" */
 
 const MOST_TRACKS = 100;
+const CHOICE = /** @type {const} */ ({ chosen: "input", crop: "img" });
 
 /**
  * List the cases' finished tracks, none of them ticked.
@@ -17,13 +19,13 @@ const MOST_TRACKS = 100;
  * @param {(id: string) => void} onToggle
  */
 async function offerTracks(cases, onToggle) {
-  const { tracks: section, "track-list": list } = slotsOf(find("#exhibit-dialog"));
+  const { tracks: section, "track-list": list } = slotsOf(find("dialog#exhibit-dialog"));
   section.hidden = true;
   const pages = cases.map(({ id }) => get(`tracks/?case=${id}&page_size=${MOST_TRACKS}`));
-  /** @type {import("../shared/types.js").Track[]} */
   const found = (await Promise.all(pages)).flatMap(({ results }) => results);
-  const finished = found.filter(({ status }) => status === "done");
-  showList(list, finished, "#exhibit-choice", (slots, track) => {
+  const finished = found.filter(isFollowed);
+  showList(list, finished, "#exhibit-choice", (row, track) => {
+    const slots = slotsOf(row, CHOICE);
     slots.chosen.checked = false;
     slots.chosen.onchange = () => onToggle(track.id);
     slots.crop.src = track.crop;
@@ -40,9 +42,8 @@ function isConfirmed(hit) {
 }
 
 export class ExhibitDialog {
-  /** @type {HTMLDialogElement} */
-  #dialog = find("#exhibit-dialog");
-  #slots = slotsOf(this.#dialog);
+  #dialog = find("dialog#exhibit-dialog");
+  #slots = slotsOf(this.#dialog, { save: "button" });
   /** @type {Hit[]} */
   #listed = [];
   /** @type {Map<Hit, Hit["verdict"]>} With the verdict that each had when it was chosen. */
@@ -52,7 +53,7 @@ export class ExhibitDialog {
 
   /**
    * @param {string} search Its id.
-   * @param {import("./cards.js").Cards} cards
+   * @param {import("./cards.js").Cards<Hit>} cards
    * @param {import("./review.js").Review} review
    */
   constructor(search, cards, review) {
@@ -103,7 +104,8 @@ export class ExhibitDialog {
   }
 
   #showList() {
-    showList(this.#slots.list, this.#listed, "#exhibit-choice", (slots, hit) => {
+    showList(this.#slots.list, this.#listed, "#exhibit-choice", (row, hit) => {
+      const slots = slotsOf(row, CHOICE);
       slots.chosen.checked = this.#chosen.has(hit);
       slots.chosen.onchange = () => {
         if (!this.#chosen.delete(hit)) this.#chosen.set(hit, hit.verdict);

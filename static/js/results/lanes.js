@@ -4,9 +4,8 @@ import { wallClock } from "../shared/format.js";
 import { Axis, union } from "./axis.js";
 import { byTime } from "./order.js";
 
+/** @import { Hit, SearchResult, Stretch } from "#api" */
 /** @typedef {import("./axis.js").Span} Span */
-/** @typedef {import("../shared/types.js").Search} Search */
-/** @typedef {import("../shared/types.js").Hit} Hit */
 /** @typedef {{place: number, hit: Hit}} Mark */
 /** @typedef {{camera: string, footage: Record<string, Span[]>, marks: Mark[]}} Lane */
 
@@ -16,7 +15,7 @@ const DATED_WIDTH = 0.83;
 const UNDATED_LEFT = 0.85;
 
 /**
- * @param {import("../shared/types.js").Footage[]} footage
+ * @param {Stretch[]} footage
  * @param {Hit[]} hits
  * @param {?Span} zoom The times to show, or null for all.
  * @returns {{axis: Axis, undatedLeft: ?number, lanes: Lane[]}}
@@ -24,12 +23,12 @@ const UNDATED_LEFT = 0.85;
 export function layOutLanes(footage, hits, zoom) {
   const [from, to] = zoom ?? [-Infinity, Infinity];
   const inView = (/** @type {{span: Span}} */ { span }) => span[0] <= to && span[1] >= from;
-  /** @type {(start: string, end?: string) => Span} */
-  const between = (start, end = start) => [Date.parse(start), Date.parse(end)];
+  /** @type {(start: ?string, end?: ?string) => Span} What is undated is never in view. */
+  const between = (start, end = start) => [Date.parse(start ?? ""), Date.parse(end ?? "")];
   const pieces = footage
     .map((one) => ({ ...one, span: between(one.start, one.end) }))
     .filter(inView);
-  const dated = hits.map((hit) => ({ hit, span: between(hit.recorded ?? "") })).filter(inView);
+  const dated = hits.map((hit) => ({ hit, span: between(hit.recorded) })).filter(inView);
   const undated = zoom ? [] : hits.filter(({ recorded }) => !recorded).sort(byTime);
 
   const spans = zoom ? [zoom] : [...pieces, ...dated].map(({ span }) => span);
@@ -45,7 +44,7 @@ export function layOutLanes(footage, hits, zoom) {
     return lane;
   };
   for (const { camera, state, span } of pieces) {
-    (laneOf(camera).footage[state] ??= []).push(span.map((time) => axis.placeOf(time)));
+    (laneOf(camera).footage[state] ??= []).push(axis.placesOf(span));
   }
   for (const { hit, span } of dated) {
     laneOf(hit.camera).marks.push({ hit, place: axis.placeOf(span[0]) });
@@ -67,7 +66,7 @@ export function layOutLanes(footage, hits, zoom) {
 
 /**
  * The times that lie outside the wanted hours of each day.
- * @param {Search} search
+ * @param {SearchResult} search
  * @param {import("./axis.js").Stretch} stretch
  * @returns {Span[]}
  */
@@ -84,6 +83,7 @@ function outOfHours({ filters, cases, time_zone: zone }, { start, end }) {
     return Date.parse(`${date}T${time}Z`) - moment;
   };
   const momentOf = (/** @type {number} */ wall) => wall - offsetAt(wall - offsetAt(wall));
+  /** @type {Span[]} */
   const spans = [];
   for (let day = (Math.floor(start / DAY) - 2) * DAY; day < end + DAY; day += DAY) {
     spans.push([momentOf(day + closes), momentOf(day + opens + (opens < closes ? DAY : 0))]);
@@ -92,18 +92,16 @@ function outOfHours({ filters, cases, time_zone: zone }, { start, end }) {
 }
 
 /**
- * @param {Search} search
+ * @param {SearchResult} search
  * @param {Axis} axis
  * @returns {Span[]} The places that the search's dates and hours left out.
  */
 export function excludedPlaces(search, axis) {
   const { from, to, exclude } = search.filters;
-  const times = [
-    ...exclude.map((range) => range.map(Date.parse)),
-    ...(from ? [[-Infinity, Date.parse(from)]] : []),
-    ...(to ? [[Date.parse(to), Infinity]] : []),
-    ...axis.stretches.flatMap((stretch) => outOfHours(search, stretch)),
-  ];
-  const places = union(times).map((span) => span.map((time) => axis.placeOf(time)));
+  const times = axis.stretches.flatMap((stretch) => outOfHours(search, stretch));
+  for (const [start, end] of exclude) times.push([Date.parse(start), Date.parse(end)]);
+  if (from) times.push([-Infinity, Date.parse(from)]);
+  if (to) times.push([Date.parse(to), Infinity]);
+  const places = union(times).map((span) => axis.placesOf(span));
   return places.filter(([left, right]) => left < right);
 }

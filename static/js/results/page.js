@@ -2,27 +2,31 @@
 
 import { attempt, framePage, ROOT } from "../shared/api.js";
 import { copyText } from "../shared/clipboard.js";
-import { find, say, showImage, showList } from "../shared/dom.js";
+import { dataOf, find, findAll, say, showImage, showList, slotsOf } from "../shared/dom.js";
 import { clockTime, count, joined } from "../shared/format.js";
-import { isRunning, Poller } from "../shared/polling.js";
+import { Poller } from "../shared/polling.js";
 import { SearchForm, startSearch } from "../shared/search-form.js";
 import { bindKeys } from "../shared/shortcuts.js";
+import { isRunning } from "../shared/status.js";
 import { offerStopping } from "../shared/stopping.js";
 import { startTrack } from "../tracks/starting.js";
 import { clamp } from "../viewer/geometry.js";
+import { Cards } from "./cards.js";
 import { openSources } from "./coverage.js";
 import { ExhibitDialog } from "./exhibit-dialog.js";
-import { cards, showFindings, showHeadline } from "./findings.js";
+import { showFindings, showHeadline } from "./findings.js";
 import { Review } from "./review.js";
 import { openShares } from "./share-dialog.js";
 import { Timeline } from "./timeline.js";
 import { advice, countHits, tally } from "./wording.js";
 
-/** @typedef {import("../shared/types.js").Search} Search */
+/** @import { Hit, Query, SearchResult } from "#api" */
 
 const HIGHEST_LIMIT = Number(find("#more").dataset.highestLimit);
-const id = find("#main").dataset.search;
+const id = dataOf("search");
 const seenBefore = Number(location.hash.match(/^#after-(\d+)$/)?.[1] ?? -1);
+/** @type {Cards<Hit>} */
+const cards = new Cards();
 const form = new SearchForm(() => ({ search: id }));
 const timeline = new Timeline(form, (hit) => cards.viewer.open(hit));
 const review = new Review(id, cards, () => {
@@ -32,16 +36,16 @@ const review = new Review(id, cards, () => {
   exhibit.refresh();
 });
 const exhibit = new ExhibitDialog(id, cards, review);
-const stopping = { cancel: find("#cancel-search"), retry: find("#retry-search") };
+const stopping = { cancel: find("button#cancel-search"), retry: find("button#retry-search") };
 const poller = new Poller();
-/** @type {Search} */
+/** @type {SearchResult} */
 let shown;
 
-/** @param {Search["query"]} query One made of a track's views, in place of a box. */
+/** @param {Query} query One made of a track's views, in place of a box. */
 function showViews({ views, track }) {
   const items = views.map((url) => ({ id: url, url }));
-  showList(find("#query-views ul"), items, "#query-view", (slots, { url }) =>
-    showImage(slots.view, url),
+  showList(find("#query-views ul"), items, "#query-view", (row, { url }) =>
+    showImage(slotsOf(row, { view: "img" }).view, url),
   );
   say(
     find("#query-views span"),
@@ -50,13 +54,13 @@ function showViews({ views, track }) {
   find("#query-views").hidden = false;
   find("#query-box").hidden = find("#edit-query").hidden = true;
   find("#open-track").hidden = !track;
-  if (track) find("#open-track").href = track.page;
+  if (track) find("a#open-track").href = track.page;
 }
 
-/** @param {Search} search */
+/** @param {SearchResult} search */
 function showQuery(search) {
   const { query, created, created_by: author, examples, refines } = search;
-  for (const image of document.querySelectorAll("[data-query-crop]")) showImage(image, query.crop);
+  for (const image of findAll("img[data-query-crop]")) showImage(image, query.crop);
   const gone = !query.image && "Its footage has been deleted";
   say(find("#query-facts"), joined(author && `By ${author}`, clockTime(created), gone));
   const taught = tally(examples);
@@ -65,8 +69,8 @@ function showQuery(search) {
   find("#refinement a").hidden = !refines;
   find("#refinement a").href = `${ROOT}searches/${refines}/`;
   const editor = query.video ? `${framePage(query)}&` : `${ROOT}picture/?`;
-  find("#edit-query").href = `${editor}search=${id}`;
-  find("#edit-query").hidden = find("#search").disabled = !query.image;
+  find("a#edit-query").href = `${editor}search=${id}`;
+  find("#edit-query").hidden = find("button#search").disabled = !query.image;
   if (query.views.length) showViews(query);
 
   form.write(search);
@@ -78,10 +82,10 @@ function showQuery(search) {
 
 function offerRefinement() {
   const { confirmed, rejected } = countHits(shown);
-  find("#refine").hidden = !(confirmed + rejected) || find("#search").disabled;
+  find("#refine").hidden = !(confirmed + rejected) || find("button#search").disabled;
 }
 
-/** @param {Search} search A longer list is a further search, which opens where this one ends. */
+/** @param {SearchResult} search A longer list is a further search, opened where this ends. */
 function offerMore({ more, limit, query }) {
   const canGrow = limit < HIGHEST_LIMIT && Boolean(query.image);
   find("#more").hidden = !more;
@@ -90,11 +94,11 @@ function offerMore({ more, limit, query }) {
   cards.reveal(seenBefore);
 }
 
-/** @param {Search} search */
+/** @param {SearchResult} search */
 function showSearch(search) {
   if (!shown) showQuery(search);
   shown = search;
-  showFindings(search);
+  showFindings(search, cards);
   offerStopping(stopping, `searches/${id}/`, search, follow);
   say(find("#not-searched-advice"), advice(search));
   // Most searches end within a second, so look often at first and less as time passes.
@@ -104,8 +108,8 @@ function showSearch(search) {
   review.allow();
   offerRefinement();
   offerMore(search);
-  find("#share").disabled = false;
-  find("#exhibit").disabled = !search.hits.length;
+  find("button#share").disabled = false;
+  find("button#exhibit").disabled = !search.hits.length;
   find("#by-source").onclick = () => openSources(search);
   find("#by-source").hidden = !search.coverage.total;
   attempt(() => timeline.show(search));
@@ -132,6 +136,9 @@ function onPress(selector, action, notice = "#search-error") {
   });
 }
 
+/** @param {(hit: Hit) => unknown} action For the sighting that is open. */
+const withOpened = (action) => () => cards.viewer.hit && action(cards.viewer.hit);
+
 onPress("#refine", () => {
   if (!form.element.reportValidity()) return;
   // The server keeps any filter that is not sent, so those that were cleared are sent blank.
@@ -139,7 +146,11 @@ onPress("#refine", () => {
   const blank = { from: "", to: "", day_from: "", day_to: "" };
   return startSearch({ refine: id, ...blank, ...fields, exclude: exclude.length ? exclude : "" });
 });
-onPress("#search-hit", () => startSearch({ hit: cards.viewer.hit.id }), "#review-error");
+onPress(
+  "#search-hit",
+  withOpened((hit) => startSearch({ hit: hit.id })),
+  "#review-error",
+);
 onPress("#exhibit", () => exhibit.open(shown.cases));
 onPress(
   "#load-more",
@@ -149,13 +160,19 @@ onPress(
   },
   "#page-error",
 );
-onPress("#follow-hit", () => startTrack({ hit: cards.viewer.hit.id }, find("#review-error")));
+onPress(
+  "#follow-hit",
+  withOpened((hit) => startTrack({ hit: hit.id }, find("#review-error"))),
+);
 bindKeys(find("#main"), {
   g: () => cards.focused?.kind === "video" && startTrack({ hit: cards.focused.id }),
 });
-find("#open-frame").addEventListener("click", () => location.assign(framePage(cards.viewer.hit)));
+find("#open-frame").addEventListener(
+  "click",
+  withOpened((hit) => location.assign(framePage(hit))),
+);
 find("#share").addEventListener("click", () => openShares(id));
-for (const button of document.querySelectorAll("[data-copy-link]")) {
+for (const button of findAll("[data-copy-link]")) {
   button.addEventListener("click", () => copyText(location.href, button));
 }
 follow();

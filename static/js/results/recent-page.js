@@ -1,17 +1,20 @@
 /** The searches of a case, newest first. All are kept, whatever they found. */
 
-import { find, say, showImage, showList } from "../shared/dom.js";
 import { clockTime, joined } from "../shared/format.js";
 import { PagedList } from "../shared/paged-list.js";
-import { isRunning } from "../shared/polling.js";
+import { isRunning } from "../shared/status.js";
 import "../shared/shortcuts.js";
+import { find, say, showImage, showList, slotsOf } from "../shared/dom.js";
 import { filterSummary, tally, unfinishedState } from "./wording.js";
+
+/** @import { SearchSummary } from "#api" */
 
 const POLL_MS = 1000;
 
-/** @param {import("../shared/types.js").SearchSummary[]} searches */
+/** @param {SearchSummary[]} searches */
 function showSearches(searches) {
-  showList(find("#searches"), searches, "#recent-search", (slots, search) => {
+  showList(find("#searches"), searches, "#recent-search", (row, search) => {
+    const slots = slotsOf(row, { link: "a", crop: "img" });
     slots.link.href = search.page;
     showImage(slots.crop, search.query.crop);
     // The list has no coverage to show, so it counts sightings and draws no conclusion.

@@ -8,13 +8,12 @@ import { poll } from "../shared/polling.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { JUDGEMENTS } from "./wording.js";
 
-/** @typedef {import("../shared/types.js").Hit} Hit */
-/** @typedef {{changes: number, hits: Hit[]}} JudgedHits */
+/** @import { Hit, JudgedHits } from "#api" */
 
 const POLL_MS = 2000;
 
 export class Review {
-  #slots = slotsOf(find("#review"));
+  #slots = slotsOf(find("#review"), { note: "textarea" });
   /** @type {?Hit} The one whose note is being typed. */
   #writingOn = null;
   #changesSeen = 0;
@@ -22,7 +21,7 @@ export class Review {
 
   /**
    * @param {string} search Its id.
-   * @param {import("./cards.js").Cards} cards
+   * @param {import("./cards.js").Cards<Hit>} cards
    * @param {() => void} onChange
    */
   constructor(search, cards, onChange) {
@@ -42,13 +41,13 @@ export class Review {
     };
     outbox.onChange = (path, answer) => {
       const hit = cards.hits.find((each) => this.#pathOf(each) === path);
-      if (hit) this.#update([answer ?? hit]);
+      if (hit) this.#update([/** @type {Hit | undefined} */ (answer) ?? hit]);
     };
   }
 
   /** Until a search is done, it still replaces its sightings. */
   allow() {
-    find("#review").disabled = false;
+    find("fieldset#review").disabled = false;
     poll(
       () => this.#judgedPath,
       (judged) => {
@@ -66,7 +65,9 @@ export class Review {
   }
 
   get #judgedPath() {
-    return `searches/${this.search}/judgements/?changes=${this.#changesSeen}`;
+    return /** @type {const} */ (
+      `searches/${this.search}/judgements/?changes=${this.#changesSeen}`
+    );
   }
 
   /** @param {Hit} hit */
@@ -77,18 +78,18 @@ export class Review {
   #bindVerdicts() {
     const { confirm, reject, undo } = this.#slots;
     const { cards } = this;
-    for (const [button, key, verdict] of [
-      [confirm, "c", "confirmed"],
-      [reject, "x", "rejected"],
-      [undo, "u", ""],
+    for (const { button, key, verdict } of [
+      { button: confirm, key: "c", verdict: "confirmed" },
+      { button: reject, key: "x", verdict: "rejected" },
+      { button: undo, key: "u", verdict: "" },
     ]) {
-      /** @type {(hit: ?Hit | undefined, list: {step: (step: number) => void}) => void} */
+      /** @type {(hit: Hit | null | undefined, list: {step: (step: number) => void}) => void} */
       const judge = (hit, list) => {
-        if (!hit || find("#review").disabled) return;
+        if (!hit || find("fieldset#review").disabled) return;
         outbox.put(this.#pathOf(hit), { verdict });
         if (verdict) list.step(1);
       };
-      button.addEventListener("click", (/** @type {MouseEvent} */ { detail: byMouse }) => {
+      button.addEventListener("click", ({ detail: byMouse }) => {
         // Left with the focus, the button would take Space from Play and judge the next sighting.
         if (byMouse || !verdict) find("#sighting").focus();
         // The second half of a double click would judge a sighting that nobody has seen.
@@ -112,7 +113,7 @@ export class Review {
     note.addEventListener("input", () => (this.#writingOn = cards.viewer.hit));
     note.addEventListener("blur", () => this.#saveNote());
     addEventListener("pagehide", () => this.#saveNote());
-    note.addEventListener("keydown", (/** @type {KeyboardEvent} */ event) => {
+    note.addEventListener("keydown", (event) => {
       const leaves = event.key === "Escape" || (event.key === "Enter" && !event.shiftKey);
       if (!leaves || event.isComposing) return;
       event.preventDefault();
@@ -152,7 +153,10 @@ export class Review {
     const causes = new Set(failed.map((hit) => outbox.failures.get(this.#pathOf(hit))));
     const retried = failed.some((hit) => outbox.waiting(this.#pathOf(hit)));
     const message = [
-      ranks && (failed.length > 1 ? `Sightings ${ranks} are not saved.` : `Sighting ${ranks} is not saved.`),
+      ranks &&
+        (failed.length > 1
+          ? `Sightings ${ranks} are not saved.`
+          : `Sighting ${ranks} is not saved.`),
       ...causes,
       retried && "Trying again…",
     ];
@@ -174,7 +178,8 @@ export class Review {
     undo.hidden = !own.verdict;
     if (!this.#writingOn && note.value !== own.note) note.value = own.note;
     const said = hit.judgements.map((each) => ({ ...each, id: each.author }));
-    showList(opinions, said, "#opinion", (slots, each) => {
+    showList(opinions, said, "#opinion", (row, each) => {
+      const slots = slotsOf(row);
       say(slots.author, each.author || "A former member");
       say(slots.said, ...JUDGEMENTS[each.verdict]);
       say(slots.given, clockTime(each.judged ?? each.noted ?? "", 0, hit.time_zone));

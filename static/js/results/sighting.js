@@ -9,25 +9,39 @@ import { Clip } from "./clip.js";
 import { Comparison } from "./comparison.js";
 import { JUDGEMENTS, strengthOf, whenOf } from "./wording.js";
 
-/** @typedef {import("../shared/types.js").Hit} Hit */
+/** @import { Hit } from "#api" */
+/** @import { ShownHit } from "./wording.js" */
 
 const UNLOADED = "This frame could not be loaded.";
 
+/**
+ * @param {ShownHit} hit
+ * @returns {hit is Hit} Whether it is whole, and not the little that a shared link gives.
+ */
+function isWhole(hit) {
+  return hit.video !== undefined;
+}
+
+/** @template {ShownHit} H */
 export class SightingViewer {
-  /** @type {?Hit} The one that is open, or was last. */
+  /** @type {?H} The one that is open, or was last. */
   hit = null;
   onShow = () => {};
-  /** @type {Hit[]} */
+  /** @type {H[]} */
   #hits = [];
-  /** @type {HTMLDialogElement} */
-  #dialog = find("#sighting");
-  #slots = slotsOf(this.#dialog);
+  #dialog = find("dialog#sighting");
+  #slots = slotsOf(this.#dialog, {
+    previous: "button",
+    next: "button",
+    crop: "img",
+    "heat-map": "img",
+  });
   #frame = new Viewport(this.#slots.frame);
   // A shared link gives neither the query nor any video.
   #comparison = this.#slots.pair ? new Comparison() : null;
   #clip = this.#slots.clip ? new Clip(this.#slots.clip) : null;
 
-  /** @param {(hit: Hit) => void} onClose Gets the sighting that was open last. */
+  /** @param {(hit: H) => void} onClose Gets the sighting that was open last. */
   constructor(onClose) {
     const [dialog, slots] = [this.#dialog, this.#slots];
     const large = () => (dialog.matches(".swapped") && this.#clip?.viewport) || this.#frame;
@@ -49,7 +63,7 @@ export class SightingViewer {
     });
   }
 
-  /** @param {Hit[]} hits The ranking, which changes while the search runs. */
+  /** @param {H[]} hits The ranking, which changes while the search runs. */
   setHits(hits) {
     this.#hits = hits;
     this.#showPlace();
@@ -74,7 +88,7 @@ export class SightingViewer {
     if (document.activeElement?.matches(":disabled")) this.#dialog.focus();
   }
 
-  /** @param {Hit} hit */
+  /** @param {H} hit */
   open(hit) {
     this.hit = hit;
     keepSighting(hit.id);
@@ -86,7 +100,7 @@ export class SightingViewer {
     this.#showPlace();
     this.#showFacts(hit);
     this.#showFrame(hit);
-    this.#clip?.show(hit);
+    if (isWhole(hit)) this.#clip?.show(hit);
     this.showVerdict();
     this.onShow();
   }
@@ -100,15 +114,16 @@ export class SightingViewer {
     say(this.#slots.matched, further);
   }
 
-  /** @param {Hit} hit */
+  /** @param {H} hit */
   #showFacts(hit) {
     const slots = this.#slots;
     const video = hit.kind === "video";
     say(slots.title, joined(hit.camera || hit.source || "No camera", whenOf(hit)));
     say(slots.strength, ...strengthOf(hit));
     say(slots.source, hit.source);
-    const corrected = Date.parse(hit.recorder_time ?? "") - Date.parse(hit.recorded ?? "");
-    say(slots.recorder, corrected ? clockTime(hit.recorder_time, 0, hit.time_zone) : "");
+    const shown = hit.recorder_time ?? "";
+    const corrected = Date.parse(shown) - Date.parse(hit.recorded ?? "");
+    say(slots.recorder, corrected ? clockTime(shown, 0, hit.time_zone) : "");
     say(slots.best, joined(video ? position(hit.time, 2) : hit.still, `frame ${hit.frame}`));
     showImage(slots.crop, hit.crop);
     if (slots.follow) slots.follow.hidden = !video;
@@ -116,7 +131,7 @@ export class SightingViewer {
 
   /**
    * The layer on top loads first. Nothing of the sighting before is left to be seen with it.
-   * @param {Hit} hit
+   * @param {H} hit
    */
   async #showFrame(hit) {
     const viewport = this.#frame;

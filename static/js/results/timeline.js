@@ -5,10 +5,11 @@ import { find, fromTemplate, say, slotsOf } from "../shared/dom.js";
 import { clockTime, count, joined } from "../shared/format.js";
 import { clamp } from "../viewer/geometry.js";
 import { followDrag } from "../viewer/viewport.js";
-import { union } from "./axis.js";
+import { Axis, union } from "./axis.js";
 import { excludedPlaces, layOutLanes } from "./lanes.js";
 import { JUDGEMENTS, strengthOf, whenOf } from "./wording.js";
 
+/** @import { Hit, SearchResult, Stretch } from "#api" */
 /** @typedef {import("./axis.js").Span} Span */
 
 /** The width of the drawings' own coordinates, as in parts/timeline.html. */
@@ -24,7 +25,9 @@ const percent = (/** @type {number} */ place) => `${100 * place}%`;
 
 /** One path for all of a lane's spans keeps 10,000 sources quick. @param {Span[]} spans */
 function bars(spans) {
-  return union(spans.map(([left, right]) => [left * UNITS, Math.max(right, left + LEAST_BAR) * UNITS]))
+  return union(
+    spans.map(([left, right]) => [left * UNITS, Math.max(right, left + LEAST_BAR) * UNITS]),
+  )
     .map(([left, right]) => `M${left.toFixed(1)} 0H${right.toFixed(1)}V1H${left.toFixed(1)}Z`)
     .join("");
 }
@@ -32,12 +35,11 @@ function bars(spans) {
 export class Timeline {
   #element = find("#timeline");
   #slots = slotsOf(this.#element);
-  /** @type {import("../shared/types.js").Search} */
-  #search;
-  /** @type {import("../shared/types.js").Footage[]} */
+  /** @type {?SearchResult} */
+  #search = null;
+  /** @type {Stretch[]} */
   #footage = [];
-  /** @type {import("./axis.js").Axis} */
-  #axis;
+  #axis = new Axis([], 1);
   /** @type {?Span} */
   #zoom = null;
   /** @type {?Span} */
@@ -45,15 +47,15 @@ export class Timeline {
 
   /**
    * @param {import("../shared/search-form.js").SearchForm} form
-   * @param {(hit: import("../shared/types.js").Hit) => void} onOpen
+   * @param {(hit: Hit) => void} onOpen
    */
   constructor(form, onOpen) {
     this.form = form;
     this.onOpen = onOpen;
     const { lanes, exclude, zoom, clear, whole } = this.#slots;
-    lanes.addEventListener("pointerdown", (/** @type {PointerEvent} */ press) => this.#drag(press));
+    lanes.addEventListener("pointerdown", (press) => this.#drag(press));
     exclude.addEventListener("click", () => {
-      form.exclude(...this.#range);
+      if (this.#range) form.exclude(...this.#range);
       this.#dropRange();
     });
     clear.addEventListener("click", () => this.#dropRange());
@@ -69,7 +71,7 @@ export class Timeline {
     new ResizeObserver(() => this.draw()).observe(this.#slots.labels);
   }
 
-  /** @param {import("../shared/types.js").Search} search A finished one. */
+  /** @param {SearchResult} search A finished one. */
   async show(search) {
     this.#footage = await get(`searches/${search.id}/timeline/`);
     this.#search = search;
@@ -84,6 +86,7 @@ export class Timeline {
     this.#axis = axis;
     slots.rows.replaceChildren(...lanes.map((lane) => this.#row(lane)));
     slots.excluded.setAttribute("d", bars(excludedPlaces(this.#search, axis)));
+    /** @type {Span[]} */
     const folds = axis.stretches.slice(1).map(({ left }, at) => [axis.stretches[at].right, left]);
     slots.folds.setAttribute("d", bars(folds));
     slots.labels.replaceChildren(...this.#labels(undatedLeft));
@@ -156,7 +159,7 @@ export class Timeline {
 
   /** From and To go back to what was searched. */
   #dropRange() {
-    const { from, to } = this.#search.filters;
+    const { from = null, to = null } = this.#search?.filters ?? {};
     this.form.setRange(from, to);
     this.#range = null;
     this.#showRange();
@@ -164,7 +167,7 @@ export class Timeline {
 
   #showRange() {
     const { chosen, actions, hint } = this.#slots;
-    const places = this.#range?.map((time) => this.#axis.placeOf(time));
+    const places = this.#range && this.#axis.placesOf(this.#range);
     chosen.setAttribute("d", places ? bars([places]) : "");
     actions.hidden = !places;
     hint.hidden = Boolean(places) || !this.#axis.stretches.length;

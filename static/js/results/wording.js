@@ -1,11 +1,16 @@
 /** What the results say about a search. It must never claim more than was searched. */
 
-import { clockTime, count, pageZone, position } from "../shared/format.js";
-import { isRunning } from "../shared/polling.js";
+import { clockTime, count, pageZone, position, score } from "../shared/format.js";
+import { isRunning } from "../shared/status.js";
 
-/** @typedef {import("../shared/types.js").Search} Search */
-/** @typedef {import("../shared/types.js").Hit} Hit */
-/** @typedef {import("../shared/types.js").Coverage} Coverage */
+/** @import { Coverage, Dates, Filters, Hit } from "#api" */
+/** @import { SearchResult, SearchStatus, SharedHit, SharedSearch } from "#api" */
+
+/** @typedef {SharedHit & Partial<Hit>} ShownHit A member's, or the part that a link gives. */
+/**
+ * @typedef {Omit<SharedSearch, "expires"> & Partial<Omit<SearchResult, keyof SharedSearch>>}
+ *   ShownSearch
+ */
 
 /** @param {Coverage} coverage */
 export function sourcesOpened({ searched, partial }) {
@@ -13,7 +18,7 @@ export function sourcesOpened({ searched, partial }) {
 }
 
 /**
- * @param {Search} search
+ * @param {ShownSearch} search
  * @returns How many there are of each kind. A verdict counts for more than the score does.
  */
 export function countHits({ hits }) {
@@ -22,7 +27,7 @@ export function countHits({ hits }) {
   return counts;
 }
 
-/** @type {Partial<Record<Search["status"], [string, string]>>} */
+/** @type {Partial<Record<SearchStatus, [string, string]>>} */
 const UNFINISHED = {
   queued: ["Waiting to start…", ""],
   running: ["Searching…", ""],
@@ -30,23 +35,24 @@ const UNFINISHED = {
 };
 
 /**
- * @param {Search} search
+ * @param {Pick<ShownSearch, "status" | "cancelled">} search
  * @returns {[string, string] | undefined} What to say in place of an outcome, and its tone.
  */
 export function unfinishedState({ status, cancelled }) {
   return cancelled ? ["The search was cancelled", "warning"] : UNFINISHED[status];
 }
 
-/** @param {Search} search One that searched nothing. */
+/** @param {ShownSearch} search One that searched nothing. */
 export function advice({ status, coverage }) {
   if (status === "failed") return "Retry runs the same search from the start.";
   if (!coverage.total) return "Add footage in the library, then search again.";
-  if (coverage.waiting) return "Indexes are being rebuilt after an upgrade. Come back when that is done.";
+  if (coverage.waiting)
+    return "Indexes are being rebuilt after an upgrade. Come back when that is done.";
   return "“By source” says why each source was not searched. Put that right, then search again.";
 }
 
 /**
- * @param {Search} search
+ * @param {ShownSearch} search
  * @returns {[string, string]} The headline and its tone.
  */
 export function verdict(search) {
@@ -54,7 +60,8 @@ export function verdict(search) {
   const { likely, confirmed, rejected, disputed } = countHits(search);
   if (unfinished) return unfinished;
   if (!sourcesOpened(search.coverage)) return ["No footage was searched", "warning"];
-  if (confirmed && likely) return [`${confirmed} confirmed and ${count(likely, "more likely sighting")}`, ""];
+  if (confirmed && likely)
+    return [`${confirmed} confirmed and ${count(likely, "more likely sighting")}`, ""];
   if (confirmed) return [count(confirmed, "confirmed sighting"), ""];
   if (likely) return [count(likely, "likely sighting"), ""];
   if (disputed) return [count(disputed, "disputed sighting"), "warning"];
@@ -62,11 +69,12 @@ export function verdict(search) {
     return ["Every likely sighting was rejected", ""];
   }
   if (search.removed_hits) return ["No likely sighting remains", "warning"];
-  if (search.coverage.outdated) return ["Nothing likely so far, in an incomplete search", "warning"];
+  if (search.coverage.outdated)
+    return ["Nothing likely so far, in an incomplete search", "warning"];
   return ["Nothing likely was found in the footage searched", ""];
 }
 
-/** @param {Search} search */
+/** @param {ShownSearch} search */
 export function verdictDetail(search) {
   const { status, coverage, removed_hits: removed } = search;
   const { likely, possible, confirmed } = countHits(search);
@@ -78,7 +86,10 @@ export function verdictDetail(search) {
     if (!coverage.total) return "There was no footage to search.";
     return "This says nothing about whether the pattern is there. The footage was left out or not ready.";
   }
-  const weaker = count(possible, likely + confirmed ? "more possible sighting" : "possible sighting");
+  const weaker = count(
+    possible,
+    likely + confirmed ? "more possible sighting" : "possible sighting",
+  );
   return [
     possible && `${weaker} to check by eye.`,
     search.more && `There are more than the ${search.limit} listed.`,
@@ -90,7 +101,7 @@ export function verdictDetail(search) {
 }
 
 /**
- * @param {import("../shared/types.js").Filters} filters
+ * @param {Dates & Partial<Filters>} filters
  * @param {string} zone
  */
 export function filterSummary(
@@ -128,21 +139,21 @@ export function tally({ confirmed, rejected, disputed }) {
 }
 
 /**
- * @param {Hit} hit
+ * @param {ShownHit} hit
  * @returns {[string, string]} The badge's text and tone.
  */
-export function strengthOf({ strength, score }) {
-  const likely = strength === "likely";
-  return [`${likely ? "Likely" : "Possible"} ${score.toFixed(2)}`, likely ? "good" : ""];
+export function strengthOf(hit) {
+  const likely = hit.strength === "likely";
+  return [`${likely ? "Likely" : "Possible"} ${score(hit.score)}`, likely ? "good" : ""];
 }
 
-/** @param {Hit} hit */
+/** @param {ShownHit} hit */
 export function whenOf({ recorded, time_zone: zone }) {
   if (!recorded) return "Undated";
   return clockTime(recorded, 0, zone) + (zone === pageZone() ? "" : ` ${zone}`);
 }
 
-/** @param {Hit} hit Its place in its source. */
+/** @param {ShownHit} hit Its place in its source. */
 export function placeOf({ kind, still, time }) {
   return kind === "stills" ? still : position(time);
 }

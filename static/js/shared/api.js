@@ -1,6 +1,9 @@
 /** Talking to the server. Every failure becomes an ApiError whose message suits the user. */
 
-import { find, say } from "./dom.js";
+import { find, findOptional, say } from "./dom.js";
+
+/** @import { Box } from "../viewer/geometry.js" */
+/** @import { Answer } from "./routes.js" */
 
 /** The address of the library, under which every other page lies. */
 export const ROOT = /** @type {string} */ (document.body.dataset.root);
@@ -10,7 +13,7 @@ const UNREACHABLE = "The server cannot be reached. Check the connection.";
 export class ApiError extends Error {
   /**
    * @param {number} status The HTTP status, or 0 when there was no answer.
-   * @param {?object} [body] Messages by field name.
+   * @param {?Record<string, string | string[] | Record<string, string[]>>} [body] By field.
    */
   constructor(status, body = null) {
     const messages = Object.values(body ?? {}).flatMap((field) =>
@@ -24,7 +27,7 @@ export class ApiError extends Error {
 }
 
 /** Empty on a shared page, which only reads. */
-export const csrfToken = () => find("[name=csrfmiddlewaretoken]")?.value ?? "";
+export const csrfToken = () => findOptional("input[name=csrfmiddlewaretoken]")?.value ?? "";
 
 /** @param {Record<string, string | number | Blob | (string | Blob)[]>} fields Arrays repeat. */
 function formData(fields) {
@@ -57,7 +60,11 @@ export async function request(path, options = {}) {
   return response;
 }
 
-/** @param {string} path */
+/**
+ * @template {string} Path
+ * @param {Path} path
+ * @returns {Promise<Answer<"GET", Path>>}
+ */
 export async function get(path) {
   return (await request(path)).json().catch(unreachable);
 }
@@ -68,14 +75,18 @@ function asJson(fields) {
 }
 
 /**
- * @param {"POST" | "PATCH" | "DELETE"} method
- * @param {string} path
+ * @template {"POST" | "PATCH" | "DELETE"} Method
+ * @template {string} Path
+ * @param {Method} method
+ * @param {Path} path
  * @param {object} [fields] Sent as JSON.
  * @param {RequestInit} [options]
+ * @returns {Promise<Answer<Method, Path>>}
  */
 export async function send(method, path, fields = {}, options = {}) {
   const response = await request(path, { method, ...asJson(fields), ...options });
-  return response.status === 204 ? null : response.json().catch(unreachable);
+  const answer = response.status === 204 ? null : await response.json().catch(unreachable);
+  return answer;
 }
 
 /**
@@ -90,11 +101,15 @@ export async function fetchPicture(path, fields) {
 }
 
 /**
- * @param {string} path
+ * @template {string} Path
+ * @param {Path} path
  * @param {Parameters<typeof formData>[0]} fields They may hold files.
+ * @returns {Promise<Answer<"POST", Path>>}
  */
 export async function postForm(path, fields) {
-  return (await request(path, { method: "POST", body: formData(fields) })).json().catch(unreachable);
+  return (await request(path, { method: "POST", body: formData(fields) }))
+    .json()
+    .catch(unreachable);
 }
 
 /**
@@ -132,7 +147,7 @@ export async function attempt(action, notice = find("#page-error")) {
 
 /**
  * The address of the query page, opened at a frame with a box drawn.
- * @param {{video: ?number, frame: ?number, box: ?import("./types.js").Box}} place
+ * @param {{video: ?number, frame: ?number, box: ?Box}} place
  */
 export function framePage({ video, frame, box }) {
   return `${ROOT}videos/${video}/?frame=${frame}${box ? `&box=${box.map(Math.round)}` : ""}`;

@@ -5,8 +5,10 @@ import { find, say, slotsOf } from "./dom.js";
 import { MomentField } from "./moment.js";
 import { correctedTime, recorderTime } from "./recording.js";
 
-const dialog = find("#clock-dialog");
-const slots = slotsOf(dialog);
+/** @import { Video } from "#api" */
+
+const dialog = find("dialog#clock-dialog");
+const slots = slotsOf(dialog, { "whole-camera": "input" });
 const shown = new MomentField(dialog, "shown");
 const actual = new MomentField(dialog, "actual");
 for (const field of [shown, actual]) {
@@ -17,7 +19,7 @@ actual.followDateOf(shown);
 slots.cancel.addEventListener("click", () => dialog.close());
 
 /**
- * @param {import("./types.js").Video} video
+ * @param {Video} video
  * @param {() => void} onChanged
  * @param {?(string | number)} [moment] The recorder's time to start from.
  */
@@ -44,7 +46,7 @@ export function correctClock(video, onChanged, moment = video.recorded) {
     dialog.close();
     onChanged();
   };
-  find("form", dialog).onsubmit = (/** @type {Event} */ event) => {
+  find("form", dialog).onsubmit = (event) => {
     event.preventDefault();
     save({ shown: shown.read(), actual: actual.read() });
   };

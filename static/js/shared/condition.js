@@ -2,7 +2,7 @@
 
 import { duration, joined } from "./format.js";
 
-/** @typedef {import("./types.js").Video} Video */
+/** @import { Video } from "#api" */
 
 /** @param {Video} video */
 export function isDoubtful({ assumed_frame_rate: rate, doubtful_shape: shape }) {
@@ -18,7 +18,8 @@ export function isUnreadable({ status, cancelled, width }) {
 export function whyStopped(video) {
   if (video.status !== "failed") return "";
   if (video.indexed) return `${video.error} Searches use the earlier index.`;
-  if (isUnreadable(video)) return `${video.error} It is kept, and searches list it as not searched.`;
+  if (isUnreadable(video))
+    return `${video.error} It is kept, and searches list it as not searched.`;
   return `${video.error} Searches cover only what was finished, and list the rest as not searched.`;
 }
 

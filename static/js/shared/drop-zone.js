@@ -1,5 +1,3 @@
-import { find } from "./dom.js";
-
 /**
  * Take files dropped anywhere on the page, showing its veil while they are held over it.
  * @param {(transfer: DataTransfer) => void} onDrop
@@ -26,6 +24,7 @@ export function acceptDrops(onDrop) {
   });
 }
 
+import { find } from "./dom.js";
 /**
  * Take the files chosen in a picker, the same ones twice running too.
  * @param {HTMLInputElement} input

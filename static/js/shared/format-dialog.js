@@ -4,11 +4,13 @@ import { attempt, send } from "./api.js";
 import { shapeName } from "./condition.js";
 import { find, say, slotsOf } from "./dom.js";
 import { duration } from "./format.js";
+import { isSurveyed } from "./status.js";
 
-/** @typedef {import("./types.js").Video} Video */
+/** @import { Video } from "#api" */
 
 /** @param {Video} video */
 function rateNote(video) {
+  if (!isSurveyed(video)) return "The file has not been read yet.";
   const length = `That makes it ${duration(video.duration)} long.`;
   if (video.stated_frame_rate) return `Set by a person. ${length} Clear it to undo that.`;
   if (video.assumed_frame_rate)
@@ -31,17 +33,17 @@ function shapeNote(video) {
  * @param {() => void} onChanged
  */
 export function correctFormat(video, onChanged) {
-  const dialog = find("#format-dialog");
-  const slots = slotsOf(dialog);
+  const dialog = find("dialog#format-dialog");
+  const slots = slotsOf(dialog, { rate: "input", shape: "input", save: "button" });
   const shape = video.stated_aspect ? shapeName(video.stated_aspect) : "";
   say(slots.name, video.name);
   say(slots["rate-note"], rateNote(video));
   say(slots["shape-note"], shapeNote(video));
   say(slots.error, "");
-  slots.rate.value = video.stated_frame_rate ?? "";
+  slots.rate.value = String(video.stated_frame_rate ?? "");
   slots.shape.value = shape;
   slots.cancel.onclick = () => dialog.close();
-  find("form", dialog).onsubmit = async (/** @type {Event} */ event) => {
+  find("form", dialog).onsubmit = async (event) => {
     event.preventDefault();
     const fields = {
       frame_rate: slots.rate.value || null,
@@ -49,7 +51,10 @@ export function correctFormat(video, onChanged) {
       ...(slots.shape.value === shape ? {} : { aspect: slots.shape.value.trim() || null }),
     };
     slots.save.disabled = true;
-    const saved = await attempt(() => send("POST", `videos/${video.id}/format/`, fields), slots.error);
+    const saved = await attempt(
+      () => send("POST", `videos/${video.id}/format/`, fields),
+      slots.error,
+    );
     slots.save.disabled = false;
     if (!saved) return;
     dialog.close();

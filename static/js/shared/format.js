@@ -1,7 +1,11 @@
-/** Times, amounts and names as the pages write them. Clock times are in a case's zone. */
+/**
+ * Times, amounts and names as the pages write them. Clock times are in a case's zone.
+ * search/wording.py follows the same rules for exhibits. tests/wording.json holds both to them.
+ */
 
 /** @type {Map<string, Record<"date" | "time" | "isoDate" | "offset", Intl.DateTimeFormat>>} */
 const formatsByZone = new Map();
+const NUMBERS = new Intl.NumberFormat("en-GB");
 
 /** The zone that the page names, in which times are shown and typed. Never the browser's. */
 export function pageZone() {
@@ -59,18 +63,36 @@ export function clockTime(moment, later = 0, zone = pageZone()) {
 }
 
 /**
- * A clock's correction, to the second, such as "+1 h 20 s".
- * @param {number} seconds
+ * In units of the last decimal. Halves go up, such as 0.945, which a float holds as less.
+ * @param {number} value
+ * @param {number} decimals
  */
+function inUnits(value, decimals) {
+  const [millionths, unit] = [Math.floor(value * 1e6 + 0.5), 10 ** (6 - decimals)];
+  return Math.floor((millionths + unit / 2) / unit);
+}
+
+/** @param {Record<string, number>} amounts By unit. */
+function withUnits(amounts) {
+  const parts = Object.entries(amounts).filter(([, amount]) => amount);
+  return parts.map(([unit, amount]) => `${NUMBERS.format(amount)} ${unit}`).join(" ") || "0 s";
+}
+
+/** @param {number} seconds How far out a clock was, either way. */
+export function clockError(seconds) {
+  const thousandths = inUnits(Math.abs(seconds), 3);
+  const minutes = Math.floor(thousandths / 60_000);
+  return withUnits({
+    d: Math.floor(minutes / 1440),
+    h: Math.floor(minutes / 60) % 24,
+    min: minutes % 60,
+    s: (thousandths % 60_000) / 1000,
+  });
+}
+
+/** @param {number} seconds A clock's correction, which reads as "+1 h 20 s". */
 export function offset(seconds) {
-  const total = Math.round(Math.abs(seconds));
-  const parts = Object.entries({
-    d: Math.floor(total / 86400),
-    h: Math.floor(total / 3600) % 24,
-    min: Math.floor(total / 60) % 60,
-    s: total % 60,
-  }).flatMap(([unit, amount]) => (amount ? `${amount} ${unit}` : []));
-  return `${seconds < 0 ? "−" : "+"}${parts.join(" ") || "0 s"}`;
+  return `${seconds < 0 ? "−" : "+"}${clockError(seconds)}`;
 }
 
 /**
@@ -80,8 +102,11 @@ export function offset(seconds) {
  */
 export function position(seconds, decimals = 0) {
   // Cut short and not rounded, to agree with the clock time beside it.
-  const [whole, thousandths] = seconds.toFixed(3).split(".");
-  const [total, fraction] = [Number(whole), thousandths.slice(0, decimals)];
+  const thousandths = inUnits(seconds, 3);
+  const total = Math.floor(thousandths / 1000);
+  const fraction = String(thousandths % 1000)
+    .padStart(3, "0")
+    .slice(0, decimals);
   const two = (/** @type {number} */ part) => String(part % 60).padStart(2, "0");
   const minutes = Math.floor(total / 60);
   const head = minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes)}`;
@@ -93,15 +118,18 @@ export function span(stretch) {
   return [...new Set(stretch.map((time) => position(time, 1)))].join(" to ");
 }
 
-/** @param {number} seconds */
+/** @param {number} seconds It reads as 0.04 s, 5.8 s or 2 h 5 s. Only no time at all is 0 s. */
 export function duration(seconds) {
-  if (seconds < 1) return `${Number(seconds.toFixed(2))} s`;
-  const total = Math.round(seconds);
-  const [hours, minutes] = [Math.floor(total / 3600), Math.floor(total / 60) % 60];
-  const rest = hours ? 0 : total % 60;
-  return [hours && `${hours} h`, minutes && `${minutes} min`, rest && `${rest} s`]
-    .filter(Boolean)
-    .join(" ");
+  if (seconds > 0 && seconds < 1) return `${Math.max(inUnits(seconds, 2), 1) / 100} s`;
+  if (inUnits(seconds, 1) < 600) return `${inUnits(seconds, 1) / 10} s`;
+  const total = inUnits(seconds, 0);
+  const minutes = Math.floor(total / 60);
+  return withUnits({ h: Math.floor(minutes / 60), min: minutes % 60, s: total % 60 });
+}
+
+/** @param {number} value A sighting's score or a track's confidence. */
+export function score(value) {
+  return (inUnits(value, 2) / 100).toFixed(2);
 }
 
 /**
@@ -109,13 +137,14 @@ export function duration(seconds) {
  * @param {string} noun
  */
 export function count(number, noun) {
-  return `${number.toLocaleString("en-GB")} ${noun}${number === 1 ? "" : "s"}`;
+  return `${NUMBERS.format(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 /** @param {number} bytes */
 export function fileSize(bytes) {
-  const power = Math.min(3, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
-  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB"][power]}`;
+  const rounded = Number(bytes.toPrecision(3));
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(rounded, 1)) / 3));
+  return `${Number((rounded / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB"][power]}`;
 }
 
 /**

@@ -18,9 +18,7 @@ export class MomentField {
    */
   constructor(root, name, { endsRange = false } = {}) {
     const inputs = find(`[data-moment="${name}"]`, root).querySelectorAll("input");
-    /** @type {HTMLInputElement} */
     this.date = inputs[0];
-    /** @type {HTMLInputElement} */
     this.time = inputs[1];
     this.endsRange = endsRange;
     for (const input of inputs) input.addEventListener("input", () => this.#update());

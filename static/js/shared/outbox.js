@@ -33,7 +33,7 @@ function store(key, fields) {
 }
 
 class Outbox {
-  /** @type {(path: string, answer?: any) => void} Called when a change is sent, saved or refused. */
+  /** @type {(path: string, answer?: unknown) => void} When a change is sent, saved or refused. */
   onChange = () => {};
   /** @type {Map<string, string>} By path, why the last attempt failed. */
   failures = new Map();
@@ -70,7 +70,11 @@ class Outbox {
    */
   put(path, fields) {
     // The clock keeps the numbers rising where they could not be stored.
-    this.#sequence = Math.max(Date.now(), this.#sequence + 1, Number(stored("outbox")?.sequence ?? 0) + 1);
+    this.#sequence = Math.max(
+      Date.now(),
+      this.#sequence + 1,
+      Number(stored("outbox")?.sequence ?? 0) + 1,
+    );
     const number = { client: this.#client, sequence: this.#sequence };
     const change = { ...this.waiting(path), ...stored(PREFIX + path), ...fields, ...number };
     this.#waiting.set(path, change);

@@ -3,21 +3,28 @@
 import { find, say, slotsOf } from "./dom.js";
 import { Poller } from "./polling.js";
 
+/** @import { Answer } from "./routes.js" */
+
 const PAGE_SIZE = 24;
 
-/** @template T */
+/** @typedef {"videos/" | "searches/" | "tracks/"} ListPath */
+/** @typedef {{[P in ListPath]: Answer<"GET", P> extends {results: infer R} ? R : never}} Items */
+
+/** @template {ListPath} Path */
 export class PagedList {
   parameters = new URLSearchParams(location.search);
   #poller = new Poller();
-  #pager = slotsOf(find("#pager"));
+  #pager = slotsOf(find("#pager"), { previous: "button", next: "button" });
 
   /**
-   * @param {string} path
-   * @param {(items: T[]) => ?number} show Returns the milliseconds until the next look, or null.
+   * @param {Path} path
+   * @param {(items: Items[Path]) => ?number} show Returns the milliseconds
+   *   until the next look, or null.
    * @param {Record<string, string | undefined>} [fixed] Parameters that stay, where not empty.
    */
   constructor(path, show, fixed = {}) {
     for (const [name, value] of Object.entries(fixed)) if (value) this.parameters.set(name, value);
+    /** @type {ListPath} */
     this.path = path;
     this.show = show;
     this.#pager.previous.addEventListener("click", () => this.#turnTo(this.#page - 1));
@@ -60,13 +67,13 @@ export class PagedList {
     );
   }
 
-  /** @param {import("./types.js").Page<T>} page */
+  /** @param {Answer<"GET", ListPath>} page */
   #showPage({ count, next, previous, results }) {
     const before = (this.#page - 1) * PAGE_SIZE;
     find("#pager").hidden = !next && !previous;
     this.#pager.previous.disabled = !previous;
     this.#pager.next.disabled = !next;
     say(this.#pager.place, `${before + 1}–${before + results.length} of ${count}`);
-    return this.show(results);
+    return this.show(/** @type {Items[Path]} */ (results));
   }
 }

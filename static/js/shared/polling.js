@@ -3,24 +3,29 @@
 import { ApiError, get } from "./api.js";
 import { find, say } from "./dom.js";
 
-const RETRY_MS = 3000;
+/**
+ * @template {string} Path
+ * @callback Show
+ * @param {import("./routes.js").Answer<"GET", Path>} answer
+ * @returns {?number} The milliseconds to wait, or null to stop.
+ */
 
-/** @param {{status: string}} work A video's indexing, a search or a track. */
-export function isRunning({ status }) {
-  return ["queued", "indexing", "running"].includes(status);
-}
+const RETRY_MS = 3000;
 
 /**
  * Fetch an address again and again, riding out a lost connection or a restart of the server.
- * @param {string | (() => string)} path
- * @param {(answer: any) => ?number} show Returns the milliseconds to wait, or null to stop.
+ * @template {string} Path
+ * @param {Path | (() => Path)} path
+ * @param {Show<Path>} show
  * @param {{signal?: AbortSignal, onRefusal?: (error: ApiError) => void}} [options]
  */
 export async function poll(path, show, { signal, onRefusal } = {}) {
   const notice = find("#page-error");
   let failing = false;
   while (!signal?.aborted) {
-    const answer = await get(typeof path === "string" ? path : path()).catch((error) => error);
+    const answer = await get(typeof path === "string" ? path : path()).catch(
+      (/** @type {Error} */ error) => error,
+    );
     if (signal?.aborted) return;
     let wait = /** @type {?number} */ (RETRY_MS);
     if (!(answer instanceof Error)) {
@@ -42,8 +47,9 @@ export class Poller {
   #current = new AbortController();
 
   /**
-   * @param {string} path
-   * @param {Parameters<typeof poll>[1]} show
+   * @template {string} Path
+   * @param {Path} path
+   * @param {Show<Path>} show
    * @param {(error: ApiError) => void} [onRefusal]
    */
   start(path, show, onRefusal) {

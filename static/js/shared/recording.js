@@ -2,7 +2,7 @@
 
 import { clockTime, offset } from "./format.js";
 
-/** @typedef {import("./types.js").Video} Video */
+/** @import { Video } from "#api" */
 
 const ORIGINS = {
   metadata: "from the file's metadata",

@@ -6,6 +6,8 @@ import { MomentField, readTime } from "./moment.js";
 import { outbox } from "./outbox.js";
 import { SearchScope } from "./search-scope.js";
 
+/** @import { SearchResult } from "#api" */
+
 /**
  * Start a search and go to its results.
  * @param {Parameters<typeof postForm>[1]} fields
@@ -17,14 +19,13 @@ export async function startSearch(fields, anchor = "") {
 }
 
 export class SearchForm {
-  /** @type {HTMLFormElement} */
-  element = find("#search-form");
+  element = find("form#search-form");
   #from = new MomentField(this.element, "from");
   #to = new MomentField(this.element, "to", { endsRange: true });
-  #dayFrom = find("[name=day_from]");
-  #dayTo = find("[name=day_to]");
+  #dayFrom = find("input[name=day_from]");
+  #dayTo = find("input[name=day_to]");
   #scope = new SearchScope();
-  #anyOrientation = find("[name=any_orientation]");
+  #anyOrientation = find("input[name=any_orientation]");
   /** @type {Set<{start: MomentField, end: MomentField}>} */
   #exclusions = new Set();
   #sending = false;
@@ -112,7 +113,7 @@ export class SearchForm {
     };
   }
 
-  /** @param {import("./types.js").Search} search */
+  /** @param {SearchResult} search */
   write(search) {
     const { filters, query } = search;
     this.#scope.write(search);

@@ -4,14 +4,16 @@ import { attempt, get } from "./api.js";
 import { find, say, showList, slotsOf } from "./dom.js";
 import { count, joined, pageZone, setPageZone } from "./format.js";
 
+/** @import { Case, SearchResult } from "#api" */
+
 /** @typedef {{id: number | string, name: string, detail?: string}} Choice */
 
 const SOURCES_SHOWN = 50;
 
 export class SearchScope {
-  #dialog = find("#scope-dialog");
-  #slots = slotsOf(this.#dialog);
-  /** @type {import("./types.js").Case[]} */
+  #dialog = find("dialog#scope-dialog");
+  #slots = slotsOf(this.#dialog, { all: "button", filter: "input" });
+  /** @type {Pick<Case, "id" | "name" | "time_zone">[]} */
   #known = JSON.parse(find("#own-cases").textContent);
   #cases = new Set(this.#known.map(({ id }) => id).filter((id) => id === pageCase()));
   /** @type {Set<string>} */
@@ -32,7 +34,7 @@ export class SearchScope {
     });
     this.#slots.filter.addEventListener("input", () => this.#load());
     // The dialog lies inside the search form, which Enter would send.
-    this.#dialog.addEventListener("keydown", (/** @type {KeyboardEvent} */ event) => {
+    this.#dialog.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();
     });
     this.#summarise();
@@ -47,7 +49,7 @@ export class SearchScope {
     };
   }
 
-  /** @param {import("./types.js").Search} search */
+  /** @param {SearchResult} search */
   write({ cases, filters, time_zone }) {
     this.#cases = new Set(cases.map(({ id }) => id));
     this.#cameras = new Set(filters.camera);
@@ -115,7 +117,8 @@ export class SearchScope {
    * @param {Set<number | string>} chosen Changed as boxes are ticked.
    */
   #offer(list, choices, chosen) {
-    showList(this.#slots[list], choices, "#scope-choice", ({ box, name, detail }, choice) => {
+    showList(this.#slots[list], choices, "#scope-choice", (row, choice) => {
+      const { box, name, detail } = slotsOf(row, { box: "input" });
       say(name, (name.title = choice.name));
       say(detail, choice.detail ?? "");
       box.checked = chosen.has(choice.id);

@@ -3,7 +3,7 @@
  * while it is enabled and in view. Keys that have no button are bound with `bindKeys`.
  */
 
-import { find } from "./dom.js";
+import { find, findOptional } from "./dom.js";
 
 const KEY_NAMES = /** @type {Record<string, string>} */ ({ " ": "space", "+": "plus" });
 const REPEATABLE = /^(arrow.*|plus|[-=,.jl])$/;
@@ -58,10 +58,16 @@ document.addEventListener("keydown", (event) => {
 
 // A tool that kept the focus after a click would take Space and Enter from Play and Search.
 document.addEventListener("mousedown", (event) => {
-  if (/** @type {Element} */ (event.target).closest(":is(.tools, .transport, [data-keeps-keys]) button")) {
+  if (
+    /** @type {Element} */ (event.target).closest(
+      ":is(.tools, .transport, [data-keeps-keys]) button",
+    )
+  ) {
     event.preventDefault();
-    find("input:focus")?.blur();
+    findOptional("input:focus")?.blur();
   }
 });
 
-find("#show-shortcuts")?.addEventListener("click", () => find("#shortcuts").showModal());
+findOptional("#show-shortcuts")?.addEventListener("click", () =>
+  find("dialog#shortcuts").showModal(),
+);

@@ -1,7 +1,7 @@
 /** The buttons that cancel a piece of work, or try it again. */
 
 import { attempt, send } from "./api.js";
-import { isRunning } from "./polling.js";
+import { isRunning } from "./status.js";
 
 /**
  * Have a button post to an address, once at a time.
@@ -20,7 +20,7 @@ export function postOnPress(button, path, onChanged) {
 
 /**
  * Show whichever button applies.
- * @param {Record<string, HTMLButtonElement>} buttons `cancel` and `retry`.
+ * @param {Record<"cancel" | "retry", HTMLButtonElement>} buttons
  * @param {string} path The work's address in the API.
  * @param {{status: string}} work
  * @param {() => void} onChanged

@@ -1,18 +1,21 @@
 /** Tracks as a list of links, wherever they are listed. */
 
-import { say, showImage, showList } from "../shared/dom.js";
-import { isRunning } from "../shared/polling.js";
+import { say, showImage, showList, slotsOf } from "../shared/dom.js";
+import { isRunning } from "../shared/status.js";
 import { extentOf, stateOf, whenOf } from "./wording.js";
+
+/** @import { TrackSummary } from "#api" */
 
 const POLL_MS = 1000;
 
 /**
  * @param {HTMLElement} list
- * @param {import("../shared/types.js").Track[]} tracks
+ * @param {TrackSummary[]} tracks
  * @returns {?number} The milliseconds until the next look, while any is unfinished.
  */
 export function showTracks(list, tracks) {
-  showList(list, tracks, "#listed-track", (slots, track) => {
+  showList(list, tracks, "#listed-track", (row, track) => {
+    const slots = slotsOf(row, { link: "a", crop: "img" });
     slots.link.href = track.page;
     showImage(slots.crop, track.crop);
     say(slots.state, ...stateOf(track));

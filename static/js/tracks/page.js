@@ -1,10 +1,12 @@
 /** A track's page: its progress, and then playing, cutting, searching from and exporting it. */
 
 import { attempt, framePage, get, postForFile, postForm, ROOT, send } from "../shared/api.js";
-import { confirmWith, find, say, slotsOf } from "../shared/dom.js";
+import { confirmWith, dataOf, find, say, slotsOf } from "../shared/dom.js";
+import { acceptPicks } from "../shared/drop-zone.js";
 import { clockTime, duration, joined } from "../shared/format.js";
-import { isRunning, Poller } from "../shared/polling.js";
+import { Poller } from "../shared/polling.js";
 import { startSearch } from "../shared/search-form.js";
+import { isFollowed, isRunning, isSurveyed } from "../shared/status.js";
 import { offerStopping } from "../shared/stopping.js";
 import { Player } from "../viewer/player.js";
 import { Cutting } from "./cutting.js";
@@ -12,14 +14,20 @@ import { TrackReview } from "./review.js";
 import { TrackScreen } from "./screen.js";
 import { stateOf, whenOf } from "./wording.js";
 
-/** @typedef {import("../shared/types.js").Track} Track */
+/** @import { Track } from "#api" */
 
 const POLL_MS = 400;
 
-const { track: id = "", video: videoId } = find("#main").dataset;
-const path = `tracks/${id}/`;
+const [id, videoId] = [dataOf("track"), dataOf("video")];
+const path = /** @type {const} */ (`tracks/${id}/`);
 const screen = new TrackScreen();
-const work = slotsOf(find("#work"));
+const work = slotsOf(find("#work"), {
+  progress: "progress",
+  cancel: "button",
+  retry: "button",
+  redraw: "a",
+  file: "input",
+});
 const poller = new Poller();
 /** @type {?Promise<?Player>} Null inside, if the video's frames cannot be shown. */
 let opening = null;
@@ -27,8 +35,11 @@ let opening = null;
 /** @param {Track} track */
 async function openPlayer(track) {
   try {
-    const parts = [get(`videos/${videoId}/`), get(`videos/${videoId}/timeline/`)];
-    const [video, timeline] = await Promise.all(parts);
+    const [video, timeline] = await Promise.all([
+      get(`videos/${videoId}/`),
+      get(`videos/${videoId}/timeline/`),
+    ]);
+    if (!isSurveyed(video)) throw new Error("The video has not been read yet.");
     const player = new Player(screen, video, timeline);
     player.show(track.frame);
     find("#open-frame").onclick = () =>
@@ -42,7 +53,7 @@ async function openPlayer(track) {
 
 /** @param {Track} track */
 function showFacts(track) {
-  const done = track.status === "done";
+  const done = isFollowed(track);
   say(find("#track-title"), joined(track.camera || "No camera", whenOf(track)));
   say(find("#track-state"), ...stateOf(track));
   say(find("#track-heading"), done ? `Followed for ${duration(track.end - track.start)}` : "Track");
@@ -52,7 +63,7 @@ function showFacts(track) {
   );
   for (const part of document.querySelectorAll("[data-when-done]"))
     part.toggleAttribute("hidden", !done);
-  find("#search").disabled = find("#exhibit").disabled = !done;
+  find("button#search").disabled = find("button#exhibit").disabled = !done;
   screen.setTrack(track);
 }
 
@@ -105,11 +116,11 @@ function follow() {
 
 /**
  * Run a button's action, never twice at a time.
- * @param {string} selector
+ * @param {"#search" | "#exhibit" | "#delete"} selector
  * @param {() => Promise<unknown>} action
  */
 function onPress(selector, action) {
-  const button = find(selector);
+  const button = find(`button${selector}`);
   button.addEventListener("click", async () => {
     button.disabled = true;
     await attempt(action, find("#track-error"));
@@ -130,10 +141,7 @@ onPress("#delete", async () => {
   location.replace(`${ROOT}tracks/`);
 });
 work.choose.addEventListener("click", () => work.file.click());
-work.file.addEventListener("change", async () => {
-  const [detections] = work.file.files;
+acceptPicks(work.file, async ([detections]) => {
   if (await attempt(() => postForm(`${path}retry/`, { detections }), work.refusal)) follow();
-  // The same file may be chosen again once it is mended.
-  work.file.value = "";
 });
 follow();

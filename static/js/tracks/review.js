@@ -1,13 +1,14 @@
 /** Looking through a finished track: its marks, crops, ends and doubts, each a way to seek. */
 
-import { find, say, showImage, showList } from "../shared/dom.js";
+import { find, say, showImage, showList, slotsOf } from "../shared/dom.js";
 import { clockTime, duration, joined, position, span } from "../shared/format.js";
 import { bindKeys } from "../shared/shortcuts.js";
+import { isFollowed } from "../shared/status.js";
 import { markLosses, markStretches } from "../viewer/marks.js";
 import { frameAt } from "../viewer/playback.js";
-import { ENDINGS } from "./wording.js";
+import { isUnsure } from "./wording.js";
 
-/** @typedef {import("../shared/types.js").Track} Track */
+/** @import { Track } from "#api" */
 
 /** Enough to see where they came from and went. */
 const MARGIN_SECONDS = 3;
@@ -25,7 +26,9 @@ export class TrackReview {
   /** @param {Track} track */
   show(track) {
     const { player } = this;
-    const { start, end, time, unsure, whole } = (this.#track = track);
+    if (!isFollowed(track) || !track.whole) return;
+    this.#track = track;
+    const { start, end, time, unsure, whole } = track;
     player.confine(
       this.#frameAt(whole.start - MARGIN_SECONDS),
       this.#frameAt(whole.end + MARGIN_SECONDS),
@@ -36,11 +39,11 @@ export class TrackReview {
     markStretches(find("#unsure"), player, unsure, "Unsure");
     markStretches(find("#origin"), player, [[time, time]], "Starting point");
 
-    this.#showMoment("#first-seen", track.recorded_start, start, ENDINGS[track.before].before);
+    this.#showMoment("#first-seen", track.recorded_start, start, track.before_text);
     this.#showMoment("#started-at", track.recorded, time, "Your starting point");
-    this.#showMoment("#last-seen", track.recorded_end, end, ENDINGS[track.after].after);
-    find("#first-seen").dataset.ending = track.before;
-    find("#last-seen").dataset.ending = track.after;
+    this.#showMoment("#last-seen", track.recorded_end, end, track.after_text);
+    find("#first-seen").dataset.ending = track.before ?? "";
+    find("#last-seen").dataset.ending = track.after ?? "";
     find("#started-at").hidden = time < start || time > end;
     this.#showDoubts(track);
     this.#showCrops(track);
@@ -76,7 +79,8 @@ export class TrackReview {
   /** @param {Track} track */
   #showDoubts({ unsure }) {
     const doubts = unsure.map(([start, end]) => ({ id: start, start, end }));
-    showList(find("#doubts"), doubts, "#doubt", ({ seek }, { start, end }) => {
+    showList(find("#doubts"), doubts, "#doubt", (row, { start, end }) => {
+      const { seek } = slotsOf(row);
       say(seek, span([start, end]), "warning");
       seek.onclick = () => this.player.show(this.#frameAt(start));
     });
@@ -94,10 +98,11 @@ export class TrackReview {
   /** @param {Track} track */
   #showCrops(track) {
     const crops = track.crops.map((crop) => ({ ...crop, id: crop.frame }));
-    showList(find("#strip"), crops, "#crop", (slots, { frame, time, url }) => {
+    showList(find("#strip"), crops, "#crop", (row, { frame, time, url }) => {
+      const slots = slotsOf(row, { picture: "img" });
       showImage(slots.picture, url);
       say(slots.time, position(time, 1));
-      const unsure = track.unsure.some(([start, end]) => start < time && time <= end);
+      const unsure = isUnsure(track, time);
       slots.seek.dataset.tone = unsure ? "warning" : "";
       slots.seek.title = joined(`Frame ${frame}`, unsure && "unsure");
       slots.seek.onclick = () => this.player.show(frame);

@@ -3,9 +3,10 @@
 import { find, say, toggle } from "../shared/dom.js";
 import { clamp } from "../viewer/geometry.js";
 import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
+import { isUnsure } from "./wording.js";
 
-/** @typedef {import("../shared/types.js").Box} Box */
-/** @typedef {import("../shared/types.js").Track} Track */
+/** @import { Track } from "#api" */
+/** @import { Box } from "../viewer/geometry.js" */
 
 /** Feet below the picture would take the path out of sight. A share of its height. */
 const LOWEST = 0.99;
@@ -49,7 +50,7 @@ export class TrackScreen {
       () => this.#boxes.get(this.#frame) ?? null,
     );
     find("#show-path").addEventListener("click", () => {
-      find("#path").toggleAttribute("hidden", !toggle(find("#show-path")));
+      find("svg#path").toggleAttribute("hidden", !toggle(find("#show-path")));
     });
   }
 
@@ -62,7 +63,7 @@ export class TrackScreen {
         : [[track.frame, track.box]],
     );
     this.#path = footsteps(track);
-    find("#path").setAttribute("viewBox", `0 0 ${track.width} ${track.height}`);
+    find("svg#path").setAttribute("viewBox", `0 0 ${track.width} ${track.height}`);
     this.#draw();
   }
 
@@ -91,7 +92,7 @@ export class TrackScreen {
     if (!track || frame < 0) return;
     const [outline, box] = [find("#box"), this.#boxes.get(frame)];
     const time = track.steps.find((step) => step[0] >= frame)?.[1] ?? Infinity;
-    const unsure = track.unsure.some(([start, end]) => start <= time && time <= end);
+    const unsure = isUnsure(track, time);
     outline.hidden = !box;
     outline.classList.toggle("unsure", unsure);
     if (box) {

@@ -3,7 +3,7 @@
 import { clipped, moved, resized } from "./geometry.js";
 import { followDrag } from "./viewport.js";
 
-/** @typedef {import("../shared/types.js").Box} Box */
+/** @import { Box } from "./geometry.js" */
 
 /** In screen pixels. A press that moves less is a click, which leaves the box alone. */
 const DRAG_THRESHOLD = 3;
@@ -58,7 +58,7 @@ export class BoxEditor {
     const origin = this.viewport.pointAt(press);
     const held = this.element.contains(target) ? this.box : null;
     const edges = held ? target.dataset.edges : "se";
-    const start = held ?? /** @type {Box} */ ([origin.x, origin.y, 0, 0]);
+    const start = held ?? [origin.x, origin.y, 0, 0];
     let dragging = false;
     followDrag(this.viewport.element, press, (event) => {
       const travel = Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY);

@@ -1,6 +1,6 @@
 /** Boxes of whole display pixels that always lie inside their picture. */
 
-/** @typedef {import("../shared/types.js").Box} Box */
+/** @typedef {number[]} Box x, y, width and height in display pixels. */
 /** @typedef {{width: number, height: number}} Size */
 
 /**

@@ -5,6 +5,8 @@ import { span } from "../shared/format.js";
 import { clamp } from "./geometry.js";
 import { frameAt } from "./playback.js";
 
+/** @import { Video } from "#api" */
+
 /**
  * The bar counts frames, so a stretch that has none is a thin mark.
  * @param {HTMLElement} lane
@@ -31,7 +33,7 @@ export function markStretches(lane, { timeline, firstFrame, lastFrame }, stretch
 
 /**
  * @param {import("./player.js").Player} player
- * @param {import("../shared/types.js").Video} video
+ * @param {Video} video
  */
 export function markLosses(player, { lost }) {
   markStretches(find("#losses"), player, lost, "Lost to damage");

@@ -3,7 +3,7 @@
 import { get } from "../shared/api.js";
 import { find } from "../shared/dom.js";
 
-/** @typedef {import("../shared/types.js").Timeline} Timeline */
+/** @import { Timeline } from "#api" */
 
 /** Containers round their timestamps, so times this near count as the same. */
 const TOLERANCE = 0.002;
@@ -38,7 +38,6 @@ export class Playback {
    * @param {{onTime: (time: number) => void, onEnd: () => void}} handlers
    */
   constructor(viewport, button, { onTime, onEnd }) {
-    /** @type {HTMLVideoElement} */
     const video = (this.video = find("video", viewport.element));
     this.viewport = viewport;
     this.button = button;
@@ -77,8 +76,7 @@ export class Playback {
     this.video.removeAttribute("src");
     this.#untried = null;
     const encoded =
-      videoId &&
-      (await get(`videos/${videoId}/timeline/?encoded=true&count=0`).catch(() => null));
+      videoId && (await get(`videos/${videoId}/timeline/?encoded=true&count=0`).catch(() => null));
     if (failed !== this.#pieces) return;
     if (encoded) {
       this.#pieces = encoded.pieces;

@@ -8,6 +8,9 @@ import { bindKeys } from "../shared/shortcuts.js";
 import { clamp } from "./geometry.js";
 import { frameAt, Playback } from "./playback.js";
 
+/** @import { Timeline } from "#api" */
+/** @import { Surveyed } from "../shared/status.js" */
+
 /**
  * @typedef {object} Screen Where the frames go.
  * @property {import("./viewport.js").Viewport} viewport
@@ -34,8 +37,8 @@ export class Player {
 
   /**
    * @param {Screen} screen
-   * @param {import("../shared/types.js").Video} video
-   * @param {import("../shared/types.js").Timeline} timeline
+   * @param {Surveyed} video
+   * @param {Timeline} timeline
    */
   constructor(screen, video, timeline) {
     this.screen = screen;
@@ -62,15 +65,16 @@ export class Player {
    * @param {number} last
    */
   confine(first, last) {
-    const [scrubber, number] = [find("#scrubber"), find("#frame-number")];
-    this.firstFrame = scrubber.min = number.min = first;
-    this.lastFrame = scrubber.max = number.max = last;
+    const [scrubber, number] = [find("input#scrubber"), find("input#frame-number")];
+    [this.firstFrame, this.lastFrame] = [first, last];
+    scrubber.min = number.min = String(first);
+    scrubber.max = number.max = String(last);
     if (this.#wanted && this.frame !== clamp(this.frame, first, last)) this.show(this.frame);
   }
 
   #connectControls() {
-    const [scrubber, number] = [find("#scrubber"), find("#frame-number")];
-    find("#transport").disabled = false;
+    const [scrubber, number] = [find("input#scrubber"), find("input#frame-number")];
+    find("fieldset#transport").disabled = false;
     find("#position").classList.toggle("still", this.video.kind === "stills");
     find("#position").classList.toggle("long", !!this.video.recorded);
     find("#play").hidden = this.video.kind === "stills";
@@ -121,7 +125,7 @@ export class Player {
     this.#wanted = { frame: this.frame, preview };
     if (this.#fetching) return;
     this.#fetching = true;
-    for (let fetched = null; this.#wanted && this.#wanted !== fetched;) {
+    for (let fetched = null; this.#wanted && this.#wanted !== fetched; ) {
       fetched = this.#wanted;
       await this.#fetch(fetched);
     }
@@ -187,13 +191,14 @@ export class Player {
       this.recorderTime !== null && clockTime(this.recorderTime, correction, time_zone),
       still && timeOrigin(this.#timeGiver),
     );
-    find("#scrubber").setAttribute("aria-valuetext", place);
+    find("input#scrubber").setAttribute("aria-valuetext", place);
     say(find("#position"), (find("#position").title = place));
   }
 
   /** @param {number} frame */
   #moveTo(frame) {
-    this.frame = find("#scrubber").value = find("#frame-number").value = frame;
+    this.frame = frame;
+    find("input#scrubber").value = find("input#frame-number").value = String(frame);
     this.showPlace();
   }
 }

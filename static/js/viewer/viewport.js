@@ -4,7 +4,7 @@ import { find, say } from "../shared/dom.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { clamp } from "./geometry.js";
 
-/** @typedef {import("../shared/types.js").Box} Box */
+/** @import { Box } from "./geometry.js" */
 
 const MAX_SCALE = 32;
 const ZOOM_STEP = 1.5;
@@ -47,7 +47,6 @@ export class Viewport {
   /** @param {HTMLElement} element */
   constructor(element) {
     this.element = element;
-    /** @type {HTMLElement} */
     this.content = find(".viewport-content", element);
     new ResizeObserver(() => (this.#fitted ? this.fit() : this.#layOut())).observe(element);
     element.addEventListener("contextmenu", (event) => event.preventDefault());

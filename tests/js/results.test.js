@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { excludedPlaces, layOutLanes } from "../../static/js/results/lanes.js";
+import { byStrength, byTime, isStrong } from "../../static/js/results/order.js";
+import { strengthOf, verdict, verdictDetail } from "../../static/js/results/wording.js";
+
+const likely = { strength: "likely", verdict: "" };
+const possible = { strength: "possible", verdict: "" };
+
+function search(changes) {
+  return { status: "done", hits: [], coverage: { total: 1, searched: 1, partial: 0 }, ...changes };
+}
+
+test("only a finished search of some footage says that nothing was found", () => {
+  const headlines = [
+    {},
+    { status: "running" },
+    { status: "failed" },
+    { status: "failed", cancelled: true },
+    { coverage: { total: 1, searched: 0, partial: 0 } },
+    { coverage: { total: 1, searched: 0, partial: 1, outdated: 1 } },
+    { removed_hits: 1 },
+    { hits: [{ ...likely, verdict: "rejected" }] },
+    { hits: [{ ...likely, verdict: "confirmed" }, likely, possible] },
+  ].map((changes) => verdict(search(changes))[0]);
+  assert.deepEqual(headlines, [
+    "Nothing likely was found in the footage searched",
+    "Searching…",
+    "The search failed",
+    "The search was cancelled",
+    "No footage was searched",
+    "Nothing likely so far, in an incomplete search",
+    "No likely sighting remains",
+    "Every likely sighting was rejected",
+    "1 confirmed and 1 more likely sighting",
+  ]);
+});
+
+test("the detail passes on the coverage's caveat", () => {
+  const coverage = { total: 2, searched: 1, partial: 0, caveat: "Some was not searched." };
+  const detail = verdictDetail(search({ coverage, hits: [possible] }));
+  assert.equal(detail, "1 possible sighting to check by eye. Some was not searched.");
+});
+
+test("a score is rounded as its exhibit rounds it", () => {
+  assert.deepEqual(strengthOf({ ...likely, score: 0.945 }), ["Likely 0.95", "good"]);
+});
+
+test("a verdict counts for more than a strength", () => {
+  const hits = [
+    likely,
+    possible,
+    { ...likely, verdict: "disputed" },
+    { ...possible, verdict: "confirmed" },
+  ];
+  assert.deepEqual(hits.map(isStrong), [true, false, false, true]);
+  assert.deepEqual(byStrength(hits), [hits[0], hits[2], hits[1], hits[3]]);
+});
+
+test("times are ordered across zones, with the undated last", () => {
+  const hits = [
+    { recorded: "2024-03-01T17:00:00+05:30" },
+    { recorded: "2024-03-01T12:00:00Z" },
+    { recorded: null, video: 1, frame: 9 },
+    { recorded: null, video: 2, frame: 0 },
+  ];
+  assert.deepEqual([...hits].reverse().sort(byTime), hits);
+});
+
+const day = { state: "searched", start: "2024-03-01T00:00:00Z", end: "2024-03-02T00:00:00Z" };
+
+test("cameras that saw something come first, and the undated lie beyond the footage", () => {
+  const footage = ["Cam 10", "Cam 2", "Yard"].map((camera) => ({ ...day, camera }));
+  const hits = [{ ...likely, camera: "Yard", recorded: null }];
+  const { axis, lanes } = layOutLanes(footage, hits, null);
+  assert.deepEqual(
+    lanes.map(({ camera }) => camera),
+    ["Yard", "Cam 2", "Cam 10"],
+  );
+  assert.ok(lanes[0].marks[0].place > axis.stretches[0].right);
+});
+
+test("hours that run past midnight leave out the day, in the search's zone", () => {
+  const { axis } = layOutLanes([{ ...day, camera: "" }], [], null);
+  const filters = { exclude: [], day_from: "19:00", day_to: "07:00" };
+  const places = excludedPlaces({ filters, cases: [{}], time_zone: "Europe/Oslo" }, axis);
+  assert.deepEqual(places, [[0.25, 0.75]]);
+});
