@@ -202,6 +202,7 @@ def walk(command, badge_video, work):
     box = [40, 40, 80, 80]
     steps = np.array([(frame, frame / 10, box, 1, 1) for frame in range(3)], STEP).tobytes()
     outcome = {"status": "done", "steps": steps, "before": "video", "after": "lost"}
+    outcome |= {"start": 0, "end": 0.2, "confidence": 1}
     track = Track.objects.create(video=video, frame=0, time=0, box=box, **outcome)
     person_search = client.post("/api/v1/searches/", {"track": track.pk}).json()["id"]
     calls = [

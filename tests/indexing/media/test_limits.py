@@ -33,7 +33,7 @@ from indexing.media.survey import survey_video
 from indexing.media.video import read_samples
 
 def read(path):
-    if is_still(path.name, path):
+    if is_still("", path):  # by its content alone
         return f"read {read_picture(path).shape}"
     survey, lost = survey_video(path), []
     samples = list(read_samples(path, survey, range(survey.frame_count), None, lost.extend))
