@@ -184,6 +184,10 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "houghsite.web.rest.require_answered_fields",
+    ],
     "ENUM_NAME_OVERRIDES": {
         "VideoStatus": "indexing.api.statuses.VIDEO_STATUSES",
         "SearchStatus": "indexing.api.statuses.JOB_STATUSES",

@@ -47,3 +47,11 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
         )
         return Response({"file": [message]}, status.HTTP_400_BAD_REQUEST)
     return exception_handler(error, context)
+
+
+def require_answered_fields(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """Have the schema say that an answer holds every field, even one that a request may omit."""
+    for name, shape in result["components"]["schemas"].items():
+        if "properties" in shape and not name.endswith("Request"):
+            shape["required"] = sorted(shape["properties"])
+    return result

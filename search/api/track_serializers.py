@@ -65,7 +65,7 @@ class TrackSummarySerializer(serializers.ModelSerializer):
     cancelled = CancelledField()
     page = serializers.SerializerMethodField()
     crop = serializers.SerializerMethodField()
-    created = TrackTimeField()
+    created = TrackTimeField(allow_null=False)
     created_by = serializers.CharField(source="created_by.username", allow_null=True)
     case = serializers.IntegerField(source="video.case_id")
     source = serializers.CharField(source="video.name")  # type: ignore[assignment]

@@ -72,7 +72,7 @@ class TrackViewSet(CancelAndRetry):
         services.cut_track(request.user, track, **asked.validated_data)
         return self.retrieve(request, pk)
 
-    @extend_schema(responses=TrackSerializer)
+    @extend_schema(responses={200: TrackSerializer})
     @action(["delete"], detail=True, url_path=r"cuts/(?P<cut>[0-9]{1,18})")
     def cut(self, request: Request, pk: str, cut: str) -> Response:
         """Remove one member's cut."""
