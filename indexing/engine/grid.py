@@ -20,7 +20,7 @@ ROWS, COLUMNS, FIRST_CELL = range(3)  # the columns of a layout
 _PLACE_BITS = 14  # for a row, and for a column: enough for 65,536 pixels
 _PLACE_MASK = (1 << _PLACE_BITS) - 1
 _NEIGHBOUR_PAIRS = 2 * PATCH * (PATCH - 1)  # in a patch, across and down
-_DIMMEST = 0.1  # in the lighting map
+DIMMEST = 0.1  # in the lighting map
 _WELL_LIT = 100  # grey levels
 _MAP_SIDE = 64  # the lighting map's short side is less
 _LAMP_FILTER = 0.15  # of the short side: the median filter that wipes out lamps and clocks
@@ -62,7 +62,7 @@ def pyramid(pixels: np.ndarray) -> list[Level]:
 
 
 def lighting(levels: list[Level]) -> np.ndarray:
-    """A small map of the picture: 1 where it is well lit, down to _DIMMEST where it is dim.
+    """A small map of the picture: 1 where it is well lit, down to DIMMEST where it is dim.
 
     Contrasts fall with the square of the light. A place has as much as its own brightness shows,
     or the range of greys round it if that is less, as in fog or infrared. The range is that of the
@@ -77,7 +77,7 @@ def lighting(levels: list[Level]) -> np.ndarray:
     brightness = cv2.medianBlur(luma, int(side * _LAMP_FILTER) | 1)
     window = np.ones((side | 1, side | 1), np.uint8)
     spread = cv2.erode(cv2.morphologyEx(brightness, cv2.MORPH_GRADIENT, window), window)
-    return np.square(np.minimum(brightness, spread) / np.float32(_WELL_LIT)).clip(_DIMMEST, 1)
+    return np.square(np.minimum(brightness, spread) / np.float32(_WELL_LIT)).clip(DIMMEST, 1)
 
 
 def layout(height: int, width: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from indexing.engine.codes import DARK, LIGHT
 from indexing.engine.kernels import lean_kernel
 from indexing.engine.segment import DefaultSegment
 from search.engine.hits import POLARITY, POSE, WEIGHT
@@ -15,13 +16,16 @@ SUMS = 7
 _WORST_PATCH = -2.0  # a hidden part counts only so much against the rest
 _CENTRAL = 0.75  # the weight of a match in the middle of the box
 _HUE_TOLERANCE = 6.0  # in steps of a tone, for greys; vivid colours vary more
-_LIGHT_TOLERANCE = 15.0
-_COLOUR_NOISE = 20.0  # variance
+_LIGHT_TOLERANCE = 15.0  # in steps of a tone
+_COLOUR_NOISE = 20.0  # variance, of red and blue together
+_VIVID_TOLERANCE = 0.08  # what a colour's squared chroma adds to the squared tolerance of hue
+_SHARPNESS = 2  # of the softplus that turns a close match into a bonus
+_EPSILON = 1e-6  # keeps a hit with no matches from dividing by zero
 
 
 @lean_kernel
 def mean_shape(matches: np.ndarray) -> float:
-    total, weights = 0.0, 1e-6
+    total, weights = 0.0, _EPSILON
     for match in matches:
         total += match.weight * max(match.evidence, _WORST_PATCH)
         weights += match.weight
@@ -34,8 +38,8 @@ def add_sums(
 ) -> None:
     """Add `share` of one level's matches to `sums`."""
     patches = hue = vividness = lightness = 0.0
-    tones = 1e-6
-    red = blue = own_red = own_blue = squares = own_squares = crossed = 0.0
+    tones = _EPSILON
+    red = blue = own_red = own_blue = squares = own_squares = covariance = 0.0
     contrast = own_contrast = 0.0
     for match in matches:
         weight = match.weight
@@ -43,35 +47,40 @@ def add_sums(
         if match.patch < 0:
             continue
         seen, own = segment.tones[match.patch], query.tones[match.probe]
-        contrast += weight * ((seen[3] - seen[0]) ** 2 + 1)
-        own_contrast += weight * ((own[3] - own[0]) ** 2 + 1)
-        for tone in (0, 3):
+        # One step is added, so that two flat patches have a ratio.
+        contrast += weight * ((seen[LIGHT] - seen[DARK]) ** 2 + 1)
+        own_contrast += weight * ((own[LIGHT] - own[DARK]) ** 2 + 1)
+        for tone in (DARK, LIGHT):
             r, b = float(seen[tone + 1]), float(seen[tone + 2])
             own_r, own_b = float(own[tone + 1]), float(own[tone + 2])
             vivid = min(r * r + b * b, own_r * own_r + own_b * own_b)
-            apart = (r - own_r) ** 2 + (b - own_b) ** 2
-            alike = weight / (1 + apart / (_HUE_TOLERANCE**2 + 0.08 * vivid))
-            hue += alike
+            distance = (r - own_r) ** 2 + (b - own_b) ** 2
+            similarity = weight / (1 + distance / (_HUE_TOLERANCE**2 + _VIVID_TOLERANCE * vivid))
+            hue += similarity
             # Two greys agree by chance far more often than two reds.
-            vividness += alike * np.log(np.float32(1 + vivid / _HUE_TOLERANCE**2))
+            vividness += similarity * np.log(np.float32(1 + vivid / _HUE_TOLERANCE**2))
             lightness += weight / (1 + ((seen[tone] - own[tone]) / _LIGHT_TOLERANCE) ** 2)
             tones += weight
             red, blue = red + weight * r, blue + weight * b
             own_red, own_blue = own_red + weight * own_r, own_blue + weight * own_b
             squares += weight * (r * r + b * b + _COLOUR_NOISE / 2)
             own_squares += weight * (own_r * own_r + own_b * own_b + _COLOUR_NOISE / 2)
-            crossed += weight * (r * own_r + b * own_b)
+            covariance += weight * (r * own_r + b * own_b)
     # The correlation of the colours across the box, which a cast in the light leaves alone.
-    spread = squares - (red * red + blue * blue) / tones
-    own_spread = own_squares - (own_red * own_red + own_blue * own_blue) / tones
-    crossed -= (red * own_red + blue * own_blue) / tones
+    variance = squares - (red * red + blue * blue) / tones
+    own_variance = own_squares - (own_red * own_red + own_blue * own_blue) / tones
+    covariance -= (red * own_red + blue * own_blue) / tones
     sums[PATCHES] += share * patches
     sums[SHAPE] += share * patches * mean_shape(matches)
     sums[HUE] += share * (hue - patches)
     sums[VIVIDNESS] += share * vividness
     sums[LIGHTNESS] += share * (lightness - patches)
-    sums[COLOUR_LAYOUT] += share * patches * crossed / np.sqrt(spread * own_spread + 1e-6)
-    sums[CONTRAST] -= share * patches * abs(np.log((contrast + 1e-6) / (own_contrast + 1e-6))) / 2
+    sums[COLOUR_LAYOUT] += (
+        share * patches * covariance / np.sqrt(variance * own_variance + _EPSILON)
+    )
+    sums[CONTRAST] -= (
+        share * patches * abs(np.log((contrast + _EPSILON) / (own_contrast + _EPSILON))) / 2
+    )
 
 
 @lean_kernel
@@ -84,7 +93,7 @@ def exactness(
     sets a small true one above the look-alikes.
     """
     odd = central = 0.0
-    weights = centrals = 1e-6
+    weights = centrals = _EPSILON
     for match in matches:
         odd, weights = odd + match.weight * match.odd, weights + match.weight
         if match.weight > _CENTRAL:
@@ -95,16 +104,18 @@ def exactness(
         + parameters.exact_centre * central / centrals
         - parameters.exact_from
     )
-    return parameters.most_exact * np.tanh(
-        np.log(1 + np.exp(2 * excess)) / 2 / parameters.most_exact
+    return parameters.max_exact * np.tanh(
+        np.log(1 + np.exp(_SHARPNESS * excess)) / _SHARPNESS / parameters.max_exact
     )
 
 
 @lean_kernel
-def weigh(sums: np.ndarray, hit: np.ndarray, upright: bool, parameters: SearchParameters) -> float:
-    count = sums[PATCHES] + parameters.doubt
+def combine_evidence(
+    sums: np.ndarray, hit: np.ndarray, upright: bool, parameters: SearchParameters
+) -> float:
+    count = sums[PATCHES] + parameters.prior_patches
     evidence = sums[SHAPE] / count + parameters.extent * np.log(1 + sums[PATCHES])
-    evidence += parameters.votes * np.log(1 + min(hit[WEIGHT], parameters.most_votes))
+    evidence += parameters.votes * np.log(1 + min(hit[WEIGHT], parameters.max_votes))
     if hit[POLARITY] > 0:
         colour = (
             parameters.hue * sums[HUE]
@@ -114,8 +125,9 @@ def weigh(sums: np.ndarray, hit: np.ndarray, upright: bool, parameters: SearchPa
             + parameters.contrast * sums[CONTRAST]
         )
         bonus = np.log(1 + np.exp(parameters.colour + colour / count))
-        evidence += parameters.most_colour * np.tanh(bonus / parameters.most_colour)
+        evidence += parameters.max_colour * np.tanh(bonus / parameters.max_colour)
     a, b, c, d = hit[POSE], hit[POSE + 1], hit[POSE + 2], hit[POSE + 3]
     area = abs(a * d - b * c)
+    # The squared norm over the determinant is 2 for a similarity, and more with shear or stretch.
     evidence -= parameters.distortion * ((a * a + b * b + c * c + d * d) / area - 2)
     return evidence - (parameters.turn * (b - c) ** 2 / area if upright else 0)

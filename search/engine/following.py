@@ -25,6 +25,7 @@ from search.engine.presence import MAX_UNSEEN
 Velocity = tuple[float, float]  # pixels a second
 _UNKNOWN = np.inf, np.inf  # until a thing has been seen twice
 _NO_MARK = -1
+_MAX_EXTRAPOLATION = 1  # seconds
 _ONE_SECOND = 1.1  # from one sample that is stored whole to the next, at an uneven frame rate
 
 
@@ -55,39 +56,39 @@ def between(timeline: Timeline, start: float, end: float) -> np.ndarray:
 
 
 @kernel
-def course_of(
-    ahead: Timeline, behind: Timeline, leader: int, taken: np.ndarray, parameters: SearchParameters
+def track_from(
+    ahead: Timeline, behind: Timeline, seed: int, taken: np.ndarray, parameters: SearchParameters
 ) -> list[int]:
-    """The marks that show the leader's thing, in order of time. None of them is `taken`.
+    """The marks that show the seed's thing, in order of time. None of them is `taken`.
 
-    The mark next to the leader may be of another thing, but then no more go on that way. So each
-    velocity that its neighbours suggest is tried, and the longest course wins.
+    The mark next to the seed may be of another thing, but then no more go on that way. So each
+    velocity that its neighbours suggest is tried, and the longest track wins.
     """
-    back_across, back_down = _first_velocity(behind, ahead, leader, parameters)
-    velocities = _first_velocity(ahead, behind, leader, parameters), (-back_across, -back_down)
-    best, best_rank = [leader], (1, 0.0)
+    back_across, back_down = _first_velocity(behind, ahead, seed, parameters)
+    velocities = _first_velocity(ahead, behind, seed, parameters), (-back_across, -back_down)
+    best, best_rank = [seed], (1, 0.0)
     for across, down in velocities:
         if np.isfinite(across):
-            before = _follow(behind, leader, (-across, -down), taken, parameters)
-            course = before[::-1] + _follow(ahead, leader, (across, down), taken, parameters)[1:]
-            rank = len(course), -np.hypot(across, down)
+            before = _extend(behind, seed, (-across, -down), taken, parameters)
+            track = before[::-1] + _extend(ahead, seed, (across, down), taken, parameters)[1:]
+            rank = len(track), -np.hypot(across, down)
             if rank > best_rank:
-                best, best_rank = course, rank
+                best, best_rank = track, rank
     return best
 
 
 @kernel
 def _first_velocity(
-    onwards: Timeline, back: Timeline, leader: int, parameters: SearchParameters
+    onwards: Timeline, back: Timeline, seed: int, parameters: SearchParameters
 ) -> Velocity:
-    """That which takes the leader to the next mark, if there is one."""
-    mark = onwards.marks[leader]
+    """That which takes the seed to the next mark, if there is one."""
+    mark = onwards.marks[seed]
     step = _next_step(onwards, mark, _UNKNOWN, parameters)
     if step != _NO_MARK:
         return _velocity(mark, onwards.marks[step])
     # Several could be next, or none is near: a small badge moves many times its size in a second.
     # Any two look-alikes would pass for that, so it takes three likely marks in an even line.
-    best, slowest = _UNKNOWN, parameters.leaping_pace * np.sqrt(area(mark))
+    best, slowest = _UNKNOWN, parameters.max_small_speed * np.sqrt(area(mark))
     for number in between(onwards, mark[END], mark[END] + _ONE_SECOND):
         other = onwards.marks[number]
         if other[START] <= mark[END] or min(mark[STRENGTH], other[STRENGTH]) < parameters.likely:
@@ -95,7 +96,7 @@ def _first_velocity(
         across, down = _velocity(mark, other)
         if np.hypot(across, down) < slowest:
             beyond = _next_step(onwards, other, (across, down), parameters)
-            before = _next_step(back, back.marks[leader], (-across, -down), parameters)
+            before = _next_step(back, back.marks[seed], (-across, -down), parameters)
             for third in (beyond, before):
                 if third != _NO_MARK and onwards.marks[third, STRENGTH] >= parameters.likely:
                     best, slowest = (across, down), np.hypot(across, down)
@@ -103,16 +104,16 @@ def _first_velocity(
 
 
 @kernel
-def _follow(
+def _extend(
     timeline: Timeline,
-    leader: int,
+    seed: int,
     velocity: Velocity,
     taken: np.ndarray,
     parameters: SearchParameters,
 ) -> list[int]:
-    """The leader, and the marks that carry it on."""
-    steps, last = [leader], timeline.marks[leader]
-    strong, last_strong = _strong(last, parameters), last[END]
+    """The seed, and the marks that carry it on."""
+    steps, last = [seed], timeline.marks[seed]
+    strong, last_strong = _strong_threshold(last, parameters), last[END]
     while True:
         step = _next_step(timeline, last, velocity, parameters)
         if step == _NO_MARK or taken[step]:
@@ -132,76 +133,83 @@ def _next_step(
 ) -> int:
     """The mark that best carries `last` on, unless that is in doubt."""
     marks, nearby = timeline.marks, between(timeline, last[END], last[LATEST] + MAX_UNSEEN)
-    best, best_worth = _NO_MARK, -np.inf
+    best, best_score = _NO_MARK, -np.inf
     for number in nearby:
-        misfit = _misfit(last, marks[number], velocity, parameters)
-        worth = _worth(last, marks[number], misfit, parameters)
-        if misfit < 1 and worth > best_worth:
-            best, best_worth = number, worth
+        distance = _gating_distance(last, marks[number], velocity, parameters)
+        score = _association_score(last, marks[number], distance, parameters)
+        if distance < 1 and score > best_score:
+            best, best_score = number, score
     if best != _NO_MARK:
         for number in nearby:
-            if _is_rival(marks[number], last, marks[best], velocity, best_worth, parameters):
+            if _makes_ambiguous(marks[number], last, marks[best], velocity, best_score, parameters):
                 return _NO_MARK
     return best
 
 
 @lean_kernel
-def _is_rival(
+def _makes_ambiguous(
     other: np.ndarray,
     last: np.ndarray,
     best: np.ndarray,
     velocity: Velocity,
-    best_worth: float,
+    best_score: float,
     parameters: SearchParameters,
 ) -> bool:
     """Whether `other` puts the step from `last` to `best` in doubt."""
-    misfit = _misfit(last, other, velocity, parameters)
+    distance = _gating_distance(last, other, velocity, parameters)
     if other[START] == best[START]:  # `last` could have gone there instead
-        is_good = _worth(last, other, misfit, parameters) > best_worth - parameters.rival_margin
+        is_good = (
+            _association_score(last, other, distance, parameters)
+            > best_score - parameters.ambiguity_margin
+        )
         return is_good and not coincide(other, best)
     # Or it is something else, that was seen meanwhile and could have come to `best` instead.
     is_between = last[END] < other[START] and other[END] < best[START]
-    is_good = other[STRENGTH] > best[STRENGTH] - parameters.rival_margin
-    return is_between and is_good and misfit >= 1 > _misfit(other, best, _UNKNOWN, parameters)
+    is_good = other[STRENGTH] > best[STRENGTH] - parameters.ambiguity_margin
+    return (
+        is_between
+        and is_good
+        and distance >= 1 > _gating_distance(other, best, _UNKNOWN, parameters)
+    )
 
 
 @lean_kernel
-def _worth(
-    last: np.ndarray, mark: np.ndarray, misfit: float, parameters: SearchParameters
+def _association_score(
+    last: np.ndarray, mark: np.ndarray, distance: float, parameters: SearchParameters
 ) -> float:
     delay = max(mark[EARLIEST] - last[LATEST], 0)
-    return mark[STRENGTH] - parameters.misfit_cost * misfit - parameters.delay_cost * delay
+    return mark[STRENGTH] - parameters.distance_cost * distance - parameters.delay_cost * delay
 
 
 @lean_kernel
-def _misfit(
+def _gating_distance(
     last: np.ndarray, mark: np.ndarray, velocity: Velocity, parameters: SearchParameters
 ) -> float:
     """Below 1 if `mark` could be the thing at `last`, a little later."""
     gap = mark[START] - last[END]
-    is_weak = mark[STRENGTH] < _strong(last, parameters)
+    is_weak = mark[STRENGTH] < _strong_threshold(last, parameters)
     if mark[END] <= last[END] or (is_weak and mark[END] - last[END] > parameters.longest_weak):
         return np.inf
     if gap <= 0:
-        off_course = 0.0 if coincide(last, mark) else np.inf
+        error = 0.0 if coincide(last, mark) else np.inf
     elif gap > MAX_UNSEEN:
         is_hidden = mark[EARLIEST] - last[LATEST] <= _ONE_SECOND
-        off_course = 0.0 if is_hidden and unmoved(last, mark) else np.inf
+        error = 0.0 if is_hidden and unmoved(last, mark) else np.inf
     else:
-        off_course = _off_course(last, mark, velocity, parameters)
+        error = _prediction_error(last, mark, velocity, parameters)
     resized = np.log(area(mark) / area(last)) / parameters.resizing
     faded = max(min(last[STRENGTH], parameters.likely) - mark[STRENGTH], 0) / parameters.fading
-    return np.sqrt(off_course**2 + resized**2 + faded**2)
+    return np.sqrt(error**2 + resized**2 + faded**2)
 
 
 @lean_kernel
-def _strong(mark: np.ndarray, parameters: SearchParameters) -> float:
+def _strong_threshold(mark: np.ndarray, parameters: SearchParameters) -> float:
     """The least strength that is not weak beside that of `mark`."""
     return min(parameters.strong_share * mark[STRENGTH], parameters.likely)
 
 
 @lean_kernel
-def _off_course(
+def _prediction_error(
     last: np.ndarray, mark: np.ndarray, velocity: Velocity, parameters: SearchParameters
 ) -> float:
     """How far `mark` is from where `last` was heading, as a share of what is allowed."""
@@ -213,10 +221,10 @@ def _off_course(
         across, down = across - velocity[0] * gap, down - velocity[1] * gap
         speed = np.hypot(velocity[0] / width, velocity[1] / height)
         # A longer gap earns no more room, for others have had time to get there.
-        reach = (parameters.swerve + parameters.swerve_share * speed) * min(gap, 1)
+        gate = (parameters.drift + parameters.drift_share * speed) * min(gap, _MAX_EXTRAPOLATION)
     else:
-        reach = parameters.pace * gap if gap <= _ONE_SECOND else parameters.swerve
-    return np.hypot(across / width, down / height) / (parameters.jitter + reach)
+        gate = parameters.max_speed * gap if gap <= _ONE_SECOND else parameters.drift
+    return np.hypot(across / width, down / height) / (parameters.jitter + gate)
 
 
 @lean_kernel

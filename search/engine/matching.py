@@ -1,18 +1,18 @@
-"""Lays the query over the stored patches at a hit, pairs them off, and fits the pose."""
+"""Lays the query over the stored patches at a hit, matches them, and fits the pose."""
 
 import numpy as np
 
 from indexing.engine.codes import prefetch, products
 from indexing.engine.descriptor import COMMONNESS_STEPS
-from indexing.engine.grid import STEP, cell_of
+from indexing.engine.grid import COLUMNS, ROWS, STEP, cell_of
 from indexing.engine.kernels import lean_kernel
 from indexing.engine.run_table import patch_shown
 from indexing.engine.segment import DefaultSegment
-from search.engine.hits import POLARITY, POSE, SAMPLE, X, Y, size_of
+from search.engine.hits import POLARITY, POSE, POSE_TERMS, SAMPLE, X, Y, size_of
 from search.engine.parameters import SearchParameters
 from search.engine.views import Query
 
-MAX_CELLS = 2048
+MAX_CELLS = 2048  # under one box on one level; any more are left out
 # A cell under the box. Its centre is in pixels of its level, and its patch is -1 if it has none.
 CELL = np.dtype([("x", "f4"), ("y", "f4"), ("number", "i4"), ("patch", "i4")])
 # A cell, and the query's patch that it is paired with.
@@ -20,14 +20,18 @@ MATCH = np.dtype(
     [*CELL.descr, ("probe", "i4"), ("weight", "f4"), ("evidence", "f4"), ("odd", "f4")]
 )
 _SLACK = 2  # pixels round the box, into which a fit may move it
-_POLARITY_COST = 1.0  # what the odd numbers add to the evidence of unrelated patches
 _USUAL_COMMONNESS = 8.5  # of a pair
+_HALF_SIZE_STEP = 1.12  # a sixth of an octave: a view serves sizes up to halfway to the next
+_MIN_WEIGHT = 0.02  # of a match at the edge of the box
+_MAX_RESCALING = 2  # a fit that changes the size by more rests on wrong matches
+# Where searches for the least distance and the best evidence start.
+_FARTHEST, _WORST = 1e30, -1e9
 
 
 @lean_kernel
 def finest_level(query: Query, hit: np.ndarray) -> int:
     """The first level on which the hit is no larger than the query's largest view."""
-    return max(0, int(np.ceil(np.log2(max(size_of(hit), 1) / (1.12 * query.largest)))))
+    return max(0, int(np.ceil(np.log2(max(size_of(hit), 1) / (_HALF_SIZE_STEP * query.largest)))))
 
 
 @lean_kernel
@@ -39,7 +43,7 @@ def half_box(query: Query, hit: np.ndarray) -> tuple[float, float]:
 
 
 @lean_kernel
-def gather(
+def gather_cells(
     segment: DefaultSegment, query: Query, hit: np.ndarray, level: int, cells: np.ndarray
 ) -> int:
     """Fill `cells` with those under the hit's box on `level`. Returns how many there are."""
@@ -57,7 +61,10 @@ def gather(
                 break
             cell = cells[count]
             cell.x, cell.y, cell.number, cell.patch = STEP * (column + 1), STEP * (row + 1), -1, -1
-            if 0 <= row < segment.levels[level, 0] and 0 <= column < segment.levels[level, 1]:
+            if (
+                0 <= row < segment.levels[level, ROWS]
+                and 0 <= column < segment.levels[level, COLUMNS]
+            ):
                 cell.number = cell_of(segment.levels, level, row, column)
                 prefetch(lasts, starts[cell.number])
                 prefetch(words, starts[cell.number])
@@ -74,10 +81,10 @@ def gather(
 
 @lean_kernel
 def nearest_view(query: Query, hit: np.ndarray, level: int) -> int:
-    best, least = 0, 1e30
+    best, least = 0, _FARTHEST
     for view in range(len(query.poses)):
         distance = 0.0
-        for term in range(4):
+        for term in range(POSE_TERMS):
             distance += (query.poses[view, term] * (1 << level) - hit[POSE + term]) ** 2
         if distance < least:
             best, least = view, distance
@@ -85,7 +92,7 @@ def nearest_view(query: Query, hit: np.ndarray, level: int) -> int:
 
 
 @lean_kernel
-def pair_off(
+def match_patches(
     segment: DefaultSegment,
     query: Query,
     parameters: SearchParameters,
@@ -94,7 +101,7 @@ def pair_off(
     cells: np.ndarray,
     matches: np.ndarray,
 ) -> int:
-    """Match each cell with the likest of the query's nine patches round its place.
+    """Match each cell with the most similar of the query's nine patches round its place.
 
     A cell with no patch, where the query has something to show, is a match with no evidence.
     """
@@ -104,11 +111,11 @@ def pair_off(
     first, rows, columns, stride = grid[0], grid[1], grid[2], grid[3]
     even_gain, odd_gain = np.float32(query.even_gain), np.float32(query.odd_gain)
     polarity, count = np.float32(1 if hit[POLARITY] >= 0 else -1), 0
-    shift_cost, rarity = (
+    shift_cost, commonness_gain = (
         np.float32(parameters.shift_cost * stride**2),
         np.float32(parameters.commonness),
     )
-    offset = (parameters.commonness - 1) * _USUAL_COMMONNESS - _POLARITY_COST
+    offset = (parameters.commonness - 1) * _USUAL_COMMONNESS - query.polarity_cost
     for cell in cells:
         x, y = cell.x * zoom - hit[X], cell.y * zoom - hit[Y]
         u, v = (d * x - b * y) / determinant, (a * y - c * x) / determinant
@@ -120,7 +127,7 @@ def pair_off(
         own, patch = query.points[first + own_row * columns + own_column], cell.patch
         if own < 0 or (patch < 0 and not query.textured[own]):
             continue
-        best, chosen, chosen_odd = np.float32(-1e9 if patch >= 0 else 0), own, np.float32(0)
+        best, chosen, chosen_odd = np.float32(_WORST if patch >= 0 else 0), own, np.float32(0)
         if patch >= 0:
             for near_row in range(max(own_row - 1, 0), min(own_row + 2, rows)):
                 for near_column in range(max(own_column - 1, 0), min(own_column + 2, columns)):
@@ -132,28 +139,35 @@ def pair_off(
                         np.float32(near_column) - column
                     ) ** 2
                     found = even_gain * even + polarity * odd_gain * odd - shift_cost * shift
-                    found -= rarity * query.commonness[np.uint64(probe)]
+                    found -= commonness_gain * query.commonness[np.uint64(probe)]
                     if found > best:
                         best, chosen, chosen_odd = found, probe, odd
-            best += np.float32(offset - rarity * segment.commonness[patch] / COMMONNESS_STEPS)
-        outwardness = max((u / query.half_width) ** 2, (v / query.half_height) ** 2)
+            best += np.float32(
+                offset - commonness_gain * segment.commonness[patch] / COMMONNESS_STEPS
+            )
+        eccentricity = max((u / query.half_width) ** 2, (v / query.half_height) ** 2)
         match = matches[count]
         match.x, match.y, match.number, match.patch = cell.x, cell.y, cell.number, patch
         match.probe, match.evidence, match.odd = chosen, best, chosen_odd
-        match.weight = max(1 - parameters.edge_discount * outwardness, 0.02)
+        match.weight = max(1 - parameters.edge_discount * eccentricity, _MIN_WEIGHT)
         count += 1
     return count
 
 
 @lean_kernel
-def refit(query: Query, stiffness: float, hit: np.ndarray, level: int, matches: np.ndarray) -> None:
-    """Move the hit to the affine pose, and the polarity, that best explain its matches."""
+def fit_affine(
+    query: Query, stiffness: float, hit: np.ndarray, level: int, matches: np.ndarray
+) -> None:
+    """Move the hit to the affine pose, and the polarity, that best explain its matches.
+
+    Weighted least squares, with `stiffness` as a ridge towards the pose that it has.
+    """
     zoom = 1 << level
     total = mean_u = mean_v = mean_x = mean_y = odd = 0.0
     for match in matches:
-        weight, spot = match.weight * max(match.evidence, 0), query.spots[match.probe]
+        weight, point = match.weight * max(match.evidence, 0), query.centres[match.probe]
         total, odd = total + weight, odd + match.weight * match.odd
-        mean_u, mean_v = mean_u + weight * spot[0], mean_v + weight * spot[1]
+        mean_u, mean_v = mean_u + weight * point[0], mean_v + weight * point[1]
         mean_x, mean_y = mean_x + weight * match.x * zoom, mean_y + weight * match.y * zoom
     if total <= 0:
         return
@@ -162,15 +176,15 @@ def refit(query: Query, stiffness: float, hit: np.ndarray, level: int, matches: 
     uv = 0.0
     xu, xv, yu, yv = uu * hit[POSE], uu * hit[POSE + 1], uu * hit[POSE + 2], uu * hit[POSE + 3]
     for match in matches:
-        weight, spot = match.weight * max(match.evidence, 0), query.spots[match.probe]
-        u, v = spot[0] - mean_u, spot[1] - mean_v
+        weight, point = match.weight * max(match.evidence, 0), query.centres[match.probe]
+        u, v = point[0] - mean_u, point[1] - mean_v
         x, y = weight * (match.x * zoom - mean_x), weight * (match.y * zoom - mean_y)
         uu, uv, vv = uu + weight * u * u, uv + weight * u * v, vv + weight * v * v
         xu, xv, yu, yv = xu + x * u, xv + x * v, yu + y * u, yv + y * v
-    spread = uu * vv - uv * uv
-    a, b = (xu * vv - xv * uv) / spread, (xv * uu - xu * uv) / spread
-    c, d = (yu * vv - yv * uv) / spread, (yv * uu - yu * uv) / spread
+    determinant = uu * vv - uv * uv
+    a, b = (xu * vv - xv * uv) / determinant, (xv * uu - xu * uv) / determinant
+    c, d = (yu * vv - yv * uv) / determinant, (yv * uu - yu * uv) / determinant
     hit[POLARITY] = 1 if odd >= 0 else -1
-    if 0.5 < np.sqrt(abs(a * d - b * c)) / size_of(hit) < 2:  # or else the matches are nonsense
+    if 1 / _MAX_RESCALING < np.sqrt(abs(a * d - b * c)) / size_of(hit) < _MAX_RESCALING:
         hit[POSE], hit[POSE + 1], hit[POSE + 2], hit[POSE + 3] = a, b, c, d
         hit[X], hit[Y] = mean_x - a * mean_u - b * mean_v, mean_y - c * mean_u - d * mean_v

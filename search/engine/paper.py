@@ -9,8 +9,8 @@ import numpy as np
 from indexing.boxes import Box
 from indexing.engine.grid import PATCH
 from indexing.engine.kernels import kernel
-from indexing.engine.paper.channels import REACH, channels
-from indexing.engine.paper.trees import count_arrivals
+from indexing.engine.paper.channels import SUPPORT_RADIUS, channels
+from indexing.engine.paper.trees import leaf_histograms
 from indexing.engine.segment import PaperSegment
 from search.engine.hits import (
     EVIDENCE,
@@ -29,10 +29,10 @@ from search.engine.parameters import SearchParameters
 from search.engine.peaks import find_peaks
 from search.engine.query_check import QueryError
 
-_MAX_QUERY_PIXELS = 4_000_000
-_REACH = 0.5  # sizes; votes so near each other add up
+_MAX_QUERY_PIXELS = 4_000_000  # each has 32 channels, and a window through every tree
+_VOTE_RADIUS = 0.5  # sizes; votes so near each other add up
 _PEAKS_PER_SAMPLE = 5
-_MIDDLING_VOTES = 20
+_MIDDLING_VOTES = 20  # give half the evidence of a likely hit
 
 
 class PaperQuery(NamedTuple):
@@ -48,7 +48,7 @@ def prepare_paper_query(pixels: np.ndarray, box: Box, any_orientation: bool) -> 
         raise QueryError("The paper profile does not search other orientations.")
     if width * height > _MAX_QUERY_PIXELS:
         raise QueryError(f"The paper profile takes a box of up to {_MAX_QUERY_PIXELS:,} pixels.")
-    across, down = (max(round(side), PATCH) + 2 * REACH for side in (width, height))
+    across, down = (max(round(side), PATCH) + 2 * SUPPORT_RADIUS for side in (width, height))
     left, top = round(x + (width - across) / 2), round(y + (height - down) / 2)
     centre = left + (across - 1) / 2, top + (down - 1) / 2
     size = math.sqrt(width * height)
@@ -58,10 +58,8 @@ def prepare_paper_query(pixels: np.ndarray, box: Box, any_orientation: bool) -> 
 
 def cast_votes(segment: PaperSegment, query: PaperQuery) -> np.ndarray:
     """The weight that lands on each positive patch. An even spread would give each about 1."""
-    arrivals = count_arrivals(query.planes, segment.tests, segment.nodes)
-    return _gather(
-        segment.leaves, arrivals * segment.weights * (len(segment.places) / arrivals.sum())
-    )
+    counts = leaf_histograms(query.planes, segment.tests, segment.nodes)
+    return _gather(segment.leaves, counts * segment.weights * (len(segment.places) / counts.sum()))
 
 
 @kernel
@@ -84,8 +82,8 @@ def find_hits(
     votes = np.zeros((counted.sum(), VOTE_COLUMNS), np.float32)
     votes[:, [SAMPLE, X, Y]] = segment.places[counted] + (0, PATCH / 2, PATCH / 2)
     votes[:, [POSE, POSE + 3]], votes[:, WEIGHT] = size, weights[counted]
-    width, most = segment.sizes[:, 0].max(), _PEAKS_PER_SAMPLE * int(wanted.sum())
-    hits = find_peaks(votes, len(wanted), width, _REACH, most)
+    width, max_peaks = segment.sizes[:, 0].max(), _PEAKS_PER_SAMPLE * int(wanted.sum())
+    hits = find_peaks(votes, len(wanted), width, _VOTE_RADIUS, max_peaks)
     hits[:, [FIRST, LAST, FROM, UNTIL]] = hits[:, [SAMPLE]]
     # Votes are not calibrated, so however many there are, they never reach "likely".
     hits[:, EVIDENCE] = parameters.likely * hits[:, WEIGHT] / (hits[:, WEIGHT] + _MIDDLING_VOTES)

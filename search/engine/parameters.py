@@ -9,16 +9,16 @@ class SearchParameters(NamedTuple):
     sizes: int = 8  # three to an octave
     max_enlargement: float = 1.6
     inset: float = 3.0  # pixels from the edge of the box to the outermost patches' centres
-    lean: float = 0.26  # radians
+    rotation: float = 0.26  # radians
     stretch: float = 0.17  # logarithm: so much wider, and so much less tall
 
     # Votes
     patches_per_voter: float = 71.0  # of a segment
     voters_per_hit: float = 10.0  # likely ones; with fewer, they crowd each other out of the votes
     neighbours: int = 3
-    sure: float = 9.0  # a patch with this much evidence votes even if others are nearer
+    sure_evidence: float = 9.0  # a patch with this much evidence votes even if others are nearer
     vote_colour: float = 2.5  # the most that a patch's colours add
-    vote_reach: float = 0.2  # sizes; votes farther apart do not agree
+    vote_radius: float = 0.2  # sizes; votes farther apart do not agree
     voters_per_miss: float = 28.0  # peaks are scored until voters / this in a row come to nothing
 
     # Scoring a peak
@@ -27,15 +27,15 @@ class SearchParameters(NamedTuple):
     edge_discount: float = 0.6
     commonness: float = 1.3
     coarse: float = 0.6  # the weight of a patch on a level above the finest
-    doubt: float = 2.5  # patches' worth of no evidence that every mean includes
+    prior_patches: float = 2.5  # patches' worth of no evidence that every mean includes
     extent: float = 1.1  # per logarithm of the number of patches
     votes: float = 0.5  # per logarithm of the votes
-    most_votes: float = 10.0  # in a small forest, with few rivals, votes come cheap
+    max_votes: float = 10.0  # in a small forest, with few rivals, votes come cheap
     distortion: float = 0.7
     turn: float = 0.4
     # Colour can only add to the evidence of shape: a logo may be painted in any.
     colour: float = 0.6
-    most_colour: float = 3.5  # or any two things of the same bright colours would be likely
+    max_colour: float = 3.5  # or any two things of the same bright colours would be likely
     hue: float = 1.5
     vividness: float = 0.4
     lightness: float = 0.6
@@ -45,25 +45,25 @@ class SearchParameters(NamedTuple):
     exact_odd: float = 2.0
     exact_centre: float = 0.25
     exact_from: float = 6.75
-    most_exact: float = 3.0
+    max_exact: float = 3.0
 
     # Refined searches
     consensus: float = 0.5  # the weight of the examples' mean evidence, beside their best
-    no_opinion: float = 6.0  # evidence below this counts as this
+    evidence_floor: float = 6.0  # evidence below this counts as this
     rejection: float = 1.0  # lost per unit by which a rejected sighting matches better
     rejection_margin: float = 2.0
 
     # Following a thing from hit to hit. Distances are in its own sizes.
     jitter: float = 0.25  # of a box round a thing that has not moved
-    pace: float = 2.2  # a second, while its velocity is unknown
-    leaping_pace: float = 20.0  # that of a small badge on someone who walks
-    swerve: float = 0.5  # a second, off its course
-    swerve_share: float = 0.2  # of its speed, besides
+    max_speed: float = 2.2  # a second, while its velocity is unknown
+    max_small_speed: float = 20.0  # that of a small badge on someone who walks
+    drift: float = 0.5  # a second, off its course
+    drift_share: float = 0.2  # of its speed, besides
     resizing: float = 1.0  # logarithm of the most that its area changes
     fading: float = 3.5  # the most that its evidence falls, counted from no higher than likely
-    misfit_cost: float = 5.0  # the evidence that the worst fit costs, in choosing the next hit
+    distance_cost: float = 5.0  # the evidence that the worst fit costs, in choosing the next hit
     delay_cost: float = 4.0  # and that each second unseen costs
-    rival_margin: float = 3.0  # evidence by which the next hit must beat any on another thing
+    ambiguity_margin: float = 3.0  # evidence by which the next hit must beat any on another thing
     strong_share: float = 0.9  # of the best hit's evidence; less is weak, unless it is likely
     longest_weak: float = 3.1  # seconds; weak hits may be of a passer-by, or of an empty place
 

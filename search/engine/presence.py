@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexing.engine.grid import PATCH, STEP, cell_of
+from indexing.engine.grid import COLUMNS, PATCH, ROWS, STEP, cell_of
 from indexing.engine.kernels import kernel, lean_kernel
 from indexing.engine.run_table import patch_shown, read_run
 from indexing.engine.segment import DefaultSegment
@@ -18,9 +18,9 @@ from search.engine.matching import half_box
 from search.engine.views import Query
 
 MAX_UNSEEN = 2.1  # seconds between hits that need no explaining: two, and an uneven frame rate
-_MAX_HIDDEN = 120.0  # seconds, and never for longer than it is in view
+_MAX_OCCLUSION = 120.0  # seconds, and never for longer than it is in view
 _IN_VIEW = 0.5  # the share of a hit's evidence that a sample must show
-_ALMOST_ALL = 0.999  # so that the sample that was scored is the best of its stretch
+_ALMOST_ALL = 0.999  # so that the sample that was scored is the best of its interval
 
 _WATCHED_SIZE = 24  # pixels; a thing is watched on the coarsest level on which it is this large
 _FLANK_START, _FLANK_END = 0.7, 1.3  # sizes outside the box, to clear the bag that a logo is on
@@ -41,14 +41,14 @@ class _Changes(NamedTuple):
 
 
 @kernel
-def stretches(
+def visible_intervals(
     segment: DefaultSegment, query: Query, peak: np.ndarray, matches: np.ndarray, wanted: np.ndarray
 ) -> np.ndarray:
-    """A hit for each stretch of `wanted` samples in which the peak's thing is there."""
+    """A hit for each interval of `wanted` samples in which the peak's thing is there."""
     shown = _share_shown(segment, matches, int(peak[SAMPLE]))
     seen = np.flatnonzero((shown >= _IN_VIEW) & wanted)
     hits, count, start = np.empty((len(seen), len(peak)), np.float32), 0, 0
-    hidden = _hidden_gaps(segment, query, peak, seen, wanted)
+    hidden = _occluded_gaps(segment, query, peak, seen, wanted)
     for end in range(1, len(seen) + 1):
         if end < len(seen) and (seen[end] == seen[end - 1] + 1 or hidden[end]):
             continue
@@ -84,15 +84,16 @@ def _share_shown(segment: DefaultSegment, matches: np.ndarray, sample: int) -> n
 
 
 @kernel
-def _hidden_gaps(
+def _occluded_gaps(
     segment: DefaultSegment, query: Query, peak: np.ndarray, seen: np.ndarray, wanted: np.ndarray
 ) -> np.ndarray:
     """Whether it is hidden in the gap before each `seen` sample, and in that after the last."""
     hidden, times = np.zeros(len(seen) + 1, np.bool_), segment.times
-    longest = min(len(seen) * (times[-1] - times[0]) / len(times), _MAX_HIDDEN)
+    longest = min(len(seen) * (times[-1] - times[0]) / len(times), _MAX_OCCLUSION)
     if longest <= MAX_UNSEEN or len(seen) == len(times):
         return hidden
     zones = _zones(segment, query, peak)
+    # The middle of each of so many equal parts.
     in_view = seen[(2 * np.arange(_REFERENCES) + 1) * len(seen) // (2 * _REFERENCES)]
     for gap in range(len(hidden)):
         first = seen[gap - 1] + 1 if gap else 0
@@ -100,12 +101,12 @@ def _hidden_gaps(
         if first < end and times[end - 1] - times[first] <= longest and wanted[first:end].all():
             # Only a sample that is stored whole shows all that is in front.
             samples = first + np.flatnonzero(segment.whole[first:end])
-            hidden[gap] = _is_covered(segment, zones, samples, in_view)
+            hidden[gap] = _is_occluded(segment, zones, samples, in_view)
     return hidden
 
 
 @kernel
-def _is_covered(
+def _is_occluded(
     segment: DefaultSegment, zones: list[np.ndarray], samples: np.ndarray, in_view: np.ndarray
 ) -> bool:
     """Whether something is in front of the box throughout `samples`.
@@ -117,14 +118,14 @@ def _is_covered(
         around = samples[max(number - _AROUND, 0) : number + _AROUND + 1]
         around = around[around != sample]
         is_passing = len(around) > 0 and _changes(segment, zones[0], sample, around).new > _PASSING
-        unexplained += not (is_passing or _stands_across(segment, zones[1:], sample, in_view))
+        unexplained += not (is_passing or _has_static_occluder(segment, zones[1:], sample, in_view))
         if unexplained > 1:
             return False
     return unexplained < len(samples)
 
 
 @kernel
-def _stands_across(
+def _has_static_occluder(
     segment: DefaultSegment, flanks: list[np.ndarray], sample: int, in_view: np.ndarray
 ) -> bool:
     """Whether something that is not usually there reaches from above the box to below it."""
@@ -140,7 +141,9 @@ def _zones(segment: DefaultSegment, query: Query, hit: np.ndarray) -> list[np.nd
     """The cells in a hit's box, and then those that flank it: left, right, above and below."""
     across, down = half_box(query, hit)
     size = 2 * np.sqrt(across * down)
-    level = min(max(int(np.log2(size / _WATCHED_SIZE)), 0), len(segment.levels) - 2)
+    level = min(
+        max(int(np.log2(size / _WATCHED_SIZE)), 0), len(segment.levels) - 2
+    )  # the last is empty
     overhang = (PATCH << level) / 2
     near, far = overhang + _FLANK_START * size, overhang + _FLANK_END * size
     left, top, right, bottom = hit[X] - across, hit[Y] - down, hit[X] + across, hit[Y] + down
@@ -159,8 +162,8 @@ def _cells_in(
 ) -> np.ndarray:
     """Those whose centres lie in a rectangle of display pixels."""
     step, cells = STEP << level, []
-    first, end = max(int(left / step), 0), min(int(right / step), levels[level, 1])
-    for row in range(max(int(top / step), 0), min(int(bottom / step), levels[level, 0])):
+    first, end = max(int(left / step), 0), min(int(right / step), levels[level, COLUMNS])
+    for row in range(max(int(top / step), 0), min(int(bottom / step), levels[level, ROWS])):
         for column in range(first + ((first + row) & 1), end, 2):
             cells.append(cell_of(levels, level, row, column))
     return np.array(cells)

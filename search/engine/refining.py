@@ -12,10 +12,11 @@ from search.engine.hits import EVIDENCE, EXAMPLE, POSE, SAMPLE, X, Y, size_of
 from search.engine.matching import CELL, MATCH, MAX_CELLS
 from search.engine.paper import PaperQuery
 from search.engine.parameters import SearchParameters
-from search.engine.scoring import judge
+from search.engine.scoring import score_hit
 from search.engine.views import Query
 
 _SAME_HIT = 0.2  # sizes apart
+_SOFT_FLOOR = 1  # so far below the evidence of a possible hit
 
 
 class RefinedQuery(NamedTuple):
@@ -29,28 +30,28 @@ def find_refined_hits(
     find: Callable[[Query], np.ndarray],
     parameters: SearchParameters,
 ) -> np.ndarray:
-    """Every example finds hits, and then every example has its say on each."""
+    """Every example finds hits, and then every example scores each."""
     found = [find(example) for example in query.examples]
     for number, hits in enumerate(found):
         hits[:, EXAMPLE] = number
     hits = np.concatenate(found)
     hits = hits[np.lexsort((-hits[:, EVIDENCE], hits[:, SAMPLE]))]
-    hits = hits[_distinct(hits)]
+    hits = hits[_suppress_non_maxima(hits)]
     halves = half_sides(query.examples)
 
-    def opinions(examples: tuple[Query, ...]) -> np.ndarray:
-        return np.array([_judge_all(segment, each, parameters, hits, halves) for each in examples])
+    def scores(examples: tuple[Query, ...]) -> np.ndarray:
+        return np.array([_rescore(segment, each, parameters, hits, halves) for each in examples])
 
-    support = opinions(query.examples)
+    support = scores(query.examples)
     best = np.maximum(support.max(axis=0), hits[:, EVIDENCE])
     evidence = best + parameters.consensus * (
-        support.clip(min=parameters.no_opinion).mean(axis=0) - best
+        support.clip(min=parameters.evidence_floor).mean(axis=0) - best
     )
     if query.rejected:
-        likeness = opinions(query.rejected).max(axis=0) - best + parameters.rejection_margin
-        evidence -= parameters.rejection * likeness.clip(min=0)
+        similarity = scores(query.rejected).max(axis=0) - best + parameters.rejection_margin
+        evidence -= parameters.rejection * similarity.clip(min=0)
     # A verdict on one sighting may sink another, but never hides it.
-    hits[:, EVIDENCE] = np.logaddexp(evidence, parameters.possible - 1)
+    hits[:, EVIDENCE] = np.logaddexp(evidence, parameters.possible - _SOFT_FLOOR)
     return hits
 
 
@@ -59,7 +60,7 @@ def half_sides(examples: Sequence[Query | PaperQuery]) -> np.ndarray:
 
 
 @kernel
-def _distinct(hits: np.ndarray) -> np.ndarray:
+def _suppress_non_maxima(hits: np.ndarray) -> np.ndarray:
     """Which hits repeat no better one. They come by sample, and then best first."""
     distinct = np.ones(len(hits), np.bool_)
     for number, hit in enumerate(hits):
@@ -74,7 +75,7 @@ def _distinct(hits: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _judge_all(
+def _rescore(
     segment: DefaultSegment,
     query: Query,
     parameters: SearchParameters,
@@ -89,6 +90,6 @@ def _judge_all(
         for row in (POSE, POSE + 2):
             hit[row] *= own[0] / query.half_width
             hit[row + 1] *= own[1] / query.half_height
-        judge(segment, query, parameters, hit, cells, matches, sums)
+        score_hit(segment, query, parameters, hit, cells, matches, sums)
         evidence[number] = hit[EVIDENCE]
     return evidence

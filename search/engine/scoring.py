@@ -5,7 +5,7 @@ import numpy as np
 from indexing.engine.grid import PATCH
 from indexing.engine.kernels import kernel, lean_kernel
 from indexing.engine.segment import DefaultSegment
-from search.engine.evidence import SUMS, add_sums, exactness, weigh
+from search.engine.evidence import SUMS, add_sums, combine_evidence, exactness
 from search.engine.hits import (
     EVIDENCE,
     FIRST,
@@ -23,22 +23,23 @@ from search.engine.matching import (
     MATCH,
     MAX_CELLS,
     finest_level,
-    gather,
+    fit_affine,
+    gather_cells,
     half_box,
-    pair_off,
-    refit,
+    match_patches,
 )
 from search.engine.parameters import SearchParameters
-from search.engine.presence import stretches
+from search.engine.presence import visible_intervals
 from search.engine.views import Query
 
 _SMALLEST_FIT = 22  # pixels; a hit that is smaller on a coarse level is only weighed there
-_LEVELS = 3
+_LEVELS = 3  # of the pyramid, on which a hit is scored
+_FIRST_FITS = 2  # on the first level that is fitted; each after it has one
 _TOO_SMALL = 0.85  # of the smallest view; a coarse level on which the hit is smaller is left out
 
 
 @lean_kernel
-def judge(
+def score_hit(
     segment: DefaultSegment,
     query: Query,
     parameters: SearchParameters,
@@ -53,22 +54,22 @@ def judge(
     """
     finest, size, count = finest_level(query, hit), size_of(hit), 0
     coarsest = finest + (_LEVELS - 1 if segment.whole[int(hit[SAMPLE])] else 0)
-    fits = 2  # on the first level that is fitted, and one on each after it
+    fits = _FIRST_FITS
     for at in range(SUMS):
         sums[at] = 0
     for level in range(coarsest, finest - 1, -1):
         side = size / (1 << level)
         if level > finest and side < _TOO_SMALL * parameters.smallest:
             continue
-        under = cells[: gather(segment, query, hit, level, cells)]
-        count = pair_off(segment, query, parameters, hit, level, under, matches)
+        under = cells[: gather_cells(segment, query, hit, level, cells)]
+        count = match_patches(segment, query, parameters, hit, level, under, matches)
         if level == finest or side > _SMALLEST_FIT:
             for _ in range(fits):
-                refit(query, parameters.stiffness, hit, level, matches[:count])
-                count = pair_off(segment, query, parameters, hit, level, under, matches)
+                fit_affine(query, parameters.stiffness, hit, level, matches[:count])
+                count = match_patches(segment, query, parameters, hit, level, under, matches)
             fits = 1
         add_sums(segment, query, matches[:count], 1 if level == finest else parameters.coarse, sums)
-    hit[EVIDENCE] = weigh(sums, hit, query.breadth == 1, parameters)
+    hit[EVIDENCE] = combine_evidence(sums, hit, query.breadth == 1, parameters)
     hit[EVIDENCE] += exactness(matches[:count], query, hit, parameters)
     return count
 
@@ -85,7 +86,7 @@ def score_peaks(
     cells, matches, sums = np.empty(MAX_CELLS, CELL), np.empty(MAX_CELLS, MATCH), np.empty(SUMS)
     scored = misses = 0
     for peak in peaks:
-        judge(segment, query, parameters, peak, cells, matches, sums)
+        score_hit(segment, query, parameters, peak, cells, matches, sums)
         scored += 1
         misses = 0 if peak[EVIDENCE] >= parameters.promising else misses + 1
         if misses >= patience:
@@ -102,7 +103,7 @@ def extend_hits(
     found: np.ndarray,
     wanted: np.ndarray,
 ) -> np.ndarray:
-    """A thing that stays in one place votes in one sample only. Find all its `wanted` stretches."""
+    """A thing that stays in one place votes in one sample only. Find all its `wanted` intervals."""
     cells, matches = np.empty(MAX_CELLS, CELL), np.empty(MAX_CELLS, MATCH)
     hits, count = np.empty((len(found) + len(wanted), HIT_COLUMNS), np.float32), 0
     for number, hit in enumerate(found):
@@ -113,10 +114,10 @@ def extend_hits(
             hit[FIRST] = hit[LAST] = hit[FROM] = hit[UNTIL] = hit[SAMPLE]
             hits[count], count = hit, count + 1
             continue
-        paired = _pair_finest(segment, query, parameters, hit, cells, matches)
-        for stretch in stretches(segment, query, hit, matches[:paired], wanted):
-            hits[count] = stretch
-            count += stretch[EVIDENCE] >= parameters.possible
+        matched = _match_finest(segment, query, parameters, hit, cells, matches)
+        for interval in visible_intervals(segment, query, hit, matches[:matched], wanted):
+            hits[count] = interval
+            count += interval[EVIDENCE] >= parameters.possible
     return hits[:count]
 
 
@@ -146,7 +147,7 @@ def _has_better_fit(query: Query, hits: np.ndarray, number: int) -> bool:
 
 
 @lean_kernel
-def _pair_finest(
+def _match_finest(
     segment: DefaultSegment,
     query: Query,
     parameters: SearchParameters,
@@ -155,17 +156,17 @@ def _pair_finest(
     matches: np.ndarray,
 ) -> int:
     level = finest_level(query, hit)
-    under = cells[: gather(segment, query, hit, level, cells)]
-    return pair_off(segment, query, parameters, hit, level, under, matches)
+    under = cells[: gather_cells(segment, query, hit, level, cells)]
+    return match_patches(segment, query, parameters, hit, level, under, matches)
 
 
 @kernel
 def back_project(
     segment: DefaultSegment, query: Query, parameters: SearchParameters, hit: np.ndarray
 ) -> np.ndarray:
-    """The patches that speak for a hit: centre x, centre y, side and weight, in display pixels."""
+    """The patches that support a hit: centre x, centre y, side and weight, in display pixels."""
     cells, matches = np.empty(MAX_CELLS, CELL), np.empty(MAX_CELLS, MATCH)
-    found = matches[: _pair_finest(segment, query, parameters, hit, cells, matches)]
+    found = matches[: _match_finest(segment, query, parameters, hit, cells, matches)]
     support, zoom, count = np.empty((len(found), 4), np.float32), 1 << finest_level(query, hit), 0
     for match in found:
         if match.evidence > 0:

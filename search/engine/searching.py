@@ -20,7 +20,7 @@ from search.engine.hits import SAMPLE
 from search.engine.marks import CENTRE_X, STRENGTH
 from search.engine.parameters import DEFAULT_PARAMETERS, SearchParameters
 from search.engine.query import AnyQuery, prepare_query
-from search.engine.segment_search import Answer, search_segment
+from search.engine.segment_search import SegmentResult, search_segment
 from search.engine.sightings import RankedSighting, join_marks
 
 _FIRST_REPORT, _REPORT_EVERY = 0.1, 0.35  # seconds
@@ -48,12 +48,12 @@ class Progress:
 
 
 @dataclass
-class _Finding:
+class _Candidate:
     """A sighting that has yet to earn its place, and so its back-projection."""
 
     evidence: float
     key: int
-    answer: Answer
+    answer: SegmentResult
     row: int
     path: np.ndarray
     parameters: SearchParameters
@@ -92,8 +92,8 @@ def search(
     cuts the ranking shorter.
     """
     tasks = [(target, path) for target in targets for path in target.segments]
-    answers = as_they_come(lambda task: _ask(*task, query, parameters), tasks)
-    best: list[_Finding] = []
+    answers = as_they_come(lambda task: _search_file(*task, query, parameters), tasks)
+    best: list[_Candidate] = []
     failed: dict[int, str] = {}
     due = time.monotonic() + _FIRST_REPORT
     for answered, target in enumerate(targets, 1):
@@ -101,9 +101,9 @@ def search(
         if reasons := [answer for answer in own if isinstance(answer, str)]:
             failed[target.key] = reasons[0]
         least = best[-1].evidence if len(best) == limit else -math.inf
-        found = [answer for answer in own if isinstance(answer, Answer) and len(answer.hits)]
-        if findings := _findings(target.key, found, least, limit, parameters):
-            best = sorted(best + findings, key=lambda each: (-each.evidence, each.key))[:limit]
+        found = [answer for answer in own if isinstance(answer, SegmentResult) and len(answer.hits)]
+        if candidates := _candidates(target.key, found, least, limit, parameters):
+            best = sorted(best + candidates, key=lambda each: (-each.evidence, each.key))[:limit]
         if answered < len(targets) and time.monotonic() > due:
             yield Progress(answered, len(targets), [each.sighting for each in best], dict(failed))
             due = time.monotonic() + _REPORT_EVERY
@@ -115,7 +115,9 @@ def merge(rankings: Iterable[Sequence[RankedSighting]], limit: int) -> list[Rank
     return sorted(chain(*rankings), key=lambda each: (-each.score, each.key))[:limit]
 
 
-def _ask(target: Target, path: Path, query: AnyQuery, parameters: SearchParameters) -> Answer | str:
+def _search_file(
+    target: Target, path: Path, query: AnyQuery, parameters: SearchParameters
+) -> SegmentResult | str:
     try:
         segment = open_segment(path, target.sizes.get(path), target.notes)
     except DamagedSegment as error:
@@ -124,20 +126,20 @@ def _ask(target: Target, path: Path, query: AnyQuery, parameters: SearchParamete
     return search_segment(segment, query, wanted, parameters)
 
 
-def _findings(
-    key: int, answers: list[Answer], least: float, limit: int, parameters: SearchParameters
-) -> list[_Finding]:
+def _candidates(
+    key: int, answers: list[SegmentResult], least: float, limit: int, parameters: SearchParameters
+) -> list[_Candidate]:
     """One video's best sightings, of those with at least `least` evidence."""
     if not answers:
         return []
     marks = np.concatenate([answer.marks for answer in answers])
     starts = [0, *accumulate(len(answer.marks) for answer in answers)]
-    findings = []
-    for leader, path in join_marks(marks, answers[0].segment.stills, least, limit, parameters):
-        part = bisect_right(starts, leader) - 1
-        evidence, row = float(marks[leader, STRENGTH]), leader - starts[part]
-        findings.append(_Finding(evidence, key, answers[part], row, path, parameters))
-    return findings
+    candidates = []
+    for seed, path in join_marks(marks, answers[0].segment.stills, least, limit, parameters):
+        part = bisect_right(starts, seed) - 1
+        evidence, row = float(marks[seed, STRENGTH]), seed - starts[part]
+        candidates.append(_Candidate(evidence, key, answers[part], row, path, parameters))
+    return candidates
 
 
 def warm_up(profile: Profile = DEFAULT) -> None:

@@ -21,14 +21,14 @@ from search.engine.scoring import back_project, count_likely, extend_hits, score
 from search.engine.views import Query
 from search.engine.voting import cast_votes
 
-_FEWEST_PATCHES = 80_000  # a smaller segment is searched as hard as if it had so many
+_MIN_PATCHES = 80_000  # a smaller segment is searched as hard as if it had so many
 _STILLS_EFFORT = 3  # a still is the only chance to see what is in it
-_MOST_NEIGHBOURS_AT_FIRST = 8
+_MAX_FIRST_NEIGHBOURS = 8
 _GROWTH = 2  # times the work that the hits so far need, since more will come
 _USUAL_VOTERS = 1000  # a peak's votes are scaled to so many, so that they compare across segments
 
 
-class Answer(NamedTuple):
+class SegmentResult(NamedTuple):
     segment: AnySegment
     hits: np.ndarray
     marks: np.ndarray  # one for each hit
@@ -37,7 +37,7 @@ class Answer(NamedTuple):
 
 def search_segment(
     segment: AnySegment, query: AnyQuery, wanted: np.ndarray | None, parameters: SearchParameters
-) -> Answer:
+) -> SegmentResult:
     """Search the `wanted` samples, or all if that is None."""
     if wanted is None:
         wanted = np.ones(len(segment.frames), bool)
@@ -53,7 +53,7 @@ def search_segment(
         hits = _find_hits(segment, query, wanted, parameters)
         support = partial(_back_project, segment, cast(Sequence[Query], examples), parameters)
     moments = (segment.frames if segment.stills else segment.times).astype(float)
-    return Answer(
+    return SegmentResult(
         segment, hits, marks_of(hits, moments, segment.sizes, half_sides(examples)), support
     )
 
@@ -89,10 +89,10 @@ def _search_until_enough(
 
     Work is counted in voters. Each votes for a few patches only, so hits compete for them.
     """
-    work = query.breadth * max(segment.patch_count, _FEWEST_PATCHES) / parameters.patches_per_voter
+    work = query.breadth * max(segment.patch_count, _MIN_PATCHES) / parameters.patches_per_voter
     work *= _STILLS_EFFORT if segment.stills else 1
     per_neighbour = len(query.voters) / parameters.neighbours
-    work = min(work, _MOST_NEIGHBOURS_AT_FIRST * per_neighbour)
+    work = min(work, _MAX_FIRST_NEIGHBOURS * per_neighbour)
     whole_leaves = (segment.patch_count // len(segment.directions) + 1) * per_neighbour
     while True:
         hits = _search(segment, query, parameters, int(work))
@@ -111,7 +111,7 @@ def _search(
     neighbours = round(parameters.neighbours * max(work / len(voters), 1))
     votes = cast_votes(segment, query, voters, neighbours, parameters)
     width = segment.sizes[:, 0].max()
-    peaks = find_peaks(votes, len(segment.times), width, parameters.vote_reach, len(votes))
+    peaks = find_peaks(votes, len(segment.times), width, parameters.vote_radius, len(votes))
     for peak in peaks:
         peak[WEIGHT] *= _USUAL_VOTERS * query.breadth / len(voters)
     return score_peaks(segment, query, parameters, peaks, int(work / parameters.voters_per_miss))

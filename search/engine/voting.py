@@ -9,21 +9,22 @@ from indexing.engine.kernels import kernel, lean_kernel
 from indexing.engine.run_table import NO_ANCHOR
 from indexing.engine.segment import DefaultSegment
 from indexing.engine.trees import find_leaves
-from search.engine.hits import POLARITY, POSE, SAMPLE, VOTE_COLUMNS, WEIGHT, X, Y
+from search.engine.hits import POLARITY, POSE, POSE_TERMS, SAMPLE, VOTE_COLUMNS, WEIGHT, X, Y
 from search.engine.parameters import SearchParameters
 from search.engine.views import Query
 
-_MOST_SURE = 16  # votes of one voter, unless it is given more neighbours than that
-_COLOUR_REACH = 60  # tones farther apart than this add nothing
-_TONES_PER_LINE = 10  # of the processor's cache, which also holds two codes
-_CHANCE = 1.0  # evidence that either polarity gives an unrelated patch
+_MAX_VOTES = 16  # votes of one voter, unless it is given more neighbours than that
+_COLOUR_RANGE = 60  # tones farther apart than this add nothing
+_CODES_PER_LINE, _TONES_PER_LINE = 2, 10  # of the processor's cache, which has 64 bytes
+_LOOKAHEAD = 2  # voters: a leaf is prefetched so long before it is read
+_VOTER, _START, _END = range(3)  # the columns of `bounds`: a voter, and its leaf's patches
 _ABSOLUTE_SHARE = 0.25  # of a vote's weight, which does not depend on the rest of its leaf
 # A member of a leaf is ranked by one integer: its evidence above its number.
 _MEMBER_BITS, _EVIDENCE_STEPS = 16, 64
 
 
 @kernel
-def counting_order(keys: np.ndarray, order: np.ndarray, key_count: int) -> np.ndarray:
+def counting_argsort(keys: np.ndarray, order: np.ndarray, key_count: int) -> np.ndarray:
     """`order`, stably sorted by `keys`, which are below `key_count`."""
     starts, result = np.zeros(key_count + 1, np.int32), np.empty_like(order)
     for key in keys:
@@ -47,17 +48,17 @@ def cast_votes(
     """float32 (votes, VOTE_COLUMNS). Only patches with an anchor take part."""
     leaf_count, patch_count = len(segment.directions), len(segment.codes)
     leaves = find_leaves(segment.directions, segment.thresholds, query.probes, voters)
-    order = counting_order(leaves, np.arange(len(voters)), leaf_count)
-    bounds = np.empty((len(voters) + 2, 3), np.int64)  # voter, first patch, end; two to spare
+    order = counting_argsort(leaves, np.arange(len(voters)), leaf_count)
+    bounds = np.empty((len(voters) + _LOOKAHEAD, 3), np.int64)
     for at in range(len(bounds)):
         number = order[min(at, len(order) - 1)]
-        bounds[at, 0] = voters[number]
-        bounds[at, 1] = leaves[number] * patch_count // leaf_count
-        bounds[at, 2] = (leaves[number] + 1) * patch_count // leaf_count
-    most = max(neighbours, _MOST_SURE)
-    votes = np.empty((len(voters) * most, VOTE_COLUMNS), np.float32)
+        bounds[at, _VOTER] = voters[number]
+        bounds[at, _START] = leaves[number] * patch_count // leaf_count
+        bounds[at, _END] = (leaves[number] + 1) * patch_count // leaf_count
+    max_votes = max(neighbours, _MAX_VOTES)
+    votes = np.empty((len(voters) * max_votes, VOTE_COLUMNS), np.float32)
     ranks = np.empty(patch_count // leaf_count + 1, np.int32)
-    nearest = np.empty(most + 1, np.int32)
+    nearest = np.empty(max_votes + 1, np.int32)
     return votes[
         : _visit_leaves(segment, query, parameters, neighbours, bounds, ranks, nearest, votes)
     ]
@@ -76,10 +77,10 @@ def _visit_leaves(
 ) -> int:
     codes, tones, anchors, count = segment.codes, segment.tones, segment.anchors, 0
     even_gain, odd_gain = np.float32(query.even_gain), np.float32(query.odd_gain)
-    colour_gain = np.float32(parameters.vote_colour / _COLOUR_REACH)
-    for at in range(len(bounds) - 2):
-        ahead, ahead_end = bounds[at + 2, 1], bounds[at + 2, 2]
-        for patch in range(ahead, ahead_end, 2):
+    colour_gain = np.float32(parameters.vote_colour / _COLOUR_RANGE)
+    for at in range(len(bounds) - _LOOKAHEAD):
+        ahead, ahead_end = bounds[at + _LOOKAHEAD, _START], bounds[at + _LOOKAHEAD, _END]
+        for patch in range(ahead, ahead_end, _CODES_PER_LINE):
             prefetch(codes, patch)
         for patch in range(ahead, ahead_end + _TONES_PER_LINE, _TONES_PER_LINE):
             prefetch(tones, patch)
@@ -87,18 +88,22 @@ def _visit_leaves(
         prefetch(segment.commonness, ahead)
         prefetch(anchors, ahead)
 
-        voter, start, size = bounds[at, 0], bounds[at, 1], bounds[at, 2] - bounds[at, 1]
+        voter, start, size = (
+            bounds[at, _VOTER],
+            bounds[at, _START],
+            bounds[at, _END] - bounds[at, _START],
+        )
         for member in range(size):
             index = np.uint64(start + member)
             even, odd = products(codes, index, query.probes, voter)
-            found = even_gain * even + odd_gain * abs(odd)
-            found -= np.float32(segment.commonness[index]) * np.float32(1 / COMMONNESS_STEPS)
-            apart = tone_distance(tones, index, query.tones, voter)
-            found += colour_gain * np.float32(max(_COLOUR_REACH - apart, 0))
-            rank = np.int32(found * np.float32(_EVIDENCE_STEPS)) << _MEMBER_BITS | member
+            evidence = even_gain * even + odd_gain * abs(odd)
+            evidence -= np.float32(segment.commonness[index]) * np.float32(1 / COMMONNESS_STEPS)
+            distance = tone_distance(tones, index, query.tones, voter)
+            evidence += colour_gain * np.float32(max(_COLOUR_RANGE - distance, 0))
+            rank = np.int32(evidence * np.float32(_EVIDENCE_STEPS)) << _MEMBER_BITS | member
             ranks[member] = rank if anchors[index] != NO_ANCHOR else 0
 
-        chance = query.commonness[voter] + _CHANCE
+        chance = query.commonness[voter] + query.polarity_cost
         taken, ceiling = 0, np.int32(np.iinfo(np.int32).max)
         while True:
             best = np.int32(0)
@@ -106,14 +111,18 @@ def _visit_leaves(
                 best = max(best, ranks[member] if ranks[member] < ceiling else np.int32(0))
             nearest[taken] = ceiling = best
             beyond_chance = (best >> _MEMBER_BITS) / _EVIDENCE_STEPS - chance
-            enough = taken >= neighbours and beyond_chance < parameters.sure
+            enough = taken >= neighbours and beyond_chance < parameters.sure_evidence
             if enough or beyond_chance <= 0 or taken == len(nearest) - 1:
                 break
             taken += 1
         # A vote weighs as much as its patch is nearer than the nearest that does not vote.
         background = chance + (1 - _ABSOLUTE_SHARE) * max(beyond_chance, 0)
 
-        pose, u, v = query.poses[query.views[voter]], query.spots[voter, 0], query.spots[voter, 1]
+        pose, u, v = (
+            query.poses[query.views[voter]],
+            query.centres[voter, 0],
+            query.centres[voter, 1],
+        )
         for chosen in nearest[:taken]:
             patch = start + (chosen & (1 << _MEMBER_BITS) - 1)
             level, row, column = split_place(segment.places[patch])
@@ -121,7 +130,7 @@ def _visit_leaves(
             vote[SAMPLE] = anchors[patch]
             vote[X] = zoom * (STEP * (column + 1) - pose[0] * u - pose[1] * v)
             vote[Y] = zoom * (STEP * (row + 1) - pose[2] * u - pose[3] * v)
-            for term in range(4):
+            for term in range(POSE_TERMS):
                 vote[POSE + term] = zoom * pose[term]
             vote[POLARITY] = 1 if products(codes, patch, query.probes, voter)[1] > 0 else -1
             vote[WEIGHT] = (chosen >> _MEMBER_BITS) / _EVIDENCE_STEPS - background

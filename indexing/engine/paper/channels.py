@@ -6,7 +6,7 @@ import numpy as np
 from indexing.engine.kernels import kernel
 
 CHANNELS = 32
-REACH = 5  # pixels beyond its own that a channel's value depends on
+SUPPORT_RADIUS = 5  # pixels beyond its own that a channel's value depends on
 _BINS = 9  # of orientation
 _WINDOW = (5, 5)
 _SOBEL_GAIN = 4  # the sum of a 3x3 Sobel kernel's positive weights

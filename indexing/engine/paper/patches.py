@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from indexing.engine.grid import PATCH, glcm_contrast
 from indexing.engine.kernels import kernel, lean_kernel
-from indexing.engine.paper.channels import CHANNELS, REACH, channels
+from indexing.engine.paper.channels import CHANNELS, SUPPORT_RADIUS, channels
 
 _CHANNEL, _X1, _Y1, _X2, _Y2 = range(5)  # the columns of a test
 _GREY_LEVELS = 8
@@ -51,8 +51,10 @@ def evaluate_tests(pixels: np.ndarray, corners: np.ndarray, tests: np.ndarray) -
     """int16 (tests, patches). Channels are made only round the patches, whatever the frame."""
     if not len(corners):
         return np.empty((len(tests), 0), np.int16)
-    side = PATCH + 2 * REACH
-    padded = cv2.copyMakeBorder(pixels, REACH, REACH, REACH, REACH, cv2.BORDER_REPLICATE)
+    side = PATCH + 2 * SUPPORT_RADIUS
+    padded = cv2.copyMakeBorder(
+        pixels, SUPPORT_RADIUS, SUPPORT_RADIUS, SUPPORT_RADIUS, SUPPORT_RADIUS, cv2.BORDER_REPLICATE
+    )
     windows = sliding_window_view(padded, (side, side, 3))[corners[:, 1], corners[:, 0], 0]
     return _responses(channels(windows.swapaxes(0, 1).reshape(side, -1, 3)), tests)
 
@@ -63,5 +65,7 @@ def _responses(strip: np.ndarray, tests: np.ndarray) -> np.ndarray:
     responses = np.empty((len(tests), strip.shape[2] // side), np.int16)
     for number, test in enumerate(tests):
         for patch in range(responses.shape[1]):
-            responses[number, patch] = difference(strip, patch * side + REACH, REACH, test)
+            responses[number, patch] = difference(
+                strip, patch * side + SUPPORT_RADIUS, SUPPORT_RADIUS, test
+            )
     return responses

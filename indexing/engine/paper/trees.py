@@ -4,7 +4,7 @@ import numpy as np
 
 from indexing.engine.grid import PATCH
 from indexing.engine.kernels import kernel, lean_kernel
-from indexing.engine.paper.channels import REACH
+from indexing.engine.paper.channels import SUPPORT_RADIUS
 from indexing.engine.paper.patches import difference
 
 TEST, THRESHOLD = range(2)  # the columns of a node
@@ -96,15 +96,15 @@ def _grow(
 
 
 @kernel
-def count_arrivals(planes: np.ndarray, tests: np.ndarray, nodes: np.ndarray) -> np.ndarray:
-    """How many windows reach each leaf, sliding by one pixel inside a margin of REACH."""
-    arrivals = np.zeros(nodes.shape[:2], np.int32)
+def leaf_histograms(planes: np.ndarray, tests: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    """How many windows reach each leaf, sliding by one pixel inside a margin of SUPPORT_RADIUS."""
+    counts = np.zeros(nodes.shape[:2], np.int32)
     for tree in range(len(nodes)):
-        for y in range(REACH, planes.shape[1] - REACH - PATCH + 1):
-            for x in range(REACH, planes.shape[2] - REACH - PATCH + 1):
+        for y in range(SUPPORT_RADIUS, planes.shape[1] - SUPPORT_RADIUS - PATCH + 1):
+            for x in range(SUPPORT_RADIUS, planes.shape[2] - SUPPORT_RADIUS - PATCH + 1):
                 node = 1
                 while nodes[tree, node, TEST] != LEAF:
                     response = difference(planes, x, y, tests[nodes[tree, node, TEST]])
                     node = 2 * node + (response >= nodes[tree, node, THRESHOLD])
-                arrivals[tree, node] += 1
-    return arrivals
+                counts[tree, node] += 1
+    return counts

@@ -7,14 +7,14 @@ from skimage.feature import graycomatrix, graycoprops
 
 from indexing.engine.inspection import shape_of
 from indexing.engine.paper import builder
-from indexing.engine.paper.channels import REACH, channels
+from indexing.engine.paper.channels import SUPPORT_RADIUS, channels
 from indexing.engine.paper.patches import (
     draw_patches,
     draw_tests,
     evaluate_tests,
     normalised_contrast,
 )
-from indexing.engine.paper.trees import count_arrivals
+from indexing.engine.paper.trees import leaf_histograms
 from indexing.engine.profiles import PAPER, make_profile
 from indexing.engine.segment import open_segment
 from tests.planting import index, photograph
@@ -59,7 +59,7 @@ def test_there_are_sixteen_channels_at_their_least_and_their_most():
 
 def test_a_patchs_answers_are_those_of_the_whole_frames_channels():
     rng = np.random.default_rng(0)
-    corners, tests = rng.integers(REACH, 200, (30, 2)), draw_tests(300, rng)
+    corners, tests = rng.integers(SUPPORT_RADIUS, 200, (30, 2)), draw_tests(300, rng)
     planes, (channel, x1, y1, x2, y2) = channels(ROOM).astype(int), tests.T[..., None]
     x, y = corners.T
     expected = planes[channel, y + y1, x + x1] - planes[channel, y + y2, x + x2]
@@ -68,10 +68,12 @@ def test_a_patchs_answers_are_those_of_the_whole_frames_channels():
 
 def test_a_stored_patch_reaches_its_own_leaves(tmp_path):
     segment = open_segment(forest(tmp_path)[0])
-    framed = cv2.copyMakeBorder(ROOM, REACH, REACH, REACH, REACH, cv2.BORDER_REPLICATE)
+    framed = cv2.copyMakeBorder(
+        ROOM, SUPPORT_RADIUS, SUPPORT_RADIUS, SUPPORT_RADIUS, SUPPORT_RADIUS, cv2.BORDER_REPLICATE
+    )
     for (_, x, y), leaves in zip(segment.places[::20], segment.leaves.T[::20], strict=True):
-        planes = channels(framed[y : y + 16 + 2 * REACH, x : x + 16 + 2 * REACH])
-        arrivals = count_arrivals(planes, segment.tests, segment.nodes)
+        planes = channels(framed[y : y + 16 + 2 * SUPPORT_RADIUS, x : x + 16 + 2 * SUPPORT_RADIUS])
+        arrivals = leaf_histograms(planes, segment.tests, segment.nodes)
         assert arrivals.argmax(axis=1).tolist() == leaves.tolist()
 
 
