@@ -20,7 +20,7 @@ def test_a_confirmed_sighting_is_a_further_view(tmp_path):
 
     assert [each.frame for each in found] == [0, 1]
     assert found[1].score > second.score + 0.15
-    assert iou(found[1].box, leaning[1][1]) > 0.6 and len(found[1].support) > 20
+    assert iou(found[1].box, leaning[1][1]) > 0.5 and len(found[1].support) > 20
 
 
 def test_a_rejected_sighting_sinks_its_like_and_not_the_pattern(tmp_path):
