@@ -1,4 +1,4 @@
-# Needs only Python 3.11 or later. uv is fetched into .uv/ if it is not on the PATH.
+# Needs only Python 3.11 to 3.14. uv is fetched into .uv/ if it is not on the PATH.
 PYTHON ?= python3
 UV := $(shell command -v uv || echo .uv/bin/uv)
 
