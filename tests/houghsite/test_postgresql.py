@@ -13,7 +13,7 @@ MOVED += ["-e", "contenttypes", "-e", "auth.permission", "-e", "django_q"]
 AWKWARD_USE = r"""
 import threading, time
 from django.db import transaction
-from indexing.cases import open_case
+from indexing.cases.services import open_case
 
 case = open_case(None, "a\0b" + "c" * 300)
 case.camera_corrections = {"d\0": 1, "\\u0000": 2, "\\\0": 3}
