@@ -9,7 +9,7 @@ from indexing.api.fields import ProfileField, id_field, parsed
 from indexing.boxes import parse_box
 from indexing.times.parsing import check_zone
 from search.filters.scope import FilterError
-from search.models import HIGHEST_LIMIT, SearchJob
+from search.models import HIGHEST_LIMIT, SearchJob, Sought
 from search.searches.creation import SearchRequest, create_search
 
 MOST_CHOICES = 900  # of cases, cameras, videos or excluded ranges
@@ -52,6 +52,7 @@ class SearchRequestSerializer(serializers.Serializer):
     track = serializers.UUIDField(
         required=False, help_text="A track, whose person is sought in all but its own stretch."
     )
+    visit = id_field(required=False, help_text="A visit, whose person or vehicle is sought.")
     box = BoxField(required=False, help_text="X,Y,W,H. Without it, the whole picture.")
     any_orientation = serializers.BooleanField(required=False, allow_null=True)
     profile = ProfileField(required=False)
@@ -66,7 +67,13 @@ class SearchRequestSerializer(serializers.Serializer):
     day_to = _text("HH:MM, which may be past midnight.")
 
     def get_fields(self) -> dict[str, serializers.Field]:
-        return {**super().get_fields(), "from": _text("ISO 8601.")}
+        asked_as = serializers.ChoiceField(
+            Sought.choices,
+            source="asked_as",
+            required=False,
+            help_text="With auto, the default, a whole person or vehicle is sought as such.",
+        )
+        return {**super().get_fields(), "from": _text("ISO 8601."), "as": asked_as}
 
     def validate_time_zone(self, name: str | None) -> str | None:
         return name and parsed(check_zone, name)

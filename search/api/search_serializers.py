@@ -15,7 +15,7 @@ from search.api.coverage_serializers import CoverageSerializer
 from search.api.hits import describe_hits
 from search.coverage.record import coverage_of
 from search.judgements.reviews import OUTCOMES
-from search.models import CLIENT_LENGTH, NOTE_LENGTH, SearchJob, Sighting, Verdict
+from search.models import CLIENT_LENGTH, NOTE_LENGTH, SearchJob, Sighting, Sought, Verdict
 
 
 class SearchTimeField(serializers.DateTimeField):
@@ -88,6 +88,11 @@ class HitSerializer(SharedHitSerializer):
     still = serializers.CharField(allow_null=True)
     recorder_time = serializers.DateTimeField(allow_null=True)
     path = serializers.ListField(child=numbers(), help_text="Rows of a time and a box.")
+    visit = serializers.IntegerField(allow_null=True, help_text="The visit that it is.")
+    wearer = serializers.IntegerField(
+        allow_null=True, help_text="For a pattern: the person's visit that it lies on."
+    )
+    views = serializers.ListField(child=serializers.URLField(), help_text="A visit's crops.")
     matched = serializers.ListField(
         child=serializers.FloatField(),
         allow_null=True,
@@ -132,6 +137,12 @@ class QuerySerializer(serializers.ModelSerializer):
             *("image", "crop", "box", "video", "frame", "any_orientation"),
             *("track", "views", "own_frames"),
         ]
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        sought = serializers.ChoiceField(
+            Sought.choices, source="sought", help_text="It is auto until a worker has decided."
+        )
+        return {**super().get_fields(), "as": sought}
 
     def get_image(self, search: SearchJob) -> str | None:
         return link(self, "api:search-image", search.pk) if search.has_picture else None

@@ -92,6 +92,7 @@ class Review:
             "stored_start",
             "stored_end",
             "stored_path",
+            "stored_views",
         ):
             setattr(hit, name, getattr(self.judged, name))
         return own if max(hit.start - own[0], own[1] - hit.end) > _NEARLY_SECONDS else None
@@ -131,7 +132,7 @@ def judgements_in(search: SearchJob) -> QuerySet[Judgement]:
 def places(rows: QuerySet[Any]) -> QuerySet[Any]:
     """Hits or judgements, with no more read than it takes to tell where they are."""
     videos = Prefetch("video", Video.objects.only("revision"))
-    return rows.defer("support", "stored_path").prefetch_related(videos)
+    return rows.defer("support", "stored_path", "stored_views").prefetch_related(videos)
 
 
 def on_judged_frames(

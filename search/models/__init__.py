@@ -8,6 +8,7 @@ from search.models.searches import (
     SearchJob,
     SearchPart,
     Share,
+    Sought,
     new_token,
 )
 from search.models.sightings import Appearance, Sighting
@@ -30,6 +31,7 @@ __all__ = [
     "SearchPart",
     "Share",
     "Sighting",
+    "Sought",
     "Track",
     "Verdict",
     "new_token",

@@ -22,6 +22,15 @@ DEFAULT_LIMIT = 100
 HIGHEST_LIMIT = 10_000
 
 
+class Sought(models.TextChoices):
+    """What a box is taken for. The last two are the groups of a visit's kind."""
+
+    AUTO = "auto"
+    PATTERN = "pattern"
+    PERSON = "person"
+    VEHICLE = "vehicle"
+
+
 class SearchJob(Job, Measured):
     """A query with its filters and, once done, its results. Searching again makes a new one."""
 
@@ -47,6 +56,13 @@ class SearchJob(Job, Measured):
         Case, models.PROTECT, null=True, related_name="+", help_text="That video's."
     )
     stored_box = models.JSONField(help_text="x, y, width and height.")
+    asked_as = models.CharField(max_length=16, choices=Sought, default=Sought.PATTERN)
+    sought = models.CharField(
+        max_length=16,
+        choices=Sought,
+        default=Sought.PATTERN,
+        help_text="The same, until a worker has decided what “auto” comes to.",
+    )
     any_orientation = models.BooleanField(default=False)
     stored_examples = models.JSONField(
         default=list, help_text="The judged sightings that refine it."

@@ -17,6 +17,10 @@ def _convert_path(row: "Appearance", path: list[list[float]]) -> list[list[float
     return [[when, *to.box(step[1:])] for when, step in zip(times, path, strict=True)]
 
 
+def _convert_views(row: "Appearance", views: list[list[float]]) -> list[list[float]]:
+    return [[frame, *row.conversion.box(box)] for frame, *box in views]
+
+
 class Appearance(Measured):
     """Where and when something is in view, shown by its best frame."""
 
@@ -32,6 +36,7 @@ class Appearance(Measured):
     stored_end = models.FloatField()
     stored_box = models.JSONField(help_text="x, y, width and height.")
     stored_path = models.JSONField(default=list, help_text="Rows of a time and a box.")
+    stored_views = models.JSONField(default=list, help_text="A visit's: rows of a frame and a box.")
     score = models.FloatField()
     strength = models.CharField(max_length=16, choices=Strength)
     # Little-endian float32: the centre's x and y, the side and the weight of each voting patch.
@@ -42,6 +47,7 @@ class Appearance(Measured):
     end = time_measurement("stored_end")
     box = box_measurement("stored_box")
     path = measurement("stored_path", _convert_path)
+    views = measurement("stored_views", _convert_views)
 
     class Meta:
         abstract = True

@@ -25,14 +25,14 @@ from search.engine.query_check import QueryError, check_query
 from search.filters.ranges import DateFilter
 from search.filters.scope import FilterError, Scope, read_dates
 from search.judgements.examples import choose_examples, example, first_examples, standing_examples
-from search.models import SearchJob, Track, Verdict
+from search.models import SearchJob, Sought, Track, Verdict
 from search.pictures import query_pixels
 from search.tracks.services import require_done
 from search.tracks.views import own_frames, query_views
 
 ORIGINS = ("image", "video", "search", "repeat", "refine", "hit", "track")
 # What a search takes over from an earlier one, unless the request says otherwise.
-SETTINGS = ("any_orientation", "profile", "limit")
+SETTINGS = ("any_orientation", "profile", "limit", "asked_as")
 
 Member = User | AnonymousUser
 
@@ -49,7 +49,9 @@ class SearchRequest:
     refine: UUID | None = None
     hit: int | None = None
     track: UUID | None = None
+    visit: int | None = None
 
+    asked_as: str | None = None
     box: Box | None = None
     any_orientation: bool | None = None
     profile: str | None = None
@@ -76,11 +78,12 @@ class SearchRequest:
 
 def create_search(user: Member, asked: SearchRequest) -> SearchJob:
     """Raises FilterError for a bad field, and Http404 for what is not in the user's cases."""
-    origin, search = asked.origin, SearchJob(created_by_id=user.pk)
+    origin, search = asked.origin, SearchJob(created_by_id=user.pk, asked_as=Sought.AUTO)
     earlier = _take_query(user, search, asked)
     for name in (*SETTINGS, "box"):
         if (value := getattr(asked, name)) is not None:
             setattr(search, name, value)
+    search.sought = Sought.PATTERN if search.asked_as == Sought.AUTO else search.asked_as
     cases = _take_filters(user, search, earlier, asked)
     if search.stored_examples and search.profile == "paper":
         taught = "verdicts" if search.verdicts else "the several views of a track"
