@@ -2,7 +2,8 @@
 
 import numpy as np
 
-UNSURE = 0.5  # a step with less confidence is worth checking by eye
+from indexing.tracking.steps import UNSURE
+
 _MERGED = 0.5  # seconds between two doubts that count as one
 _GAP = 2.0  # seconds between steps, at which the person was surely not placed
 
