@@ -19,6 +19,7 @@ setup: .venv/.synced
 	@echo "Compiling the engine, which is slow only the first time."
 	@.venv/bin/python -m compileall -q houghsite frontend search indexing
 	@.venv/bin/python manage.py compile_kernels
+	@.venv/bin/python manage.py fetch_models || true  # all else works without them
 
 .venv/.synced: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --frozen

@@ -14,7 +14,7 @@ from indexing.jobs.disk_space import DISK_FULL, is_for_lack_of_space
 
 # These either look after the schema themselves or do not use the database.
 UNMIGRATED = {
-    *("benchmark", "check", "compile_kernels", "track"),
+    *("benchmark", "check", "compile_kernels", "fetch_models", "track"),
     *("help", "makemigrations", "migrate", "showmigrations"),
 }
 

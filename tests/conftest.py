@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from contextlib import contextmanager
 
 import hypothesis
 import pytest
@@ -10,11 +11,13 @@ from rest_framework.test import APIClient
 
 from houghsite.data_folder import prepare_data_folder
 from indexing.models import Video
+from indexing.networks import store
 from indexing.pipeline.foreground import index_videos
 from search.models import SearchJob, Track
 from tests import footage
 from tests.postgres import Postgres, find_programs
 from tests.processes import Server
+from tests.settings import REAL_MODELS_DIR
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -58,6 +61,30 @@ def postgres():
         give_up("PostgreSQL is not installed. Install it to run the tests of several hosts.")
     with Postgres() as running:
         yield running
+
+
+@contextmanager
+def _real_models():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOUGHSITE_MODELS_DIR", REAL_MODELS_DIR)
+        if store.missing():
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up("The models are not installed. Run `make setup` with a network to fetch them.")
+        yield store.folder()
+
+
+@pytest.fixture
+def models():
+    """The real models' folder, in use by this process and any that the test starts."""
+    with _real_models() as folder:
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def module_models():
+    """The same, from now until the module's last test, for fixtures of that scope."""
+    with _real_models() as folder:
+        yield folder
 
 
 @pytest.fixture(scope="session")

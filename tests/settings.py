@@ -3,11 +3,17 @@
 import os
 import tempfile
 
+from indexing.networks import store
+
+# Only tests that ask for the `models` fixture have them. xdist's workers inherit the real folder.
+REAL_MODELS_DIR = os.environ.setdefault("TEST_MODELS_DIR", str(store.folder()))
+
 _folder = tempfile.TemporaryDirectory(prefix="houghsite-tests-")
 for name in [name for name in os.environ if name.startswith("HOUGHSITE_")]:
     if not name.startswith("HOUGHSITE_REQUIRE_"):
         del os.environ[name]
 os.environ.update(HOUGHSITE_DATA_DIR=_folder.name, DATABASE_URL=os.getenv("TEST_DATABASE_URL", ""))
+os.environ["HOUGHSITE_MODELS_DIR"] = f"{_folder.name}/no-models"
 
 from houghsite.settings import *  # noqa: E402, F403
 from houghsite.settings import DATA_DIR, DATABASES  # noqa: E402

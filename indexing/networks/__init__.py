@@ -1,0 +1,1 @@
+"""The pretrained networks: where they are kept, and how they are run."""

@@ -1,0 +1,51 @@
+"""Finds people and vehicles in a picture, with DETR (Carion and others, 2020)."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indexing.boxes import iou
+from indexing.networks import sessions, store
+from indexing.networks.kinds import Kind
+
+LOWEST_SCORE = 0.3
+DUPLICATE_OVERLAP = 0.7
+
+# COCO's numbers for bicycle, car, motorcycle, bus and truck.
+_VEHICLES = {2: Kind.TWO_WHEELER, 3: Kind.CAR, 4: Kind.TWO_WHEELER, 6: Kind.BUS, 8: Kind.VAN}
+_CLASSES = {1: Kind.PERSON, **_VEHICLES}
+_KIND_OF_CLASS = np.array([[_CLASSES.get(n) is kind for kind in Kind] for n in range(92)], "f4")
+_SAME_GROUP = np.array([[a.group == b.group for a in Kind] for b in Kind], "f4")
+
+
+def detect(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """Rows of x, y, width, height, score and index into `list(Kind)`, the highest score first.
+
+    The RGB picture is used at its own size, and the time taken follows its area. Boxes lie within
+    it. A vehicle's score is the chance that it is a vehicle of any kind. Threads may share this.
+    """
+    if not pixels.size:
+        return np.empty((0, 6), np.float32)
+    batch = np.ascontiguousarray(pixels[None])
+    chances, boxes = sessions.session(store.DETECTOR).run(None, {"pixels": batch})
+    return _without_duplicates(_rows(chances[0], boxes[0], pixels.shape[1::-1]))
+
+
+def _rows(chances: NDArray, boxes: NDArray, size: tuple[int, ...]) -> NDArray[np.float32]:
+    of_kind = chances @ _KIND_OF_CLASS
+    of_group = of_kind @ _SAME_GROUP
+    scores = of_group.max(axis=1)
+    kinds = (of_kind + (of_group >= scores[:, None] - 1e-6)).argmax(axis=1)
+    low = np.clip(boxes[:, :2] - boxes[:, 2:] / 2, 0, 1) * size
+    high = np.clip(boxes[:, :2] + boxes[:, 2:] / 2, 0, 1) * size
+    rows = np.column_stack([low, high - low, scores.clip(0, 1), kinds]).astype(np.float32)
+    rows = rows[(scores >= LOWEST_SCORE) & (rows[:, 2:4] >= 1).all(axis=1)]
+    return rows[np.argsort(-rows[:, 4], kind="stable")]
+
+
+def _without_duplicates(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+    kept: list[list[float]] = []
+    for row in rows.tolist():
+        rivals = (other for other in kept if _SAME_GROUP[int(row[5]), int(other[5])])
+        if all(iou(row, other) < DUPLICATE_OVERLAP for other in rivals):
+            kept.append(row)
+    return np.array(kept, np.float32).reshape(-1, 6)
