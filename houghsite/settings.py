@@ -146,7 +146,7 @@ CLUSTERS = {
     name: {
         "workers": env.int(f"HOUGHSITE_{name.upper()}_WORKERS", queue.workers),
         "poll": queue.poll_seconds,
-        "recycle": 1_000_000 if queue.warm_up else 500,  # a new worker would have to warm up again
+        "recycle": queue.recycle,
     }
     for name, queue in QUEUES.items()
 }
@@ -191,6 +191,8 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "VideoStatus": "indexing.api.statuses.VIDEO_STATUSES",
         "SearchStatus": "indexing.api.statuses.JOB_STATUSES",
+        "VisitGroup": "indexing.api.visit_serializers.GROUPS",
+        "VisitType": "indexing.api.visit_serializers.KINDS",
         "Verdict": "search.models.Verdict",
         "Outcome": "search.judgements.reviews.OUTCOMES",
         "Ending": "search.api.track_serializers.ENDING_NAMES",

@@ -13,6 +13,7 @@ from indexing.api.cases import CaseViewSet
 from indexing.api.corrections import FormatView
 from indexing.api.uploads import UploadViewSet
 from indexing.api.videos import DecodePictureView, DemoView, VideoViewSet
+from indexing.api.visits import VisitIndexingViewSet, VisitViewSet
 from search.api.exhibits import ExhibitView, TrackExhibitView
 from search.api.searches import SearchViewSet
 from search.api.shares import SharedViewSet
@@ -27,6 +28,7 @@ router = SimpleRouter()
 router.register("cases", CaseViewSet, basename="case")
 router.register("uploads", UploadViewSet, basename="upload")
 router.register("videos", VideoViewSet, basename="video")
+router.register("visits", VisitViewSet, basename="visit")
 router.register("searches", SearchViewSet, basename="search")
 router.register("tracks", TrackViewSet, basename="track")
 router.register("shared", SharedViewSet, basename="shared")
@@ -36,6 +38,14 @@ api = [
     path("searches/<uuid:pk>/exhibit/", ExhibitView.as_view(), name="search-exhibit"),
     path("tracks/<uuid:pk>/exhibit/", TrackExhibitView.as_view(), name="track-exhibit"),
     path("videos/<int:pk>/format/", FormatView.as_view(), name="video-format"),
+    *(
+        path(
+            f"videos/<int:pk>/visits/{action}/",
+            VisitIndexingViewSet.as_view({"post": action}),
+            name=f"video-visits-{action}",
+        )
+        for action in ("cancel", "retry")
+    ),
     path("workers/", WorkersView.as_view(), name="workers"),
     path("pictures/decode/", DecodePictureView.as_view(), name="decode-picture"),
     path("demo/", DemoView.as_view(), name="demo"),

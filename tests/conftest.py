@@ -12,7 +12,7 @@ from rest_framework.test import APIClient
 from houghsite.data_folder import prepare_data_folder
 from indexing.models import Video
 from indexing.networks import store
-from indexing.pipeline.foreground import index_videos
+from indexing.pipeline.foreground import index_videos, index_visits
 from search.models import SearchJob, Track
 from tests import footage
 from tests.postgres import Postgres, find_programs
@@ -143,7 +143,9 @@ def work():
     """Does every waiting job here, as the clusters would."""
 
     def run():
-        index_videos(list(Video.objects.values_list("pk", flat=True)))
+        ids = list(Video.objects.values_list("pk", flat=True))
+        index_videos(ids)
+        index_visits(ids)
         for job in [*SearchJob.objects.claimable(), *Track.objects.claimable()]:
             job.run()
 

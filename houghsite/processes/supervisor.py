@@ -17,7 +17,7 @@ from django.conf import settings
 from django.db import Error, close_old_connections
 from django_q.brokers import get_broker
 
-from indexing.footage.library import remove_replaced_forests
+from indexing.footage.index_folders import remove_replaced_indexes
 from indexing.footage.uploads import remove_expired_uploads
 from indexing.jobs import heartbeat, models, recovery
 from indexing.jobs.processes import Program
@@ -96,7 +96,7 @@ class Service(Supervisor):
             ]
             chores += [rebuild_next]
             if time.monotonic() > sweep_due:
-                chores += [remove_abandoned_files, remove_expired_uploads, remove_replaced_forests]
+                chores += [remove_abandoned_files, remove_expired_uploads, remove_replaced_indexes]
                 chores += [heartbeat.forget_stale]
                 sweep_due = time.monotonic() + SWEEP_SECONDS
             for chore in chores:
@@ -123,7 +123,7 @@ def _send_again() -> None:
     empty = [queue for queue in QUEUES if get_broker(queue).queue_size() == 0]
     for model in models.job_models():
         if model.queue in empty:
-            for job in model.objects.claimable().only("pk")[:RESENT_AT_ONCE]:
+            for job in model.due().only("pk")[:RESENT_AT_ONCE]:
                 job.enqueue()
 
 

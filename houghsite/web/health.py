@@ -11,7 +11,8 @@ from indexing.jobs.queues import QUEUES
 
 
 def silent_queues() -> list[str]:
-    return [queue for queue in QUEUES if not heartbeat.is_alive(queue)]
+    needed = (name for name, queue in QUEUES.items() if queue.is_essential)
+    return [queue for queue in needed if not heartbeat.is_alive(queue)]
 
 
 @login_not_required

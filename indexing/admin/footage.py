@@ -138,7 +138,7 @@ class VideoAdmin(WorkAdmin):
     def index_again(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
         for video in queryset:
             for profile in sorted({forest.profile for forest in video.forests.all()}):
-                library.start_indexing(video, profile)
+                library.index_again(video, profile=profile)
         self.message_user(request, f"Queued {len(queryset)} for indexing.")
 
     def has_stop_permission(self, request: HttpRequest) -> bool:

@@ -22,6 +22,7 @@ from indexing.engine.profiles import SETTINGS
 from indexing.engine.segment import FORMAT_VERSION
 from indexing.footage import library
 from indexing.footage.uploads import MOST_FILES, decode_upload
+from indexing.footage.visits import progress_of
 from indexing.media.limits import MAX_FRAMES
 from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Forest, Still, TimeSource, Video
 from indexing.times.parsing import in_zone
@@ -176,6 +177,13 @@ class VideoSerializer(serializers.ModelSerializer):
     )
     suggested_query = SuggestionSerializer(read_only=True, allow_null=True)
     forests = ForestSerializer(many=True, read_only=True)
+    visits_status = StatusField(VIDEO_STATUSES, source="visits_state.status")
+    visits_cancelled = CancelledField("visits_state.status")
+    visits_progress = serializers.FloatField(source="visits_state.progress", read_only=True)
+    visits_error = serializers.CharField(source="visits_state.error", read_only=True)
+    visit_count = serializers.IntegerField(
+        source="ready_visits.visit_count", read_only=True, allow_null=True
+    )
     indexed = serializers.SerializerMethodField()
     outdated = serializers.SerializerMethodField(
         help_text="Searches use an index of an older format, until it has been rebuilt."
@@ -197,7 +205,13 @@ class VideoSerializer(serializers.ModelSerializer):
             *("samples_per_second", "indexed", "suggested_query", "thumbnail", "page"),
             *("forests", "can_delete", "added", "cancelled", "lost", "outdated"),
             *("time_zone", "time_source", "recorded_in_file", "corrected"),
+            *("visits_status", "visits_cancelled", "visits_progress", "visits_error"),
+            "visit_count",
         ]
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        instance.visits_state = progress_of(instance)
+        return super().to_representation(instance)
 
     def update(self, instance: Video, validated_data: dict[str, Any]) -> Video:
         library.edit_video(self.context["request"].user, instance, **validated_data)

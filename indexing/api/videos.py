@@ -127,9 +127,7 @@ class VideoViewSet(
     def reindex(self, request: Request, pk: str) -> Response:
         """Train a new forest. A ready one stays searchable until the new one is whole."""
         video = self.get_object()
-        library.start_indexing(
-            video, **validated(video_serializers.IndexingSerializer, request.data)
-        )
+        library.index_again(video, **validated(video_serializers.IndexingSerializer, request.data))
         return self.retrieve(request)
 
     @extend_schema(

@@ -3,7 +3,7 @@
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import QuerySet
 
-from indexing.models import Case, Video, VideoQuerySet
+from indexing.models import Case, Video, VideoQuerySet, Visit, VisitQuerySet
 
 
 def cases_of(user: User | AnonymousUser) -> QuerySet[Case]:
@@ -13,6 +13,10 @@ def cases_of(user: User | AnonymousUser) -> QuerySet[Case]:
 
 def videos_of(user: User | AnonymousUser) -> VideoQuerySet:
     return Video.objects.filter(case__in=cases_of(user))
+
+
+def visits_of(user: User | AnonymousUser) -> VisitQuerySet:
+    return Visit.objects.ready().filter(video__case__in=cases_of(user))
 
 
 def may_delete(user: User | AnonymousUser, video: Video) -> bool:

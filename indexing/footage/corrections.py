@@ -15,6 +15,7 @@ from django.db import transaction
 from indexing.cases import audit
 from indexing.footage import library
 from indexing.footage.frames import load_survey, require_survey
+from indexing.footage.index_folders import delete_indexes, remove_folders
 from indexing.footage.surveys import (
     SURVEYED_FIELDS,
     has_other_times,
@@ -23,7 +24,7 @@ from indexing.footage.surveys import (
     survey_as_stated,
 )
 from indexing.media.errors import UnreadableMedia
-from indexing.models import Conversion, Revision, Video
+from indexing.models import Conversion, Revision, Video, VisitIndex
 
 if TYPE_CHECKING:
     from indexing.media.survey import Survey
@@ -67,7 +68,7 @@ def _revise(
             _replace(old, new, revision)
             audit.record_video(user, "corrected", old, **changes)
     except Exception:
-        library.remove_folders(new.index_folder)
+        remove_folders(new.index_folder)
         raise
 
 
@@ -104,7 +105,7 @@ def _replace(old: Video, new: Video, revision: Revision) -> None:
     forests = list(Video.objects.get(pk=old.pk).forests.order_by("pk"))
     newest = {forest.profile: forest for forest in forests}
     wanted = [forest for forest in forests if forest is newest[forest.profile]]
-    library.delete_forests(forests)
+    delete_indexes([*forests, *VisitIndex.objects.filter(video=old)])
     for forest in wanted:
         library.start_indexing(new, forest.profile, forest.samples_per_second, forest.settings)
-    transaction.on_commit(partial(library.remove_folders, old.index_folder, old.cache_folder))
+    transaction.on_commit(partial(remove_folders, old.index_folder, old.cache_folder))

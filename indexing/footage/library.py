@@ -1,16 +1,12 @@
 """Adding, indexing again and deleting footage. Commands, the API and the admin all come here."""
 
 import hashlib
-import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
 from operator import attrgetter
-from pathlib import Path
 from typing import IO, Any
 
-from django.conf import settings as site_settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
@@ -19,6 +15,8 @@ from indexing.cases import audit
 from indexing.cases.services import default_case
 from indexing.engine.profiles import PROFILES, SETTINGS, make_profile
 from indexing.engine.segment import FORMAT_VERSION
+from indexing.footage import visits
+from indexing.footage.index_folders import delete_indexes, remove_folders
 from indexing.media.file_types import is_still
 from indexing.models import (
     CAMERA_LENGTH,
@@ -115,6 +113,8 @@ def add_footage(
     # An index may have been built from the original while that was damaged.
     if not is_new and not (all(was_stored) and _has_sound_files(video, details.profile)):
         start_indexing(video, details.profile)
+    if not is_new:
+        visits.mend_visits(video, is_suspect=not all(was_stored))
     return video, is_new
 
 
@@ -240,6 +240,12 @@ def start_indexing(
     return forest
 
 
+def index_again(video: Video, **forest: Any) -> None:
+    """Queue a new forest, as `start_indexing` does. Sound visits would only come out the same."""
+    start_indexing(video, **forest)
+    visits.mend_visits(video)
+
+
 def add_forest(
     video: Video,
     profile: str,
@@ -253,20 +259,13 @@ def add_forest(
         samples_per_second = EVERY_FRAME
     elif samples_per_second is None:
         samples_per_second = (last or PROFILES[profile]).samples_per_second or EVERY_FRAME
-    delete_forests(forests.exclude(status=Forest.Status.READY))
+    delete_indexes(forests.exclude(status=Forest.Status.READY))
     return video.forests.create(
         profile=profile,
         samples_per_second=samples_per_second,
         settings={**(last.settings if last else {}), **(settings or {})},
         format_version=FORMAT_VERSION,
     )
-
-
-def delete_forests(forests: Iterable[Forest]) -> None:
-    for forest in forests:
-        folder = forest.folder
-        forest.delete()
-        transaction.on_commit(partial(remove_folders, folder))
 
 
 @transaction.atomic
@@ -283,16 +282,3 @@ def delete_video(video: Video, user: User | None = None) -> None:
     audit.record_video(user, "deleted", video)
     video.delete()
     transaction.on_commit(remove_files)
-
-
-def remove_replaced_forests() -> None:
-    """Free the files of forests whose process was killed just after it deleted their rows."""
-    folders = list((site_settings.DATA_DIR / "index").glob("*/forest-*"))
-    kept = {forest.folder for forest in Forest.objects.select_related("video")}
-    known = {folder.parent for folder in kept}  # with the wrong database, nothing is known
-    remove_folders(*(each for each in folders if each.parent in known and each not in kept))
-
-
-def remove_folders(*folders: Path) -> None:
-    for folder in folders:
-        shutil.rmtree(folder, ignore_errors=True)  # it may never have been made

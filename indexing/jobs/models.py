@@ -79,6 +79,11 @@ class Job(models.Model):
     class Meta:
         abstract = True
 
+    @classmethod
+    def due(cls) -> JobQuerySet[Any]:
+        """Those that a cluster may take now. A kind that gives way to other work narrows this."""
+        return cls.objects.claimable()
+
     def enqueue(self) -> None:
         """The broker is the same database, so the message commits with the row or not at all."""
         async_task(f"{__name__}.deliver", self._meta.label, self.pk, cluster=self.queue)
@@ -99,7 +104,9 @@ class Job(models.Model):
 
 def deliver(model: str, pk: object) -> None:
     """What every message calls, so that a task can move while messages wait."""
-    apps.get_model(model)(pk=pk).run()
+    kind = apps.get_model(model)
+    if kind.due().filter(pk=pk).exists():  # or else the supervisor sends it again when it is
+        kind(pk=pk).run()
 
 
 def lease_end(leases: float = 1) -> Expression:

@@ -10,6 +10,7 @@ from indexing.models.footage import (
     TimeSource,
     Video,
     VideoQuerySet,
+    joined_spans,
 )
 from indexing.models.forests import DEFAULT_PROFILE, EVERY_FRAME, Forest, IndexJob, Segment
 from indexing.models.revisions import (
@@ -19,6 +20,14 @@ from indexing.models.revisions import (
     box_measurement,
     measurement,
     time_measurement,
+)
+from indexing.models.visits import (
+    Visit,
+    VisitIndex,
+    VisitJob,
+    VisitQuerySet,
+    current_versions,
+    footprints,
 )
 
 __all__ = [
@@ -41,7 +50,14 @@ __all__ = [
     "TimeSource",
     "Video",
     "VideoQuerySet",
+    "Visit",
+    "VisitIndex",
+    "VisitJob",
+    "VisitQuerySet",
     "box_measurement",
+    "current_versions",
+    "footprints",
+    "joined_spans",
     "measurement",
     "random_id",
     "time_measurement",

@@ -1,11 +1,11 @@
 """Videos, and folders of stills."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
@@ -16,6 +16,7 @@ from indexing.batches import ROWS_AT_ONCE
 from indexing.models.cases import Case
 from indexing.models.forests import Forest
 from indexing.models.revisions import Conversion, Revision
+from indexing.models.visits import VisitIndex
 from indexing.storage import original_path
 
 CAMERA_LENGTH = 200
@@ -50,10 +51,13 @@ class DatedFile(models.Model):
 
 class VideoQuerySet(models.QuerySet["Video"]):
     def with_forests(self) -> Self:
-        """Fetch all that `Video.forest` needs in one further query."""
+        """Fetch its forests and indexes of visits, with their progress, in a query for each."""
         job = F("jobs__progress") * (F("jobs__end_frame") - F("jobs__first_frame"))
         forests = Forest.objects.annotate(frames_done=Sum(job, output_field=FloatField()))
-        return self.prefetch_related(Prefetch("forests", forests.order_by("pk")))
+        return self.prefetch_related(
+            Prefetch("forests", forests.order_by("pk")),
+            Prefetch("visit_indexes", VisitIndex.objects.with_progress()),
+        )
 
     def with_status(self, *statuses: str) -> Self:
         newest = Forest.objects.filter(video=OuterRef("pk")).order_by("-pk").values("status")[:1]
@@ -134,20 +138,21 @@ class Video(DatedFile):
         return max(self.forests.all(), key=lambda forest: forest.pk)
 
     @property
+    def ready_visits(self) -> VisitIndex | None:
+        """The index of visits that searches read."""
+        indexes = self.visit_indexes.all()
+        return next((each for each in indexes if each.status == each.Status.READY), None)
+
+    @property
     def all_warnings(self) -> list[str]:
-        return [*self.warnings, *self.forest.warnings]
+        visits = self.ready_visits
+        return [*self.warnings, *self.forest.warnings, *(visits.warnings if visits else [])]
 
     @property
     def lost(self) -> list[list[float]]:
         """[start, end] seconds that are missing from the file or did not decode."""
         spans = [*self.missing, *(span for forest in self.forests.all() for span in forest.lost)]
-        joined: list[list[float]] = []
-        for start, end in sorted(map(tuple, spans)):
-            if joined and start <= joined[-1][1]:
-                joined[-1][1] = max(joined[-1][1], end)
-            else:
-                joined.append([start, end])
-        return joined
+        return joined_spans(spans)
 
     def conversion_since(self, revision: int) -> Conversion:
         if revision >= self.revision:
@@ -203,6 +208,17 @@ class Video(DatedFile):
     def clock_time(self, seconds: float, still_time: datetime | None = None) -> datetime | None:
         """When a moment really was."""
         return _later(self.recorder_time(seconds, still_time), self.correction)
+
+
+def joined_spans(spans: Iterable[Sequence[Any]]) -> list[list[Any]]:
+    """In order, with those that touch or overlap made one."""
+    joined: list[list[Any]] = []
+    for start, end in sorted(map(tuple, spans)):
+        if joined and start <= joined[-1][1]:
+            joined[-1][1] = max(joined[-1][1], end)
+        else:
+            joined.append([start, end])
+    return joined
 
 
 def _later(moment: datetime | None, seconds: float) -> datetime | None:

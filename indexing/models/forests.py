@@ -1,6 +1,7 @@
 """A video's forests, the jobs that build them, and their files."""
 
 from pathlib import Path
+from typing import Self
 
 from django.db import models
 from django.db.models import Q
@@ -10,6 +11,13 @@ from indexing.jobs.models import Job
 
 DEFAULT_PROFILE = "default"
 EVERY_FRAME = 0.0  # as a sampling rate
+
+
+class ForestQuerySet(models.QuerySet["Forest"]):
+    def serving(self) -> Self:
+        """Those that are finished, and hold something to search."""
+        in_part = Q(status=Forest.Status.FAILED, size__gt=0)
+        return self.filter(Q(status=Forest.Status.READY) | in_part)
 
 
 class Forest(models.Model):
@@ -36,6 +44,8 @@ class Forest(models.Model):
     created = models.DateTimeField(default=timezone.now)
     finished = models.DateTimeField(null=True)
 
+    objects = ForestQuerySet.as_manager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["video", "profile"], condition=condition, name=name)
@@ -51,6 +61,12 @@ class Forest(models.Model):
     @property
     def folder(self) -> Path:
         return self.video.index_folder / f"forest-{self.pk}"
+
+    @property
+    def serves(self) -> bool:
+        """As `ForestQuerySet.serving` has it."""
+        in_part = self.status == self.Status.FAILED and self.size > 0
+        return self.status == self.Status.READY or in_part
 
     @property
     def progress(self) -> float:

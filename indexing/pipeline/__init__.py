@@ -1,1 +1,1 @@
-"""The tasks that index footage, in their order: survey, then forest."""
+"""The tasks that index footage, in their order: survey, forest, visits."""

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Collection
 
-from indexing.jobs.foreground import Jobs, run_in_process, run_in_workers
-from indexing.models import IndexJob
-
-
-def indexing_jobs(video_ids: Collection[int]) -> Jobs:
-    """Every kind of job that must end before these videos count as indexed."""
-    return [IndexJob.objects.filter(forest__video__in=video_ids)]
+from indexing.footage.visits import lacking_visits, start_if_lacking
+from indexing.jobs.foreground import run_in_process, run_in_workers
+from indexing.jobs.models import Job, JobQuerySet
+from indexing.models import IndexJob, VisitJob
+from indexing.networks import store
 
 
 def index_videos(
@@ -18,4 +16,31 @@ def index_videos(
     fork: bool = False,
 ) -> None:
     """Raises Stopped. A program that calls a command may have threads, and then must not fork."""
-    (run_in_workers if fork else run_in_process)(indexing_jobs(video_ids), on_progress)
+    jobs = IndexJob.objects.filter(forest__video__in=video_ids)
+    (run_in_workers if fork else run_in_process)([jobs], on_progress)
+
+
+def index_visits(
+    video_ids: Collection[int],
+    on_progress: Callable[[], None] = lambda: None,
+    *,
+    fork: bool = False,
+) -> None:
+    """Likewise, once their forests are finished. Without the models it does nothing."""
+    jobs = VisitJob.objects.filter(index__video__in=video_ids)
+    # An index that was begun before an upgrade is dropped by its next job, and is then lacking.
+    lacking = lacking_visits().filter(pk__in=video_ids)
+    while not store.missing() and (lacking.exists() or jobs.unfinished().exists()):
+        for video in lacking.all():
+            start_if_lacking(video)
+        (run_in_workers if fork else run_in_process)([jobs], on_progress)
+
+
+def forgive_attempts(video_ids: Collection[int]) -> None:
+    """Whoever runs a command again wants the work done, however often earlier runs were killed."""
+    kinds: list[JobQuerySet] = [
+        IndexJob.objects.filter(forest__video__in=video_ids),
+        VisitJob.objects.filter(index__video__in=video_ids),
+    ]
+    for jobs in kinds:
+        jobs.filter(status=Job.Status.QUEUED).update(attempts=0, error="", lease_expires=None)

@@ -12,7 +12,8 @@ from indexing.engine.profiles import make_profile
 from indexing.engine.samples import Sample
 from indexing.engine.segment import note_sound, save_segment
 from indexing.footage.frames import load_survey
-from indexing.footage.library import delete_forests
+from indexing.footage.index_folders import delete_indexes
+from indexing.footage.visits import start_if_lacking
 from indexing.jobs.leases import Lease
 from indexing.media.errors import UnreadableMedia
 from indexing.media.timing import clock
@@ -95,6 +96,7 @@ def update_forest(job: IndexJob) -> None:
     if video.is_stills and (first := video.stills.exclude(width=None).first()):
         Video.objects.filter(pk=video.pk).update(width=first.width, height=first.height)
     forest.error = ""
+    is_rebuild = video.forests.filter(format_version__lt=forest.format_version).exists()
     if not forest.jobs.unfinished().exists():
         _remove_partial_files(forest)
         forest.finished = timezone.now()
@@ -111,15 +113,17 @@ def update_forest(job: IndexJob) -> None:
         else:
             forest.status = Forest.Status.READY
             forest.warnings = problems + _warnings(forest)
-            delete_forests(video.forests.filter(profile=forest.profile).exclude(pk=forest.pk))
+            delete_indexes(video.forests.filter(profile=forest.profile).exclude(pk=forest.pk))
     forest.save()
+    if forest.finished and not is_rebuild:
+        start_if_lacking(video)
 
 
 def _remove_partial_files(forest: Forest) -> None:
     """Those of killed workers. The frame table's folder is shared with other profiles' workers."""
     others = IndexJob.objects.filter(forest__video=forest.video).unfinished()
-    folder = forest.folder if others.exists() else forest.video.index_folder
-    for path in list(folder.rglob("*.partial")):
+    folders = [forest.folder] if others.exists() else [forest.folder, forest.video.index_folder]
+    for path in [path for folder in folders for path in folder.glob("*.partial")]:
         path.unlink(missing_ok=True)
 
 

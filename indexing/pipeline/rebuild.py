@@ -1,7 +1,8 @@
-"""Replaces forests of an older format, in the background and one at a time.
+"""Builds what stored footage lacks, in the background and one index at a time.
 
-The forests' rows are the whole backlog. A replacement is of the current format whatever becomes
-of it, so one that fails or is cancelled is not queued again.
+That is a forest in place of one of an older format, and then an index of visits for a video that
+has none, or one of an older version. The rows are the whole backlog. A replacement is of the
+current version whatever becomes of it, so one that fails or is cancelled is not queued again.
 """
 
 from django.db import transaction
@@ -9,9 +10,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from indexing.engine.segment import FORMAT_VERSION
-from indexing.footage import library
+from indexing.footage import library, visits
+from indexing.footage.index_folders import delete_indexes
 from indexing.jobs.models import Job
-from indexing.models import Forest, IndexJob, Segment, Video
+from indexing.models import Forest, IndexJob, Segment, Video, VisitJob
+from indexing.networks import store
 from indexing.storage import original_path
 
 DAMAGED_ORIGINAL = (
@@ -38,14 +41,19 @@ def backlog() -> QuerySet[Forest]:
 
 
 def rebuild_next() -> None:
-    """Queue one replacement if no other work waits, so that new footage is behind one at most."""
+    """Queue one index if no other work waits, so that new footage is behind one at most."""
+    _replace_next_forest()
+    _start_next_visits()
+
+
+def _replace_next_forest() -> None:
     if not _outdated().exists():
         return
     unbegun = _outdated().filter(~_has_segments(), finished=None)
     if unbegun.exists():
         unbegun.update(format_version=FORMAT_VERSION)  # all that it will hold is yet to be written
     if forest := _next():
-        is_sound = _has_whole_originals(forest.video)  # before the database is locked
+        is_sound = has_whole_originals(forest.video)  # before the database is locked
         with transaction.atomic():
             if _next() == forest:  # unless another host came first
                 _replace(forest, is_sound)
@@ -60,11 +68,29 @@ def _has_segments() -> Exists:
 
 
 def _next() -> Forest | None:
-    waiting = Q(status=Job.Status.QUEUED) | Q(step=IndexJob.Step.SURVEY)
-    return None if IndexJob.objects.unfinished().filter(waiting).exists() else backlog().first()
+    return None if _has_work_ahead(IndexJob, IndexJob.Step.SURVEY) else backlog().first()
 
 
-def _has_whole_originals(video: Video) -> bool:
+def _start_next_visits() -> None:
+    if not store.missing() and _next_for_visits():
+        with transaction.atomic():
+            if video := _next_for_visits():  # unless another host came first
+                visits.start_visits(video, is_backlog=True)
+
+
+def _next_for_visits() -> Video | None:
+    if IndexJob.objects.unfinished().exists() or _has_work_ahead(VisitJob, VisitJob.Step.PLAN):
+        return None
+    return visits.lacking_visits().first()
+
+
+def _has_work_ahead(kind: type[IndexJob | VisitJob], slicing_step: str) -> bool:
+    """Whether a job waits, or one is running that will make more."""
+    ahead = Q(status=Job.Status.QUEUED) | Q(step=slicing_step)
+    return kind.objects.unfinished().filter(ahead).exists()
+
+
+def has_whole_originals(video: Video) -> bool:
     """By their sizes alone, since the supervisor has no time to read them."""
     own = video.stills if video.is_stills else Video.objects.filter(pk=video.pk)
     files = ((original_path(sha256), size) for sha256, size in own.values_list("sha256", "size"))
@@ -79,7 +105,7 @@ def _replace(old: Forest, is_sound: bool) -> None:
     trained = old.jobs.filter(step=IndexJob.Step.TRAIN).order_by("first_frame")
     slices = [range(job.first_frame, job.end_frame) for job in trained]
     # A stopped attempt at another rate or other settings must not hand them on.
-    library.delete_forests(video.forests.filter(profile=old.profile).exclude(pk=old.pk))
+    delete_indexes(video.forests.filter(profile=old.profile).exclude(pk=old.pk))
     new = library.add_forest(video, old.profile)
     if not is_sound:  # what is left of the footage would replace an index of all of it
         new.status, new.error, new.finished = Forest.Status.FAILED, DAMAGED_ORIGINAL, timezone.now()

@@ -1,8 +1,10 @@
 """Reads a folder's pictures so that none can take its neighbours with it."""
 
+import math
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 
@@ -11,9 +13,16 @@ from indexing.jobs.leases import Lease
 from indexing.media.crash_check import pictures_that_crash
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import read_picture
-from indexing.models import IndexJob, Still
+from indexing.models import Still
 
 STILLS_NAMED = 10  # in warnings of one kind
+
+
+def still_slices(total: int, most: int) -> list[range]:
+    """Runs of frames of nearly one length."""
+    count = math.ceil(total / most)
+    edges = [total * number // count for number in range(count + 1)]
+    return [range(*pair) for pair in pairwise(edges)]
 
 
 def summarise_warnings(warnings: Iterator[str], summary: str) -> list[str]:
@@ -23,7 +32,7 @@ def summarise_warnings(warnings: Iterator[str], summary: str) -> list[str]:
     return [summary.format(len(first) + more), *first[:3]] if more else first
 
 
-def crashing_originals(lease: Lease[IndexJob], stills: list[Still]) -> set[Path]:
+def crashing_originals(lease: Lease[Any], stills: list[Still]) -> set[Path]:
     """After a failed attempt, the originals that must be left out so that the rest are indexed."""
     if lease.job.attempts == 1:
         return set()

@@ -1,9 +1,7 @@
 """The first step: number and time every frame, and queue a job for each slice."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
 
 from indexing.footage.corrections import adopt_times
 from indexing.footage.surveys import (
@@ -17,7 +15,7 @@ from indexing.jobs.leases import Lease, LeaseLost
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import picture_time, picture_warnings
 from indexing.models import IndexJob, TimeSource, Video
-from indexing.pipeline.stills import crashing_originals, summarise_warnings
+from indexing.pipeline.stills import crashing_originals, still_slices, summarise_warnings
 from indexing.storage import sync_folder
 from indexing.times.file_times import propose_time, save_still_times, save_time
 
@@ -75,6 +73,4 @@ def _survey_stills(lease: Lease[IndexJob], video: Video) -> list[range]:
     video.warnings = summarise_warnings(warnings(), summary) + doubts
     total = video.stills.count()
     video.frame_count, video.duration = total, 0
-    count = math.ceil(total / STILLS_PER_SLICE)
-    edges = [total * number // count for number in range(count + 1)]
-    return [range(*pair) for pair in pairwise(edges)]
+    return still_slices(total, STILLS_PER_SLICE)

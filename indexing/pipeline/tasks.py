@@ -1,10 +1,9 @@
 """Runs an index job, which is one step of the pipeline."""
 
-from indexing.footage.library import remove_folders
+from indexing.footage.index_folders import building
 from indexing.jobs import leases
-from indexing.jobs.disk_space import WAITING_FOR_SPACE, is_for_lack_of_space
 from indexing.jobs.leases import Lease
-from indexing.models import Forest, IndexJob, Video
+from indexing.models import IndexJob
 from indexing.pipeline.forest import train_slice, update_forest
 from indexing.pipeline.survey import survey_footage
 
@@ -17,21 +16,8 @@ def run_job(pk: int) -> None:
 
 def _work(lease: Lease[IndexJob]) -> None:
     forest = lease.job.forest
-    video = forest.video
-    Forest.objects.filter(pk=forest.pk, finished=None).update(status=Forest.Status.INDEXING)
-    try:
-        forest.folder.mkdir(parents=True, exist_ok=True)
+    with building(forest):
         if lease.job.step == IndexJob.Step.SURVEY:
-            survey_footage(lease, video)
+            survey_footage(lease, forest.video)
         else:
             train_slice(lease, forest)
-    except Exception as error:
-        if is_for_lack_of_space(error):
-            Forest.objects.filter(pk=forest.pk, finished=None).update(error=WAITING_FOR_SPACE)
-        raise
-    finally:
-        # Whoever deleted them may have cleared their folders before our last write.
-        if not Forest.objects.filter(pk=forest.pk).exists():
-            remove_folders(forest.folder)
-            if not Video.objects.filter(pk=video.pk).exists():
-                remove_folders(video.index_folder)

@@ -11,7 +11,7 @@ from rest_framework import status
 from rest_framework.exceptions import APIException, ValidationError
 
 from indexing.cases import audit
-from indexing.footage.library import remove_folders
+from indexing.footage.index_folders import remove_folders
 from indexing.jobs.cancellation import retry_job
 from search.models import Cut, GivenDetections, SearchJob, Track
 

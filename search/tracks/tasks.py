@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from indexing.footage.frames import load_survey
-from indexing.footage.library import remove_folders
+from indexing.footage.index_folders import remove_folders
 from indexing.footage.surveys import require_original
 from indexing.jobs import leases
 from indexing.jobs.leases import Lease

@@ -37,8 +37,10 @@ def _warm_up(queue: str) -> None:
 
 
 def _let_go_of_deleted_files() -> None:
-    from indexing.engine.segment import close_deleted
+    from indexing.engine import segment
+    from indexing.tracking import vector_file
 
     while True:
         time.sleep(CLOSE_DELETED_SECONDS)
-        close_deleted()
+        segment.close_deleted()
+        vector_file.close_deleted()

@@ -1,6 +1,8 @@
 """`ingest`: add footage from disk, and return when it is searchable."""
 
 import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +14,14 @@ from indexing.cases import services
 from indexing.engine.profiles import SETTINGS
 from indexing.footage.folders import Walk
 from indexing.footage.library import Details, Refused, check_camera, check_rate, take_settings
+from indexing.footage.visits import progress_of
+from indexing.jobs.cancellation import STOPPED
 from indexing.jobs.foreground import Stopped
-from indexing.jobs.models import Job
 from indexing.jobs.recovery import free_abandoned
 from indexing.management.arguments import add_profile_and_json, argument
 from indexing.models import Case, Forest, IndexJob, Video
-from indexing.pipeline.foreground import index_videos, indexing_jobs
+from indexing.networks import store
+from indexing.pipeline.foreground import forgive_attempts, index_videos, index_visits
 from indexing.storage import printable, remove_abandoned_copies
 from indexing.times.parsing import check_zone, parse_time
 
@@ -47,6 +51,11 @@ class Command(BaseCommand):
         )
         for name, setting in SETTINGS.items():
             parser.add_argument(f"--{name}", type=setting.kind, metavar="N", help=setting.meaning)
+        parser.add_argument(
+            "--no-visits",
+            action="store_true",
+            help="leave people and vehicles to the workers, or to a later run",
+        )
         add_profile_and_json(parser)
 
     def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
@@ -60,7 +69,7 @@ class Command(BaseCommand):
         remove_abandoned_copies()
         try:
             added = self._add(walk, details)
-            self._index(added)
+            self._index(list(added), options["no_visits"])
         except KeyboardInterrupt:
             raise CommandError("Interrupted. Run it again to finish.", returncode=130) from None
         except Stopped as error:
@@ -79,6 +88,8 @@ class Command(BaseCommand):
                 json.dumps({"sources": sources, "skipped": skipped, "errors": errors})
             )
         self._report(sources, skipped, errors, quiet=options["json"])
+        if (missing := store.missing()) and any(s["visits_error"] == missing for s in sources):
+            self.stderr.write(f"warning: {missing}", self.style.WARNING)
         if sources and details.case and not options["json"]:
             self.stdout.write(_who_sees(details.case))
         if errors:
@@ -96,20 +107,16 @@ class Command(BaseCommand):
                 added.setdefault(video.pk, (source.path, is_new))
         return added
 
-    def _index(self, added: dict[int, tuple[Path, bool]]) -> None:
-        # Whoever runs it again wants the work done, however often earlier runs were killed.
+    def _index(self, ids: list[int], no_visits: bool) -> None:
         free_abandoned()
-        for jobs in indexing_jobs(list(added)):
-            jobs.filter(status=Job.Status.QUEUED).update(attempts=0, error="", lease_expires=None)
-        with tqdm(desc="Indexing", total=1, bar_format=BAR, disable=None, leave=False) as bar:
-
-            def show_progress() -> None:
-                if not bar.disable:
-                    videos = Video.objects.filter(pk__in=added).with_forests()
-                    done = sum(video.size * video.forest.progress for video in videos)
-                    bar.update(done / max(sum(video.size for video in videos), 1) - bar.n)
-
-            index_videos(list(added), show_progress, fork=self._called_from_command_line)
+        forgive_attempts(ids)
+        fork = self._called_from_command_line
+        with _progress_bar("Indexing", ids, lambda video: video.forest.progress) as show:
+            index_videos(ids, show, fork=fork)
+        if not no_visits:
+            title = "Finding people and vehicles"
+            with _progress_bar(title, ids, lambda video: progress_of(video).progress) as show:
+                index_visits(ids, show, fork=fork)
 
     def _report(
         self,
@@ -121,7 +128,8 @@ class Command(BaseCommand):
         for source in sources:
             if source["status"] == Forest.Status.READY and not quiet:
                 state = "indexed" if source["new"] else "indexed (added before)"
-                self.stdout.write(f"{source['path']}: {state}, {source['frames']} frame(s)")
+                found = "" if (count := source["visit_count"]) is None else f", {count} visit(s)"
+                self.stdout.write(f"{source['path']}: {state}, {source['frames']} frame(s){found}")
             for warning in source["warnings"]:
                 self.stderr.write(f"{source['path']}: warning: {warning}", self.style.WARNING)
         for path in skipped:
@@ -130,6 +138,22 @@ class Command(BaseCommand):
             self.stderr.write(f"{error['path']}: error: {error['error']}")
         if not sources and not errors:
             self.stderr.write("No videos or pictures were found.", self.style.WARNING)
+
+
+@contextmanager
+def _progress_bar(
+    title: str, ids: list[int], progress: Callable[[Video], float]
+) -> Iterator[Callable[[], None]]:
+    """Gives the function that brings it up to date."""
+    with tqdm(desc=title, total=1, bar_format=BAR, disable=None, leave=False) as bar:
+
+        def show() -> None:
+            if not bar.disable:
+                videos = Video.objects.filter(pk__in=ids).with_forests()
+                done = sum(video.size * progress(video) for video in videos)
+                bar.update(done / max(sum(video.size for video in videos), 1) - bar.n)
+
+        yield show
 
 
 @transaction.atomic
@@ -170,7 +194,7 @@ def _forest(video: Video, profile: str) -> Forest:
 
 
 def _describe(video: Video, path: Path, is_new: bool, profile: str) -> dict[str, Any]:
-    forest = _forest(video, profile)
+    forest, visits, ready = _forest(video, profile), progress_of(video), video.ready_visits
     return {
         "id": video.pk,
         "case": video.case_id,
@@ -186,7 +210,10 @@ def _describe(video: Video, path: Path, is_new: bool, profile: str) -> dict[str,
         "patches": forest.patch_count,
         "index_bytes": forest.size,
         "sha256": video.sha256,
-        "warnings": [*video.warnings, *forest.warnings],
+        "warnings": [*video.warnings, *forest.warnings, *(ready.warnings if ready else [])],
+        "visits_status": visits.status,
+        "visits_error": visits.error,
+        "visit_count": ready.visit_count if ready else None,
     }
 
 
@@ -195,9 +222,11 @@ def _errors(video: Video, path: Path, profile: str) -> list[dict[str, str]]:
         path / still.name if path.is_dir() else path: still.error
         for still in video.stills.exclude(error="")
     }
-    forest = _forest(video, profile)
+    forest, visits = _forest(video, profile), progress_of(video)
     if forest.status == Forest.Status.CANCELLED:
         causes[path] = "Its indexing was cancelled. Run this again to finish it."
     elif forest.error and (not causes or forest.jobs.filter(status=IndexJob.Status.FAILED)):
         causes[path] = forest.error
+    elif not causes and visits.status in STOPPED and visits.error != store.missing():
+        causes[path] = f"Its patterns can be searched, but not its people. {visits.error}"
     return [{"path": printable(str(file)), "error": error} for file, error in causes.items()]

@@ -11,6 +11,7 @@ from django.db.models.functions import Now
 
 from indexing import storage
 from indexing.footage import library, uploads
+from indexing.footage.index_folders import remove_replaced_indexes
 from indexing.jobs import heartbeat, leases, recovery
 from indexing.models import IndexJob, Segment
 from indexing.pipeline import forest, tasks
@@ -106,7 +107,7 @@ def test_only_what_killed_processes_left_is_swept_away(hall, data_dir):
     with storage.receiving() as receive:
         wanted.append(receive("on its way in", io.BytesIO(b"footage")).path)
         storage.remove_abandoned_files()
-        library.remove_replaced_forests()
+        remove_replaced_indexes()
         assert [path for path in left + wanted if path.exists()] == wanted
 
 

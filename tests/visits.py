@@ -1,0 +1,31 @@
+"""Gives a video an index of visits that a test has made up, without the models."""
+
+import numpy as np
+
+from indexing.footage.visits import start_visits
+from indexing.jobs import leases
+from indexing.models import VisitJob
+from indexing.networks import appearance
+from indexing.networks.kinds import Kind
+from indexing.pipeline.visits import publish
+from indexing.tracking.endings import Ending
+from indexing.tracking.steps import STEP
+from indexing.tracking.visits import FoundVisit, View
+
+
+def found(boxes, kind=Kind.PERSON, rate=10, confidence=0.9, vector=None):
+    """A visit from its box on each frame, with views in the middle and at either end."""
+    steps = np.array([(n, n / rate, box, confidence, 1) for n, box in boxes.items()], STEP)
+    if vector is None:
+        vector = np.ones(appearance.DIMENSIONS, appearance.DTYPE)
+    shown = steps[list(dict.fromkeys([len(steps) // 2, 0, len(steps) - 1]))]
+    views = [View(int(step["frame"]), step["box"], vector) for step in shown]
+    return FoundVisit(kind, steps, Ending.EDGE, Ending.LOST, views)
+
+
+def plant_visits(video, visits):
+    """Stores them as a worker would, and gives their rows in the same order."""
+    index = start_visits(video)
+    index.folder.mkdir(parents=True)
+    publish(leases.claim(VisitJob, index.jobs.get().pk), index, visits)
+    return list(index.visits.order_by("number"))
