@@ -193,6 +193,8 @@ SPECTACULAR_SETTINGS = {
         "SearchStatus": "indexing.api.statuses.JOB_STATUSES",
         "VisitGroup": "indexing.api.visit_serializers.GROUPS",
         "VisitType": "indexing.api.visit_serializers.KINDS",
+        "VideoKind": "indexing.models.Video.Kind",
+        "AdditionKind": "search.models.Addition.Kind",
         "Verdict": "search.models.Verdict",
         "Outcome": "search.judgements.reviews.OUTCOMES",
         "Ending": "search.api.track_serializers.ENDING_NAMES",

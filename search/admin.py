@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from indexing.admin.mixins import ReadOnly, WorkAdmin
 from search.access import searches_of, tracks_of
-from search.models import SearchJob, Track
+from search.models import Addition, SearchJob, Track
 
 
 @admin.register(SearchJob)
@@ -29,6 +29,11 @@ class SearchAdmin(ReadOnly, WorkAdmin):
         return reverse("frontend:search", args=[obj.pk])
 
 
+class AdditionInline(ReadOnly, admin.TabularInline):
+    model = Addition
+    fields = readonly_fields = ("kind", "author_name", "created")
+
+
 @admin.register(Track)
 class TrackAdmin(ReadOnly, WorkAdmin):
     queue = Track.queue
@@ -38,8 +43,9 @@ class TrackAdmin(ReadOnly, WorkAdmin):
     )
     fields = (
         *(*list_display, "frame", "box", "before", "after", "first_frame", "last_frame"),
-        *("detections_name", "detections_sha256"),
+        *("detections_name", "detections_sha256", "kind", "is_from_visit"),
     )
+    inlines = (AdditionInline,)
     list_filter = ("status", "created", ("video__case", admin.RelatedOnlyFieldListFilter))
     search_fields = ("created_by__username", "video__name")
 

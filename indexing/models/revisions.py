@@ -82,6 +82,10 @@ class Conversion:
     def frame_times(self, frames: np.ndarray, stored: np.ndarray) -> np.ndarray:
         return self._times[-1][1].take(frames, mode="clip") if self._times else stored
 
+    def earlier_times(self, frames: np.ndarray, present: np.ndarray) -> np.ndarray:
+        """The other way: what to store in a row of the earlier revision."""
+        return self._times[0][0].take(frames, mode="clip") if self._times else present
+
     def times_near(self, frame: int, time: float, seconds: list[float]) -> list[float]:
         """Convert times that were stored together with a `frame` and its `time`."""
         for old, new in self._times:

@@ -10,6 +10,7 @@ class Ending(StrEnum):
     CAMERA = "camera", "The camera moves before this", "The camera moves"
     LIMIT = "limit", "Followed back as far as one track goes", "Followed as far as one track goes"
     CUT = "cut", "Cut here", "Cut here"
+    HAND = "hand", "Carried back to here by hand", "Carried on to here by hand"
 
     at_start: str
     at_end: str

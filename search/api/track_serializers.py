@@ -1,5 +1,6 @@
 """The shapes in which the API gives tracks."""
 
+import math
 from datetime import datetime
 from typing import Any
 
@@ -9,10 +10,13 @@ from rest_framework import serializers
 
 from indexing.api.fields import ChosenCaseSerializer, TimeField, id_field, link, numbers
 from indexing.api.statuses import JOB_STATUSES, CancelledField, StatusField
+from indexing.api.visit_serializers import GROUPS, view_links
 from indexing.times.parsing import in_zone
 from indexing.tracking.endings import Ending
-from search.models import Cut, Track
-from search.tracks.views import place_of, strip, unsure
+from search.models import Addition, Cut, Part, Track, extent_of
+from search.tracks.candidates import SIDES, Candidate, candidates
+from search.tracks.pictures import box_name
+from search.tracks.views import confidence_of, place_of, strip
 
 LAST_FRAME = 2**31 - 1
 ENDING_NAMES = [ending.value for ending in Ending]
@@ -54,8 +58,46 @@ class CropSerializer(serializers.Serializer):
     frame = serializers.IntegerField()
     time = serializers.FloatField()
     box = numbers()
-    confidence = serializers.FloatField()
+    confidence = serializers.FloatField(allow_null=True, help_text="Null if placed by hand.")
     url = serializers.URLField()
+
+
+class AdditionSerializer(serializers.Serializer):
+    """A member's claim, and not the tracker's, that these frames show the same person."""
+
+    id = serializers.IntegerField(source="addition.pk")
+    kind = serializers.ChoiceField(Addition.Kind.choices, source="addition.kind")
+    author = serializers.CharField(source="addition.author_name")
+    is_yours = serializers.SerializerMethodField()
+    created = serializers.DateTimeField(source="addition.created")
+    is_cut_off = serializers.SerializerMethodField(help_text="Cuts have left nothing of it.")
+    first_frame = serializers.IntegerField(source="extent.first_frame")
+    last_frame = serializers.IntegerField(source="extent.last_frame")
+    start = serializers.FloatField(source="extent.start")
+    end = serializers.FloatField(source="extent.end")
+
+    def get_is_yours(self, part: Part) -> bool:
+        return bool(part.addition and part.addition.author_id == self.context["request"].user.pk)
+
+    def get_is_cut_off(self, part: Part) -> bool:
+        return not len(part.kept)
+
+
+class CandidateSerializer(serializers.Serializer):
+    """A visit that begins or ends nearby. Nothing says that it is the same person."""
+
+    visit = serializers.IntegerField(source="visit.pk")
+    side = serializers.ChoiceField(SIDES)
+    first_frame = serializers.IntegerField(source="visit.first_frame")
+    last_frame = serializers.IntegerField(source="visit.last_frame")
+    start = serializers.FloatField(source="visit.start")
+    end = serializers.FloatField(source="visit.end")
+    frame = serializers.IntegerField(source="visit.frame")
+    box = serializers.ListField(child=serializers.FloatField(), source="visit.box")
+    views = serializers.SerializerMethodField()
+
+    def get_views(self, candidate: Candidate) -> list[str]:
+        return view_links(self, candidate.visit)
 
 
 class TrackSummarySerializer(serializers.ModelSerializer):
@@ -83,6 +125,9 @@ class TrackSummarySerializer(serializers.ModelSerializer):
     recorded_end = TrackTimeField()
     detections = serializers.CharField(source="detections_name", help_text="The file's name.")
     cut = CutSerializer(source="*")
+    visit = serializers.IntegerField(source="visit_id", allow_null=True)
+    kind = serializers.SerializerMethodField()
+    unsure_seconds = serializers.FloatField()
 
     class Meta:
         model = Track
@@ -91,14 +136,20 @@ class TrackSummarySerializer(serializers.ModelSerializer):
             *("case", "video", "source", "camera", "width", "height", "frame", "time", "box"),
             *("start", "end", "time_zone", "recorded", "recorder_time", "recorded_start"),
             *("recorded_end", "confidence", "detections", "needs_detections", "cut", "crop"),
+            *("visit", "kind", "unsure_seconds", "addition_count"),
         ]
+
+    @extend_schema_field(serializers.ChoiceField(GROUPS))
+    def get_kind(self, track: Track) -> str:
+        return track.kind or "person"
 
     def get_page(self, track: Track) -> str:
         return link(self, "frontend:track", track.pk)
 
     def get_crop(self, track: Track) -> str:
         # Its picture changes with the outcome and with a cut, and a page must not keep the old one.
-        return f"{link(self, 'api:track-crop', track.pk)}?span={track.start}-{track.end}"
+        span = f"{track.start}-{track.end}-{track.addition_count}"
+        return f"{link(self, 'api:track-crop', track.pk)}?span={span}"
 
 
 class TrackSerializer(TrackSummarySerializer):
@@ -111,12 +162,15 @@ class TrackSerializer(TrackSummarySerializer):
     unsure = serializers.SerializerMethodField()
     crops = serializers.SerializerMethodField()
     cuts = MembersCutSerializer(many=True)
+    additions = serializers.SerializerMethodField()
+    claimed = serializers.SerializerMethodField()
+    candidates = serializers.SerializerMethodField()
 
     class Meta(TrackSummarySerializer.Meta):
         fields = [
             *TrackSummarySerializer.Meta.fields,
             *("before", "after", "before_text", "after_text"),
-            *("whole", "steps", "unsure", "crops", "cuts"),
+            *("whole", "steps", "unsure", "crops", "cuts", "additions", "claimed", "candidates"),
         ]
 
     @extend_schema_field(serializers.ChoiceField(ENDING_NAMES, allow_null=True))
@@ -135,27 +189,37 @@ class TrackSerializer(TrackSummarySerializer):
 
     @extend_schema_field(ExtentSerializer(allow_null=True, help_text="Before any cut."))
     def get_whole(self, track: Track) -> dict[str, float] | None:
-        if not len(track.whole):
-            return None
-        (first, start), (last, end) = track.whole[["frame", "time"]][[0, -1]].tolist()
-        return {"first_frame": first, "last_frame": last, "start": start, "end": end}
+        return extent_of(track.whole) if track.parts else None
 
-    def get_steps(self, track: Track) -> list[list[float]]:
-        """Rows of a frame, a time, a box and a confidence."""
+    def get_steps(self, track: Track) -> list[list[float | None]]:
+        """Rows of a frame, a time, a box and a confidence, which is null if placed by hand."""
         steps = track.kept
-        rest = np.c_[steps["time"], steps["box"], steps["confidence"]].tolist()
-        return [[frame, *row] for frame, row in zip(steps["frame"].tolist(), rest, strict=True)]
+        places = np.c_[steps["time"], steps["box"]].tolist()
+        rows = zip(steps["frame"].tolist(), places, steps["confidence"].tolist(), strict=True)
+        return [[frame, *place, None if math.isnan(sure) else sure] for frame, place, sure in rows]
 
     def get_unsure(self, track: Track) -> list[list[float]]:
         """The start and end, in seconds, of each stretch that is worth checking by eye."""
-        return [list(stretch) for stretch in unsure(track)]
+        return [list(stretch) for stretch in track.unsure]
+
+    def get_claimed(self, track: Track) -> list[list[float]]:
+        """The start and end, in seconds, of each stretch that rests on a member's word."""
+        return [part.kept["time"][[0, -1]].tolist() for part in track.kept_parts if part.addition]
+
+    @extend_schema_field(AdditionSerializer(many=True))
+    def get_additions(self, track: Track) -> Any:
+        return AdditionSerializer(track.parts[1:], many=True, context=self.context).data
+
+    @extend_schema_field(CandidateSerializer(many=True))
+    def get_candidates(self, track: Track) -> Any:
+        return CandidateSerializer(candidates(track), many=True, context=self.context).data
 
     @extend_schema_field(CropSerializer(many=True))
     def get_crops(self, track: Track) -> list[dict[str, Any]]:
         address = link(self, "api:track-detail", track.pk)
         return [
             place_of(step)
-            | {"confidence": float(step["confidence"])}
-            | {"url": f"{address}crops/{step['frame']}/{track.video.cache_buster}"}
+            | {"confidence": confidence_of(step)}
+            | {"url": f"{address}crops/{step['frame']}/?box={box_name(step)}"}
             for step in strip(track)
         ]

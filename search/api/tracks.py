@@ -1,5 +1,8 @@
 """The REST API for tracks."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
@@ -14,18 +17,34 @@ from rest_framework.response import Response
 from indexing.api.cancellation import CancelAndRetry
 from indexing.api.fields import validated
 from indexing.api.responses import KEEP_AN_HOUR, file_response, gives_jpeg
-from indexing.cases.access import videos_of
+from indexing.cases.access import videos_of, visits_of
 from search.access import tracks_of
-from search.api.track_requests import DetectionsSerializer, TrackRequestSerializer, read_upload
+from search.api.track_requests import (
+    DetectionsSerializer,
+    ExtendSerializer,
+    JoinSerializer,
+    TrackRequestSerializer,
+    read_upload,
+)
 from search.api.track_serializers import (
+    CandidateSerializer,
     CutSerializer,
     TrackFilterSerializer,
     TrackSerializer,
     TrackSummarySerializer,
 )
 from search.models import Track
-from search.tracks import services
+from search.tracks import additions, services
+from search.tracks.candidates import candidates
 from search.tracks.pictures import step_crop, track_crop
+
+
+@contextmanager
+def _blaming(field: str) -> Iterator[None]:
+    try:
+        yield
+    except additions.CannotAdd as error:
+        raise ValidationError({field: [str(error)]}) from error
 
 
 @extend_schema_view(retry=extend_schema(request=DetectionsSerializer))
@@ -79,6 +98,43 @@ class TrackViewSet(CancelAndRetry):
         services.remove_cut(request.user, self.get_object(), int(cut))
         return self.retrieve(request, pk)
 
+    @extend_schema(responses=CandidateSerializer(many=True))
+    @action(detail=True, pagination_class=None)
+    def candidates(self, request: Request, pk: str) -> Response:
+        """The few visits that begin or end near the track's ends, the nearest first."""
+        found, context = candidates(self.get_object()), self.get_serializer_context()
+        return Response(CandidateSerializer(found, many=True, context=context).data)
+
+    @extend_schema(request=JoinSerializer)
+    @action(["post"], detail=True)
+    def join(self, request: Request, pk: str) -> Response:
+        """Say that a visit, or another track of the same video, is the same person."""
+        track, user = self.get_object(), request.user
+        ((field, other),) = validated(JoinSerializer, request.data).items()
+        with _blaming(field):
+            if field == "visit":
+                additions.join_visit(user, track, get_object_or_404(visits_of(user), pk=other))
+            else:
+                additions.join_track(user, track, get_object_or_404(tracks_of(user), pk=other))
+        return self.retrieve(request, pk)
+
+    @extend_schema(request=ExtendSerializer)
+    @action(["post"], detail=True)
+    def extend(self, request: Request, pk: str) -> Response:
+        """Carry the track on by hand, with the visit under a box or else with that box alone."""
+        track = self.get_object()
+        place = validated(ExtendSerializer, request.data, {"video": track.video})
+        with _blaming("frame"):
+            additions.extend_track(request.user, track, **place)
+        return self.retrieve(request, pk)
+
+    @extend_schema(responses={200: TrackSerializer})
+    @action(["delete"], detail=True, url_path=r"additions/(?P<addition>[0-9]{1,18})")
+    def addition(self, request: Request, pk: str, addition: str) -> Response:
+        """Undo one join, or one step by hand."""
+        additions.remove_addition(request.user, self.get_object(), int(addition))
+        return self.retrieve(request, pk)
+
     def destroy(self, request: Request, pk: str) -> Response:
         services.delete_track(request.user, self.get_object())
         return Response(status=status.HTTP_204_NO_CONTENT)
@@ -98,6 +154,7 @@ class TrackViewSet(CancelAndRetry):
     def step_crop(self, request: Request, pk: str, frame: str) -> HttpResponseBase:
         """The person's box on any frame of the track, with a small margin."""
         track = self.get_object()
-        if not len(steps := track.whole[track.whole["frame"] == int(frame)]):
+        whole = track.whole
+        if not len(steps := whole[whole["frame"] == int(frame)]):
             raise NotFound(f"The track has no box on frame {frame}.")
         return file_response(request, step_crop(track, steps[0]), caching=KEEP_AN_HOUR)

@@ -26,14 +26,19 @@ def marked(pixels: np.ndarray, box: Sequence[float]) -> np.ndarray:
     return np.asarray(image)
 
 
-def with_path(pixels: np.ndarray, steps: np.ndarray, unsure: Sequence[Span]) -> np.ndarray:
-    """A copy with the course of the feet: yellow, red where unsure, from a ring to a disc."""
+def with_path(
+    pixels: np.ndarray, steps: np.ndarray, unsure: Sequence[Span], joins: Sequence[int] = ()
+) -> np.ndarray:
+    """A copy with the course of the feet: yellow, red where unsure, from a ring to a disc.
+
+    No line leads to a frame among `joins`, since the tracker did not go there.
+    """
     image = Image.fromarray(pixels)
     draw, line = ImageDraw.Draw(image), _line_width(image)
     x, y, width, height = steps["box"].T
     feet = np.c_[x + width / 2, y + height].clip(0, np.subtract(image.size, 1)).tolist()
     in_doubt = contains(unsure, (steps["time"][1:] + steps["time"][:-1]) / 2)
-    is_placed = np.diff(steps["frame"]) == 1
+    is_placed = (np.diff(steps["frame"]) == 1) & ~np.isin(steps["frame"][1:], joins)
     strokes = [
         ((*start, *end), "red" if doubt else "yellow")
         for (start, end), doubt, placed in zip(pairwise(feet), in_doubt, is_placed, strict=True)

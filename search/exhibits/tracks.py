@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from indexing.footage.frames import frame_pixels
+from indexing.media.crops import CROP_SIDE, surroundings
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture
 from indexing.models import TimeSource
@@ -17,10 +18,9 @@ from search.exhibits.facts import file_stem
 from search.exhibits.marking import marked, with_path
 from search.exhibits.report import REPORT_PICTURE_SIDE, correction, embedded
 from search.filters.ranges import Span
-from search.models import Track
-from search.pictures import CROP_SIDE, surroundings
+from search.models import Addition, Part, Track
 from search.tracks.pictures import CROP_MARGIN
-from search.tracks.views import best_step, strip, unsure
+from search.tracks.views import best_step, strip
 from search.wording import clock, duration, position, score, span
 
 
@@ -30,6 +30,7 @@ class TrackEntry(NamedTuple):
     facts: dict[str, Any]  # its row of tracks.csv
     words: dict[str, str]
     unsure: list[str]
+    claims: list[str]
     picture: str
     crops: list[dict[str, Any]]
 
@@ -48,17 +49,45 @@ def add_tracks(archive: Archive, tracks: Sequence[Track]) -> list[TrackEntry]:
 
 def _add_track(archive: Archive, track: Track, number: int) -> TrackEntry:
     folder = f"tracks/{file_stem(track.video, number)}"
-    facts, steps, doubts = _facts(track, number, folder), track.kept, unsure(track)
-    lines = track_lines([(steps["frame"], steps["box"], steps["confidence"])])
+    facts, steps, doubts = _facts(track, number, folder), track.kept, track.unsure
+    confidences = np.nan_to_num(steps["confidence"], nan=-1)  # MOTChallenge's "not given"
+    lines = track_lines([(steps["frame"], steps["box"], confidences)])
     archive.add(facts["boxes_file"], "".join(lines).encode())
     pixels = frame_pixels(track.video, facts["frame"])
     archive.add(facts["frame_file"], encode_picture(pixels, "png"))
-    pixels = marked(with_path(pixels, steps, doubts), best_step(track)["box"].tolist())
+    pixels = marked(
+        with_path(pixels, steps, doubts, _joins(track)), best_step(track)["box"].tolist()
+    )
     archive.add(facts["path_file"], encode_picture(pixels, "png"))
     picture = embedded(encode_picture(pixels, "jpeg", REPORT_PICTURE_SIDE))
     crops = [_add_crop(archive, track, step, folder, doubts) for step in strip(track)]
     shown = [each for each in crops if each]
-    return TrackEntry(facts, _words(facts), [span(each) for each in doubts], picture, shown)
+    unsure = [span(each) for each in doubts]
+    return TrackEntry(facts, _words(facts), unsure, _claims(track), picture, shown)
+
+
+def _joins(track: Track) -> list[int]:
+    """The frames at which a part begins."""
+    return [int(part.kept["frame"][0]) for part in track.kept_parts]
+
+
+def _claims(track: Track) -> list[str]:
+    return [_claim(part, part.addition) for part in track.kept_parts if part.addition]
+
+
+def _claim(part: Part, addition: Addition) -> str:
+    extent = part.extent
+    when = clock(in_zone(addition.created, addition.video.case.zone))
+    frames = "Frames {first_frame} to {last_frame}".format(**extent)
+    what = f"{frames} ({span((extent['start'], extent['end']))}) were joined"
+    if addition.kind == Addition.Kind.BOX:
+        what = f"The box on frame {extent['first_frame']} was placed by hand"
+    return f"{what} by {addition.author_name}, {when}."
+
+
+def _claimant(track: Track, frame: int) -> str:
+    parts = (part for part in track.kept_parts if frame in part.kept["frame"])
+    return next((part.addition.author_name for part in parts if part.addition), "")
 
 
 def _add_crop(
@@ -75,13 +104,14 @@ def _add_crop(
         "frame": frame,
         "position": position(time, 1),
         "is_unsure": any(start <= time <= end for start, end in doubts),
+        "added_by": _claimant(track, frame),
         "picture": embedded(encode_picture(crop, "jpeg", CROP_SIDE)),
     }
 
 
 def _facts(track: Track, number: int, folder: str) -> dict[str, Any]:
     video, frame = track.video, int(best_step(track)["frame"])
-    kept, whole = track.kept["frame"].tolist(), track.whole["frame"].tolist()
+    kept, whole = track.kept["frame"].tolist(), track.parts[0].whole["frame"].tolist()
     before, after = track.endings
     zone = video.case.zone
     return {
@@ -106,7 +136,7 @@ def _facts(track: Track, number: int, folder: str) -> dict[str, Any]:
         "uncut_first_frame": whole[0],
         "uncut_last_frame": whole[-1],
         "confidence": track.confidence,
-        "unsure_seconds": "; ".join(f"{start:.3f} to {end:.3f}" for start, end in unsure(track)),
+        "unsure_seconds": "; ".join(f"{start:.3f} to {end:.3f}" for start, end in track.unsure),
         "followed_by": track.created_by.get_username() if track.created_by else "",
         "followed": in_zone(track.created, zone),
         "followed_from_frame": track.frame,
@@ -119,6 +149,10 @@ def _facts(track: Track, number: int, folder: str) -> dict[str, Any]:
         "assumed_frame_rate": video.assumed_frame_rate,
         "stated_frame_rate": video.stated_frame_rate,
         "stated_aspect": video.stated_aspect,
+        "kind": track.kind or "person",
+        "from_visit": track.is_from_visit,
+        "is_cut": any(len(part.kept) < len(part.whole) for part in track.parts),
+        "added_by_members": " ".join(_claims(track)),
     }
 
 
@@ -130,7 +164,7 @@ def _words(facts: dict[str, Any]) -> dict[str, str]:
         "first_position": position(facts["start_seconds"], 1),
         "last_position": position(facts["end_seconds"], 1),
         "length": duration(facts["end_seconds"] - facts["start_seconds"]),
-        "confidence": score(facts["confidence"]),
+        "confidence": "" if facts["confidence"] is None else score(facts["confidence"]),
         "followed": clock(facts["followed"]),
         "time_source": dict(TimeSource.choices).get(facts["time_source"], ""),
         "correction": correction(facts["correction_seconds"]),

@@ -12,7 +12,16 @@ from search.models.searches import (
     new_token,
 )
 from search.models.sightings import Appearance, Sighting
-from search.models.tracks import DETECTION, STEP, Cut, GivenDetections, Track
+from search.models.tracks import (
+    DETECTION,
+    STEP,
+    Addition,
+    Cut,
+    GivenDetections,
+    Part,
+    Track,
+    extent_of,
+)
 
 __all__ = [
     "CLIENT_LENGTH",
@@ -21,12 +30,14 @@ __all__ = [
     "HIGHEST_LIMIT",
     "NOTE_LENGTH",
     "STEP",
+    "Addition",
     "Appearance",
     "Authored",
     "CoveredSource",
     "Cut",
     "GivenDetections",
     "Judgement",
+    "Part",
     "SearchJob",
     "SearchPart",
     "Share",
@@ -34,5 +45,6 @@ __all__ = [
     "Sought",
     "Track",
     "Verdict",
+    "extent_of",
     "new_token",
 ]

@@ -1,1 +1,1 @@
-"""Tracks as users have them: the job, cuts and crops. indexing.tracking is the method."""
+"""Tracks as users have them: jobs, cuts, joins and crops. indexing.tracking is the method."""

@@ -4,12 +4,16 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import numpy as np
+from django_q.tasks import async_task
 
 from indexing.footage.frames import frame_pixels
+from indexing.footage.index_folders import remove_folders
+from indexing.media.crops import encode_crop
 from indexing.media.errors import UnreadableMedia
+from indexing.models import Video
 from indexing.storage import cached, locked
 from search.models import Track
-from search.pictures import CROP_LOCKS, encode_crop, keep_example
+from search.pictures import CROP_LOCKS, keep_example
 from search.tracks.views import best_step, query_views, strip
 
 CROP_MARGIN = 0.08  # of the person's height
@@ -31,7 +35,25 @@ def step_crop(track: Track, step: np.void) -> Path:
     return _cached_step(track, step)
 
 
-def prepare_pictures(track: Track) -> None:
+def prepare_soon(track: Track) -> None:
+    """Nothing is lost with the message, since a picture's own request makes it too."""
+    async_task(f"{__name__}.prepare_pictures", track.pk, cluster=track.queue)
+
+
+def prepare_pictures(pk: object) -> None:
+    """They take a pass through the video, during which the track can be watched."""
+    done = Track.objects.select_related("video").filter(pk=str(pk), status=Track.Status.DONE)
+    if not (track := done.first()):
+        return
+    with suppress(OSError):  # a picture's own request will say what is wrong
+        _cut_all(track)
+    if not Video.objects.filter(storage_key=track.video.storage_key).exists():
+        remove_folders(track.video.cache_folder)  # deleted or corrected meanwhile
+    elif not done.exists():
+        remove_folders(track.cache_folder)
+
+
+def _cut_all(track: Track) -> None:
     """Its crops, and the views that a search for the person learns from, in one pass."""
     views = {view["frame"]: view["box"] for view in query_views(track)}
     steps = {int(step["frame"]): step for step in (*strip(track), best_step(track))}
@@ -57,4 +79,9 @@ def _cached_crop(track: Track, path: Path, frame: int, box: list[float]) -> Path
 
 
 def _path(track: Track, step: np.void) -> Path:
-    return track.cache_folder / f"{step['frame']}.jpg"
+    return track.cache_folder / f"{step['frame']}-{box_name(step)}.jpg"
+
+
+def box_name(step: np.void) -> str:
+    """A join can put another person on the same frame, so a crop goes by its box too."""
+    return "-".join(f"{side:.0f}" for side in step["box"])

@@ -1,10 +1,11 @@
 """What members do to a track. The API and the admin both come here."""
 
 from functools import partial
+from itertools import combinations
 
+import numpy as np
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
-from django.db.models import Max, Min
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from rest_framework import status
@@ -41,44 +42,82 @@ def keep_detections(track: Track, given: GivenDetections | None) -> dict[str, st
 @transaction.atomic
 def cut_track(user: Member, track: Track, **limits: int | None) -> None:
     """Set the user's own `first_frame`, `last_frame` or both. None takes theirs back."""
-    track = _locked(track)
-    cut = track.cuts.filter(author=user.pk).first() or Cut(track=track, author_id=user.pk)
-    if not (changes := audit.changes_to(cut, limits)):
-        return
-    for name, frame in limits.items():
-        setattr(cut, name, frame)
-    cut.author_name, cut.created = user.get_username(), timezone.now()
-    cut.save()
-    track.cuts.filter(first_frame=None, last_frame=None).delete()
-    if not _apply_cuts(track):
-        first, last = track.whole["frame"][[0, -1]]
-        message = f"That would leave nothing of the track, which has frames {first} to {last}."
-        raise ValidationError({name: [message] for name in changes})
-    track.log(user, "changed", **changes)
+    track = lock_track(track)
+    own = list(track.cuts.filter(author=user.pk))
+    latest = max((part.addition.pk for part in track.parts if part.addition), default=0)
+    changes = {}
+    for end, frame in limits.items():
+        earlier = [cut for cut in own if _is_outer(track, cut, end)]
+        if (old := getattr(earlier[-1], end) if earlier else None) == frame:
+            continue
+        changes[end] = [old, frame]
+        track.cuts.filter(pk__in=[cut.pk for cut in earlier]).update(**{end: None})
+        if frame is not None:
+            made = {end: frame, "author_name": user.get_username(), "created": timezone.now()}
+            track.cuts.update_or_create(author_id=user.pk, latest_addition=latest, defaults=made)
+    if changes:
+        track.cuts.filter(first_frame=None, last_frame=None).delete()
+        settle(track, *changes)
+        track.log(user, "changed", **changes)
 
 
 @transaction.atomic
 def remove_cut(user: Member, track: Track, pk: int) -> None:
     """Overrule one member's cut. The log says whose it was."""
-    track = _locked(track)
+    track = lock_track(track)
     cut = get_object_or_404(track.cuts, pk=pk)
     changes = audit.changes_to(cut, {"first_frame": None, "last_frame": None})
     cut.delete()
-    _apply_cuts(track)
+    settle(track, "cut")
     track.log(user, "changed", cut_by=cut.author_name, **changes)
 
 
-def _locked(track: Track) -> Track:
+def lock_track(track: Track) -> Track:
     return require_done(get_object_or_404(Track.objects.select_for_update(), pk=track.pk))
 
 
-def _apply_cuts(track: Track) -> bool:
-    """Keep what no member has cut off. Says whether anything is left."""
-    limits = track.cuts.aggregate(first_frame=Max("first_frame"), last_frame=Min("last_frame"))
-    track.first_frame, track.last_frame = limits.values()
-    if is_left := len(track.kept) > 0:
-        Track.objects.filter(pk=track.pk).update(**limits, **track.summary())
-    return is_left
+def settle(track: Track, *fields: str) -> None:
+    """Save what its cuts and additions now leave. If that is no track, the fields are at fault."""
+    track.forget_parts()
+    if not len(track.kept):
+        first, last = track.whole["frame"][[0, -1]]
+        message = f"That would leave nothing of the track, which has frames {first} to {last}."
+        raise ValidationError({name: [message] for name in fields})
+    for one, other in combinations(track.kept_parts, 2):
+        if len(frames := common_frames(one.kept, other.kept)):
+            message = (
+                f"That would give the track two boxes on frames {frames[0]} to {frames[-1]}. "
+                "First undo what was added there."
+            )
+            raise ValidationError({name: [message] for name in fields})
+    cuts = list(track.cuts.all())
+    limits = {
+        end: pick((getattr(cut, end) for cut in cuts if _is_outer(track, cut, end)), default=None)
+        for end, pick in [("first_frame", max), ("last_frame", min)]
+    }
+    Track.objects.filter(pk=track.pk).update(**limits, **track.summary())
+
+
+def common_frames(steps: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Those of `steps` that lie among `others`. None do if either fits in a gap of the other."""
+
+    def among(frames: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+        return frames[(bounds[0] <= frames) & (frames <= bounds[-1])]
+
+    own = among(steps["frame"], others["frame"])
+    return own if len(among(others["frame"], steps["frame"])) else own[:0]
+
+
+def _is_outer(track: Track, cut: Cut, end: str) -> bool:
+    """Whether the cut has this end, and the track has not since been carried on beyond it.
+
+    If it has, the cut hides where the tracker went wrong, and moves for no later one.
+    """
+    if getattr(cut, end) is None:
+        return False
+    one_end = Cut(**{end: getattr(cut, end)})
+    later = (p.whole for p in track.parts if p.addition and p.addition.pk > cut.latest_addition)
+    return all(len(one_end.leaves(steps)) == len(steps) for steps in later)
 
 
 @transaction.atomic
@@ -94,7 +133,7 @@ def retry_track(user: Member, track: Track, given: GivenDetections | None) -> bo
 def delete_track(user: Member, track: Track) -> None:
     """Searches that were made from it keep their views."""
     for search in SearchJob.objects.filter(track=track):
-        if not all(track.keeps(view["frame"]) for view in search.views):
+        if not all(track.keeps(view["frame"], view["box"]) for view in search.views):
             SearchJob.objects.filter(pk=search.pk).update(views_cut_off=True)
     track.log(user, "deleted")
     transaction.on_commit(partial(remove_folders, track.cache_folder))

@@ -1,15 +1,11 @@
 """The work of a track, which runs on the tracking queue."""
 
-from contextlib import suppress
-
 import numpy as np
 
 from indexing.footage.frames import load_survey
-from indexing.footage.index_folders import remove_folders
 from indexing.footage.surveys import require_original
 from indexing.jobs import leases
 from indexing.jobs.leases import Lease
-from indexing.models import Video
 from indexing.tracking.chunks import TrackerInput
 from indexing.tracking.following import MOVING_CAMERA, CannotFollow, follow
 from search.models import STEP, GivenDetections, Track
@@ -19,21 +15,7 @@ from search.tracks.pictures import prepare_pictures
 def run_job(pk: object) -> None:
     if lease := leases.claim(Track, pk):
         leases.attempt(lease, _follow)
-        done = Track.objects.select_related("video").filter(
-            pk=lease.job.pk, status=Track.Status.DONE
-        )
-        if track := done.first():
-            _prepare_pictures(track)
-
-
-def _prepare_pictures(track: Track) -> None:
-    """They take another pass through the video, during which the track can be watched."""
-    with suppress(OSError):  # a picture's own request will say what is wrong
-        prepare_pictures(track)
-    if not Video.objects.filter(storage_key=track.video.storage_key).exists():
-        remove_folders(track.video.cache_folder)  # deleted or corrected meanwhile
-    elif not Track.objects.filter(pk=track.pk).exists():
-        remove_folders(track.cache_folder)
+        prepare_pictures(pk)
 
 
 def _follow(lease: Lease[Track]) -> None:
@@ -57,5 +39,7 @@ def _follow(lease: Lease[Track]) -> None:
     # The video may have been corrected since the box was drawn, and a row has one revision.
     start = {"revision": video.revision, "stored_time": track.time, "stored_box": track.box}
     endings = {"before": track.before, "after": track.after}
+    for name, value in start.items():
+        setattr(track, name, value)
     with lease.finishing(steps=track.steps, **start, **endings, **track.summary()):
         pass

@@ -1,12 +1,13 @@
-"""What is read from a finished track: its doubts, its strip of crops, and the views to search."""
+"""What is read from a finished track: its strip of crops and the views to search."""
 
 from typing import Any
 
 import numpy as np
 
 from indexing.tracking.endings import Ending
-from indexing.tracking.views import clear_views, unsure_stretches
-from search.models import Track
+from indexing.tracking.packing import evenly
+from indexing.tracking.views import clear_views
+from search.models import Part, Track
 
 STRIP_CROPS = 18
 VIEWS = 6
@@ -14,15 +15,16 @@ VIEWS = 6
 _COMING_AND_GOING = 1.0
 
 
-def unsure(track: Track) -> list[tuple[float, float]]:
-    steps = track.kept
-    return unsure_stretches(steps["time"], steps["confidence"]) if len(steps) else []
-
-
 def strip(track: Track) -> np.ndarray:
-    """Evenly spread steps, not the best ones: they must show where the track goes wrong."""
-    steps = track.kept
-    return steps[np.linspace(0, len(steps) - 1, min(STRIP_CROPS, len(steps))).round().astype(int)]
+    """Evenly spread steps, not the best ones: they must show where the track goes wrong.
+
+    Both ends of each part are among them, so that a join can be checked by eye.
+    """
+    steps, parts = track.kept, track.kept_parts
+    ends = [part.kept["frame"][at] for part in parts for at in (0, -1)] if parts[1:] else []
+    shown = np.unique(steps["frame"].searchsorted(ends))
+    shown = shown[evenly(len(shown), STRIP_CROPS)]
+    return steps[np.union1d(shown, evenly(len(steps), STRIP_CROPS - len(shown)))]
 
 
 def best_step(track: Track) -> np.void:
@@ -36,15 +38,32 @@ def query_views(track: Track) -> list[dict[str, Any]]:
     return [place_of(steps[at]) for at in clear_views(steps["box"], steps["clarity"], VIEWS)]
 
 
+def confidence_of(step: np.void) -> float | None:
+    """None if it was placed by hand."""
+    return None if np.isnan(step["confidence"]) else float(step["confidence"])
+
+
 def place_of(step: np.void) -> dict[str, Any]:
     return {name: step[name].tolist() for name in ("frame", "time", "box")}
 
 
 def own_frames(track: Track, times: np.ndarray) -> list[int]:
-    """The first and last frame in which finding the person would be nothing new."""
-    before, after = (0 if ending == Ending.CUT else _COMING_AND_GOING for ending in track.endings)
-    first, last = track.kept["frame"][[0, -1]]
-    start, end = times[first] - before, times[last] + after
+    """The first and last frame in which finding the person would be nothing new.
+
+    That is the unbroken run of parts round the best view. What lies between runs is searched.
+    """
+    runs: list[list[Part]] = []
+    for part in track.kept_parts:
+        if not runs or part.kept["time"][0] - runs[-1][-1].kept["time"][-1] > 2 * _COMING_AND_GOING:
+            runs.append([])
+        runs[-1].append(part)
+    best = best_step(track)["frame"]
+    run = next(run for run in runs if any(best in part.kept["frame"] for part in run))
+    endings = run[0].endings[0], run[-1].endings[1]
+    before, after = (
+        0 if each in (Ending.CUT, Ending.HAND) else _COMING_AND_GOING for each in endings
+    )
+    start, end = times[run[0].kept["frame"][0]] - before, times[run[-1].kept["frame"][-1]] + after
     # A shorter remnant of the video may hold no sampled frame, and would be reported as a gap.
     first = 0 if start < before else times.searchsorted(start)
     stop = len(times) if times[-1] - end < after else times.searchsorted(end, "right")
