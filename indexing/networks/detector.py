@@ -1,5 +1,6 @@
 """Finds people and vehicles in a picture, with DETR (Carion and others, 2020)."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +10,7 @@ from indexing.networks.kinds import Kind
 
 LOWEST_SCORE = 0.3
 DUPLICATE_OVERLAP = 0.7
+MOST_PIXELS = 1920 * 1080  # bounds the memory; DETR learnt from pictures of half this area
 
 # COCO's numbers for bicycle, car, motorcycle, bus and truck.
 _VEHICLES = {2: Kind.TWO_WHEELER, 3: Kind.CAR, 4: Kind.TWO_WHEELER, 6: Kind.BUS, 8: Kind.VAN}
@@ -20,21 +22,31 @@ _SAME_GROUP = np.array([[a.group == b.group for a in Kind] for b in Kind], "f4")
 def detect(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
     """Rows of x, y, width, height, score and index into `list(Kind)`, the highest score first.
 
-    The RGB picture is used at its own size, and the time taken follows its area. Boxes lie within
-    it. A vehicle's score is the chance that it is a vehicle of any kind. Threads may share this.
+    The RGB picture is used at its own size, up to MOST_PIXELS, and the time taken follows its area.
+    It should be 240 pixels or more each way, with people 55 or more tall. Boxes lie within it.
+    A vehicle's score is the chance that it is a vehicle of any kind. Threads may share this.
     """
     if not pixels.size:
         return np.empty((0, 6), np.float32)
-    batch = np.ascontiguousarray(pixels[None])
+    batch = np.ascontiguousarray(_limited(pixels)[None])
     chances, boxes = sessions.session(store.DETECTOR).run(None, {"pixels": batch})
     return _without_duplicates(_rows(chances[0], boxes[0], pixels.shape[1::-1]))
+
+
+def _limited(pixels: NDArray) -> NDArray:
+    height, width = pixels.shape[:2]
+    if height * width <= MOST_PIXELS:
+        return pixels
+    scale = (MOST_PIXELS / (height * width)) ** 0.5
+    size = max(int(width * scale), 1), max(int(height * scale), 1)
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
 
 
 def _rows(chances: NDArray, boxes: NDArray, size: tuple[int, ...]) -> NDArray[np.float32]:
     of_kind = chances @ _KIND_OF_CLASS
     of_group = of_kind @ _SAME_GROUP
     scores = of_group.max(axis=1)
-    kinds = (of_kind + (of_group >= scores[:, None] - 1e-6)).argmax(axis=1)
+    kinds = (of_kind * _SAME_GROUP[of_group.argmax(axis=1)]).argmax(axis=1)
     low = np.clip(boxes[:, :2] - boxes[:, 2:] / 2, 0, 1) * size
     high = np.clip(boxes[:, :2] + boxes[:, 2:] / 2, 0, 1) * size
     rows = np.column_stack([low, high - low, scores.clip(0, 1), kinds]).astype(np.float32)

@@ -1,14 +1,24 @@
 """Which models there are, and where their files are. This module imports nothing heavy."""
 
+import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from indexing.atomic_write import atomic_write
+
+_REMEDY = "An administrator can install them with the command “fetch_models”."
+NOT_INSTALLED = f"The models that find people and vehicles are not installed. {_REMEDY}"
+DAMAGED = f"The models that find people and vehicles are damaged. {_REMEDY}"
+
 WEIGHTS = "model.safetensors"
 # A folder of our own, or one from `hf download` or `git clone`, or the hub's cache.
 _LAYOUTS = "*.safetensors", f"*/{WEIGHTS}", f"*/*/{WEIGHTS}", f"models--*/snapshots/*/{WEIGHTS}"
+_SEAL_SIZE = 66
 
 
 class ModelsUnavailable(Exception):
@@ -25,14 +35,14 @@ class Model:
 
 
 DETECTOR = Model(
-    graph="detector-1.onnx",
+    graph="detector-2.onnx",
     repository="facebook/detr-resnet-50",
     revision="1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
     size=166_587_896,
     sha256="830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81",
 )
 BACKBONE = Model(
-    graph="backbone-1.onnx",
+    graph="backbone-2.onnx",
     repository="timm/resnet18.a1_in1k",
     revision="491b427b45c94c7fb0e78b5474cc919aff584bbf",
     size=46_807_446,
@@ -48,27 +58,45 @@ def folder() -> Path:
 
 
 def missing() -> str:
-    """Empty if the models can be used, and otherwise what is wrong, in words for users."""
-    if all(graph_path(model) or weights_path(model) for model in MODELS):
-        return ""
-    return (
-        "The models that find people and vehicles are not installed. "
-        "An administrator can install them with “houghsite fetch_models”."
-    )
+    """Empty if the models are installed, and otherwise what is wrong, in words for users."""
+    for model in MODELS:
+        if not os.access(folder() / model.graph, os.R_OK) and not any(_weights(model)):
+            return NOT_INSTALLED
+    return ""
 
 
-def graph_path(model: Model) -> Path | None:
+def sound_weights(model: Model) -> Path | None:
+    """The hub's file, if the folder has an undamaged copy."""
+    for path in _weights(model):
+        with path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() == model.sha256:
+                return path
+    return None
+
+
+def sound_graph(model: Model) -> Path | None:
+    """The built file, if it is undamaged. A damaged one might run, and see nobody."""
     path = folder() / model.graph
-    return path if os.access(path, os.R_OK) else None
+    try:
+        content = memoryview(path.read_bytes())
+    except OSError:
+        return None
+    return path if _seal(content[:-_SEAL_SIZE]) == content[-_SEAL_SIZE:] else None
 
 
-def weights_path(model: Model) -> Path | None:
-    """The hub's file, known by its size. Its hash is checked when it is read."""
+def save_graph(model: Model, graph: bytes) -> None:
+    with atomic_write(folder() / model.graph) as partial:
+        partial.write_bytes(graph + _seal(graph))
+
+
+def _seal(graph: bytes | memoryview) -> bytes:
+    """The graph's hash as ONNX's `doc_string` field, so that it can end the file."""
+    return b"\x32\x40" + hashlib.sha256(graph).hexdigest().encode()
+
+
+def _weights(model: Model) -> Iterator[Path]:
     for layout in _LAYOUTS:
-        try:
+        with suppress(OSError):  # a folder that may not be read
             for path in sorted(folder().glob(layout)):
                 if os.access(path, os.R_OK) and path.stat().st_size == model.size:
-                    return path
-        except OSError:
-            continue
-    return None
+                    yield path

@@ -18,10 +18,12 @@ def middle_stages(graph: Graph) -> list[str]:
 
 def stages(graph: Graph, prefix: str, depth: int) -> list[str]:
     """The outputs of the first `depth` stages, not yet dequantised."""
-    x = graph.add("Cast", "pixels", to=TensorProto.FLOAT)
-    x = graph.add("Transpose", x, perm=[0, 3, 1, 2])
-    x = graph.add("Sub", x, _MEAN[:, None, None])
-    x = graph.quantise("pixels", graph.add("Mul", x, 1 / _DEVIATION[:, None, None]))
+    x = graph.add("Cast", graph.add("Transpose", "pixels", perm=[0, 3, 1, 2]), to=TensorProto.FLOAT)
+    gain, bias = np.ones(3, np.float32), np.zeros(3, np.float32)
+    x = graph.add(
+        "BatchNormalization", x, gain, bias, _MEAN, _DEVIATION**2
+    )  # quicker than Sub, Mul
+    x = graph.quantise("pixels", x)
     x = graph.max_pool(_convolve(graph, x, f"{prefix}conv1", f"{prefix}bn1", 2, relu=True))
     outputs = []
     for stage in range(1, depth + 1):
