@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-from contextlib import contextmanager
 
 import hypothesis
 import pytest
@@ -63,28 +62,25 @@ def postgres():
         yield running
 
 
-@contextmanager
-def _real_models():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HOUGHSITE_MODELS_DIR", REAL_MODELS_DIR)
-        if store.missing():
-            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-            give_up("The models are not installed. Run `make setup` with a network to fetch them.")
-        yield store.folder()
+def _use_real_models(patch):
+    patch.setenv("HOUGHSITE_MODELS_DIR", REAL_MODELS_DIR)
+    if store.missing():
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("The models are not installed. Run `make setup` with a network to fetch them.")
+    return store.folder()
 
 
 @pytest.fixture
-def models():
+def models(monkeypatch):
     """The real models' folder, in use by this process and any that the test starts."""
-    with _real_models() as folder:
-        yield folder
+    return _use_real_models(monkeypatch)
 
 
 @pytest.fixture(scope="module")
 def module_models():
     """The same, from now until the module's last test, for fixtures of that scope."""
-    with _real_models() as folder:
-        yield folder
+    with pytest.MonkeyPatch.context() as patch:
+        yield _use_real_models(patch)
 
 
 @pytest.fixture(scope="session")

@@ -23,6 +23,7 @@ from indexing.jobs import heartbeat, models, recovery
 from indexing.jobs.processes import Program
 from indexing.jobs.queues import QUEUES
 from indexing.jobs.supervision import Child, Supervisor, Worker
+from indexing.networks import store
 from indexing.pipeline.rebuild import rebuild_next
 from indexing.storage import remove_abandoned_files
 
@@ -106,6 +107,8 @@ class Service(Supervisor):
                     _warn(str(error), minute=int(time.monotonic() // 60))
                     close_old_connections()
             if not announced and all(child.is_ready() for child in self.children):
+                if problem := store.missing():
+                    say(problem)
                 on_ready()
                 announced = True
             if not announced and time.monotonic() > explanation_due and heartbeat.is_starting():

@@ -138,6 +138,9 @@ class SuggestionSerializer(serializers.Serializer):
 
 class DemoSerializer(SuggestionSerializer):
     video = serializers.IntegerField(allow_null=True)
+    person = serializers.ListField(
+        child=serializers.FloatField(), allow_null=True, help_text="A box round the box's wearer."
+    )
 
 
 class ForestSerializer(serializers.ModelSerializer):

@@ -225,6 +225,7 @@ class DemoView(APIView):
     def get(self, request: Request) -> Response:
         """A first search to try, or nulls if the demo is not loaded."""
         video = videos_of(request.user).filter(suggested_query__isnull=False).first()
-        if video is None:
-            return Response({"video": None, "frame": None, "box": None})
-        return Response({"video": video.pk, **cast(dict[str, Any], video.suggested_query)})
+        demo = dict.fromkeys(["video", "frame", "box", "person"])
+        if video is not None:
+            demo |= {"video": video.pk, **cast(dict[str, Any], video.suggested_query)}
+        return Response(demo)

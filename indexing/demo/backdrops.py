@@ -13,6 +13,28 @@ def garage() -> Image.Image:
     return _through_a_lens(photograph)
 
 
+def forecourt() -> Image.Image:
+    """The garage from outside. Close up, the detector takes figures for part of the motorbike."""
+    wall_foot = 330
+    picture = Image.new("RGB", SIZE)
+    picture.paste(
+        _tinted(_tiled(_photograph("grass.png"), (WIDTH, wall_foot)), "#b4b2a6", "#d6d3c6")
+    )
+    floor = _ground("gravel.png", HEIGHT - wall_foot, "#7c7d7e", "#aaa9a4")
+    picture.paste(floor, (0, wall_foot))
+    draw = ImageDraw.Draw(picture)
+    draw.rectangle((0, wall_foot - 26, WIDTH, wall_foot), "#5d6266")
+    for left in (70, 560):
+        draw.rectangle((left - 10, 66, left + 340, wall_foot), "#42484d")
+    draw.rectangle((70, 76, 400, wall_foot), "#7f929c")
+    for y in range(88, wall_foot, 14):
+        draw.line((70, y, 400, y), "#667881", 2)
+    inside = ImageOps.fit(_photograph("motorcycle_left.png"), (330, wall_foot - 76))
+    picture.paste(inside.point(lambda level: level * 0.75), (560, 76))
+    draw.rectangle((476, 0, 484, wall_foot), "#51565a")
+    return _through_a_lens(picture)
+
+
 def launch_site() -> Image.Image:
     horizon = 400
     picture = Image.new("RGB", SIZE)

@@ -36,8 +36,10 @@ class Walker:
         return x, y, height
 
 
-def draw_walker(picture: Image.Image, walker: Walker, time: float, light: float = 1) -> Box:
-    """Draw the figure on an RGB picture, and return its emblem's box."""
+def draw_walker(
+    picture: Image.Image, walker: Walker, time: float, light: float = 1
+) -> tuple[Box, Box]:
+    """Draw the figure on an RGB picture, and return its emblem's box and its own."""
     x, y, height = walker.place(time)
     unit = height / 100
     facing = 1 if walker.end[0] >= walker.start[0] else -1
@@ -74,12 +76,14 @@ def draw_walker(picture: Image.Image, walker: Walker, time: float, light: float 
     sprite = sprite.reduce(_OVERSAMPLING)
     corner = (round(x + _LEFT * unit), round(y + _TOP * unit))
     picture.paste(sprite.convert("RGB").point(lambda level: level * light), corner, sprite)
-    return (
+    emblem_box = (
         corner[0] + left / _OVERSAMPLING,
         corner[1] + top / _OVERSAMPLING,
         emblem.width / _OVERSAMPLING,
         emblem.height / _OVERSAMPLING,
     )
+    left, top, right, bottom = sprite.getbbox() or (0, 0, *size)
+    return emblem_box, (corner[0] + left, corner[1] + top, right - left, bottom - top)
 
 
 def _bob(phase: float) -> float:

@@ -16,10 +16,10 @@ from indexing.demo.scenes import Scene, TrueBox, draw_video
 _SECONDS = 20
 QUERY_FRAME = 40
 
-_fox = partial(Walker, "fox", coat="#8c2f39", bag="#e2d3b1", hooded=True)
+_fox = partial(Walker, "fox", coat="#8c2f39", bag="#e2d3b1")
 _compass = partial(Walker, "compass", coat="#3f6b52", bag="#8fa9b8", skin="#8a5a3c")
 _anchor = partial(Walker, "anchor", coat="#c9962e", bag="#e8e4da", skin="#e0b08e")
-_bolt = partial(Walker, "bolt", coat="#3d5a80", bag="#2f3136", hooded=True)
+_bolt = partial(Walker, "bolt", coat="#3d5a80", bag="#2f3136")
 _peaks = partial(Walker, "peaks", coat="#6b6f76", bag="#b5763c", skin="#a9714b")
 
 
@@ -36,12 +36,13 @@ class DemoQuery:
     source: DemoSource
     frame: int
     box: Box
+    person: Box
 
 
 @dataclass(frozen=True)
 class Demo:
     sources: tuple[DemoSource, ...]
-    query: DemoQuery  # the fox, for a first search
+    query: DemoQuery  # the fox and its wearer, for a first search
 
 
 def draw_demo(folder: Path) -> Demo:
@@ -58,7 +59,7 @@ def draw_demo(folder: Path) -> Demo:
     fox = next(
         each for each in sources[0].truth if (each.emblem, each.frame) == ("fox", QUERY_FRAME)
     )
-    return Demo(sources, DemoQuery(sources[0], fox.frame, fox.box))
+    return Demo(sources, DemoQuery(sources[0], fox.frame, fox.box, fox.wearer))
 
 
 def small_scene(
@@ -69,26 +70,39 @@ def small_scene(
     return Scene(backdrops.garage().reduce(2).crop((80, 30, 400, 270)), (walker,), seconds)
 
 
+def street_scene() -> Scene:
+    """For the paper's experiments, whose published figures rest on these pixels."""
+    walkers = (
+        _peaks((-3, 7), (1040, 392, 235), (-80, 400, 240)),
+        _fox((-1, 9), (-100, 470, 310), (1080, 520, 360), hooded=True),
+        _anchor((6, 15), (1080, 505, 340), (-100, 440, 285)),
+        _compass((10, 20), (-80, 400, 245), (900, 420, 262)),
+        _fox((14, 23), (1050, 450, 290), (-100, 490, 320), hooded=True),
+    )
+    return Scene(backdrops.courtyard(), walkers, _SECONDS)
+
+
 def demo_scenes() -> list[Scene]:
+    """The detector takes drawn figures for people if they are bareheaded and not too near."""
     return [
         Scene(
             backdrops.courtyard(),
             (
-                _peaks((-3, 7), (1040, 392, 235), (-80, 400, 240)),
-                _fox((-1, 9), (-100, 470, 310), (1080, 520, 360)),
-                _anchor((6, 15), (1080, 505, 340), (-100, 440, 285)),
-                _compass((10, 20), (-80, 400, 245), (900, 420, 262)),
-                _fox((14, 23), (1050, 450, 290), (-100, 490, 320)),
+                _peaks((-4, 5), (1040, 400, 195), (-80, 405, 200)),
+                _fox((-1, 9), (-90, 480, 235), (1050, 515, 260)),
+                _anchor((6, 15), (1050, 440, 215), (-90, 420, 205)),
+                _compass((10, 20), (-80, 400, 195), (900, 415, 205)),
+                _fox((14, 23), (1050, 480, 235), (-90, 505, 250)),
             ),
             _SECONDS,
             caption=("Courtyard", datetime(2026, 3, 9, 14, 5, 20)),
         ),
         Scene(
-            backdrops.garage(),
+            backdrops.forecourt(),
             (
-                _bolt((-2, 5), (-140, 590, 470), (1100, 610, 490)),
-                _fox((5, 12), (1110, 580, 450), (-150, 640, 510)),
-                _compass((12, 20), (-140, 620, 490), (1100, 575, 450)),
+                _bolt((-2, 7), (-90, 490, 215), (1050, 505, 225)),
+                _fox((4, 13), (1050, 520, 235), (-90, 528, 240)),
+                _compass((12, 21), (-90, 515, 230), (1050, 495, 215)),
             ),
             _SECONDS,
             caption=("Garage", datetime(2026, 3, 10, 8, 41, 5)),
@@ -96,10 +110,10 @@ def demo_scenes() -> list[Scene]:
         Scene(
             backdrops.launch_site(),
             (
-                _anchor((-4, 8), (-70, 450, 200), (1030, 465, 215)),
-                _fox((2, 13), (1040, 455, 200), (-90, 525, 280)),
-                _bolt((9, 20), (-80, 445, 195), (1040, 470, 220)),
-                _peaks((13, 23), (1050, 520, 275), (-90, 500, 255)),
+                _anchor((-4, 8), (-70, 440, 165), (1030, 450, 172)),
+                _fox((2, 13), (1040, 490, 200), (-90, 525, 225)),
+                _bolt((9, 20), (-80, 445, 168), (1040, 460, 180)),
+                _peaks((13, 23), (1050, 520, 220), (-90, 500, 205)),
             ),
             _SECONDS,
             light=0.8,

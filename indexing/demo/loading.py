@@ -31,6 +31,11 @@ def load_demo_once() -> None:
             details = Details(case=case, camera=drawn.camera, recorded=recorded)
             video, _ = walk.sources[0].add(details)
             if drawn == demo.query.source:
-                video.suggested_query = {"frame": demo.query.frame, "box": list(demo.query.box)}
+                query = demo.query
+                video.suggested_query = {
+                    "frame": query.frame,
+                    "box": query.box,
+                    "person": query.person,
+                }
                 video.save(update_fields=["suggested_query"])
     marker.touch()

@@ -31,6 +31,7 @@ class TrueBox:
     frame: int
     time: float
     box: Box
+    wearer: Box  # the whole figure, which may reach outside the frame
 
 
 def draw_frame(scene: Scene, frame: int) -> tuple[np.ndarray, list[TrueBox]]:
@@ -40,9 +41,10 @@ def draw_frame(scene: Scene, frame: int) -> tuple[np.ndarray, list[TrueBox]]:
     present = [each for each in scene.walkers if each.seconds[0] <= time <= each.seconds[1]]
     truth = []
     for walker in sorted(present, key=lambda each: each.place(time)[1]):  # the farthest first
-        x, y, width, height = box = draw_walker(picture, walker, time, scene.light)
+        box, wearer = draw_walker(picture, walker, time, scene.light)
+        x, y, width, height = box
         if 0 <= x <= picture.width - width and 0 <= y <= picture.height - height:
-            truth.append(TrueBox(walker.emblem, frame, time, box))
+            truth.append(TrueBox(walker.emblem, frame, time, box, wearer))
     if scene.caption is not None:
         camera, started = scene.caption
         _burn_in(picture, camera.upper(), f"{started + timedelta(seconds=time):%Y-%m-%d  %H:%M:%S}")

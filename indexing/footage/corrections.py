@@ -98,7 +98,8 @@ def _replace(old: Video, new: Video, revision: Revision) -> None:
         raise UnreadableMedia(f"Someone else has just changed or deleted {old}. Try again.")
     revision.save()
     if demo := old.suggested_query:
-        suggested = demo | {"box": Conversion([revision]).box(demo["box"])}
+        convert = Conversion([revision]).box
+        suggested = demo | {name: convert(demo[name]) for name in demo.keys() & {"box", "person"}}
         Video.objects.filter(pk=old.pk).update(suggested_query=suggested)
 
     # Each profile's newest, in their order, so that the same one gives the video its status.

@@ -111,7 +111,7 @@ class Video(DatedFile):
     stated_aspect = models.FloatField(null=True, help_text="Width over height, upright.")
     revision = models.PositiveIntegerField(default=0, help_text="Counts changes to those two.")
 
-    suggested_query = models.JSONField(null=True, editable=False)  # the demo's {"frame", "box"}
+    suggested_query = models.JSONField(null=True, editable=False)  # the demo's frame and boxes
     # Names its folders. An id could be given out again after a backup is restored.
     storage_key = models.UUIDField(default=uuid.uuid4, editable=False, unique=True)
     added = models.DateTimeField(default=timezone.now)

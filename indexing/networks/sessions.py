@@ -32,11 +32,13 @@ def _open(model: Model) -> runtime.Session:
 
 
 def _open_on_gpu(model: Model) -> runtime.Session | None:
-    if not runtime.has_gpu_runtime():
+    if not runtime.has_gpu_runtime() or store.missing():
         return None
     from indexing.networks.graphs.writing import write_graph
 
     try:
+        if not store.sound_weights(model):
+            raise FileNotFoundError(f"It needs the weights of {model.repository}.")
         return runtime.open_gpu_session(write_graph(model, quantised=False))
     except Exception as error:  # ONNX Runtime's errors have no other base in common
         logger.warning("The GPU cannot be used, so the processor will find people: %s", error)

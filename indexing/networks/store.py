@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 
 from indexing.atomic_write import atomic_write
 
-_REMEDY = "An administrator can install them with the command “fetch_models”."
+_REMEDY = "An administrator can install them with “houghsite fetch_models”."
 NOT_INSTALLED = f"The models that find people and vehicles are not installed. {_REMEDY}"
 DAMAGED = f"The models that find people and vehicles are damaged. {_REMEDY}"
 

@@ -1,7 +1,7 @@
 """The pictures that the experiments search."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import skimage.data
 from PIL import Image, ImageDraw, ImageFont
 
 from indexing.boxes import Box
-from indexing.demo.footage import QUERY_FRAME, demo_scenes
+from indexing.demo.footage import QUERY_FRAME, street_scene
 from indexing.demo.scenes import draw_frame
 from indexing.media.survey import survey_video
 from indexing.media.video import read_frame
@@ -62,7 +62,7 @@ def outside_pictures() -> tuple[np.ndarray, ...]:
 
 def demo_street() -> ExperimentImages:
     """The demo's courtyard, and the fox on a bag."""
-    draw = partial(draw_frame, replace(demo_scenes()[0], caption=None))
+    draw = partial(draw_frame, street_scene())
     boxes = (box for frame in range(STREET_FRAMES) for box in draw(frame)[1])
     truth = {each.frame: each.box for each in boxes if each.emblem == "fox"}
     query = draw(QUERY_FRAME)[0], truth[QUERY_FRAME]

@@ -28,6 +28,7 @@ def test_the_first_run_is_private_and_its_demo_can_be_searched(start_server):
     for path in [server.data_dir, *server.data_dir.glob("[hs]*")]:
         assert not stat.S_IMODE(path.stat().st_mode) & 0o077, path
     assert server.url.startswith("http://127.0.0.1:")
+    wait_until(lambda: "houghsite fetch_models" in server.log, "word of the missing models")
     with requests.Session() as browser:
         login = f"{server.url}/accounts/login/"
         token = browser.get(login).cookies["csrftoken"]

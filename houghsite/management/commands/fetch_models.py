@@ -9,8 +9,8 @@ from indexing.networks import fetching, store
 
 ADVICE = (
     "Until the models are installed, people and vehicles are not indexed. Everything else works.\n"
-    "Run “fetch_models” again, or run it on another machine and name a copy of its folder in "
-    "HOUGHSITE_MODELS_DIR."
+    "Run “houghsite fetch_models” later, or run it on another machine and name a copy of its "
+    "folder in HOUGHSITE_MODELS_DIR."
 )
 
 
