@@ -1,7 +1,10 @@
-"""Gives a video an index of visits that a test has made up, without the models."""
+"""Footage of one visit, and indexes of visits that a test makes up without the models."""
 
 import numpy as np
 
+from indexing.demo.backdrops import courtyard
+from indexing.demo.figures import Walker
+from indexing.demo.scenes import Scene, draw_frame
 from indexing.footage.visits import start_visits
 from indexing.jobs import leases
 from indexing.models import VisitJob
@@ -11,6 +14,19 @@ from indexing.pipeline.visits import publish
 from indexing.tracking.endings import Ending
 from indexing.tracking.steps import STEP
 from indexing.tracking.visits import FoundVisit, View
+from tests.footage import RATE, write_frames
+
+WALKER = Walker("anchor", (0, 4), (60, 240, 150), (420, 235, 150), coat="#c9962e")
+
+
+def film_walker(path):
+    scene = Scene(courtyard().reduce(2), (WALKER,), 4, RATE)
+    return write_frames(path, (draw_frame(scene, frame)[0] for frame in range(4 * RATE)))
+
+
+def walker_box(frame):
+    x, feet, height = WALKER.place(frame / RATE)
+    return [x - 0.185 * height, feet - height, 0.37 * height, height]
 
 
 def found(boxes, kind=Kind.PERSON, rate=10, confidence=0.9, vector=None):

@@ -1,3 +1,3 @@
-"""Footage, forests and the audit log in Django's admin."""
+"""Footage, forests, visits and the audit log in Django's admin."""
 
-from indexing.admin import audit, footage, forests  # noqa: F401 (each registers itself)
+from indexing.admin import audit, footage, forests, visits  # noqa: F401 (each registers itself)

@@ -15,8 +15,10 @@ from django.utils.html import format_html, format_html_join
 from indexing.admin.forests import ForestInline
 from indexing.admin.forms import INDEXING_FIELDS, AddFootageForm, ChangeVideoForm
 from indexing.admin.mixins import OWN_CASES, WorkAdmin, case_time
+from indexing.admin.visits import VisitIndexInline
 from indexing.cases.access import cases_of, videos_of
 from indexing.footage import cancellation, library
+from indexing.footage.visits import progress_of
 from indexing.models import Forest, IndexJob, TimeSource, Video, VideoQuerySet
 
 
@@ -36,7 +38,7 @@ class VideoAdmin(WorkAdmin):
     queue = IndexJob.queue
     list_display = (
         *("name", "case", "kind", "camera", "corrected_time", "status", "forest_size"),
-        "searchable",
+        *("visits_status", "searchable"),
     )
     list_filter = (OWN_CASES, StatusFilter, "searchable", "kind", "camera", "recorded")
     search_fields = ("name", "camera", "sha256")
@@ -45,6 +47,7 @@ class VideoAdmin(WorkAdmin):
     actions = ("index_again", "cancel", "retry", "take_out_of_searches", "put_back_in_searches")
     readonly_fields = (
         *("corrected_time", "time_from", "correction", "name", "case", "picture", "status"),
+        "visits_status",
         *("problems", "kind", "duration", "frame_count", "width", "height", "size", "sha256"),
         *("assumed_frame_rate", "assumed_square_pixels", "stated_frame_rate", "stated_aspect"),
         *("time_added", "added_by"),
@@ -80,7 +83,7 @@ class VideoAdmin(WorkAdmin):
         return self.readonly_fields if obj else ()
 
     def get_inlines(self, request: HttpRequest, obj: Any) -> list[Any]:
-        return [ForestInline] if obj else []
+        return [ForestInline, VisitIndexInline] if obj else []
 
     def add_view(
         self, request: HttpRequest, form_url: str = "", extra_context: Any = None
@@ -123,7 +126,8 @@ class VideoAdmin(WorkAdmin):
     ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
         # Django would list every segment and sighting, and ask for the right to delete each.
         names = [
-            f"{video}, with its files, forests, pictures, sightings and tracks" for video in objs
+            f"{video}, with its files, forests, visits, pictures, sightings and tracks"
+            for video in objs
         ]
         return names, {"videos": len(names)}, set(), []
 
@@ -167,17 +171,25 @@ class VideoAdmin(WorkAdmin):
         return case_time(video.added, video.case)
 
     def status(self, video: Video) -> str:
-        forest = video.forest
-        share = f" ({forest.progress:.0%})" if forest.status == Forest.Status.INDEXING else ""
-        return forest.get_status_display() + share
+        return _status(video.forest.status, video.forest.progress)
+
+    @admin.display(description="visits")
+    def visits_status(self, video: Video) -> str:
+        status, progress, _error = progress_of(video)
+        return _status(status, progress)
 
     def forest_size(self, video: Video) -> str:
         return filesizeformat(sum(forest.size for forest in video.forests.all()))
 
     def problems(self, video: Video) -> str:
-        lines = filter(None, [video.forest.error, *video.all_warnings])
+        lines = filter(None, [video.forest.error, progress_of(video).error, *video.all_warnings])
         return format_html_join("", "<div>{}</div>", ([line] for line in lines)) or "None"
 
     def picture(self, video: Video) -> str:
         address = reverse("api:video-thumbnail", args=[video.pk])
         return format_html('<img src="{}" alt="">', address) if video.width else "None"
+
+
+def _status(status: str, progress: float) -> str:
+    share = f" ({progress:.0%})" if status == Forest.Status.INDEXING else ""
+    return Forest.Status(status).label + share

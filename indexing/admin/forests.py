@@ -19,26 +19,26 @@ from indexing.engine.segment import AnySegment, DamagedSegment, open_segment
 from indexing.footage.frames import frame_pixels
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture
-from indexing.models import Forest
+from indexing.models import Forest, VisitIndex
 
 FOREST_FIELDS = ("profile", "status", "samples_per_second", "patch_count", "size_on_disk")
 PICTURE_SIDE = 2400
 
 
-class ShownForest(ReadOnly):
+class ShownIndex(ReadOnly):
     @admin.display(ordering="size")
-    def size_on_disk(self, forest: Forest) -> str:
-        return filesizeformat(forest.size)
+    def size_on_disk(self, index: Forest | VisitIndex) -> str:
+        return filesizeformat(index.size)
 
 
-class ForestInline(ShownForest, admin.TabularInline):
+class ForestInline(ShownIndex, admin.TabularInline):
     model = Forest
     fields = readonly_fields = (*FOREST_FIELDS, "finished", "error")
     show_change_link = True
 
 
 @admin.register(Forest)
-class ForestAdmin(ShownForest, admin.ModelAdmin):
+class ForestAdmin(ShownIndex, admin.ModelAdmin):
     list_display = ("video", *ForestInline.fields)
     fields = (*list_display, "trained_with", "format_version", "created")
     list_filter = ("status", "profile", "samples_per_second")

@@ -7,26 +7,28 @@ from pathlib import Path
 from typing import NamedTuple
 
 from indexing.batches import on_threads
-from indexing.models import Segment, Video
+from indexing.models import Segment, Video, VisitIndex
 from indexing.storage import original_path, sha256_of
+
+VISITS = "visits"
 
 
 class Fault(NamedTuple):
     what: str
     path: Path
     state: str
-    profile: str | None  # whose indexing would mend it; None for an original
+    remedy: str | None  # the profile whose indexing would mend it, or VISITS. None for an original.
 
 
-File = tuple[str, Path, str, str | None]  # what, path, hash, profile
+File = tuple[str, Path, str, str | None]  # what, path, hash, remedy
 
 
 def faults_of(videos: Iterable[Video]) -> defaultdict[Video, list[Fault]]:
     """The files are hashed on every core."""
 
     def check(owned: tuple[Video, File]) -> tuple[Video, Fault]:
-        video, (what, path, sha256, profile) = owned
-        return video, Fault(what, path, _state(path, sha256), profile)
+        video, (what, path, sha256, remedy) = owned
+        return video, Fault(what, path, _state(path, sha256), remedy)
 
     faults = defaultdict(list)
     files = ((video, file) for video in videos for file in _files(video))
@@ -48,6 +50,8 @@ def _files(video: Video) -> Iterator[File]:
         forest = segment.forest
         path = forest.folder / segment.file_name
         yield f"the {forest.profile} index", path, segment.sha256, forest.profile
+    for index in video.visit_indexes.filter(status=VisitIndex.Status.READY):
+        yield "the index of visits", index.vectors_path, index.sha256, VISITS
 
 
 def _state(path: Path, sha256: str) -> str:

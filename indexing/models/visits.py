@@ -145,8 +145,8 @@ class VisitJob(Job):
         )
         is_new = Q(index__is_backlog=False)
         is_idle = ~Exists(forest_jobs) & ~Exists(cls.objects.claimable().filter(is_new))
-        no_new_forest = ~Exists(forest_jobs.filter(~Exists(older)))
-        return cls.objects.claimable().filter((is_new & no_new_forest) | is_idle)
+        ahead = forest_jobs.filter(~Exists(older) | Q(forest__video=OuterRef("index__video")))
+        return cls.objects.claimable().filter((is_new & ~Exists(ahead)) | is_idle)
 
     @property
     def frames(self) -> range:

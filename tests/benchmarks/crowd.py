@@ -10,11 +10,23 @@ from django.test.utils import CaptureQueriesContext
 
 from indexing.cases.services import open_case
 from indexing.engine.segment import FORMAT_VERSION
-from indexing.models import AuditEntry, Forest, IndexJob, Segment, Still, Video
+from indexing.models import (
+    AuditEntry,
+    Forest,
+    IndexJob,
+    Segment,
+    Still,
+    Video,
+    Visit,
+    VisitIndex,
+    current_versions,
+)
+from indexing.pipeline.visit_rows import visit_row
 from search.coverage.plan import describe, plan_search, summarise
 from search.coverage.record import record_sources
 from search.exhibits.links import make_share
-from search.models import Judgement, SearchJob, Sighting
+from search.models import Judgement, SearchJob, Sighting, Track
+from tests.visits import found
 
 FIRST_RECORDING = datetime(2024, 3, 1, tzinfo=UTC)
 SECONDS = 600
@@ -38,6 +50,7 @@ class Crowd:
         self.case.members.add(*self.people)
         self.videos = Video.objects.bulk_create(map(self._video, range(videos)))
         self._index()
+        self._find_visits(sightings)
         for _ in range(searches):
             self.search = self._search(sightings)
         self._account_for(self.search)
@@ -93,6 +106,21 @@ class Crowd:
             Segment(forest=forest, end_frame=forest.video.frame_count, **whole)
             for forest in forests
         )
+
+    def _find_visits(self, count):
+        """One in each source, and `count` more, each with a track, on one frame of the second."""
+        ready = {"status": "ready", "finished": FIRST_RECORDING, **current_versions()}
+        indexes = VisitIndex.objects.bulk_create(
+            VisitIndex(video=video, visit_count=1, **ready) for video in self.videos
+        )
+        visit = found({frame: [10 + frame, 10, 50, 120] for frame in range(100)})
+        rows = [visit_row(index, 0, visit) for index in indexes]
+        rows += [visit_row(indexes[1], number + 1, visit) for number in range(count)]
+        for row in rows:
+            row.still = self._stills.get(row.video_id)
+        Visit.objects.bulk_create(rows)
+        place = {"video": self.videos[1], "frame": 0, "time": 0, "box": [10, 10, 50, 120]}
+        Track.objects.bulk_create(Track(visit=row, **place) for row in rows[len(indexes) :])
 
     def _search(self, sightings):
         search = SearchJob.objects.create(
@@ -171,6 +199,10 @@ class Crowd:
             "/videos/{VIDEO}/",
             "/api/v1/videos/{VIDEO}/",
             "/api/v1/videos/{ALBUM}/timeline/",
+            "/api/v1/visits/?case={CASE}",
+            "/api/v1/visits/?video={VIDEO}&frame=50",
+            "/api/v1/visits/?video={VIDEO}&kind=person&zone=60,100,20,50",
+            "/api/v1/tracks/?case={CASE}",
             "/picture/",
             "/api/v1/cases/",
             "/searches/",
@@ -184,6 +216,8 @@ class Crowd:
             "/api/v1/shared/{TOKEN}/",
             "/admin/indexing/video/",
             "/admin/indexing/forest/",
+            "/admin/indexing/visitindex/",
+            "/admin/indexing/visit/",
             "/admin/indexing/auditentry/",
             "/admin/search/searchjob/",
         ]

@@ -19,6 +19,7 @@ from indexing.footage.uploads import begin_upload
 from indexing.models import AuditEntry, Case, Video
 from search.exhibits.links import make_share
 from search.models import STEP, SearchJob, Share, Track
+from tests.visits import found, plant_visits
 
 PUBLIC = {"healthz", "login", "admin:login", "frontend:shared"}
 SIGN_IN_PAGES = {"/accounts/login/", "/admin/login/", "/admin/"}
@@ -109,6 +110,18 @@ def footage_calls(video, upload):
     ]
 
 
+def visit_calls(video, visit):
+    stopping = (f"api:video-visits-{name}" for name in STOPPING)
+    return [
+        Call("api:visit-list"),
+        secret("api:visit-list", data={"video": video.pk, "frame": 6}),
+        secret("api:visit-list", data={"case": video.case_id}),
+        secret("api:visit-detail", visit.pk),
+        secret("api:visit-view", visit.pk, 0),
+        *(secret(name, video.pk, method="post", status=409) for name in stopping),
+    ]
+
+
 def search_calls(video, search, hit, share):
     pictures = ("hit-crop", "hit-picture", "hit-heat-map")
     parts = ("detail", "sources", "judgements", "timeline", "shares", "image", "crop")
@@ -128,9 +141,16 @@ def search_calls(video, search, hit, share):
     ]
 
 
-def track_calls(video, hit, track, person_search):
+def track_calls(video, hit, visit, track, person_search):
     starts = [{"hit": hit.pk}, {"video": video.pk, "frame": 0, "box": "40,40,80,80"}]
+    starts.append({"visit": visit.pk})
+    by_hand = np.array([(20, 2, [1, 1, 9, 9], np.nan, 0)], STEP).tobytes()
+    addition = track.additions.create(kind="box", before="hand", after="hand", steps=by_hand)
     return [
+        secret("api:track-candidates", track.pk),
+        secret("api:track-join", track.pk, method="post", data={"visit": visit.pk}),
+        secret("api:track-extend", track.pk, method="post", data={"frame": 9, "box": "1,1,9,9"}),
+        secret("api:track-addition", track.pk, addition.pk, method="delete"),
         *(Call(name) for name in ("frontend:tracks", "api:track-list")),
         *(secret(name, track.pk) for name in ("frontend:track", "api:track-detail")),
         secret("api:track-list", data={"case": video.case_id}),
@@ -157,7 +177,7 @@ def link_calls(hit, share):
     ]
 
 
-def admin_calls(video, search, track, member):
+def admin_calls(video, visit, search, track, member):
     field = {"app_label": "indexing", "model_name": "forest", "field_name": "video"}
     kind = ContentType.objects.get_for_model(Video).pk
     calls = [
@@ -171,7 +191,7 @@ def admin_calls(video, search, track, member):
         Call("admin:auth_user_delete", (member.pk,)),
         secret("admin:indexing_forest_patches", video.forest.pk, 0),
     ]
-    for row in (video, video.forest, search, track, AuditEntry.objects.first()):
+    for row in (video, video.forest, visit.index, visit, search, track, AuditEntry.objects.first()):
         name = f"admin:{row._meta.app_label}_{row._meta.model_name}"
         editing = 200 if row is video else 403
         calls += [
@@ -205,12 +225,14 @@ def walk(command, badge_video, work):
     outcome |= {"start": 0, "end": 0.2, "confidence": 1}
     track = Track.objects.create(video=video, frame=0, time=0, box=box, **outcome)
     person_search = client.post("/api/v1/searches/", {"track": track.pk}).json()["id"]
+    (visit,) = plant_visits(video, [found(dict.fromkeys(range(5, 8), box))])
     calls = [
         *page_calls(video, search),
         *footage_calls(video, begin_upload(member, "more.mp4", 2).id),
         *search_calls(video, search, hit, share),
-        *track_calls(video, hit, track, person_search),
-        *admin_calls(video, search, track, member),
+        *visit_calls(video, visit),
+        *track_calls(video, hit, visit, track, person_search),
+        *admin_calls(video, visit, search, track, member),
     ]
     return calls, link_calls(hit, share), member, outsider
 

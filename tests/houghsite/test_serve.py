@@ -59,7 +59,7 @@ def test_the_first_run_is_private_and_its_demo_can_be_searched(start_server):
     assert again.admin_password is None
     assert again.api().get("videos/").json()["count"] == 0
     started_by_it = groups(again).values()
-    assert len(started_by_it) == 4
+    assert len(started_by_it) == 5
     again.stop(signal.SIGKILL)
     wait_until(lambda: not members(*started_by_it), "its orphans to end")
 

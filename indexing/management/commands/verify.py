@@ -5,11 +5,13 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
-from indexing.footage.integrity import faults_of
+from indexing.footage.integrity import VISITS, faults_of
 from indexing.footage.library import start_indexing
+from indexing.footage.visits import start_visits
 from indexing.jobs.foreground import Stopped
 from indexing.models import Video
-from indexing.pipeline.foreground import index_videos
+from indexing.networks import store
+from indexing.pipeline.foreground import index_videos, index_visits
 
 
 class Command(BaseCommand):
@@ -28,15 +30,13 @@ class Command(BaseCommand):
         found = faults_of(tqdm(videos, "Checking", unit="source", disable=None, leave=False))
         for video, faults in found.items():
             source = f"{video.case}: {video}"
-            if rebuild and all(fault.profile for fault in faults):
-                for profile in sorted({str(fault.profile) for fault in faults}):
-                    start_indexing(video, profile)
-                self._index(video)
+            if rebuild and all(fault.remedy for fault in faults):
+                self._rebuild(video, {str(fault.remedy) for fault in faults})
                 video.refresh_from_db()
                 if not (faults := faults_of([video])[video]):
                     self.stdout.write(f"{source}: its index was rebuilt")
             for fault in faults:
-                if fault.profile and fault.state == "damaged":
+                if fault.remedy and fault.state == "damaged":
                     fault.path.touch()  # a failing disk left no mark, so searches still trust it
                 self.stdout.write(f"{source}: {fault.what} is {fault.state}: {fault.path}")
             count += len(faults)
@@ -47,8 +47,16 @@ class Command(BaseCommand):
             )
         self.stdout.write(f"The files of all {len(videos)} source(s) are sound.")
 
-    def _index(self, video: Video) -> None:
+    def _rebuild(self, video: Video, remedies: set[str]) -> None:
+        for profile in sorted(remedies - {VISITS}):
+            start_indexing(video, profile)
+        if VISITS in remedies:
+            start_visits(video)
         try:
             index_videos([video.pk], fork=self._called_from_command_line)
+            if VISITS in remedies:
+                if missing := store.missing():
+                    self.stderr.write(f"{video}: its visits wait to be rebuilt. {missing}")
+                index_visits([video.pk], fork=self._called_from_command_line)
         except Stopped as error:
             raise CommandError(str(error)) from error

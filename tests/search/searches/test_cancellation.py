@@ -94,7 +94,8 @@ def test_a_queue_with_no_worker_is_reported(data_dir, admin_client):
 
     workers = admin_client.get("/api/v1/workers/").json()
     assert not workers.pop("starting")
-    assert workers == {"indexing": False, "search": True, "tracking": False, "disk_full": False}
+    assert "fetch_models" in workers.pop("models")
+    assert workers.pop("search") and not any(workers.values())
     assert "No indexing worker" in admin_client.get("/admin/indexing/video/").text
     assert "No search worker" not in admin_client.get("/admin/search/searchjob/").text
 
