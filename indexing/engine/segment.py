@@ -143,6 +143,10 @@ def note_sound(path: Path, notes: Path) -> None:
     _touch(_marker(path, path.stat(), notes))
 
 
+def is_noted_sound(path: Path, notes: Path) -> bool:
+    return _marker(path, path.stat(), notes).exists()
+
+
 def _marker(path: Path, status: os.stat_result, notes: Path) -> Path:
     # Any write changes the ctime, which unlike the mtime cannot be set back.
     return notes / f"{path.name}-{status.st_size}-{status.st_ino}-{status.st_ctime_ns}"

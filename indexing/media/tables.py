@@ -22,8 +22,9 @@ _PADDING = struct.Struct("<HH")  # an extra field's kind and length
 _PADDING_KIND = 0xD935
 
 
-def save_table(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
-    is_large = sum(array.nbytes for array in arrays.values()) >= MAPPED_BYTES
+def save_table(path: Path, arrays: Mapping[str, np.ndarray], *, mapped: bool = False) -> None:
+    """With `mapped`, even a small table is left uncompressed."""
+    is_large = mapped or sum(array.nbytes for array in arrays.values()) >= MAPPED_BYTES
     with atomic_write(path) as partial, partial.open("wb") as file, ZipFile(file, "w") as archive:
         for name, array in arrays.items():
             entry = ZipInfo(f"{name}.npy")
@@ -34,24 +35,25 @@ def save_table(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
                 npy.write_array(member, array)
 
 
-def load_table(path: Path) -> dict[str, np.ndarray]:
-    """Every byte is checked against the file's checksums. The arrays may be read-only."""
+def load_table(path: Path, *, is_sound: bool = False) -> dict[str, np.ndarray]:
+    """Every byte is checked, unless it `is_sound`. The arrays may be read-only."""
     with path.open("rb") as file, ZipFile(file) as archive:
         mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)  # lasts as its arrays do
         return {
-            entry.filename.removesuffix(".npy"): _array(mapped, archive, entry)
+            entry.filename.removesuffix(".npy"): _array(mapped, archive, entry, is_sound)
             for entry in archive.infolist()
         }
 
 
-def _array(mapped: mmap.mmap, archive: ZipFile, entry: ZipInfo) -> np.ndarray:
+def _array(mapped: mmap.mmap, archive: ZipFile, entry: ZipInfo, is_sound: bool) -> np.ndarray:
     with archive.open(entry) as member:
         if entry.compress_type != ZIP_STORED:
             return npy.read_array(member)
         npy.read_magic(member)
         shape, _, kind = npy.read_array_header_1_0(member)
         header_bytes = member.tell()
-        while member.read(MAPPED_BYTES):  # which raises at the end if the checksum is wrong
+        # Reading raises at the end if the checksum is wrong.
+        while not is_sound and member.read(MAPPED_BYTES):
             pass
     lengths = _ENTRY_HEADER.unpack_from(mapped, entry.header_offset)
     start = entry.header_offset + _ENTRY_HEADER.size + sum(lengths) + header_bytes

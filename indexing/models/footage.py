@@ -182,7 +182,7 @@ class Video(DatedFile):
 
     @property
     def notes_folder(self) -> Path:
-        """Where it is noted which of its segments were found sound."""
+        """Where it is noted which of its index files were found sound."""
         return self.cache_folder / "sound"
 
     @property

@@ -110,7 +110,7 @@ class VisitIndex(models.Model):
         """Raises DamagedVisits."""
         from indexing.tracking.vector_file import open_vectors
 
-        return open_vectors(self.vectors_path)
+        return open_vectors(self.vectors_path, self.video.notes_folder)
 
 
 class VisitJob(Job):

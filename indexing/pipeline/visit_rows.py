@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from indexing.batches import batches
+from indexing.engine.segment import note_sound
 from indexing.jobs.leases import Lease
 from indexing.models import Visit, VisitIndex, VisitJob, footprints
 from indexing.networks.kinds import Kind
@@ -53,6 +54,7 @@ def keep_vectors(index: VisitIndex, vectors: VisitVectors) -> None:
     index.sha256 = sha256_of(path)
     index.size += path.stat().st_size
     path.replace(index.vectors_path)
+    note_sound(index.vectors_path, index.video.notes_folder)
     sync_folder(index.folder)
     sync_folder(index.folder.parent)
 

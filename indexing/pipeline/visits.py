@@ -15,6 +15,7 @@ from indexing.jobs import leases
 from indexing.jobs.leases import JobFailed, Lease, LeaseLost
 from indexing.media.timing import clock
 from indexing.models import VisitIndex, VisitJob, joined_spans
+from indexing.networks.store import ModelsUnavailable
 from indexing.pipeline.rebuild import DAMAGED_ORIGINAL, has_whole_originals
 from indexing.pipeline.stills import still_slices
 from indexing.pipeline.visit_rows import write_visits
@@ -39,8 +40,12 @@ def _work(lease: Lease[VisitJob]) -> None:
         with lease.writing():
             delete_indexes([index])
         raise LeaseLost
-    with building(index):
-        {Step.PLAN: _plan, Step.WATCH: _watch, Step.JOIN: _join}[Step(lease.job.step)](lease, index)
+    steps = {Step.PLAN: _plan, Step.WATCH: _watch, Step.JOIN: _join}
+    try:
+        with building(index):
+            steps[Step(lease.job.step)](lease, index)
+    except ModelsUnavailable as error:
+        raise JobFailed(str(error)) from error
 
 
 def _plan(lease: Lease[VisitJob], index: VisitIndex) -> None:

@@ -35,7 +35,7 @@ def _pack_block(rows: np.ndarray) -> bytes:
 
 
 class PackedSteps:
-    def __init__(self, packed: bytes) -> None:
+    def __init__(self, packed: bytes | memoryview) -> None:
         count = int.from_bytes(packed[:_COUNT_BYTES], "little")
         self._packed = packed
         self._table = np.frombuffer(packed, _BLOCK, count, _COUNT_BYTES)

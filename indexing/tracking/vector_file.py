@@ -8,6 +8,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from indexing.engine.open_files import raise_open_file_limit
+from indexing.engine.segment import is_noted_sound, note_sound
 from indexing.media.tables import load_table, save_table
 
 VISIT = np.dtype(
@@ -36,17 +37,20 @@ _open: dict[Path, tuple[tuple[int, int, int], VisitVectors]] = {}
 
 
 def save_vectors(vectors: VisitVectors, path: Path) -> None:
-    save_table(path, vectors._asdict())
+    save_table(path, vectors._asdict(), mapped=True)
 
 
-def open_vectors(path: Path) -> VisitVectors:
-    """Checked when first opened, and kept for the next search unless the file changes."""
+def open_vectors(path: Path, notes: Path) -> VisitVectors:
+    """Kept open for the next search. As a segment is, it is checked only when it has changed."""
     try:
         status = path.stat()
         identity = status.st_size, status.st_ino, status.st_ctime_ns
         known, vectors = _open.get(path, (None, None))
         if vectors is None or known != identity:
-            vectors = VisitVectors(**load_table(path))
+            is_sound = is_noted_sound(path, notes)
+            vectors = VisitVectors(**load_table(path, is_sound=is_sound))
+            if not is_sound:
+                note_sound(path, notes)
             # A mapped file holds a descriptor, and segments may take half of them.
             if path in _open or len(_open) < raise_open_file_limit(4 * _MAX_OPEN) // 4:
                 _open[path] = identity, vectors

@@ -1,5 +1,7 @@
 """Lists say how much of a track is unsure, without reading its steps."""
 
+from typing import Any
+
 import numpy as np
 from django.db import migrations
 
@@ -10,7 +12,7 @@ STEP = np.dtype(
 )
 
 
-def add_up_doubts(apps, schema_editor):
+def add_up_doubts(apps: Any, schema_editor: Any) -> None:
     tracks = apps.get_model("search", "Track").objects.using(schema_editor.connection.alias)
     for pk in list(tracks.filter(status="done").values_list("pk", flat=True)):
         track = tracks.get(pk=pk)

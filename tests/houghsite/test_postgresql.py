@@ -10,6 +10,11 @@ from tests.processes import Site, sql
 MOVED = ["--natural-foreign", "--all"]
 MOVED += ["-e", "contenttypes", "-e", "auth.permission", "-e", "django_q"]
 
+PLANT_A_VISIT = """
+from tests.visits import found, plant_visits
+plant_visits(Video.objects.get(), [found({0: [1, 1, 9, 20]})])
+"""
+
 AWKWARD_USE = r"""
 import threading, time
 from django.db import transaction
@@ -55,6 +60,7 @@ def test_a_site_moves_from_sqlite_whole(site, badge_video, badge_query, tmp_path
 
     before = Site(site.data_dir)
     before.manage("ingest", badge_video, "--recorded", "2024-03-01T12:00:00.123456")
+    before.manage("shell", "-c", PLANT_A_VISIT)
     before.manage("createsuperuser", "--no-input", "--username", "chief", "--email", "")
     before.manage("copy_database", site.environment["DATABASE_URL"])
     assert contents(site) == contents(before)

@@ -15,7 +15,10 @@ from indexing.engine.profiles import DEFAULT, PAPER
 from indexing.engine.segment import DamagedSegment, close_deleted, note_sound, open_segment
 from indexing.media.errors import UnreadableMedia
 from indexing.media.survey import Survey, survey_video
+from indexing.models import VisitIndex
+from indexing.tracking.vector_file import DamagedVisits
 from tests.planting import index, photograph
+from tests.visits import found, plant_visits
 
 NUMBERS = itertools.count()
 
@@ -110,3 +113,17 @@ def test_a_deleted_segment_is_unmapped(segment):
     assert str(copy) in maps.read_text()
     close_deleted()
     assert str(copy) not in maps.read_text()
+
+
+@pytest.mark.parametrize("count", [0, 3])
+def test_a_damaged_file_of_visits_is_never_searched(hall, count):
+    plant_visits(hall, [found({n: [1, 1, 9, 20]}) for n in range(count)])
+    index = VisitIndex.objects.get()
+    sound = index.vectors_path.read_bytes()
+    assert index.vectors().owner.tolist() == list(range(count))
+    at = sound.index(b"NUMPY") + 130 * bool(count)
+    for damaged in (b"", sound[:-30], sound[:at] + b"?" + sound[at + 1 :]):
+        index.vectors_path.unlink()
+        index.vectors_path.write_bytes(damaged)
+        with pytest.raises(DamagedVisits):
+            index.vectors()
