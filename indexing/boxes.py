@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 Box = tuple[float, float, float, float]  # x, y, width, height in display pixels
 
 
@@ -14,6 +16,19 @@ def iou(first: Sequence[float], second: Sequence[float]) -> float:
         high = min(first[axis] + first[axis + 2], second[axis] + second[axis + 2])
         common *= max(high - low, 0)
     return common / (first[2] * first[3] + second[2] * second[3] - common) if common else 0.0
+
+
+def shared_areas(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(first, second): the area that each pair of boxes has in common."""
+    first, second = first[:, None], second[None]
+    ends = np.minimum(first[..., :2] + first[..., 2:], second[..., :2] + second[..., 2:])
+    return (ends - np.maximum(first[..., :2], second[..., :2])).clip(min=0).prod(axis=-1)
+
+
+def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(first, second): the intersection over union of each pair of boxes."""
+    shared = shared_areas(first, second)
+    return shared / (first[:, 2:].prod(axis=1)[:, None] + second[:, 2:].prod(axis=1) - shared)
 
 
 def parse_box(value: object) -> Box:

@@ -1,90 +1,94 @@
-"""What a person looks like, as in sections 3.2 and 3.3 of the paper.
+"""What a person looks like to the forest: the colours of their stripes, from head to foot.
 
-The paper also scales each sample to mean 0 and deviation 1. That loses how dark the clothes are,
-and told people apart less well.
+The paper takes each row's mean hue, saturation and intensity. A mean makes a black and white shirt
+grey, and hue is noise on dark clothes, so each stripe has histograms of brightness and tint too.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from indexing.engine.kernels import kernel, lean_kernel
 from indexing.tracking.online_forest import OnlineForest
+from indexing.tracking.reading import Frame
 
-ROWS = 100
-FEATURES = 3 * ROWS
-_COLUMNS = 16  # that are read in each row
-_BLUR = 9  # rows
-_GREY = 0.1  # chroma below which a hue is mostly noise, and is drawn towards 0
-# Added to a box's x, y, width and height: four shifts and two changes of size, of one pixel each.
-_JITTERS = np.array(
-    [(1, 0, 0, 0), (-1, 0, 0, 0), (0, 1, 0, 0), (0, -1, 0, 0), (-1, -1, 2, 2), (1, 1, -2, -2)]
+_STRIPES, _ROWS, _COLUMNS = 8, 5, 12  # and the points that are read in each stripe
+_BINS = 7  # for each of brightness and two colour ratios, which also have a mean
+FEATURES = _STRIPES * 3 * (_BINS + 1)
+_LOGS = np.log(np.arange(256) + 16.0)
+_TINT = 0.36  # the logarithm of the strongest colour ratio that is told from a stronger one
+# Added to a box, in heights: four shifts and two changes of size.
+_JITTERS = 0.025 * np.array(
+    [(1, 0, 0, 0), (-1, 0, 0, 0), (0, 1, 0, 0), (0, -1, 0, 0), (-1, -1, 2, 2), (0, 1, 0, -2)]
 )
 _NEIGHBOURS = np.array([(1, 0, 0, 0), (-1, 0, 0, 0), (0, 1, 0, 0), (0, -1, 0, 0)])
 
 
-class Picture(NamedTuple):
-    """A frame at the size that the tracker works on."""
+def describe(frame: Frame, boxes: np.ndarray) -> np.ndarray:
+    """(boxes, FEATURES). Pixels count by how central they are, and how surely foreground."""
+    foreground = np.zeros((1, 1), np.uint8) if frame.foreground is None else frame.foreground
+    boxes = np.ascontiguousarray(boxes / frame.detail_scale, float)
+    stripes = _stripes(frame.detail, foreground, frame.detail_scale / frame.scale, boxes)
+    stripes[..., :_BINS] **= 0.5  # so that a small patch of colour counts
+    return stripes.reshape(-1, FEATURES)
 
-    pixels: np.ndarray  # uint8 RGB
-    foreground: np.ndarray  # uint8: 255 where something surely stands before the background
 
-    def describe(self, boxes: np.ndarray) -> np.ndarray:
-        """(boxes, FEATURES): mean hue, saturation and intensity of ROWS rows of foreground."""
-        rows = _row_means(self.pixels, self.foreground, np.ascontiguousarray(boxes, float))
-        return cv2.blur(rows.reshape(-1, ROWS), (_BLUR, 1)).reshape(-1, FEATURES)
+def positives(frame: Frame, box: np.ndarray) -> np.ndarray:
+    return describe(frame, box + _JITTERS * box[3])
 
-    def positives(self, box: np.ndarray) -> np.ndarray:
-        return self.describe(box + _JITTERS)
 
-    def negatives(self, box: np.ndarray) -> np.ndarray:
-        return self.describe(box + _NEIGHBOURS * np.tile(box[2:], 2))
+def negatives(frame: Frame, box: np.ndarray) -> np.ndarray:
+    return describe(frame, box + _NEIGHBOURS * np.tile(box[2:], 2))
 
 
 @kernel
-def _row_means(pixels: np.ndarray, foreground: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-    means, rows = np.empty((len(boxes), 3, ROWS), np.float32), np.empty((ROWS, 4))
+def _stripes(
+    pixels: np.ndarray, foreground: np.ndarray, shrink: float, boxes: np.ndarray
+) -> np.ndarray:
+    stripes = np.zeros((len(boxes), _STRIPES, 3, _BINS + 1), np.float32)
     for number, box in enumerate(boxes):
-        total = 0.0
-        for row in range(ROWS):
-            _read_row(pixels, foreground, box, box[1] + box[3] * (row + 0.5) / ROWS, rows[row])
-            total += rows[row, 3]
-        # Rows count by their foreground, so a box that is too tall gives the same as a tight one.
-        row, passed = 0, rows[0, 3]
-        for target in range(ROWS):
-            while passed < total * (target + 0.5) / ROWS:
-                row += 1
-                passed += rows[row, 3]
-            for channel in range(3):
-                means[number, channel, target] = rows[row, channel]
-    return means
+        for stripe in range(_STRIPES):
+            own, total = stripes[number, stripe], 0.0
+            for row in range(_ROWS):
+                level = box[1] + box[3] * (stripe + (row + 0.5) / _ROWS) / _STRIPES
+                total += _read_row(pixels, foreground, shrink, box, level, own)
+            own /= total
+    return stripes
 
 
 @lean_kernel
 def _read_row(
-    pixels: np.ndarray, foreground: np.ndarray, box: np.ndarray, level: float, row: np.ndarray
-) -> None:
-    """Fill `row` with hue, saturation, intensity, and how surely it crosses the person."""
-    y = min(max(int(level), 0), pixels.shape[0] - 1)
-    total = cover = purple = redness = saturation = intensity = 0.0
+    pixels: np.ndarray,
+    foreground: np.ndarray,
+    shrink: float,
+    box: np.ndarray,
+    level: float,
+    stripe: np.ndarray,
+) -> float:
+    """Add a row's points to `stripe`, and return their weight."""
+    y, total = min(max(int(level), 0), pixels.shape[0] - 1), 0.0
+    mask = foreground[min(int(y * shrink), foreground.shape[0] - 1)]
     for column in range(_COLUMNS):
         across = (column + 0.5) / _COLUMNS
         x = min(max(int(box[0] + box[2] * across), 0), pixels.shape[1] - 1)
-        central, sure = 30 / _COLUMNS * (across * (1 - across)) ** 2, foreground[y, x] / 255
-        weight = (0.01 + sure**2) * central  # a row with no foreground falls back on its middle
-        red, green, blue = pixels[y, x, 0] / 255, pixels[y, x, 1] / 255, pixels[y, x, 2] / 255
-        mean = (red + green + blue) / 3
-        total, cover = total + weight, cover + sure * central
-        intensity += weight * mean
-        saturation += weight * (mean - min(red, green, blue)) / (mean + _GREY)
-        redness += weight * (red - blue) * 0.866
-        purple += weight * ((red + blue) / 2 - green)
-    # Hue is an angle, so it is averaged as one. It wraps round at green, which few wear.
-    chroma = np.hypot(redness, purple) / total
-    row[0] = np.arctan2(redness, purple) / (2 * np.pi) * min(chroma / _GREY, 1)
-    row[1], row[2], row[3] = saturation / total, intensity / total, min(cover / 0.3, 1) + 0.03
+        sure = mask[min(int(x * shrink), len(mask) - 1)] / 255
+        weight = (0.03 + sure**2) * (across * (1 - across)) ** 2
+        red, green, blue = _LOGS[pixels[y, x, 0]], _LOGS[pixels[y, x, 1]], _LOGS[pixels[y, x, 2]]
+        _count(stripe[0], ((red + green + blue) / 3 - _LOGS[0]) / (_LOGS[255] - _LOGS[0]), weight)
+        _count(stripe[1], 0.5 + (red - green) / (2 * _TINT), weight)
+        _count(stripe[2], 0.5 + (blue - (red + green) / 2) / (2 * _TINT), weight)
+        total += weight
+    return total
+
+
+@lean_kernel
+def _count(bins: np.ndarray, value: float, weight: float) -> None:
+    """Share a value from 0 to 1 between the two nearest bins. The last entry sums the values."""
+    place = min(max(value, 0.0), 0.9999) * (_BINS - 1)
+    low = int(place)
+    bins[low] += weight * (low + 1 - place)
+    bins[low + 1] += weight * (place - low)
+    bins[_BINS] += weight * value
 
 
 def train(classes: Sequence[np.ndarray], each: int, rng: np.random.Generator) -> OnlineForest:

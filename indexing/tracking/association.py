@@ -9,15 +9,17 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from indexing.tracking.appearance import Picture, train
+from indexing.boxes import shared_areas
+from indexing.tracking import appearance
 from indexing.tracking.kalman import Motion, measure
 from indexing.tracking.online_forest import OnlineForest
 from indexing.tracking.parameters import TrackerParameters
-from indexing.tracking.tracklets import STEP, Tracklet, shared_areas, steadied
+from indexing.tracking.reading import Frame
+from indexing.tracking.tracklets import OBSERVATION, UNKNOWN, Tracklet, are_compatible
 
 _RECALLED = 30  # latest samples of each class, from which the forest is trained again
 _MOST_CLASSES = 40  # training costs the square of this, so a denser crowd goes by motion
-_UNKNOWN = 0.1  # of a probability, spread over all classes, so that the forest never vetoes
+_SPREAD = 0.1  # of a probability, spread over all classes, so that the forest never vetoes
 
 
 @dataclass
@@ -27,6 +29,13 @@ class _Person:
     looks: list[np.ndarray]  # at each step
     taught: deque[np.ndarray]
     surroundings: np.ndarray
+    kind: int = UNKNOWN  # as the detector last had it
+
+    def add(self, step: np.ndarray, look: np.ndarray) -> None:
+        self.steps.append(step)
+        self.looks.append(look)
+        if step["kind"] != UNKNOWN:
+            self.kind = int(step["kind"])
 
 
 @dataclass
@@ -35,23 +44,22 @@ class Associator:
     rng: np.random.Generator
     _people: list[_Person] = field(default_factory=list)  # the forest's classes, before rejection
     _ended: list[Tracklet] = field(default_factory=list)
-    _last_time: float = 0
+    _last_time: float = np.inf
     _forest: OnlineForest | None = None  # None when it must be trained again
 
-    def update(
-        self, frame: int, time: float, picture: Picture, detections: np.ndarray, drift: np.ndarray
-    ) -> None:
-        """`detections` are rows of a box and a score from 0 to 1."""
+    def update(self, frame: Frame, steps: np.ndarray) -> None:
+        """`steps` are the frame's observations, whose other fields are filled in here."""
         # However slow the recorder, whoever was in the last frame is looked for in this one.
-        self._retire(min(time - self.parameters.patience, self._last_time))
-        self._last_time = time
-        if not len(detections):
+        self._retire(min(frame.time - self.parameters.patience, self._last_time))
+        steps["waited"], self._last_time = max(frame.time - self._last_time, 0), frame.time
+        if not len(steps):
             return
-        steps = _as_steps(frame, time, picture, detections, drift)
-        places = measure(steadied(steps["box"], steps["drift"]))
-        looks = picture.describe(steps["box"])
-        motions = [person.motion.predicted(time, self.parameters) for person in self._people]
+        _place_in(frame, steps)
+        places, looks = measure(steps), appearance.describe(frame, steps["box"])
+        motions = [person.motion.predicted(frame.time, self.parameters) for person in self._people]
         odds = self._odds(motions, places, looks)
+        kinds = np.array([person.kind for person in self._people])
+        odds[~are_compatible(kinds, steps["kind"])] = -np.inf
         pairs = _assign(odds)
         taught = []
         for number, (chosen, lead) in pairs.items():
@@ -60,8 +68,7 @@ class Associator:
             person, step = self._people[number], steps[chosen]
             step["confidence"] = 1 / (1 + np.exp(-min(lead, odds[number, chosen])))
             person.motion = motions[number].corrected(places[chosen], self.parameters)
-            person.steps.append(step)
-            person.looks.append(looks[chosen])
+            person.add(step, looks[chosen])
             if step["covered"] < self.parameters.crowded:
                 person.taught.append(looks[chosen])
                 taught.append((chosen, number))
@@ -71,16 +78,19 @@ class Associator:
         taken = {chosen for chosen, _ in pairs.values()}
         for chosen, step in enumerate(steps):
             if chosen not in taken and step["score"] >= self.parameters.least_score:
-                motion = Motion.begin(time, places[chosen], self.parameters)
-                own = deque([looks[chosen], *picture.positives(step["box"])], _RECALLED)
-                self._people.append(
-                    _Person(motion, [step], [looks[chosen]], own, picture.negatives(step["box"]))
-                )
-                self._forest = None
+                self._begin(frame, step, looks[chosen])
 
     def finish(self) -> list[Tracklet]:
         self._retire(np.inf)
         return self._ended
+
+    def _begin(self, frame: Frame, step: np.ndarray, look: np.ndarray) -> None:
+        own = deque([look, *appearance.positives(frame, step["box"])], _RECALLED)
+        surroundings = appearance.negatives(frame, step["box"])
+        person = _Person(Motion.begin(step, self.parameters), [], [], own, surroundings)
+        person.add(step, look)
+        self._people.append(person)
+        self._forest = None
 
     def _odds(self, motions: list[Motion], places: np.ndarray, looks: np.ndarray) -> np.ndarray:
         """(people, detections): log odds by motion and appearance together."""
@@ -91,15 +101,15 @@ class Associator:
         if self._forest is None:
             classes = [np.array(person.taught) for person in self._people]
             rejection = np.concatenate([person.surroundings for person in self._people])
-            self._forest = train([*classes, rejection], _RECALLED, self.rng)
+            self._forest = appearance.train([*classes, rejection], _RECALLED, self.rng)
         likeness = self._forest.predict(looks).T[:-1] * (len(motions) + 1)
-        return odds + np.log(_UNKNOWN + (1 - _UNKNOWN) * likeness)
+        return odds + np.log(_SPREAD + (1 - _SPREAD) * likeness)
 
     def _retire(self, limit: float) -> None:
         for person in [each for each in self._people if each.motion.time < limit]:
             self._ended.append(
                 Tracklet(
-                    np.array(person.steps, STEP),
+                    np.array(person.steps, OBSERVATION),
                     np.array(person.looks, np.float16),
                     person.surroundings,
                 )
@@ -108,17 +118,16 @@ class Associator:
         self._people = [each for each in self._people if each.motion.time >= limit]
 
 
-def _as_steps(
-    frame: int, time: float, picture: Picture, detections: np.ndarray, drift: np.ndarray
-) -> np.ndarray:
-    steps, boxes = np.zeros(len(detections), STEP), detections[:, :4]
-    steps["frame"], steps["time"], steps["box"], steps["drift"] = frame, time, boxes, drift
-    steps["score"], steps["confidence"] = detections[:, 4], 1
+def _place_in(frame: Frame, steps: np.ndarray) -> None:
+    boxes = steps["box"]
+    steps["frame"], steps["time"], steps["moving"] = frame.number, frame.time, frame.moving(boxes)
     shared = shared_areas(boxes, boxes)
     np.fill_diagonal(shared, 0)
-    inside = shared_areas(boxes, np.array([(0, 0, *picture.foreground.shape[::-1])]))[:, 0]
+    # A vehicle neither hides nor is mistaken for someone whose feet are nearer than its wheels.
+    feet = boxes[:, 1] + boxes[:, 3]
+    shared *= are_compatible(steps["kind"], steps["kind"]) | (feet[:, None] < feet)
+    inside = shared_areas(boxes, np.array([(0, 0, *frame.size)]))[:, 0]
     steps["covered"] = 1 - (inside - shared.max(axis=1)).clip(min=0) / boxes[:, 2:].prod(axis=1)
-    return steps
 
 
 def _assign(odds: np.ndarray) -> dict[int, tuple[int, float]]:

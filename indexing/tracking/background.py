@@ -19,12 +19,16 @@ _TEXTURED = 5e-4
 _SWAY = 0.004  # of the width: a picture that is farther from the background is a moving camera's
 
 
+def median_picture(frames: Sequence[np.ndarray]) -> np.ndarray:
+    return _median(np.stack(frames).reshape(len(frames), -1)).reshape(frames[0].shape)
+
+
 class Background:
     """The median of frames before and after, so that whoever starts in view leaves no ghost."""
 
     def __init__(self, frames: Sequence[np.ndarray]) -> None:
-        self._pixels = _median(np.stack(frames).reshape(len(frames), -1)).reshape(frames[0].shape)
-        self._small = _small(self._pixels)
+        self._pixels = median_picture(frames)
+        self._small = _small(cv2.cvtColor(self._pixels, cv2.COLOR_RGB2GRAY))
         # A camera that sways by a pixel makes no foreground along every edge.
         near, slack = np.ones((3, 3), np.uint8), np.full_like(self._pixels, _NOTICED)
         self._low = cv2.subtract(cv2.erode(self._pixels, near), slack)
@@ -45,7 +49,8 @@ class Background:
         return cv2.medianBlur(found, 3)
 
     def _has_moved(self, pixels: np.ndarray) -> bool:
-        return bool(np.median(np.hypot(*_flow(self._small, _small(pixels)).T)) > _SWAY)
+        small = _small(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+        return bool(np.median(np.hypot(*_flow(self._small, small).T)) > _SWAY)
 
 
 @kernel
@@ -94,9 +99,8 @@ def _is_shadow(pixels: np.ndarray, ground: np.ndarray, y: int, first: int) -> bo
     return _SHADOW_DARKEST < light < 1 and tint < _SHADOW_TINT
 
 
-def _small(pixels: np.ndarray) -> np.ndarray:
-    shrink = 1 / max(1, round(pixels.shape[1] / _FLOW_WIDTH))
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+def _small(grey: np.ndarray) -> np.ndarray:
+    shrink = 1 / max(1, round(grey.shape[1] / _FLOW_WIDTH))
     return cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
 
 
@@ -112,5 +116,5 @@ def _flow(before: np.ndarray, after: np.ndarray) -> np.ndarray:
 
 
 def camera_shift(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """How far the whole picture moved between two frames, in pixels."""
+    """How far the whole picture moved between two grey frames, in pixels."""
     return before.shape[1] * np.median(_flow(_small(before), _small(after)), axis=0)

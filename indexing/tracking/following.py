@@ -6,26 +6,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexing.boxes import Box
+from indexing.boxes import Box, shared_areas
 from indexing.engine.threads import as_they_come
-from indexing.tracking.appearance import Picture, train
+from indexing.tracking import appearance
 from indexing.tracking.background import Background
-from indexing.tracking.chunks import Chunk, TrackerInput
-from indexing.tracking.detection import detect
+from indexing.tracking.chunks import CHUNK_SECONDS, TrackerInput, divide
 from indexing.tracking.endings import Ending
-from indexing.tracking.joining import join
+from indexing.tracking.figures import Perspective, find_figures
+from indexing.tracking.joining import join_across, join_chunks
 from indexing.tracking.parameters import DEFAULT_PARAMETERS, TrackerParameters
-from indexing.tracking.tracklets import shared_areas
-from indexing.tracking.trajectories import Trajectory, finish, is_person
-
-# Why a track goes no farther: the video ends, the person reaches the edge of the picture, is lost
-# inside it, the camera moves, or FARTHEST was reached.
+from indexing.tracking.reading import Frame
+from indexing.tracking.tracklets import Chunk, Tracklet, is_vehicle
+from indexing.tracking.trajectories import Trajectory, ending_of, finish
+from indexing.tracking.verification import is_real
 
 FARTHEST = 600  # seconds each way
 MOVING_CAMERA = (
     "The camera moves, or the picture changes too much, so people cannot be told from the "
-    "background and cannot be followed well. Give a file of detections from a person detector."
+    "background and cannot be followed well. Install the models with “houghsite fetch_models”, "
+    "or give a file of detections from a person detector."
 )
+_FOLLOWED_SECONDS = 20  # in a chunk: few, since most people are soon gone
 _NEAR = 0.5  # seconds from the box's frame, within which the person must have been placed
 _ON_PERSON = 0.4  # the share of the smaller of the box and the person's that they have in common
 
@@ -48,13 +49,13 @@ class Followed(NamedTuple):
 def track_everyone(
     footage: TrackerInput,
     parameters: TrackerParameters = DEFAULT_PARAMETERS,
-    on_chunk: Callable[[], object] = lambda: None,
+    on_chunk: Callable[[range], object] = lambda _frames: None,
 ) -> Everyone:
-    """Raises CannotFollow if the camera moves throughout and no detections were given."""
-    chunks = []
-    for chunk in _watch(footage, range(len(footage.chunks)), parameters, lambda: None):
+    """People only. Raises CannotFollow if motion is all there is, and the camera always moves."""
+    chunks, runs = [], divide(footage.survey, CHUNK_SECONDS)
+    for frames, chunk in zip(runs, _watch(footage, runs, parameters, lambda: None), strict=True):
         chunks.append(chunk)
-        on_chunk()
+        on_chunk(frames)
     untracked: list[range] = []
     times = footage.survey.times
     for frames in (frames for chunk in chunks for frames in chunk.untracked):
@@ -62,7 +63,9 @@ def track_everyone(
         untracked.append(range(untracked.pop().start if runs_on else frames.start, frames.stop))
     if untracked == [range(footage.survey.frame_count)]:
         raise CannotFollow(MOVING_CAMERA)
-    return Everyone(_tracks(footage, chunks, parameters), untracked)
+    joined = sorted(join_chunks(chunks, parameters), key=lambda each: each.start)
+    people = [each for each in joined if is_real(each, parameters) and not is_vehicle(each.kind)]
+    return Everyone([finish(each, times, parameters) for each in people], untracked)
 
 
 def follow(
@@ -77,10 +80,7 @@ def follow(
     Only as much of the video is read as the track needs. `on_progress` may raise to stop the work.
     """
     survey, now = footage.survey, footage.survey.times[frame]
-    reach = max(parameters.gaps)
-    first = last = next(number for number, each in enumerate(footage.chunks) if frame in each)
-    chunks: dict[int, Chunk] = {}
-    start = end = now
+    runs, reach = divide(survey, _FOLLOWED_SECONDS), max(parameters.gaps)
     seen = 0
 
     def on_frame() -> None:
@@ -88,60 +88,83 @@ def follow(
         seen += 1
         on_progress(seen / (seen + 250))  # how far they go is not known until they are gone
 
+    watched = _Watched(parameters)
+    first = next(number for number, each in enumerate(runs) if frame in each)
+    end = first + 1
+    wanted, since, until = [first], now, now
     while True:
-        since, until = survey.span(range(footage.chunks[first].start, footage.chunks[last].stop))
-        first -= bool(first > 0 and max(start - reach, now - FARTHEST) < since)
-        last += bool(last + 1 < len(footage.chunks) and min(end + reach, now + FARTHEST) > until)
-        if not (new := [number for number in range(first, last + 1) if number not in chunks]):
+        if first > 0 and max(since - reach, now - FARTHEST) < survey.span(runs[first])[0]:
+            first -= 1
+            wanted.append(first)
+        if end < len(runs) and min(until + reach, now + FARTHEST) > survey.span(runs[end - 1])[1]:
+            wanted.append(end)
+            end += 1
+        if not wanted:
             break
-        chunks.update(zip(new, _watch(footage, new, parameters, on_frame), strict=True))
-        watched = [chunks[number] for number in range(first, last + 1)]
-        if _camera_moves(watched, frame):
+        for chunk in _watch(footage, [runs[number] for number in wanted], parameters, on_frame):
+            watched.add(chunk)
+        if any(frame in frames for frames in watched.untracked):
             raise CannotFollow(MOVING_CAMERA)
-        track = _under(_tracks(footage, watched, parameters), now, box)
-        start, end = track.times[[0, -1]]
-    return Followed(track, *(_ending(footage, watched, track, at, now) for at in (0, -1)))
+        track = _under(watched.tracks_at(now, survey.times), now, box)
+        wanted, (since, until) = [], track.times[[0, -1]]
+
+    def ending(at: int) -> Ending:
+        reason = ending_of(track, at, survey, watched.untracked)
+        is_far = abs(track.times[at] - now) >= FARTHEST - _NEAR
+        return Ending.LIMIT if is_far and reason is Ending.LOST else reason
+
+    return Followed(track, ending(0), ending(-1))
+
+
+class _Watched:
+    """Consecutive chunks, which grow in number at either end. Each is joined on once."""
+
+    def __init__(self, parameters: TrackerParameters) -> None:
+        self.untracked: list[range] = []
+        self._parameters = parameters
+        self._tracklets: list[Tracklet] = []
+        self._start = -np.inf
+        self._drifts = np.zeros((2, 2))  # at the start and at the end
+
+    def add(self, chunk: Chunk) -> None:
+        is_earlier = chunk.span[0] < self._start
+        if is_earlier:
+            self._drifts[0] -= chunk.drift
+        new = [each.shifted(self._drifts[int(not is_earlier)]) for each in chunk.tracklets]
+        if is_earlier or self._start < 0:
+            self._start = chunk.span[0]
+        if not is_earlier:
+            self._drifts[1] += chunk.drift
+        self._tracklets = join_across(
+            self._tracklets, new, chunk.span[is_earlier], self._parameters
+        )
+        self.untracked += chunk.untracked
+
+    def tracks_at(self, time: float, frame_times: np.ndarray) -> list[Trajectory]:
+        return [
+            finish(each, frame_times, self._parameters)
+            for each in self._tracklets
+            if each.start - _NEAR <= time <= each.end + _NEAR and is_real(each, self._parameters)
+        ]
 
 
 def _watch(
     footage: TrackerInput,
-    numbers: Iterable[int],
+    runs: Iterable[range],
     parameters: TrackerParameters,
     on_frame: Callable[[], None],
 ) -> Iterable[Chunk]:
     abandoned = threading.Event()
 
-    def go_on() -> None:
+    def go_on(_frame: int) -> None:
         if abandoned.is_set():
             raise CannotFollow
         on_frame()
 
     try:
-        yield from as_they_come(lambda number: footage.watch(number, parameters, go_on), numbers)
+        yield from as_they_come(lambda frames: footage.watch(frames, parameters, go_on), runs)
     finally:
         abandoned.set()
-
-
-def _tracks(
-    footage: TrackerInput, chunks: Sequence[Chunk], parameters: TrackerParameters
-) -> list[Trajectory]:
-    tracklets, drift = [], np.zeros(2)
-    for chunk in chunks:
-        for tracklet in chunk.tracklets:
-            tracklets.append(tracklet._replace(steps=tracklet.steps.copy()))
-            tracklets[-1].steps["drift"] += drift
-        drift = drift + chunk.drift
-    joined = join(tracklets, parameters)
-    times = footage.survey.times
-    return [
-        finish(each, times, footage.scale, parameters)
-        for each in joined
-        if is_person(each, parameters)
-    ]
-
-
-def _camera_moves(chunks: Sequence[Chunk], frame: int) -> bool:
-    return any(frame in frames for chunk in chunks for frames in chunk.untracked)
 
 
 def _under(tracks: Sequence[Trajectory], time: float, box: Box) -> Trajectory:
@@ -159,25 +182,10 @@ def _under(tracks: Sequence[Trajectory], time: float, box: Box) -> Trajectory:
                 best, chosen = fit, track
     if chosen is None:
         raise CannotFollow(
-            "Nobody was found under the box. Someone who stands still for about a minute becomes "
-            "part of the background: try a frame in which they walk, and are clear of others."
+            "Nobody was found under the box. Try a frame in which they walk, and are clear of "
+            "others."
         )
     return chosen
-
-
-def _ending(
-    footage: TrackerInput, chunks: Sequence[Chunk], track: Trajectory, at: int, now: float
-) -> Ending:
-    survey, time = footage.survey, track.times[at]
-    beyond = np.searchsorted(survey.times, time + (_NEAR if at else -_NEAR))
-    if not 0 < beyond < survey.frame_count:
-        return Ending.VIDEO
-    if _camera_moves(chunks, int(beyond)):
-        return Ending.CAMERA
-    x, y, width, height = track.boxes[at]
-    if min(x, y, survey.width - x - width, survey.height - y - height) < width / 2:
-        return Ending.EDGE
-    return Ending.LIMIT if abs(time - now) >= FARTHEST - _NEAR else Ending.LOST
 
 
 def warm_up() -> None:
@@ -185,7 +193,9 @@ def warm_up() -> None:
     pixels = np.zeros((96, 96, 3), np.uint8)
     background = Background([pixels])
     pixels[30:70, 40:52] = 255
-    foreground = background.foreground(pixels)
-    assert foreground is not None
-    looks = Picture(pixels, foreground).describe(detect(foreground, None)[:, :4])
-    train([looks], 1, np.random.default_rng(0)).predict(looks)
+    frame = Frame.of(0, 0, pixels, background)
+    assert frame.foreground is not None
+    looks = appearance.describe(
+        frame, find_figures(frame.foreground, Perspective(0.0, 40.0))[:, :4]
+    )
+    appearance.train([looks], 1, np.random.default_rng(0)).predict(looks)

@@ -5,10 +5,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from indexing.tracking.parameters import TrackerParameters
+from indexing.tracking.tracklets import steadied
 
 
-def measure(boxes: np.ndarray) -> np.ndarray:
-    """(..., 3): the centre and the height of (..., 4) boxes."""
+def measure(steps: np.ndarray) -> np.ndarray:
+    """(..., 3): the centre and the height of observations, as a fixed camera would see them."""
+    boxes = steadied(steps["box"], steps["drift"])
     return np.concatenate([boxes[..., :2] + boxes[..., 2:] / 2, boxes[..., 3:]], axis=-1)
 
 
@@ -22,9 +24,12 @@ class Motion(NamedTuple):
     speed_variance: np.ndarray
 
     @classmethod
-    def begin(cls, time: float, place: np.ndarray, parameters: TrackerParameters) -> Self:
-        jitter, speed = np.square(place[2] * np.array([parameters.jitter, parameters.first_speed]))
-        return cls(time, place[2], place, np.zeros(3), jitter, np.zeros(3), speed)
+    def begin(cls, step: np.ndarray, parameters: TrackerParameters) -> Self:
+        """At a first observation."""
+        place = measure(step)
+        jitter, spread = np.square(place[2] * np.array([parameters.jitter, parameters.first_speed]))
+        speed = np.append(step["speed"], 0)
+        return cls(float(step["time"]), place[2], place, speed, jitter, np.zeros(3), spread)
 
     def predicted(self, time: float, parameters: TrackerParameters) -> Self:
         step, swerve = time - self.time, np.square(np.multiply(self.height, parameters.swerve))

@@ -17,7 +17,7 @@ class TrackerParameters:
     odds: float = 1.0  # before motion and appearance
     margin: float = 2.0  # a detection that another track wants almost as much is given to neither
     patience: float = 0.4  # before an unmatched track ends
-    least_score: float = 0.65  # of a detection that starts a track
+    least_score: float = 0.65  # of a box that starts a track
     crowded: float = 0.25  # a box that is covered by more than this teaches the forest nothing
 
     # Joining
@@ -32,6 +32,8 @@ class TrackerParameters:
     unlike: float = 150.0  # for each unit of that
 
     # Finishing
+    sure: float = 0.95  # a score of the detector that needs no support from motion
+    least_travel: float = 1.5  # of anything else
     shortest: float = 0.5
     longest_fill: float = 3.0
     smoothing: float = 0.3

@@ -3,25 +3,47 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-# Boxes are x, y, width and height. `drift` is how far the camera's motion had shifted the picture.
-STEP = np.dtype(
+from indexing.networks.kinds import Kind
+
+# Kinds are indices into `list(Kind)`. Motion alone does not say what moved.
+UNKNOWN, PERSON = -1, list(Kind).index(Kind.PERSON)
+
+OBSERVATION = np.dtype(
     [
-        ("frame", "i8"),
-        ("time", "f8"),
-        ("box", "f8", 4),
-        ("drift", "f8", 2),
-        ("score", "f4"),  # the detector's
-        ("covered", "f4"),  # the share of the box that is under another, or outside the picture
-        ("confidence", "f4"),  # that this is the person of the step before
+        ("frame", "<i4"),
+        ("time", "<f8"),
+        ("waited", "<f4"),  # seconds before it in which no frame was looked at
+        ("box", "<f8", 4),  # x, y, width and height in display pixels
+        ("drift", "<f8", 2),  # how far the camera's motion had shifted the picture
+        ("speed", "<f4", 2),  # by optical flow, or 0
+        ("score", "<f4"),
+        ("kind", "i1"),
+        ("verdict", "<f4"),  # the detector's score, if it found this here
+        ("missed", "?"),  # it looked, and found others but not this
+        ("moving", "<f4"),  # the share of the box that is foreground
+        ("covered", "<f4"),  # the share that is under another box, or outside the picture
+        ("confidence", "<f4"),  # that this is the person of the step before
     ]
 )
 
 
+class Portrait(NamedTuple):
+    """A clear view of a tracklet, as it would be stored."""
+
+    frame: int
+    box: np.ndarray
+    vector: np.ndarray
+    clarity: float
+    is_vehicle: bool  # how it was described
+
+
 class Tracklet(NamedTuple):
-    steps: np.ndarray  # of STEP, in order
+    steps: np.ndarray  # of OBSERVATION, in order
     looks: np.ndarray  # (samples, FEATURES) of the person; until it is cut, one for each step
     surroundings: np.ndarray  # and of what was beside them
+    portraits: tuple[Portrait, ...] = ()
 
     @property
     def start(self) -> float:
@@ -31,17 +53,52 @@ class Tracklet(NamedTuple):
     def end(self) -> float:
         return float(self.steps["time"][-1])
 
+    @property
+    def kind(self) -> int:
+        """By the detector's votes: first whether it is a vehicle, and then which."""
+        known = self.steps[self.steps["kind"] != UNKNOWN]
+        if not len(known):
+            return UNKNOWN
+        votes = np.bincount(known["kind"], known["verdict"] + 0.01, len(Kind))
+        if 2 * votes[PERSON] >= votes.sum():
+            return PERSON
+        votes[PERSON] = 0
+        return int(votes.argmax())
+
+    def shifted(self, drift: np.ndarray) -> "Tracklet":
+        steps = self.steps.copy()
+        steps["drift"] += drift
+        return self._replace(steps=steps)
+
+
+class Chunk(NamedTuple):
+    """What was seen in a run of frames."""
+
+    span: tuple[float, float]  # seconds
+    tracklets: list[Tracklet]
+    drift: np.ndarray  # from its first frame to its last
+    untracked: list[range]  # frames in which the camera moves, if there is only motion to go by
+
+
+def observations(boxes: np.ndarray, scores: ArrayLike, kinds: ArrayLike) -> np.ndarray:
+    seen = np.zeros(len(boxes), OBSERVATION)
+    seen["box"], seen["score"], seen["kind"], seen["confidence"] = boxes, scores, kinds, 1
+    return seen
+
+
+def is_vehicle(kinds: ArrayLike) -> np.ndarray:
+    return np.not_equal(kinds, PERSON) & np.not_equal(kinds, UNKNOWN)
+
+
+def are_compatible(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(first, second): False where one kind is a person and the other a vehicle."""
+    first, second = first[:, None], second[None]
+    return ~((first == PERSON) & is_vehicle(second) | is_vehicle(first) & (second == PERSON))
+
 
 def steadied(boxes: np.ndarray, drift: np.ndarray) -> np.ndarray:
     """Boxes as a camera that stood still would have seen them."""
     return boxes - np.concatenate([drift, np.zeros_like(drift)], axis=-1)
-
-
-def shared_areas(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """(first, second): the area that each pair of boxes has in common."""
-    first, second = first[:, None], second[None]
-    ends = np.minimum(first[..., :2] + first[..., 2:], second[..., :2] + second[..., 2:])
-    return (ends - np.maximum(first[..., :2], second[..., :2])).clip(min=0).prod(axis=-1)
 
 
 def spread_out(samples: np.ndarray, most: int) -> np.ndarray:

@@ -1,14 +1,19 @@
 """Finished tracks: short gaps filled, boxes smoothed, and a confidence for every step."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import solveh_banded
 
+from indexing.media.survey import Survey
+from indexing.tracking.endings import Ending
 from indexing.tracking.parameters import TrackerParameters
+from indexing.tracking.steps import STEP
 from indexing.tracking.tracklets import Tracklet, steadied
 
-_FADING = 1.0  # seconds from the nearest detection, at which a filled step's confidence is halved
+_NEAR = 0.5  # seconds from an end of the video
+_FADING = 1.0  # seconds unseen, which halve the confidence of the steps that bridge them
 
 
 class Trajectory(NamedTuple):
@@ -20,40 +25,48 @@ class Trajectory(NamedTuple):
     confidences: np.ndarray  # 0 to 1: that the box is on the same person as the one before
     clarity: np.ndarray  # 0 to 1: how well they are seen. 0 in frames without a detection.
 
-    @property
-    def confidence(self) -> float:
-        return float(self.confidences.mean())
-
-
-def is_person(tracklet: Tracklet, parameters: TrackerParameters) -> bool:
-    """False for a flicker of the detector."""
-    steps = tracklet.steps
-    return len(steps) >= 3 and tracklet.end - tracklet.start >= parameters.shortest
+    def as_steps(self) -> np.ndarray:
+        steps = np.empty(len(self.frames), STEP)
+        steps["frame"], steps["time"] = self.frames, self.times.round(6)
+        steps["box"], steps["clarity"] = self.boxes.round(2), self.clarity
+        steps["confidence"] = self.confidences.round(3)
+        return steps
 
 
 def finish(
-    tracklet: Tracklet, frame_times: np.ndarray, scale: float, parameters: TrackerParameters
+    tracklet: Tracklet, frame_times: np.ndarray, parameters: TrackerParameters
 ) -> Trajectory:
-    """`scale` takes the tracker's pixels to display pixels."""
     steps = tracklet.steps
     frames = np.arange(steps["frame"][0], steps["frame"][-1] + 1)
     times, seen = frame_times[frames], steps["frame"] - frames[0]
     trust = steps["score"] * (1 - steps["covered"])
     smooth = _smoothed(steadied(steps["box"], steps["drift"]), 0.1 + trust, seen, times, parameters)
     drift = np.stack([np.interp(times, steps["time"], axis) for axis in steps["drift"].T], axis=1)
-    boxes = scale * steadied(smooth, -drift)
+    boxes = steadied(smooth, -drift)
 
     after = np.searchsorted(seen, np.arange(len(frames)))
-    before = np.searchsorted(seen, np.arange(len(frames)), "right") - 1
-    since, until = times - steps["time"][before], steps["time"][after] - times
+    unseen = (np.diff(steps["time"], prepend=times[0]) - steps["waited"]).clip(min=0)[after]
     crowding = np.interp(times, steps["time"], steps["covered"])
-    confidences = (
-        steps["confidence"][after] * (1 - crowding / 3) * 0.5 ** ((since + until) / _FADING)
-    )
+    confidences = steps["confidence"][after] * (1 - crowding / 3) * 0.5 ** (unseen / _FADING)
     clarity = np.zeros(len(frames))
     clarity[seen] = trust * steps["confidence"]
-    placed = since + until <= parameters.longest_fill
+    placed = unseen <= parameters.longest_fill
+    placed[seen] = True
     return Trajectory(*(each[placed] for each in (frames, times, boxes, confidences, clarity)))
+
+
+def ending_of(
+    track: Trajectory, at: int, survey: Survey, untracked: Sequence[range] = ()
+) -> Ending:
+    """Why it goes no farther than its first step, if `at` is 0, or than its last, if -1."""
+    beyond = int(np.searchsorted(survey.times, track.times[at] + (_NEAR if at else -_NEAR)))
+    if not 0 < beyond < survey.frame_count:
+        return Ending.VIDEO
+    if any(beyond in frames for frames in untracked):
+        return Ending.CAMERA
+    x, y, width, height = track.boxes[at]
+    margin = min(x, y, survey.width - x - width, survey.height - y - height)
+    return Ending.EDGE if margin < width / 2 else Ending.LOST
 
 
 def _smoothed(

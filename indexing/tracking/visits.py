@@ -1,6 +1,5 @@
 """Everyone's visits to a video or a still, in the form in which they are stored."""
 
-import io
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -8,15 +7,22 @@ from typing import NamedTuple
 import numpy as np
 
 from indexing.media.survey import Survey
-from indexing.media.video import read_frame
-from indexing.networks import appearance, detector
+from indexing.networks import appearance, store
 from indexing.networks.kinds import Kind
-from indexing.tracking import following
-from indexing.tracking.chunks import TrackerInput
+from indexing.tracking.chunk_file import chunk_from_bytes, chunk_to_bytes
+from indexing.tracking.chunks import CHUNK_SECONDS, TrackerInput, divide
 from indexing.tracking.endings import Ending
+from indexing.tracking.joining import join_chunks
 from indexing.tracking.parameters import DEFAULT_PARAMETERS
+from indexing.tracking.portraits import best_portraits, with_portraits
+from indexing.tracking.scanning import detect_in_picture
 from indexing.tracking.steps import STEP
-from indexing.tracking.views import clear_views
+from indexing.tracking.tracklets import PERSON, UNKNOWN
+from indexing.tracking.trajectories import ending_of, finish
+from indexing.tracking.verification import is_real
+
+_LEAST_IN_STILL = 0.85  # score
+_WATCHING = 0.9  # of a slice's work. The rest is its portraits.
 
 
 class View(NamedTuple):
@@ -35,49 +41,52 @@ class FoundVisit(NamedTuple):
 
 def slices(survey: Survey) -> list[range]:
     """Consecutive runs of frames that cover the video, each a short job."""
-    return TrackerInput(Path(), survey).chunks
+    return divide(survey, CHUNK_SECONDS)
 
 
 def watch_slice(
     path: Path, survey: Survey, frames: range, on_progress: Callable[[float], None]
 ) -> bytes:
+    """What `join_slices` needs of these frames. `on_progress` may raise to stop the work."""
     footage = TrackerInput(path, survey)
-    chunks = [
-        footage.watch(footage.chunks.index(frames), DEFAULT_PARAMETERS, lambda: on_progress(0.5))
+    if not footage.uses_detector:
+        raise store.ModelsUnavailable(store.missing())
+
+    def reporter(start: float, end: float) -> Callable[[int], None]:
+        return lambda frame: on_progress(start + (end - start) * frames.index(frame) / len(frames))
+
+    chunk = footage.watch(frames, DEFAULT_PARAMETERS, reporter(0, _WATCHING))
+    (start, end), reach = chunk.span, max(DEFAULT_PARAMETERS.gaps)
+    kept = [
+        each
+        for each in chunk.tracklets
+        if is_real(each, DEFAULT_PARAMETERS) or min(each.start - start, end - each.end) < reach
     ]
-    arrays = {}
-    for number, track in enumerate(following._tracks(footage, chunks, DEFAULT_PARAMETERS)):
-        steps = np.array(list(zip(*track, strict=True)), STEP)
-        views = steps[clear_views(track.boxes, track.clarity, 3)]
-        vectors = [
-            appearance.describe(read_frame(path, survey, frame), box[None], "person")[0]
-            for frame, box in zip(views["frame"].tolist(), views["box"], strict=True)
-        ]
-        arrays |= {f"steps{number}": steps, f"views{number}": views, f"vectors{number}": vectors}
-    file = io.BytesIO()
-    np.savez(file, allow_pickle=False, **arrays)
-    return file.getvalue()
+    kept = with_portraits(kept, path, survey, reporter(_WATCHING, 1))
+    return chunk_to_bytes(chunk._replace(tracklets=kept))
 
 
 def join_slices(survey: Survey, results: Iterable[bytes]) -> Iterator[FoundVisit]:
-    """`results` are those of all the slices, in order."""
-    for result in results:
-        arrays = np.load(io.BytesIO(result))
-        for number in range(len(arrays) // 3):
-            at = arrays[f"views{number}"]
-            views = list(map(View, at["frame"].tolist(), at["box"], arrays[f"vectors{number}"]))
+    """`results` are of consecutive slices. Visits come soon after they end, in no exact order."""
+    for tracklet in join_chunks(map(chunk_from_bytes, results), DEFAULT_PARAMETERS):
+        if is_real(tracklet, DEFAULT_PARAMETERS) and (portraits := best_portraits(tracklet)):
+            track = finish(tracklet, survey.times, DEFAULT_PARAMETERS)
             yield FoundVisit(
-                Kind("person"), arrays[f"steps{number}"], Ending.LOST, Ending.LOST, views
+                list(Kind)[PERSON if tracklet.kind == UNKNOWN else tracklet.kind],
+                track.as_steps(),
+                ending_of(track, 0, survey),
+                ending_of(track, -1, survey),
+                [View(int(each.frame), each.box, each.vector) for each in portraits],
             )
 
 
 def visits_in_still(pixels: np.ndarray) -> list[FoundVisit]:
     """Each has one step and one view, at frame 0."""
     visits = []
-    for row in detector.detect(pixels):
+    found = detect_in_picture(pixels)
+    for row in found[found[:, 4] >= _LEAST_IN_STILL]:
         kind, box = list(Kind)[int(row[5])], row[:4]
-        if row[4] >= 0.8:
-            steps = np.array([(0, 0, box, 1, row[4])], STEP)
-            view = View(0, box, appearance.describe(pixels, box[None], kind.group)[0])
-            visits.append(FoundVisit(kind, steps, Ending.VIDEO, Ending.VIDEO, [view]))
+        steps = np.array([(0, 0, box, 1, row[4])], STEP)
+        view = View(0, box, appearance.describe(pixels, box[None], kind.group)[0])
+        visits.append(FoundVisit(kind, steps, Ending.VIDEO, Ending.VIDEO, [view]))
     return visits

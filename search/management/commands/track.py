@@ -23,11 +23,13 @@ class Command(BaseCommand):
             "--detections",
             type=Path,
             metavar="FILE",
-            help="MOTChallenge text from a person detector; a moving camera needs it",
+            help="MOTChallenge text from a person detector, to use in place of our own",
         )
         parser.add_argument("--out", type=Path, metavar="FILE", required=True)
         parser.add_argument(
-            "--no-forest", action="store_true", help="go by motion alone, to see what it adds"
+            "--no-forest",
+            action="store_true",
+            help="ignore appearance, to see what the forest adds",
         )
 
     def handle(
@@ -56,11 +58,13 @@ class Command(BaseCommand):
         from indexing.tracking.parameters import TrackerParameters
 
         footage = TrackerInput(video, survey, given)
-        chunks = len(footage.chunks)
-        with tqdm(desc="Tracking", total=chunks, unit="chunk", disable=None, leave=False) as bar:
+        total = survey.frame_count
+        with tqdm(desc="Tracking", total=total, unit="frame", disable=None, leave=False) as bar:
             try:
                 everyone = track_everyone(
-                    footage, TrackerParameters(use_forest=use_forest), bar.update
+                    footage,
+                    TrackerParameters(use_forest=use_forest),
+                    lambda run: bar.update(len(run)),
                 )
             except CannotFollow as error:
                 raise CommandError(str(error)) from error
@@ -94,5 +98,6 @@ def _camera_warnings(survey: Survey, untracked: list[range]) -> list[str]:
     named = ["from {:.1f} to {:.1f} s".format(*survey.span(frames)) for frames in untracked]
     return [
         f"Nobody was tracked {', '.join(named)}, where the camera moves or the picture changes "
-        "too much. Give --detections to track people there."
+        "too much. Install the models with “houghsite fetch_models”, or give --detections, to track "
+        "people there."
     ]

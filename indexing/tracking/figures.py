@@ -1,6 +1,7 @@
 """Finds people in a foreground mask by covering it with upright figures of the expected size.
 
 That parts people who touch, mends one whom a post cuts in two, and ignores a shadow on the ground.
+Where people are not upright, as from overhead, each blob is taken whole.
 """
 
 from collections.abc import Iterable
@@ -19,6 +20,7 @@ _PARTS = ((0.0, 0.15, 0.06), (0.15, 0.58, 0.14), (0.58, 1.0, 0.11))
 _AREA = sum(2 * half * (end - start) for start, end, half in _PARTS)
 _EMPTY_COST = 0.55  # of a figure's pixel over background, where one over foreground gains 1
 _LEAST_GAIN = 0.22  # of a figure's area
+_UPRIGHT = 0.15  # the least share of foreground that is lone figures, if people are upright
 _MOST_FIGURES = 40  # in one blob
 
 
@@ -29,24 +31,26 @@ class Perspective(NamedTuple):
     intercept: float
 
 
-def _blobs(foreground: np.ndarray) -> np.ndarray:
-    """Rows of x, y, width, height and area."""
+def find_blobs(foreground: np.ndarray) -> np.ndarray:
+    """Rows of x, y, width, height and area. Specks are left out."""
     solid = cv2.threshold(foreground, 100, 255, cv2.THRESH_BINARY)[1]
     solid = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, np.ones((5, 3), np.uint8))
     outlines = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     rows = [(*cv2.boundingRect(each), cv2.contourArea(each)) for each in outlines]
-    return np.array(rows, int).reshape(-1, 5)
+    blobs = np.array(rows, int).reshape(-1, 5)
+    return blobs[(blobs[:, 3] >= _SMALLEST / 2) & (blobs[:, 4] > _SMALLEST**2 / 8)]
 
 
 def learn_perspective(foregrounds: Iterable[np.ndarray]) -> Perspective | None:
     """From the blobs that look like one whole person. None if there are too few."""
-    people = []
+    people, areas = [], np.zeros(2)
     for foreground in foregrounds:
-        _, top, width, height, area = _blobs(foreground).T
+        _, top, width, height, area = find_blobs(foreground).T
         is_upright = (height > 1.8 * width) & (height < 4.5 * width) & (area > 0.4 * width * height)
         is_whole = (top > 0) & (top + height < len(foreground)) & (height >= _SMALLEST)
         people += np.c_[top + height, height][is_upright & is_whole].tolist()
-    if len(people) < 3:
+        areas += area[is_upright].sum(), area.sum()
+    if len(people) < 3 or areas[0] < _UPRIGHT * areas[1]:
         return None
     feet, heights = np.array(people, float).T
     # The line that most agree with. Fragments are many but small, so each counts by its height.
@@ -63,16 +67,18 @@ def learn_perspective(foregrounds: Iterable[np.ndarray]) -> Perspective | None:
     return Perspective(slope, heights.mean() - slope * feet.mean())
 
 
-def detect(foreground: np.ndarray, perspective: Perspective | None) -> np.ndarray:
+def find_figures(foreground: np.ndarray, perspective: Perspective | None) -> np.ndarray:
     """Rows of a box and a score."""
-    boxes = _blobs(foreground)
-    boxes = boxes[(boxes[:, 3] >= _SMALLEST / 2) & (boxes[:, 4] > _SMALLEST**2 / 8)]
+    boxes = find_blobs(foreground)
+    if perspective is None:
+        boxes = boxes[boxes[:, 2:4].max(axis=1) >= _SMALLEST]
+        return np.c_[boxes[:, :4], (0.4 + boxes[:, 4] / boxes[:, 2:4].prod(axis=1)).clip(max=1)]
+    slope, intercept = perspective
     gains = cv2.addWeighted(
         foreground, (1 + _EMPTY_COST) / 255, foreground, 0, -_EMPTY_COST, dtype=cv2.CV_32F
     )
     found = [np.empty((0, 5))]
     for x, y, width, height, _ in boxes[np.argsort(-boxes[:, 4])].tolist():
-        slope, intercept = perspective or (0.0, float(height))
         tall = slope * (y + height) + intercept
         if tall < _SMALLEST or height * width < 0.04 * tall**2:
             continue

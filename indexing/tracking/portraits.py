@@ -1,0 +1,61 @@
+"""Chooses and describes the views by which a visit is shown and recognised."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from indexing.media.errors import UnreadableMedia
+from indexing.media.survey import Survey
+from indexing.media.video import read_frame
+from indexing.networks import appearance
+from indexing.tracking.tracklets import Portrait, Tracklet, is_vehicle
+from indexing.tracking.verification import travel
+from indexing.tracking.views import clear_views
+
+MOST_VIEWS = 5
+_STILL = 0.1  # sizes: whatever has moved less looks the same throughout
+
+
+def with_portraits(
+    tracklets: Sequence[Tracklet], path: Path, survey: Survey, on_frame: Callable[[int], None]
+) -> list[Tracklet]:
+    """The frames are read again, at full size, since only hindsight shows which are clearest."""
+    wanted = defaultdict(list)
+    for number, steps in enumerate(each.steps for each in tracklets):
+        clarity = _clarity(steps, survey)
+        for at in clear_views(steps["box"], clarity, MOST_VIEWS if travel(steps) > _STILL else 1):
+            wanted[int(steps["frame"][at])].append((number, steps["box"][at], float(clarity[at])))
+    are_vehicles = is_vehicle([each.kind for each in tracklets]).tolist()
+    portraits: list[list[Portrait]] = [[] for _ in tracklets]
+    for frame in sorted(wanted):
+        on_frame(frame)
+        with suppress(UnreadableMedia):
+            pixels = read_frame(path, survey, frame)
+            for number, box, value in wanted[frame]:
+                group = "vehicle" if are_vehicles[number] else "person"
+                (vector,) = appearance.describe(pixels, box[None], group)
+                portraits[number].append(Portrait(frame, box, vector, value, are_vehicles[number]))
+    return [
+        each._replace(portraits=tuple(own)) for each, own in zip(tracklets, portraits, strict=True)
+    ]
+
+
+def best_portraits(tracklet: Tracklet) -> list[Portrait]:
+    """Of those from all its chunks, a few that are spread over the visit, the clearest first."""
+    as_vehicle = is_vehicle(tracklet.kind)
+    own = [each for each in tracklet.portraits if each.is_vehicle == as_vehicle]
+    if not own:
+        return []
+    boxes, clarity = np.array([each.box for each in own]), np.array([each.clarity for each in own])
+    return [own[at] for at in clear_views(boxes, clarity, MOST_VIEWS)]
+
+
+def _clarity(steps: np.ndarray, survey: Survey) -> np.ndarray:
+    """Highest where they are alone, whole, and vouched for by the detector."""
+    low, high = steps["box"][:, :2], steps["box"][:, :2] + steps["box"][:, 2:]
+    is_cut = ((low < 2) | (high > (survey.width - 2, survey.height - 2))).any(axis=1)
+    trust = steps["score"] * steps["confidence"] * (1 - steps["covered"]) ** 2
+    return trust * (0.7 + 0.3 * steps["verdict"]) * np.where(is_cut, 0.5, 1)
