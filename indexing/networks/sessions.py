@@ -39,7 +39,7 @@ def _open_on_gpu(model: Model) -> runtime.Session | None:
     try:
         if not store.sound_weights(model):
             raise FileNotFoundError(f"It needs the weights of {model.repository}.")
-        return runtime.open_gpu_session(write_graph(model, quantised=False))
+        return runtime.open_gpu_session(write_graph(model, exact=True))
     except Exception as error:  # ONNX Runtime's errors have no other base in common
         logger.warning("The GPU cannot be used, so the processor will find people: %s", error)
         return None

@@ -42,7 +42,7 @@ DETECTOR = Model(
     sha256="830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81",
 )
 BACKBONE = Model(
-    graph="backbone-2.onnx",
+    graph="backbone-3.onnx",
     repository="timm/resnet18.a1_in1k",
     revision="491b427b45c94c7fb0e78b5474cc919aff584bbf",
     size=46_807_446,

@@ -13,7 +13,7 @@ _DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
 
 
 def middle_stages(graph: Graph) -> list[str]:
-    return [graph.dequantise(stage) for stage in stages(graph, "", 3)[1:]]
+    return stages(graph, "", 3)[1:]
 
 
 def stages(graph: Graph, prefix: str, depth: int) -> list[str]:

@@ -11,14 +11,15 @@ from indexing.networks.graphs import detr, resnet
 from indexing.networks.graphs.graph import Graph
 
 # Each writes itself into a graph, and names its outputs.
-NETWORKS = {store.DETECTOR: detr.detections, store.BACKBONE: resnet.middle_stages}
+_NETWORKS = {store.DETECTOR: detr.detections, store.BACKBONE: resnet.middle_stages}
 RANGES = Path(__file__).with_name("ranges.json")
 
 
-def write_graph(model: store.Model, quantised: bool = True) -> bytes:
-    ranges = json.loads(RANGES.read_text())[model.repository] if quantised else None
+def write_graph(model: store.Model, exact: bool = False) -> bytes:
+    """The backbone is always exact: it runs seldom, and 8 bits blur the details of vehicles."""
+    ranges = None if exact or model is store.BACKBONE else json.loads(RANGES.read_text())
     graph = Graph(read_weights(model), ranges)
-    return graph.serialise(NETWORKS[model](graph))
+    return graph.serialise(_NETWORKS[model](graph))
 
 
 def read_weights(model: store.Model) -> dict[str, NDArray]:

@@ -28,32 +28,26 @@ CHANNEL_MEANS = (
 )
 
 
-def run_exactly(model):
-    session = runtime.open_session(write_graph(model, quantised=False))
-    return [output[0] for output in session.run(None, {"pixels": MOTORBIKE[None]})]
-
-
 def kind_of(row):
     return list(Kind)[int(row[5])]
 
 
 def test_the_detectors_graph_is_the_published_network(models):
-    chances, boxes = run_exactly(store.DETECTOR)
+    session = runtime.open_session(write_graph(store.DETECTOR, exact=True))
+    (chances,), (boxes,) = session.run(None, {"pixels": MOTORBIKE[None]})
     for query, (label, chance, box) in QUERIES.items():
         assert [chances[query, label], *boxes[query]] == pytest.approx([chance, *box], abs=5e-4)
 
 
-def test_the_backbone_is_the_published_network_to_within_its_8_bits(models):
-    exact, quantised = run_exactly(store.BACKBONE), backbone.feature_maps([MOTORBIKE])
-    assert [maps.shape for maps in quantised] == [(1, 128, 32, 47), (1, 256, 16, 24)]
-    for truth, maps, means in zip(exact, quantised, CHANNEL_MEANS, strict=True):
-        assert truth[:8].mean(axis=(1, 2)) == pytest.approx(means, abs=5e-4)
-        assert np.linalg.norm(maps[0] - truth) < 0.2 * np.linalg.norm(truth)
+def test_the_backbone_is_the_published_network(models):
+    stages = backbone.feature_maps([MOTORBIKE])
+    assert [maps.shape for maps in stages] == [(1, 128, 32, 47), (1, 256, 16, 24)]
+    for maps, means in zip(stages, CHANNEL_MEANS, strict=True):
+        assert maps[0, :8].mean(axis=(1, 2)) == pytest.approx(means, abs=5e-4)
 
 
 def test_the_stored_ranges_are_those_that_calibration_measures(models):
-    stored = json.loads(RANGES.read_text())[store.BACKBONE.repository]
-    measured = measure_ranges(store.BACKBONE)
+    stored, measured = json.loads(RANGES.read_text()), measure_ranges()
     assert list(stored) == list(measured)
     assert np.allclose(list(stored.values()), list(measured.values()), rtol=0.02)
 
@@ -95,7 +89,7 @@ def test_a_crops_maps_do_not_depend_on_its_batch(models):
     together = backbone.feature_maps(crops)
     for n in (0, 19):
         for maps, alone in zip(together, backbone.feature_maps([crops[n]]), strict=True):
-            assert np.array_equal(maps[n], alone[0])
+            assert np.allclose(maps[n], alone[0], atol=1e-4)
     assert [len(maps) for maps in backbone.feature_maps([])] == [0, 0]
 
 
