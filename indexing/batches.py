@@ -12,9 +12,9 @@ Result = TypeVar("Result")
 ROWS_AT_ONCE = 500  # within the variables that SQLite allows a statement
 
 
-def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+def batches(items: Iterable[Item], size: int = ROWS_AT_ONCE) -> Iterator[list[Item]]:
     remaining = iter(items)
-    while batch := list(islice(remaining, ROWS_AT_ONCE)):
+    while batch := list(islice(remaining, size)):
         yield batch
 
 

@@ -19,6 +19,8 @@ from indexing.tracking.vector_file import VISIT, VisitVectors, save_vectors
 if TYPE_CHECKING:
     from indexing.tracking.visits import FoundVisit
 
+_ROWS_AT_ONCE = 100  # a worker of the lowest priority must not hold the database for long
+
 
 def write_visits(lease: Lease[VisitJob], index: VisitIndex, found: Iterable["FoundVisit"]) -> None:
     """In short transactions, since none counts until the index is ready. The caller saves that."""
@@ -38,7 +40,7 @@ def write_visits(lease: Lease[VisitJob], index: VisitIndex, found: Iterable["Fou
         index.size += len(row.packed_steps)
         return row
 
-    for rows in batches(row_of(*each) for each in enumerate(found)):
+    for rows in batches((row_of(*each) for each in enumerate(found)), _ROWS_AT_ONCE):
         with lease.writing():
             Visit.objects.bulk_create(rows)
     owner = np.repeat(np.arange(len(counts), dtype="<i4"), counts)

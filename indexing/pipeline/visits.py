@@ -1,8 +1,12 @@
-"""The third step: watch each slice for people and vehicles, and join what was seen into visits."""
+"""The third step: watch each slice for people and vehicles, and join what was seen into visits.
+
+The tracker is imported under a lease, whose heartbeat goes on however slow a busy host makes that.
+"""
 
 import hashlib
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.utils import timezone
@@ -19,9 +23,10 @@ from indexing.networks.store import ModelsUnavailable
 from indexing.pipeline.rebuild import DAMAGED_ORIGINAL, has_whole_originals
 from indexing.pipeline.stills import still_slices
 from indexing.pipeline.visit_rows import write_visits
-from indexing.pipeline.visit_stills import visits_of_stills, watch_stills
 from indexing.storage import has_hash, sync_folder
-from indexing.tracking import visits as tracker
+
+if TYPE_CHECKING:
+    from indexing.tracking.visits import FoundVisit
 
 STILLS_PER_SLICE = 20
 
@@ -49,6 +54,8 @@ def _work(lease: Lease[VisitJob]) -> None:
 
 
 def _plan(lease: Lease[VisitJob], index: VisitIndex) -> None:
+    from indexing.tracking import visits as tracker
+
     video = index.video
     if video.ready_visits and not has_whole_originals(video):
         raise JobFailed(DAMAGED_ORIGINAL)  # what is left would replace an index of all of it
@@ -74,6 +81,9 @@ def _plan(lease: Lease[VisitJob], index: VisitIndex) -> None:
 
 
 def _watch(lease: Lease[VisitJob], index: VisitIndex) -> None:
+    from indexing.pipeline.visit_stills import watch_stills
+    from indexing.tracking import visits as tracker
+
     job, video = lease.job, index.video
     if video.is_stills:
         result, job.unread = watch_stills(lease, video, job.frames)
@@ -102,7 +112,7 @@ def _join(lease: Lease[VisitJob], index: VisitIndex) -> None:
     publish(lease, index, _found(lease, index, slices))
 
 
-def publish(lease: Lease[VisitJob], index: VisitIndex, found: Iterable[tracker.FoundVisit]) -> None:
+def publish(lease: Lease[VisitJob], index: VisitIndex, found: Iterable["FoundVisit"]) -> None:
     """Store the visits, and put the index in the place of the video's last."""
     write_visits(lease, index, found)
     with lease.finishing():
@@ -119,8 +129,10 @@ def _is_done(job: VisitJob) -> bool:
 
 def _found(
     lease: Lease[VisitJob], index: VisitIndex, slices: list[VisitJob]
-) -> Iterator[tracker.FoundVisit]:
+) -> Iterator["FoundVisit"]:
     """Nobody is followed across a slice that failed."""
+    from indexing.pipeline.visit_stills import visits_of_stills
+    from indexing.tracking import visits as tracker
 
     def read(job: VisitJob) -> bytes:
         lease.report(job.first_frame / slices[-1].end_frame)

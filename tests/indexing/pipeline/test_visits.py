@@ -12,6 +12,7 @@ from indexing.networks import store
 from indexing.pipeline import visits as pipeline
 from indexing.pipeline.foreground import index_videos
 from indexing.pipeline.rebuild import rebuild_next
+from indexing.tracking import visits as tracker
 from tests import footage
 from tests.visits import film_walker, walker_box
 
@@ -36,7 +37,7 @@ def halves(monkeypatch):
     def slices(survey):
         return [range(survey.frame_count // 2), range(survey.frame_count // 2, survey.frame_count)]
 
-    monkeypatch.setattr(pipeline.tracker, "slices", slices)
+    monkeypatch.setattr(tracker, "slices", slices)
 
 
 @pytest.fixture
@@ -153,13 +154,13 @@ def test_cancelled_visits_wait_for_retry_and_keep_their_slices(models, halves, a
 def test_a_slice_that_fails_takes_nothing_with_it(
     models, halves, walk_file, command, monkeypatch, shown, work
 ):
-    watch = pipeline.tracker.watch_slice
+    watch = tracker.watch_slice
 
     def watch_badly(path, survey, frames, on_progress):
         return watch(path, survey, frames, on_progress) if frames.start else 1 / 0
 
     with monkeypatch.context() as patch:
-        patch.setattr(pipeline.tracker, "watch_slice", watch_badly)
+        patch.setattr(tracker, "watch_slice", watch_badly)
         (source,) = command("ingest", walk_file)["sources"]
     index = VisitIndex.objects.get()
     assert (source["visits_status"], index.lost, index.unread_frames) == (
