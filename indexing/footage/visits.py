@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from indexing.boxes import Box
+from indexing.boxes import Box, shared_areas
 from indexing.footage.index_folders import delete_indexes, resume_index
 from indexing.jobs.cancellation import STOPPED
 from indexing.media.errors import UnreadableMedia
@@ -128,10 +129,7 @@ def visit_under(video: Video, frame: int, box: Sequence[float]) -> Visit | None:
 
 
 def _fit(own: Sequence[float], box: Sequence[float]) -> float:
-    shared = 1.0
-    for axis in (0, 1):
-        high = min(own[axis] + own[axis + 2], box[axis] + box[axis + 2])
-        shared *= max(high - max(own[axis], box[axis]), 0)
+    shared = float(shared_areas(np.array([own]), np.array([box]))[0, 0])
     own_area, area = own[2] * own[3], box[2] * box[3]
     # A box round a car is not round the small figure in front of it.
     if not shared or shared < _ON_VISIT * min(own_area, area) or 5 * own_area < area:

@@ -50,6 +50,7 @@ def test_camera_time_and_rate_are_edited(hall, admin_client, work):
     assert 'value="2024-03-01 21:00:00+09:00"' in admin_client.get(url).text
     fields = {"camera": "Yard", "first_frame": "2024-04-02 09:30"}
     inline = {"forests-TOTAL_FORMS": 1, "forests-INITIAL_FORMS": 1, "forests-0-id": hall.forest.pk}
+    inline |= {"visit_indexes-TOTAL_FORMS": 0, "visit_indexes-INITIAL_FORMS": 0}
     response = admin_client.post(
         url, {**fields, **inline, "searchable": 1, "samples_per_second": 0}
     )

@@ -66,6 +66,7 @@ def test_the_api_chooses_a_profile(hall, admin_client, work):
 
 def test_the_admin_trains_a_forest_and_shows_its_patches(hall, admin_client, client, work):
     form = {"searchable": "on", "forests-TOTAL_FORMS": 0, "forests-INITIAL_FORMS": 0}
+    form |= {"visit_indexes-TOTAL_FORMS": 0, "visit_indexes-INITIAL_FORMS": 0}
     change = f"/admin/indexing/video/{hall.pk}/change/"
     assert "no setting for trees" in admin_client.post(change, {**form, "trees": 3}).text
     admin_client.post(change, {**form, "profile": "paper", "trees": 3, "threshold": 0.1})
