@@ -1,0 +1,1 @@
+"""Ranks the visits of people and vehicles by how like a query they look."""

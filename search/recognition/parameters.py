@@ -1,0 +1,35 @@
+"""The numbers that steer recognition. Scores are in standard deviations of a visit's rivals."""
+
+from typing import NamedTuple
+
+
+class RecognitionParameters(NamedTuple):
+    # Learning from the case's own visits
+    components: int = 256
+    sample: int = 600  # visits from which the whitening is learnt
+    between: float = 0.5  # how far the spread between visits is whitened, beside that within them
+    damping: float = 0.6  # added to each component's variance, in units of their mean
+    few: float = 30.0  # visits; with no more, the spread between them is half trusted
+    camera_prior: float = 6.0  # visits' worth of the case's mean and spread in each camera's
+    case_prior: float = 0.5  # visits' worth of no mean at all in the case's
+
+    # A visit that resembles many is weak evidence
+    references: int = 512
+    neighbours: int = 3
+    hubness: float = 0.5
+
+    # Standing out from the rivals
+    usual_spread: float = 0.1  # of the similarities of strangers
+    outlier: float = 2.5  # a visit that scores more may be the one sought, and is no rival
+    margin: float = 1.0  # over the score that the best of so many strangers would have
+
+    # Several pictures of what is sought
+    adopted: float = 0.0  # the evidence from which the best visit lends the query its views
+    rejection: float = 0.5  # lost per unit by which a rejected sighting is a better match
+
+
+PARAMETERS = {
+    "person": RecognitionParameters(),
+    # Vehicles of one model differ only in small things, which stronger whitening brings out.
+    "vehicle": RecognitionParameters(between=1.0, damping=0.1, hubness=0.7),
+}
