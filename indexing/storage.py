@@ -27,6 +27,11 @@ def original_path(sha256: str) -> Path:
     return settings.DATA_DIR / "originals" / sha256
 
 
+def galleries_folder() -> Path:
+    """What searches have worked out from the visits of whole cases."""
+    return settings.DATA_DIR / "cache" / "galleries"
+
+
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

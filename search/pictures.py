@@ -1,7 +1,6 @@
 """Cached pictures of queries and sightings. Those of a video lie in its folder, and go with it."""
 
 import hashlib
-import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from django.conf import settings
 
 from indexing.boxes import Box
 from indexing.footage.frames import frame_pixels, load_survey
+from indexing.media.crops import crop_window, encode_crop, surroundings
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture, read_picture
 from indexing.models import Video
@@ -21,7 +21,6 @@ from search.models import SearchJob, Sighting
 
 QUERY_DELETED = "The video that this query was drawn on has been deleted."
 CROP_MARGIN = 0.15  # of the box's longer side, so that a sighting is seen in its setting
-CROP_SIDE = 480
 CROP_LOCKS = 64
 PICTURES_AHEAD = 24  # hits whose whole frame is kept with the crop, so that they open at once
 EXAMPLE_MARGIN = 1.0
@@ -56,7 +55,7 @@ def example_picture(video: Video, frame: int, box: Sequence[float]) -> tuple[np.
     """The very pixels that a search learns from, and where the box lies in them."""
     path = _example_path(video, frame, box)
     if video.width and video.height and path.exists():
-        return read_picture(path), _window((video.height, video.width), box, EXAMPLE_MARGIN)[1]
+        return read_picture(path), crop_window((video.height, video.width), box, EXAMPLE_MARGIN)[1]
     return surroundings(frame_pixels(video, frame), box, EXAMPLE_MARGIN)
 
 
@@ -132,27 +131,3 @@ def sighting_heat_map(sighting: Sighting) -> Path:
 
 def _frame(sighting: Sighting) -> np.ndarray:
     return frame_pixels(sighting.video, sighting.frame)
-
-
-def surroundings(pixels: np.ndarray, box: Sequence[float], margin: float) -> tuple[np.ndarray, Box]:
-    """The box with a margin, given as a share of its longer side, and where the box lies in it."""
-    window, place = _window(pixels.shape, box, margin)
-    return pixels[window].copy(), place
-
-
-def _window(
-    shape: Sequence[int], box: Sequence[float], margin: float
-) -> tuple[tuple[slice, slice], Box]:
-    x, y, width, height = box
-    border = margin * max(width, height)
-
-    def within(start: float, size: float, limit: int) -> slice:
-        first = min(max(math.floor(start - border), 0), limit - 1)
-        return slice(first, max(math.ceil(start + size + border), first + 1))
-
-    rows, columns = within(y, height, shape[0]), within(x, width, shape[1])
-    return (rows, columns), (x - columns.start, y - rows.start, width, height)
-
-
-def encode_crop(pixels: np.ndarray, box: Sequence[float], margin: float) -> bytes:
-    return encode_picture(surroundings(pixels, box, margin)[0], "jpeg", CROP_SIDE)

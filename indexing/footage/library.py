@@ -30,6 +30,7 @@ from indexing.models import (
 )
 from indexing.storage import (
     Received,
+    galleries_folder,
     has_hash,
     locked,
     original_path,
@@ -274,7 +275,7 @@ def delete_video(video: Video, user: User | None = None) -> None:
     hashes = {video.sha256, *video.stills.values_list("sha256", flat=True)}
 
     def remove_files() -> None:
-        remove_folders(video.index_folder, video.cache_folder)
+        remove_folders(video.index_folder, video.cache_folder, galleries_folder())
         with locked("originals"):
             for sha256 in _unused(hashes):
                 original_path(sha256).unlink(missing_ok=True)

@@ -23,11 +23,11 @@ def view_crop(visit: Visit, number: int) -> Path:
         with locked(f"visit-crops-{visit.pk % _LOCKS}"):
             for view in sorted(earlier, key=lambda view: view["frame"]):
                 with suppress(UnreadableMedia):  # its own request will say so
-                    _cached_crop(video, view)
-    return _cached_crop(video, wanted)
+                    view_picture(video, view)
+    return view_picture(video, wanted)
 
 
-def _cached_crop(video: Video, view: dict[str, Any]) -> Path:
+def view_picture(video: Video, view: dict[str, Any]) -> Path:
     frame, box = view["frame"], view["box"]
     return cached(
         _path(video, view), lambda: encode_crop(frame_pixels(video, frame), box, CROP_MARGIN)

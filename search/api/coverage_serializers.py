@@ -3,7 +3,7 @@
 from rest_framework import serializers
 
 from indexing.models import Video
-from search.coverage.plan import State
+from search.coverage.plan import Cause, State
 
 STATES = [state.value for state in State]
 TONES = ["good", "busy", "warning"]
@@ -54,6 +54,11 @@ class SourceCoverageSerializer(StretchSerializer, AmountsSerializer):
     needs_indexing = serializers.BooleanField(help_text="Someone must index it again.")
     outdated = serializers.BooleanField(help_text="Searched only through an older index.")
     waiting = serializers.BooleanField(help_text="For its index to be rebuilt after an upgrade.")
+    pattern_only = serializers.ChoiceField(
+        [cause.value for cause in Cause],
+        allow_blank=True,
+        help_text="Why its people and vehicles were not searched, if one was sought.",
+    )
     samples_per_second = serializers.FloatField(allow_null=True, help_text=SAMPLES)
     whole_samples_per_second = serializers.FloatField(allow_null=True, help_text=WHOLE_SAMPLES)
     hits = serializers.IntegerField()
@@ -78,6 +83,9 @@ class CoverageSerializer(AmountsSerializer):
     unmeasured = serializers.IntegerField(help_text="Unavailable, and of unknown length.")
     outdated = serializers.IntegerField(help_text="Of the partial, those with an older index.")
     waiting = serializers.IntegerField(help_text="For their indexes to be rebuilt.")
+    pattern_only = serializers.DictField(
+        child=serializers.IntegerField(), help_text="How many sources had each such cause."
+    )
     samples_per_second = serializers.ListField(child=serializers.FloatField(), help_text=SAMPLES)
     whole_samples_per_second = serializers.ListField(
         child=serializers.FloatField(), help_text=WHOLE_SAMPLES

@@ -125,6 +125,7 @@ class QuerySerializer(serializers.ModelSerializer):
     box = numbers()
     track = serializers.SerializerMethodField()
     views = serializers.SerializerMethodField()
+    recognised = serializers.SerializerMethodField()
     own_frames = serializers.ListField(
         child=serializers.IntegerField(),
         allow_null=True,
@@ -135,7 +136,7 @@ class QuerySerializer(serializers.ModelSerializer):
         model = SearchJob
         fields = [
             *("image", "crop", "box", "video", "frame", "any_orientation"),
-            *("track", "views", "own_frames"),
+            *("track", "views", "own_frames", "visit", "recognised"),
         ]
 
     def get_fields(self) -> dict[str, serializers.Field]:
@@ -143,6 +144,10 @@ class QuerySerializer(serializers.ModelSerializer):
             Sought.choices, source="sought", help_text="It is auto until a worker has decided."
         )
         return {**super().get_fields(), "as": sought}
+
+    def get_recognised(self, search: SearchJob) -> str | None:
+        """Person or vehicle, if the box was taken for one, even where `as` overrules that."""
+        return search.recognised or None
 
     def get_image(self, search: SearchJob) -> str | None:
         return link(self, "api:search-image", search.pk) if search.has_picture else None
@@ -156,7 +161,10 @@ class QuerySerializer(serializers.ModelSerializer):
         return {"id": str(pk), "page": link(self, "frontend:track", pk)} if pk else None
 
     def get_views(self, search: SearchJob) -> list[str]:
-        """For a tracked person, a picture of each view that was searched with."""
+        """For a track or a visit, a picture of each view that was searched with."""
+        if search.visit and search.sought != Sought.PATTERN:
+            numbers = range(len(search.visit.views))
+            return [link(self, "api:visit-view", search.visit_id, number) for number in numbers]
         views = search.views if search.has_picture else []
         return [link(self, "api:search-view", search.pk, view["frame"]) for view in views]
 

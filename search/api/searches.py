@@ -19,6 +19,7 @@ from rest_framework.response import Response
 from indexing.api.cancellation import CancelAndRetry
 from indexing.api.fields import ChosenCaseSerializer, validated
 from indexing.api.responses import ASK_EACH_TIME, binary, file_response, gives_jpeg
+from indexing.footage.visit_pictures import view_picture
 from search import pictures
 from search.access import searches_of
 from search.api import share_serializers
@@ -36,7 +37,13 @@ from search.api.search_serializers import (
 )
 from search.coverage import record
 from search.exhibits import links
-from search.judgements.reviews import OUTCOMES, count_verdicts, judgements_in, on_judged_frames
+from search.judgements.reviews import (
+    OUTCOMES,
+    Reviews,
+    count_verdicts,
+    judgements_in,
+    on_judged_frames,
+)
 from search.judgements.services import judge
 from search.models import SearchJob, Sighting
 
@@ -54,7 +61,8 @@ class SearchViewSet(HitPictures, CancelAndRetry):
 
     def get_queryset(self) -> QuerySet[SearchJob]:
         searches = searches_of(self.request.user)
-        return searches.select_related("created_by", "video").prefetch_related("cases")
+        searches = searches.select_related("created_by", "video", "visit")
+        return searches.defer("visit__packed_steps").prefetch_related("cases")
 
     @extend_schema(parameters=[ChosenCaseSerializer], responses=SearchSummarySerializer(many=True))
     def list(self, request: Request) -> Response:
@@ -165,6 +173,18 @@ class SearchViewSet(HitPictures, CancelAndRetry):
     def crop(self, request: Request, pk: str) -> HttpResponseBase:
         """What is inside the query's box."""
         return self._send_query(pictures.query_crop, "image/jpeg")
+
+    @gives_jpeg
+    @action(detail=True, url_path=HIT + r"/views/(?P<frame>[0-9]{1,9})")
+    def hit_view(self, request: Request, pk: str, hit: str, frame: str) -> HttpResponseBase:
+        """One of a visit's views. A shared link shows none, as they are of further frames."""
+        sighting = self._hit(hit)
+        judged = Reviews(judgements_in(sighting.search).filter(video=sighting.video_id))
+        judged.on(sighting).show_on(sighting)
+        for shown, *box in sighting.views:
+            if shown == int(frame):
+                return self._send(view_picture(sighting.video, {"frame": shown, "box": box}))
+        raise NotFound(f"The hit has no view from frame {frame}.")
 
     @gives_jpeg
     @action(detail=True, url_path=r"views/(?P<frame>[0-9]{1,9})")

@@ -3,7 +3,7 @@
 from django.db.models import Q
 
 from indexing.engine.segment import FORMAT_VERSION
-from indexing.models import Forest
+from indexing.models import Forest, VisitIndex, current_versions
 from search.coverage.plan import State, count_wanted
 from search.models import SearchJob
 
@@ -29,5 +29,13 @@ def count_now_searchable(search: SearchJob) -> int:
         video__forests__status=Forest.Status.READY,
         video__forests__format_version=FORMAT_VERSION,
     )
-    forests = missed.order_by().values_list("account__forest", "video__forests")
-    return sum(used != ready for used, ready in forests)
+    indexes = list(missed.order_by().values_list("pk", "account__forest", "video__forests"))
+    if search.coverage and search.coverage.get("pattern_only"):
+        pattern_only = search.sources.filter(
+            account__has_key="visit_index",
+            video__searchable=True,
+            video__visit_indexes__status=VisitIndex.Status.READY,
+            video__visit_indexes__appearance_version=current_versions()["appearance_version"],
+        )
+        indexes += pattern_only.values_list("pk", "account__visit_index", "video__visit_indexes")
+    return len({source for source, used, ready in indexes if used != ready})

@@ -5,7 +5,7 @@ decoded without loss, sampled, indexed in the present format, and its segments w
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -46,6 +46,16 @@ class State(StrEnum):
     UNAVAILABLE = "unavailable"
 
 
+class Cause(StrEnum):
+    """Why a source was searched for a person or a vehicle as a pattern only."""
+
+    WAITING = "waiting"
+    STOPPED = "stopped"
+    DAMAGED = "damaged"
+    GAPS = "gaps"  # in a part of it
+    MODELS = "models"
+
+
 @dataclass
 class SourcePlan:
     """What a search does with one video. Amounts are seconds or, for stills, pictures."""
@@ -68,6 +78,17 @@ class SourcePlan:
     searched: float = 0
     segments: dict[Path, int] = field(default_factory=dict)  # with their sizes
     keep: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None  # of frames and times
+    allowed: Sequence[Span] = ()  # the seconds that `keep` admits of a video
+
+    def may_want(self, visits: np.ndarray) -> np.ndarray:
+        """Which rows of a table of visits last into what is wanted."""
+        if not self.keep:
+            return np.ones(len(visits), bool)
+        if self.video.is_stills:
+            return self.keep(visits["first_frame"], visits["start"])
+        edges = np.ravel(self.allowed)
+        first, last = (edges.searchsorted(visits[end], "right") for end in ("start", "end"))
+        return (first % 2 == 1) | (first < last)
 
     def describe(self, failure: str | None = None) -> dict[str, Any]:
         """`failure` is why a segment could not be read. Then none of the video is vouched for."""
@@ -94,6 +115,7 @@ class SourcePlan:
             "needs_indexing": self.needs_indexing or (bool(failure) and not self.waiting),
             "outdated": self.outdated and not failure,
             "waiting": self.waiting,
+            "pattern_only": "",
             **self._rates(),
             **{f"seconds_{k}": 0 if video.is_stills else round(v, 3) for k, v in amounts.items()},
             **{f"stills_{k}": int(v) if video.is_stills else 0 for k, v in amounts.items()},
@@ -120,7 +142,7 @@ def completed(account: Mapping[str, Any]) -> dict[str, Any]:
     """What `describe` gave, with the fields that earlier versions did not store."""
     rate = account.get("samples_per_second")
     flags = ("undated", "damaged", "needs_indexing", "outdated", "waiting")
-    defaults = dict.fromkeys(AMOUNTS, 0) | dict.fromkeys(flags, False)
+    defaults = dict.fromkeys(AMOUNTS, 0) | dict.fromkeys(flags, False) | {"pattern_only": ""}
     return {**defaults, "whole_samples_per_second": rate and whole_rate(rate), **account}
 
 
@@ -143,6 +165,7 @@ def summarise(accounts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         "partial": states.count(State.PARTIAL),
         **{flag: sum(row[flag] for row in opened) for flag in ("undated", "damaged", "outdated")},
         "waiting": sum(row["waiting"] for row in rows),
+        "pattern_only": dict(Counter(row["pattern_only"] for row in rows if row["pattern_only"])),
         "unmeasured": sum(
             not row["seconds_unavailable"] and not row["stills_unavailable"] for row in missed
         ),
@@ -273,7 +296,7 @@ def _plan_video(
     indexed = [(each.start, each.end) for each in segments]
     sampled = wanted
     if allowed != [(0, duration)]:
-        source.keep = lambda _frames, times: contains(allowed, times)
+        source.allowed, source.keep = allowed, lambda _frames, times: contains(allowed, times)
         times = [np.frombuffer(each.sample_times, _SAMPLE_TIME) for each in segments]
         every = np.concatenate([[], *times])
         sampled = list(compress(wanted, np.diff(every.searchsorted(wanted)).ravel()))

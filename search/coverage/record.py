@@ -136,6 +136,7 @@ def describe_sources(search: SearchJob, rows: Iterable[CoveredSource]) -> list[d
         times = {"start": _text(start, zone), "end": _text(end, zone)}
         source = _converted(row.account, to) | changes | times | {"state": row.state}
         source.pop("forest", None)
+        source.pop("visit_index", None)
         described.append(source | {"words": word_source(source)})
     return described
 

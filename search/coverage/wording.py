@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from indexing.models import DEFAULT_PROFILE
-from search.coverage.plan import PARTS, State
+from search.coverage.plan import PARTS, Cause, State
 from search.wording import count, duration
 
 Totals = Mapping[str, Any]
@@ -21,6 +21,15 @@ _CHANGES = {
     "retimed": "Clock or frame rate changed since on {}: any dates were applied to the old times",
     "reshaped": "Shape corrected since on {}: the search saw the old shape",
 }
+# Why a source's people and vehicles were not searched, and how to mend that.
+_PATTERN_ONLY = {
+    Cause.WAITING: "People and vehicles were still being indexed. Search again when that is done.",
+    Cause.STOPPED: "Indexing of people and vehicles failed or was cancelled. Retry it.",
+    Cause.DAMAGED: "The index of people and vehicles is damaged. Index the footage again.",
+    Cause.GAPS: "People and vehicles could not be indexed in a part. Index the footage again.",
+    Cause.MODELS: "The models that recognise people and vehicles were missing or damaged. "
+    "An administrator can install them with “houghsite fetch_models”.",
+}
 _EARLIER_VERSION = (
     "Run by an earlier version, which could miss sightings and counted pauses as footage"
 )
@@ -34,9 +43,15 @@ def word_totals(totals: Totals, profile: str) -> dict[str, Any]:
     caveat = ""
     if has_gaps or totals["added"]:
         caveat = "Some wanted footage was not searched, so nothing can be ruled out in it."
+    elif totals["pattern_only"]:
+        caveat = (
+            "Some footage was searched as a pattern only, which misses whoever is seen from "
+            "another side, so nobody can be ruled out in it."
+        )
     elif stale:
         caveat = "Searching again may find more."
-    facts = [*_extent_facts(totals, stale), *_later_facts(totals), *_method_facts(totals, profile)]
+    facts = [*_extent_facts(totals, stale), *_pattern_only_facts(totals), *_later_facts(totals)]
+    facts += _method_facts(totals, profile)
     return {**totals, "stale": stale, "caveat": caveat, "facts": _listed(facts)}
 
 
@@ -54,6 +69,8 @@ def word_source(source: Mapping[str, Any]) -> dict[str, str]:
         state = "Old index only"
     elif source["state"] == State.SEARCHED and amounts["unavailable"]:
         state, tone = "Searched, with gaps", "warning"
+    elif source["state"] == State.SEARCHED and source["pattern_only"]:
+        state, tone = "Searched as a pattern only", "warning"
     elif source["state"] == State.UNAVAILABLE:
         amounts["unavailable"] = amounts["unavailable"] or "all"
     sampling = ""
@@ -62,12 +79,17 @@ def word_source(source: Mapping[str, Any]) -> dict[str, str]:
     elif source["seconds_searched"]:
         sampling = _sampling([source["whole_samples_per_second"]], [source["samples_per_second"]])
     remarks = [
-        source["reason"],
+        word_reason(source),
         source["undated"] and "Footage with no time is not subject to time filters.",
         source["deleted"] and "Deleted since.",
     ]
     remark = " ".join(filter(None, remarks))
     return {"state": state, "tone": tone, "remark": remark, "sampling": sampling, **amounts}
+
+
+def word_reason(source: Mapping[str, Any]) -> str:
+    """What is amiss with one source, or blank."""
+    return f"{source['reason']} {_PATTERN_ONLY.get(source['pattern_only'], '')}".strip()
 
 
 def _extent_facts(totals: Totals, stale: bool) -> list[tuple[str, str]]:
@@ -84,12 +106,20 @@ def _extent_facts(totals: Totals, stale: bool) -> list[tuple[str, str]]:
     return [
         (
             f"Searched {searched} in {sources}" if searched else f"Searched {sources}",
-            "good" if searched and not stale else "",
+            "good" if searched and not (stale or totals["pattern_only"]) else "",
         ),
         (f"Excluded: {left_out}" if left_out else "Nothing excluded", ""),
         (gaps and f"Not {'fully ' if totals['outdated'] else ''}searched: {gaps}", "warning"),
         (waiting and f"{waits} {rebuild}: {_sources(waiting)}", "warning"),
         (damaged and f"{_sources(damaged)} with unreadable frames", "warning"),
+    ]
+
+
+def _pattern_only_facts(totals: Totals) -> list[tuple[str, str]]:
+    return [
+        (f"Searched as a pattern only: {_sources(number)}. {why.removesuffix('.')}", "warning")
+        for cause, why in _PATTERN_ONLY.items()
+        if (number := totals["pattern_only"].get(cause))
     ]
 
 

@@ -45,6 +45,10 @@ class Progress:
     total: int
     sightings: list[RankedSighting]  # best first
     failed: dict[int, str]  # why a target could not be wholly searched
+    is_cut: bool = False  # there may be more, however few sightings it has
+
+    def has_more(self, limit: int) -> bool:
+        return self.is_cut or len(self.sightings) > limit
 
 
 @dataclass

@@ -131,6 +131,7 @@ def _settings(search: SearchJob, sources: Sequence[Mapping[str, Any]]) -> list[t
     rows = {
         "Query drawn on": origin,
         "Box": "x {:g}, y {:g}, {:g} by {:g} pixels".format(*search.box),
+        "Searched for": f"A {search.sought}",
         "Views of a track": ", ".join(f"frame {view['frame']}" for view in search.views),
         "Left out": search.own_frames
         and "The track's own stretch, frames {} to {}".format(*search.own_frames),

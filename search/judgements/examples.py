@@ -1,7 +1,8 @@
 """The judged sightings from which a refined search learns."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.contrib.auth.models import AnonymousUser, User
@@ -15,6 +16,18 @@ from search.models import Judgement, SearchJob, Verdict
 from search.pictures import example_picture
 
 Example = dict[str, Any]
+
+
+class Pictured(NamedTuple):
+    """A box on some pixels, which a search learns from, and where in the footage that is."""
+
+    pixels: np.ndarray
+    box: Box
+    video: Video | None = None
+    frame: int = 0
+    place: Sequence[float] = ()  # the box on that frame
+    verdict: str = ""  # the query's own has none
+    is_view: bool = False  # of a track
 
 
 def example(video: Video, frame: int, box: list[float], verdict: str) -> Example:
@@ -66,14 +79,16 @@ def first_examples(examples: list[Example]) -> list[Example]:
     ]
 
 
-def example_pictures(search: SearchJob) -> dict[str, list[tuple[np.ndarray, Box]]]:
-    """By verdict. One whose video has been deleted, or whose frame is lost, is left out."""
+def example_pictures(search: SearchJob) -> list[Pictured]:
+    """One whose video has been deleted, or whose frame is lost, is left out."""
     examples = search.examples
     videos = Video.objects.in_bulk([each["video"] for each in examples])
-    pictures: dict[str, list[tuple[np.ndarray, Box]]] = {}
+    pictures = []
     for each in examples:
         if video := videos.get(each["video"]):
+            place = video, each["frame"], each["box"]
             with suppress(UnreadableMedia):
-                picture = example_picture(video, each["frame"], each["box"])
-                pictures.setdefault(each["verdict"], []).append(picture)
+                said = each["verdict"], each.get("is_view", False)
+                pixels, box = example_picture(*place)
+                pictures.append(Pictured(pixels, box, *place, *said))
     return pictures

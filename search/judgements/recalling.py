@@ -28,6 +28,7 @@ def with_judged(search: SearchJob, hits: list[Sighting]) -> list[Sighting]:
             unjudged = [other for other in unjudged if other is not hit]
             hit.pk, hit.frame, hit.time = None, judged.frame, judged.time
             hit.box, hit.support = judged.box, judged.support
+            hit.visit_id = hit.wearer_id = None  # they were found for another frame
         else:
             kind = rejected if review.verdict == Verdict.REJECTED else ranking
             kind.append(Sighting(search=search, recalled=True, **judged.appearance()))

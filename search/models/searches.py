@@ -14,7 +14,15 @@ from django.utils import timezone
 
 from indexing.cases import audit
 from indexing.jobs.models import Job
-from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Case, Measured, Video, box_measurement
+from indexing.models import (
+    CAMERA_LENGTH,
+    DEFAULT_PROFILE,
+    Case,
+    Measured,
+    Video,
+    Visit,
+    box_measurement,
+)
 from search.filters.ranges import DateFilter
 from search.filters.scope import Scope
 
@@ -62,6 +70,12 @@ class SearchJob(Job, Measured):
         choices=Sought,
         default=Sought.PATTERN,
         help_text="The same, until a worker has decided what “auto” comes to.",
+    )
+    recognised = models.CharField(
+        max_length=16, blank=True, help_text="What the box was taken for, even if that was refused."
+    )
+    visit = models.ForeignKey(
+        Visit, models.SET_NULL, null=True, related_name="+", help_text="That the box is round."
     )
     any_orientation = models.BooleanField(default=False)
     stored_examples = models.JSONField(

@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 from django.db import models
 
-from indexing.models import Measured, Still, Video, box_measurement, measurement, time_measurement
+from indexing.models import (
+    Measured,
+    Still,
+    Video,
+    Visit,
+    box_measurement,
+    measurement,
+    time_measurement,
+)
 from search.models.searches import SearchJob
 
 
@@ -78,6 +86,10 @@ class Sighting(Appearance):
 
     search = models.ForeignKey(SearchJob, models.CASCADE, related_name="sightings")
     rank = models.PositiveIntegerField()
+    visit = models.ForeignKey(Visit, models.SET_NULL, null=True, related_name="+")
+    wearer = models.ForeignKey(
+        Visit, models.SET_NULL, null=True, related_name="+", help_text="On whom a pattern lies."
+    )
     recalled = models.BooleanField(
         default=False, help_text="It is listed because it was judged in an earlier search."
     )

@@ -5,6 +5,7 @@ away its light and its background. Then the vectors are whitened: a direction co
 visit's views vary along it, or if everybody does.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -41,9 +42,12 @@ class Gallery(NamedTuple):
         centre = self.centres[-1 if camera is None else camera]
         return unit(rows.mean(axis=0, dtype=np.float32) @ self.projection - centre)
 
-    def row_of(self, key: int, number: int) -> int | None:
-        rows = np.flatnonzero((self.entries["key"] == key) & (self.entries["number"] == number))
-        return int(rows[0]) if len(rows) else None
+    def rows_of(self, key: int) -> tuple[int, int]:
+        """The first of a source's entries, and one past the last."""
+        return bisect_left(self.entries["key"], key), bisect_right(self.entries["key"], key)
+
+    def row_of(self, key: int, number: int) -> int:
+        return bisect_left(self.entries["number"], number, *self.rows_of(key))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -75,7 +79,7 @@ def build_gallery(
     for start in range(0, len(entries), _CHUNK):
         rows = slice(start, start + _CHUNK)
         vectors[rows] = unit(vectors[rows] - centres[entries["camera"][rows]])
-    hubness = _hubness(vectors, entries["camera"], parameters)
+    hubness = _hubness(vectors, parameters)
     return Gallery(entries, vectors, hubness, projection, inverse, centres)
 
 
@@ -131,7 +135,9 @@ def _whitening(
     variances, axes = _principal_axes(within + trust * between, parameters.components)
     total = np.square(within).sum() + np.square(between).sum()
     spreads = np.sqrt(variances + parameters.damping * total / parameters.components + 1e-9)
-    inverse = np.divide(axes * spreads, scales[:, None], np.zeros_like(axes), where=scales[:, None] > 0)
+    inverse = np.divide(
+        axes * spreads, scales[:, None], np.zeros_like(axes), where=scales[:, None] > 0
+    )
     return axes / spreads * scales[:, None], np.ascontiguousarray(inverse.T)
 
 
@@ -146,9 +152,7 @@ def _principal_axes(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarra
     return variances.clip(0), basis @ turn
 
 
-def _hubness(
-    vectors: np.ndarray, cameras: np.ndarray, parameters: RecognitionParameters
-) -> np.ndarray:
+def _hubness(vectors: np.ndarray, parameters: RecognitionParameters) -> np.ndarray:
     """The mean similarity to the nearest of some other visits (Conneau and others, 2018)."""
     references, nearest = evenly(len(vectors), parameters.references), parameters.neighbours
     hubness = np.zeros(len(vectors), np.float32)
@@ -158,8 +162,6 @@ def _hubness(
         rows = np.arange(start, min(start + _CHUNK, len(vectors)))
         alike = vectors[rows] @ vectors[references].T
         alike[rows[:, None] == references] = -1
-        if OTHER: alike[cameras[rows][:, None] == cameras[references]] -= OTHER
         hubness[rows] = np.sort(alike, axis=1)[:, -nearest:].mean(axis=1)
     trust = len(vectors) / (len(vectors) + parameters.few)
     return (hubness - np.median(hubness)) * trust
-OTHER = 0

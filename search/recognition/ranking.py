@@ -16,6 +16,7 @@ from search.recognition.parameters import RecognitionParameters
 
 CERTAIN = 6.0  # the least evidence of a visit that is known to be the one
 NOT_QUITE = -0.1  # the most evidence of one that there is cause to doubt
+_ALL_LISTED = 10  # visits; so few rivals cannot rule one out
 _MOST_COMPARED = 500  # likely visits that are checked for being in view together
 
 
@@ -29,7 +30,7 @@ class Example(NamedTuple):
 
 class Ranking(NamedTuple):
     evidence: np.ndarray  # of each entry
-    ordinary: float  # the evidence of a visit that is no more alike than most
+    least: float  # that is worth listing: most visits have less, unless there are only a few
     query: np.ndarray  # the vector that they were compared with
 
 
@@ -40,7 +41,7 @@ def rank_visits(
     rejected: Sequence[Example] = (),
     may_adopt: bool = True,
 ) -> Ranking:
-    """`examples` all show what is sought. With `may_adopt`, the first may borrow a visit's views."""
+    """`examples` all show what is sought. With `may_adopt`, the first may borrow a visit."""
     count = len(gallery.entries)
     if not count:
         return Ranking(np.empty(0), 0, gallery.centres[-1])
@@ -69,7 +70,7 @@ def rank_visits(
     evidence[known] = evidence[known].clip(CERTAIN)
     evidence[barred] = evidence[barred].clip(max=NOT_QUITE)
     _doubt_companions(gallery.entries, evidence, known)
-    return Ranking(evidence, -bar, query)
+    return Ranking(evidence, -bar if count > _ALL_LISTED else -math.inf, query)
 
 
 def _vector(gallery: Gallery, example: Example) -> np.ndarray:
@@ -77,9 +78,7 @@ def _vector(gallery: Gallery, example: Example) -> np.ndarray:
     return vector if example.row is None else unit(vector + 3 * gallery.vectors[example.row])
 
 
-def _nearest_visit(
-    gallery: Gallery, example: Example, barred: list[int]
-) -> tuple[int, np.ndarray]:
+def _nearest_visit(gallery: Gallery, example: Example, barred: list[int]) -> tuple[int, np.ndarray]:
     """Its row, and the example's vector. One of no known camera is tried as each visit's own."""
     if example.camera is None:
         projected = example.views.mean(axis=0, dtype=np.float32) @ gallery.projection

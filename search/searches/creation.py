@@ -14,7 +14,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from indexing.boxes import Box, is_same_box
-from indexing.cases.access import cases_of, videos_of
+from indexing.cases.access import cases_of, videos_of, visits_of
 from indexing.footage.frames import NoSuchFrame, load_survey
 from indexing.footage.uploads import decode_upload
 from indexing.media.errors import UnreadableMedia
@@ -27,10 +27,11 @@ from search.filters.scope import FilterError, Scope, read_dates
 from search.judgements.examples import choose_examples, example, first_examples, standing_examples
 from search.models import SearchJob, Sought, Track, Verdict
 from search.pictures import query_pixels
+from search.searches.sought import refusal
 from search.tracks.services import require_done
 from search.tracks.views import own_frames, query_views
 
-ORIGINS = ("image", "video", "search", "repeat", "refine", "hit", "track")
+ORIGINS = ("image", "video", "search", "repeat", "refine", "hit", "track", "visit")
 # What a search takes over from an earlier one, unless the request says otherwise.
 SETTINGS = ("any_orientation", "profile", "limit", "asked_as")
 
@@ -67,12 +68,12 @@ class SearchRequest:
     def origin(self) -> str:
         origins = [name for name in ORIGINS if getattr(self, name) is not None]
         if len(origins) != 1:
-            choices = "image, video with frame, search, repeat, refine, hit or track"
+            choices = "image, video with frame, search, repeat, refine, hit, track or visit"
             raise FilterError("image", f"Give exactly one of: {choices}.")
         if (self.video is None) != (self.frame is None):
             raise FilterError("frame", "A video and a frame number go together.")
-        if self.track and self.box:
-            raise FilterError("box", "A track gives its own boxes.")
+        if self.box and origins[0] in ("track", "visit"):
+            raise FilterError("box", f"A {origins[0]} gives its own boxes.")
         return origins[0]
 
 
@@ -83,7 +84,9 @@ def create_search(user: Member, asked: SearchRequest) -> SearchJob:
     for name in (*SETTINGS, "box"):
         if (value := getattr(asked, name)) is not None:
             setattr(search, name, value)
-    search.sought = Sought.PATTERN if search.asked_as == Sought.AUTO else search.asked_as
+    search.sought = search.asked_as
+    if refused := refusal(search.asked_as, search.profile):
+        raise FilterError("as", refused)
     cases = _take_filters(user, search, earlier, asked)
     if search.stored_examples and search.profile == "paper":
         taught = "verdicts" if search.verdicts else "the several views of a track"
@@ -91,7 +94,7 @@ def create_search(user: Member, asked: SearchRequest) -> SearchJob:
     try:
         search.box = check_query(_pixels(search, asked), search.box)
     except QueryError as error:
-        raise FilterError("track" if origin == "track" else "box", str(error)) from error
+        raise FilterError(origin if origin in ("track", "visit") else "box", str(error)) from error
     if asked.image:
         with receiving() as receive:
             image = receive(asked.image.name or "", asked.image)
@@ -116,6 +119,10 @@ def _take_query(user: Member, search: SearchJob, asked: SearchRequest) -> Search
         _draw_on(search, hit.video, hit.frame, hit.box)
         earlier = hit.search
         _copy(earlier, search, SETTINGS)
+    elif asked.visit:
+        visit = get_object_or_404(visits_of(user), pk=asked.visit)
+        _draw_on(search, visit.video, visit.frame, visit.box)
+        search.visit, search.recognised = visit, visit.group
     elif asked.track:
         _take_track(search, require_done(get_object_or_404(tracks_of(user), pk=asked.track)))
     elif not asked.image:
@@ -123,6 +130,7 @@ def _take_query(user: Member, search: SearchJob, asked: SearchRequest) -> Search
         _copy(earlier, search, ("image_sha256", *SETTINGS))
         _draw_on(search, earlier.video, earlier.frame, earlier.box)
         if not asked.box or is_same_box(asked.box, earlier.box):
+            _copy(earlier, search, ("visit_id", "recognised"))
             _take_examples(user, search, earlier, asked)
         elif asked.refine:
             raise FilterError("box", "The verdicts were given for another box. Use `search`.")
@@ -159,7 +167,7 @@ def _take_examples(
 
 def _take_track(search: SearchJob, track: Track) -> None:
     video, (best, *others) = track.video, query_views(track)
-    search.track = track
+    search.track, search.recognised = track, track.kind or Sought.PERSON
     _draw_on(search, video, best["frame"], best["box"])
     search.examples = [
         example(video, view["frame"], view["box"], Verdict.CONFIRMED.value) | {"is_view": True}
@@ -181,7 +189,7 @@ def _subject(search: SearchJob, earlier: SearchJob | None) -> UUID:
 def _has_same_subject(search: SearchJob, other: SearchJob) -> bool:
     """The same box on the same picture or, for a track, a view that has not been cut off."""
     if search.track and other.track_id == search.track.pk:
-        return search.track.keeps(other.frame or 0)
+        return search.track.keeps(other.frame or 0, other.box)
     picture = ("image_sha256", "video_id", "frame")
     is_same_picture = all(getattr(search, name) == getattr(other, name) for name in picture)
     return is_same_picture and is_same_box(search.box, other.box)

@@ -1,11 +1,8 @@
-"""Runs queries over the library. `find` and the search workers both come here."""
+"""Runs queries through the forests of the chosen footage."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
-from indexing.boxes import Box
 from indexing.engine.profiles import PROFILES
 from search.coverage.plan import describe, plan_search
 from search.engine.query import AnyQuery, prepare_query
@@ -13,13 +10,15 @@ from search.engine.searching import Progress, Target, search
 from search.engine.sightings import RankedSighting
 from search.filters.ranges import DateFilter
 from search.filters.scope import Scope
+from search.judgements.examples import Pictured
+from search.models import Verdict
 
 
 class Finder:
-    """The chosen footage as it stood when this was made. Queries need no database."""
+    """The chosen footage as it stood when this was made."""
 
     def __init__(self, scope: Scope, dates: DateFilter, profile: str) -> None:
-        self._profile = PROFILES[profile]
+        self.profile = profile
         self.sources = plan_search(scope, dates, profile)
         self.videos = {source.video.pk: source.video for source in self.sources}
         self.targets = [
@@ -35,9 +34,18 @@ class Finder:
         ]
         self.index_bytes = sum(sum(source.segments.values()) for source in self.sources)
 
-    def prepare(self, pixels: np.ndarray, box: Box | None, **options: Any) -> AnyQuery:
-        """The options are those of `prepare_query`."""
-        return prepare_query(pixels, box, self._profile, **options)
+    def prepare(self, pictures: Sequence[Pictured], any_orientation: bool) -> AnyQuery:
+        """From the query's own picture, and then any examples."""
+        query, *others = pictures
+        confirmed, rejected = (
+            [(each.pixels, each.box) for each in others if each.verdict == verdict]
+            for verdict in (Verdict.CONFIRMED, Verdict.REJECTED)
+        )
+        options: Any = {"confirmed": confirmed, "rejected": rejected}
+        profile = PROFILES[self.profile]
+        return prepare_query(
+            query.pixels, query.box, profile, any_orientation=any_orientation, **options
+        )
 
     def rank(
         self, query: AnyQuery, limit: int, only: Collection[int] | None = None
@@ -46,11 +54,6 @@ class Finder:
         wanted = set(self.videos if only is None else only)
         targets = [target for target in self.targets if target.key in wanted]
         return search(query, targets, limit)
-
-    def search(
-        self, pixels: np.ndarray, box: Box | None, *, limit: int, **options: Any
-    ) -> Iterator[Progress]:
-        return self.rank(self.prepare(pixels, box, **options), limit)
 
     def describe_sources(self, final: Progress) -> list[dict[str, Any]]:
         return describe(self.sources, final.failed)

@@ -1,39 +1,46 @@
 """The work of a search job, which runs on the search queue."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-import numpy as np
+from django.db.models import Subquery
 
 from indexing.boxes import parse_box
 from indexing.footage.frames import load_survey
 from indexing.jobs import leases
 from indexing.jobs.leases import JobFailed, Lease
 from indexing.media.errors import UnreadableMedia
-from indexing.models import Forest, Still, Video
+from indexing.models import Forest, Visit
+from indexing.networks.store import ModelsUnavailable
 from search.coverage.plan import SourcePlan, State, summarise
 from search.coverage.record import record_sources
-from search.engine import searching, sightings
+from search.engine import searching
 from search.engine.query import AnyQuery
 from search.engine.query_check import QueryError
 from search.filters.scope import Scope
-from search.judgements.examples import example_pictures
+from search.judgements.examples import Pictured, example_pictures
 from search.judgements.recalling import with_judged
-from search.models import SearchJob, SearchPart, Sighting
+from search.models import SearchJob, SearchPart
 from search.pictures import query_pixels
+from search.recognition import whole_things
 from search.searches import splitting
-from search.searches.finder import Finder, hit_fields
+from search.searches.finder import Finder
+from search.searches.inquiry import Inquiry
+from search.searches.overlaps import wearers
+from search.searches.storing import rows_of, store_hits
 
 
 def warm_up() -> None:
-    """Load the kernels and the decoders before the first search needs them."""
+    """Load the kernels, decoders and networks before the first search needs them."""
     import indexing.media.video  # noqa: F401
 
     searching.warm_up()
+    with suppress(ModelsUnavailable):
+        whole_things.warm_up()
 
 
 def run_job(pk: object) -> None:
@@ -53,7 +60,7 @@ def run_parts(pk: int) -> None:
     @cache
     def query() -> AnyQuery:
         finder = Finder(Scope([]), job.dates, job.profile)
-        return _prepare(job, finder, query_pixels(job), example_pictures(job))
+        return finder.prepare(_pictures(job), job.any_orientation)
 
     while free := splitting.next_free_part(job):
         if lease := leases.claim(SearchPart, free):
@@ -76,25 +83,24 @@ def _search_part(job: SearchJob, query: Callable[[], AnyQuery], lease: Lease[Sea
 
 def _search(lease: Lease[SearchJob]) -> None:
     job = lease.job
-    pixels = query_pixels(job)
-    examples = example_pictures(job)
+    pictures = _pictures(job)
     began = time.perf_counter()
-    finder = Finder(_scope(job), job.dates, job.profile)
-    query = _prepare(job, finder, pixels, examples)
-    ranking = _rank(lease, finder, query)
-    # A forest that was replaced meanwhile has lost its files, but its successor is whole.
-    missed = {source.forest.pk for source in _missed(finder, ranking) if source.forest}
-    if missed and Forest.objects.filter(pk__in=missed).count() < len(missed):
-        finder = Finder(_scope(job), job.dates, job.profile)
-        ranking = _rank(lease, finder, query)
+    try:
+        inquiry, ranking = _run(lease, pictures)
+        # A forest that was replaced meanwhile has lost its files, but its successor is whole.
+        missed = {each.forest.pk for each in _missed(inquiry.finder, ranking) if each.forest}
+        if missed and Forest.objects.filter(pk__in=missed).count() < len(missed):
+            inquiry, ranking = _run(lease, pictures)
+    except QueryError as error:
+        raise JobFailed(str(error)) from error
     elapsed = time.perf_counter() - began
 
-    accounts = finder.describe_sources(ranking)
-    more = len(ranking.sightings) > job.limit
+    finder, accounts = inquiry.finder, inquiry.describe_sources(ranking)
+    best, more = ranking.sightings[: job.limit], ranking.has_more(job.limit)
+    worn_by = [] if inquiry.visits else wearers([(each.key, each.frame, each.box) for each in best])
     with lease.finishing(coverage=summarise(accounts), more=more, elapsed=elapsed):
-        best = ranking.sightings[: job.limit]
-        hits = with_judged(job, _rows(job, finder, best))
-        _store(job, hits)
+        hits = with_judged(job, rows_of(job, finder, best, worn_by))
+        store_hits(job, hits)
         found = [each.key for each in best] + [hit.video_id for hit in hits if hit.recalled]
         SearchJob.objects.filter(pk=job.pk).update(found=len(found))
         record_sources(job, finder.sources, accounts, found)
@@ -120,62 +126,32 @@ def _missed(finder: Finder, ranking: searching.Progress) -> list[SourcePlan]:
     ]
 
 
-def _prepare(
-    job: SearchJob, finder: Finder, pixels: np.ndarray, examples: dict[str, Any]
-) -> AnyQuery:
-    try:
-        box = parse_box(job.box)
-        return finder.prepare(pixels, box, any_orientation=job.any_orientation, **examples)
-    except QueryError as error:
-        raise JobFailed(str(error)) from error
+def _pictures(job: SearchJob) -> list[Pictured]:
+    box = parse_box(job.box)
+    own = Pictured(query_pixels(job), box, job.video, job.frame or 0, box)
+    return [own, *example_pictures(job)]
 
 
-def _rank(lease: Lease[SearchJob], finder: Finder, query: AnyQuery) -> searching.Progress:
-    """The final ranking. Earlier ones are stored as they come."""
-    stored = 0
-    with closing(splitting.rankings(lease, finder, query)) as rankings:
+def _run(lease: Lease[SearchJob], pictures: list[Pictured]) -> tuple[Inquiry, searching.Progress]:
+    """Gives the final ranking. Earlier ones are stored as they come."""
+    job = lease.job
+    finder = Finder(_scope(job), job.dates, job.profile)
+    asked = job.sought, job.any_orientation, job.depth, job.recognised
+    inquiry = Inquiry(finder, pictures, *asked, on_progress=lambda: lease.report(0))
+    decided: dict[str, Any] = {"sought": inquiry.sought}
+    if inquiry.visits:
+        decided["recognised"] = inquiry.sought
+        own = Visit.objects.filter(pk=job.visit_id or inquiry.visits.own_visit or 0)
+        decided["visit"] = Subquery(own.values("pk"))  # which may have gone since
+    with lease.writing(**decided):
+        job.sought = inquiry.sought
+    stored = -1 if inquiry.visits else 0
+    with closing(inquiry.rankings(partial(splitting.rankings, lease, finder))) as rankings:
         for ranking in rankings:
             progress = ranking.answered / max(ranking.total, 1)
             lease.report(progress)
             if stored < ranking.answered < ranking.total:
                 stored = ranking.answered
                 with lease.writing(progress=progress):
-                    _store(
-                        lease.job, _rows(lease.job, finder, ranking.sightings[: lease.job.limit])
-                    )
-    return ranking
-
-
-def _rows(
-    job: SearchJob, finder: Finder, ranking: Sequence[sightings.RankedSighting]
-) -> list[Sighting]:
-    """A sighting that the job has stored before keeps its id, and so its pictures."""
-    videos = Video.objects.filter(pk__in={each.key for each in ranking})
-    remaining = set(videos.values_list("pk", flat=True))  # one may have been deleted meanwhile
-    stills = Still.objects.filter(video__in=remaining, frame__in={each.frame for each in ranking})
-    still_ids = {(video, n): pk for video, n, pk in stills.values_list("video", "frame", "pk")}
-    earlier = job.sightings.values_list("video", "frame", "stored_box", "pk")
-    ids = {(video, frame, *box): pk for video, frame, box, pk in earlier}
-    rows = []
-    for sighting in ranking:
-        if sighting.key in remaining:
-            fields = hit_fields(sighting)
-            rows.append(
-                Sighting(
-                    pk=ids.pop((sighting.key, fields["frame"], *fields["box"]), None),
-                    search=job,
-                    video=finder.videos[sighting.key],
-                    revision=finder.videos[sighting.key].revision,
-                    still_id=still_ids.get((sighting.key, fields["frame"])),
-                    support=sighting.support.astype("<f4").tobytes(),
-                    **fields,
-                )
-            )
-    return rows
-
-
-def _store(job: SearchJob, hits: list[Sighting]) -> None:
-    for rank, hit in enumerate(hits):
-        hit.rank = rank
-    job.sightings.all().delete()
-    Sighting.objects.bulk_create(hits)
+                    store_hits(job, rows_of(job, finder, ranking.sightings[: job.limit]))
+    return inquiry, ranking

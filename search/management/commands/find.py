@@ -16,12 +16,17 @@ from indexing.media.pictures import read_picture
 from indexing.models import Case, Still
 from indexing.times.parsing import local_text
 from search.coverage.plan import State, summarise
-from search.coverage.wording import word_totals
+from search.coverage.wording import word_reason, word_totals
+from search.engine.query_check import check_query
 from search.engine.sightings import RankedSighting
 from search.filters.scope import FilterError, Scope, read_dates
-from search.models import DEFAULT_LIMIT, HIGHEST_LIMIT
+from search.judgements.examples import Pictured
+from search.models import DEFAULT_LIMIT, HIGHEST_LIMIT, Sought
 from search.searches.batch import parse_entry, read_batch
 from search.searches.finder import Finder, hit_fields
+from search.searches.inquiry import Inquiry
+from search.searches.sought import refusal
+from search.searches.visit_cards import RankedVisit
 from search.wording import score, span
 
 
@@ -49,6 +54,12 @@ class Command(BaseCommand):
         parser.add_argument("--exclude", action="append", metavar="TIME/TIME")
         parser.add_argument("--day-from", metavar="HH:MM", help="on each day, from this time")
         parser.add_argument("--day-to", metavar="HH:MM", help="until this, even past midnight")
+        parser.add_argument(
+            "--as",
+            choices=Sought.values,
+            default=Sought.AUTO,
+            help="what to seek it as; auto tells a whole person or vehicle from a pattern",
+        )
         parser.add_argument("--limit", type=argument(parse_limit), default=DEFAULT_LIMIT)
         parser.add_argument(
             "--any-orientation",
@@ -60,6 +71,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, batch: Path | None, **options: Any) -> None:
         if batch and options["box"]:
             raise CommandError("--box goes with IMAGE. In a batch, each query has its own.")
+        if refused := refusal(options["as"], options["profile"]):
+            raise CommandError(refused)
         try:
             scope = _scope(options["case"], options["camera"], options["video"])
             dates = read_dates(options, scope.zone)
@@ -98,12 +111,10 @@ class Command(BaseCommand):
         except (OSError, UnreadableMedia) as error:
             raise ValueError(f"{image}: {getattr(error, 'strerror', error)}") from error
         began, limit = time.perf_counter(), self.options["limit"]
-        rankings = self.finder.search(
-            pixels,
-            box,
-            any_orientation=self.options["any_orientation"],
-            limit=limit + 1,  # the one over shows that there are more
-        )
+        depth = limit + 1  # the one over shows that there are more
+        asked = self.options["as"], self.options["any_orientation"], depth
+        inquiry = Inquiry(self.finder, [Pictured(pixels, check_query(pixels, box))], *asked)
+        rankings = inquiry.rankings(lambda pattern: self.finder.rank(pattern, depth))
         hidden = None if show_progress else True
         with tqdm(desc="Searching", disable=hidden, leave=False, delay=0.5) as bar:
             for ranking in rankings:
@@ -117,8 +128,9 @@ class Command(BaseCommand):
         stills = {(row.video_id, row.frame): (row.name, row.recorded_in_file) for row in rows}
         return {
             "elapsed": round(elapsed, 5),
-            "coverage": self._coverage(self.finder.describe_sources(ranking)),
-            "more": len(ranking.sightings) > limit,
+            "as": inquiry.sought,
+            "coverage": self._coverage(inquiry.describe_sources(ranking)),
+            "more": ranking.has_more(limit),
             "hits": [self._describe(sighting, stills) for sighting in ranking.sightings[:limit]],
         }
 
@@ -135,6 +147,7 @@ class Command(BaseCommand):
             "source": video.name,
             **hit_fields(sighting),
             "video": video.pk,
+            "visit": sighting.visit if isinstance(sighting, RankedVisit) else None,
             "case": video.case.name,
             "camera": video.camera,
             "still": still,
@@ -175,11 +188,13 @@ def _lines(result: dict[str, Any]) -> list[str]:
         lines.append(
             "Nothing was found in what was searched." if opened else "Nothing was searched."
         )
+    if result["as"] != Sought.PATTERN:
+        lines.append(f"Sought as a {result['as']}. For the pattern alone, add --as pattern.")
     lines += [fact["text"] for fact in coverage["facts"]]
     if coverage["caveat"]:
         lines.append(coverage["caveat"])
     return lines + [
-        f"  {source['name']}: {source['reason']}"
+        f"  {source['name']}: {word_reason(source)}"
         for source in coverage["sources"]
-        if source["reason"] and source["state"] != State.EXCLUDED
+        if word_reason(source) and source["state"] != State.EXCLUDED
     ]

@@ -73,7 +73,7 @@ def test_examples_outlast_a_round_that_does_not_show_them(found, search, admin_c
     third = search(refine=second["id"])
     assert third["examples"] == {"confirmed": 2, "rejected": 0}
 
-    pixels, box = example_pictures(SearchJob.objects.get(pk=third["id"]))["confirmed"][1]
+    pixels, box = example_pictures(SearchJob.objects.get(pk=third["id"]))[1][:2]
     x, y, width, height = map(round, box)
     left, top = map(round, early["box"][:2])
     frame = picture(admin_client, early["picture"]).astype(int)

@@ -1,0 +1,58 @@
+"""One query, through the indexes that suit it. `find` and the search workers both come here."""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from functools import cache, partial
+from typing import Any
+
+from indexing.networks.store import ModelsUnavailable
+from search.coverage.visits import VisitPlan
+from search.engine.query import AnyQuery
+from search.engine.query_check import QueryError
+from search.engine.searching import Progress
+from search.judgements.examples import Pictured
+from search.models import Sought
+from search.searches.finder import Finder
+from search.searches.sought import decide
+from search.searches.visit_search import VisitSearch
+
+
+class Inquiry:
+    """Raises QueryError, with a message for the user."""
+
+    def __init__(
+        self,
+        finder: Finder,
+        pictures: Sequence[Pictured],
+        asked_as: str,
+        any_orientation: bool,
+        depth: int,
+        recognised: str = "",
+        on_progress: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`pictures` are the query's own, and then any further views and judged sightings."""
+        self.finder = finder
+        self._pattern = cache(partial(finder.prepare, pictures, any_orientation))
+        self.sought, lacks_models = decide(
+            pictures[0], asked_as, finder.profile, any_orientation, self._pattern, recognised
+        )
+        self.visits = None
+        self._plan = VisitPlan(finder.sources, lacks_models=True) if lacks_models else None
+        if self.sought != Sought.PATTERN:
+            try:
+                self.visits = VisitSearch(finder.sources, self.sought, pictures, depth, on_progress)
+            except ModelsUnavailable as error:
+                raise QueryError(str(error)) from error
+            self._plan = self.visits.plan
+
+    def rankings(
+        self, of_forests: Callable[[AnyQuery], Iterable[Progress]]
+    ) -> Generator[Progress, None, None]:
+        """Rankings so far, the last being final. Visits come first, before any forest is opened."""
+        if self.visits and self.finder.targets:
+            yield self.visits.joined(Progress(0, len(self.finder.targets), [], {}))
+        for ranking in of_forests(self._pattern()):
+            yield self.visits.joined(ranking) if self.visits else ranking
+
+    def describe_sources(self, final: Progress) -> list[dict[str, Any]]:
+        accounts = self.finder.describe_sources(final)
+        return self._plan.added_to(accounts) if self._plan else accounts

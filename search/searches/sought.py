@@ -1,0 +1,63 @@
+"""Decides whether a box is sought as a pattern, a person or a vehicle."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from indexing.engine.profiles import PROFILES, PaperProfile
+from indexing.networks import store
+from search.judgements.examples import Pictured
+from search.models import Sought
+from search.searches.overlaps import visit_round, visit_wearing
+
+
+class Decision(NamedTuple):
+    sought: str
+    lacks_models: bool = False  # it may be a person, but there is no telling
+
+
+def refusal(asked_as: str, profile: str) -> str:
+    """Why it cannot be sought as that, or blank."""
+    if asked_as in (Sought.AUTO, Sought.PATTERN):
+        return ""
+    if isinstance(PROFILES[profile], PaperProfile):
+        return f"The paper profile cannot recognise a {asked_as}. Use the default profile."
+    missing = store.missing()
+    return missing and f"{missing} Until then, search for it as a pattern."
+
+
+def decide(
+    query: Pictured,
+    asked_as: str,
+    profile: str,
+    any_orientation: bool,
+    meanwhile: Callable[[], object],
+    recognised: str = "",
+) -> Decision:
+    """Visits answer first, then the box's shape, and last the detector, while `meanwhile` runs.
+
+    `recognised` is what the box is already known to be round.
+    """
+    from search.recognition.whole_things import detected_group, groups_by_shape
+
+    if asked_as != Sought.AUTO:
+        return Decision(asked_as)
+    if any_orientation or isinstance(PROFILES[profile], PaperProfile):
+        return Decision(Sought.PATTERN)
+    visit = query.video and visit_round(query.video, query.frame, query.place)
+    group = recognised or (visit and visit.group)
+    possible = groups_by_shape(query.box)
+    unable = Decision(Sought.PATTERN, lacks_models=bool(group) or Sought.PERSON in possible)
+    if store.missing():
+        return unable
+    if group:
+        return Decision(group)
+    if not possible or (query.video and visit_wearing(query.video, query.frame, query.place)):
+        return Decision(Sought.PATTERN)
+    with ThreadPoolExecutor(1) as pool:
+        detected = pool.submit(detected_group, query.pixels, query.box)
+        meanwhile()
+    try:
+        return Decision(detected.result() or Sought.PATTERN)
+    except store.ModelsUnavailable:
+        return unable

@@ -1,0 +1,137 @@
+"""Searches for a person or a vehicle: among the visits, and then in the forests for any missed."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from indexing.networks import appearance
+from search.coverage.plan import Cause, SourcePlan
+from search.coverage.visits import VisitPlan
+from search.engine.searching import Progress, merge
+from search.engine.sightings import RankedSighting
+from search.judgements.examples import Pictured
+from search.models import Sighting, Verdict
+from search.recognition.agreement import agreement
+from search.recognition.parameters import PARAMETERS
+from search.recognition.ranking import NOT_QUITE, Example, Ranking, rank_visits
+from search.searches.galleries import gallery_of
+from search.searches.overlaps import overlaps, visit_round
+from search.searches.visit_cards import RankedVisit, card_of, visits_numbered
+
+LIKELY, POSSIBLE = Sighting.Strength.values
+_SCORE_SPREAD = 2.0  # evidence that takes a score from 0.5 to 0.73
+_SURE_TRACK = 0.7  # the confidence from which a visit holds no unsure stretch
+_SAME_THING = 0.5  # the share of the smaller box that a forest's hit has in common with its visit
+_CARDS_AT_ONCE = 128
+
+
+class VisitSearch:
+    """One query's ranked visits. Raises ModelsUnavailable."""
+
+    def __init__(
+        self,
+        sources: Sequence[SourcePlan],
+        group: str,
+        pictures: Sequence[Pictured],
+        depth: int,
+        on_progress: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`pictures` are the query's own, and then any further views and judged sightings."""
+        self._group, self._depth = group, depth
+        self._sources = {source.video.pk: source for source in sources if source.segments}
+        self.plan = VisitPlan(sources)
+        self._gallery, self._indexes, self._cameras = gallery_of(
+            self.plan.usable, group, on_progress
+        )
+        self.plan.note(self.plan.usable.keys() - self._indexes.keys(), Cause.DAMAGED)
+        self.own_visit: int | None = None
+        self._is_on_visit: dict[tuple[Any, ...], bool] = {}
+        self._cards = self._best_cards(self._rank(pictures))
+
+    def joined(self, found: Progress) -> Progress:
+        """The visits, with what a ranking of the forests adds to them."""
+        best = merge([self._cards, list(self._beyond_visits(found.sightings))], self._depth)
+        # Hits that gave way to visits may have crowded out some from where there are no visits.
+        is_full = len(found.sightings) == self._depth
+        is_cut = is_full and not self.plan.causes.keys().isdisjoint(self._sources)
+        return replace(found, sightings=best, is_cut=is_cut)
+
+    def _rank(self, pictures: Sequence[Pictured]) -> Ranking:
+        is_track = any(source.tracked for source in self._sources.values()) or any(
+            each.is_view for each in pictures
+        )
+        examples: dict[bool, list[Example]] = {True: [], False: []}
+        for picture in pictures:
+            # A track may have been cut from its visit, so only its own views are known to be of it.
+            may_borrow = not is_track or (bool(picture.verdict) and not picture.is_view)
+            examples[picture.verdict != Verdict.REJECTED].append(self._example(picture, may_borrow))
+        parameters = PARAMETERS[self._group]
+        return rank_visits(self._gallery, parameters, examples[True], examples[False], not is_track)
+
+    def _example(self, picture: Pictured, may_borrow: bool) -> Example:
+        views = appearance.describe(picture.pixels, [picture.box], self._group)
+        if not (video := picture.video) or video.pk not in self._indexes:
+            return Example(views)
+        visit = visit_round(video, picture.frame, picture.place) if may_borrow else None
+        row = None
+        if visit and visit.index_id == self._indexes[video.pk].pk and visit.group == self._group:
+            if not picture.verdict:
+                self.own_visit = visit.pk
+            # One with an unsure stretch may be of two people, and is known only by its card.
+            if visit.confidence >= _SURE_TRACK or visit.frame == picture.frame:
+                row = self._gallery.row_of(video.pk, visit.number)
+        return Example(views, self._cameras[video.pk], row)
+
+    def _best_cards(self, ranking: Ranking) -> list[RankedVisit]:
+        entries, evidence = self._gallery.entries, ranking.evidence
+        is_listed = np.zeros(len(entries), bool)
+        for key, source in self._sources.items():
+            own = slice(*self._gallery.rows_of(key))
+            is_listed[own] = source.may_want(entries[own]) & (evidence[own] >= ranking.least)
+            if source.tracked:  # it is someone else, or a part that was cut off the track
+                during = (entries["start"][own] < source.tracked[1]) & (
+                    entries["end"][own] >= source.tracked[0]
+                )
+                evidence[own][during] = evidence[own][during].clip(max=NOT_QUITE)
+        rows = np.flatnonzero(is_listed)
+        rows = rows[np.argsort(-evidence[rows], kind="stable")]
+        cards: list[RankedVisit] = []
+        while len(rows) and (lacking := min(self._depth - len(cards), _CARDS_AT_ONCE)):
+            cards += self._cards_of(rows[:lacking].tolist(), ranking)
+            rows = rows[lacking:]
+        return cards
+
+    def _cards_of(self, rows: list[int], ranking: Ranking) -> Iterator[RankedVisit]:
+        places = self._gallery.entries[rows][["key", "number"]].tolist()
+        visits = visits_numbered((self._indexes[key], number) for key, number in places)
+        shares = agreement(self._gallery, ranking.query, rows, self._group)
+        for place, evidence, own in zip(places, ranking.evidence[rows], shares, strict=True):
+            score, strength = expit(evidence / _SCORE_SPREAD), LIKELY if evidence >= 0 else POSSIBLE
+            if not (visit := visits.get(place)):  # its index has just been replaced
+                self.plan.note([place[0]], Cause.WAITING)
+            elif card := card_of(visit, self._sources[place[0]], score, strength, own):
+                yield card
+
+    def _beyond_visits(self, hits: Sequence[RankedSighting]) -> Iterator[RankedSighting]:
+        """The hits where visits were not searched, and strong ones where no visit was found."""
+        causes = self.plan.causes
+        hits = [hit for hit in hits if hit.key in causes or hit.strength == LIKELY]
+        places = [(hit.key, hit.frame, tuple(hit.box)) for hit in hits]
+        searched = {key for key in self._indexes if causes.get(key, Cause.GAPS) == Cause.GAPS}
+        new = [each for each in places if each[0] in searched and each not in self._is_on_visit]
+        for place, found in zip(new, overlaps(new), strict=True):
+            self._is_on_visit[place] = any(
+                each.visit.group == self._group and max(each.of_box, each.of_visit) >= _SAME_THING
+                for each in found
+            )
+        for hit, place in zip(hits, places, strict=True):
+            if not self._is_on_visit.get(place):
+                # By themselves, the forests take many a stranger for the one sought.
+                yield (
+                    hit
+                    if hit.key in causes
+                    else replace(hit, score=hit.score / 2, strength=POSSIBLE)
+                )
