@@ -1,5 +1,8 @@
 """Tells whether a box is round a whole person or vehicle, and not round something on one."""
 
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -7,50 +10,75 @@ from indexing.boxes import Box, iou
 from indexing.networks import appearance, detector
 from indexing.networks.kinds import Kind
 
-WHOLE = 0.6  # the least intersection over union with the thing's own box
-_SURE = 0.8  # the detector's score
-_BOX_SIDE, _PICTURE_SIDE = 128, 224  # pixels, as the detector sees them
+# The box's longer side and the picture's, as the detector sees them.
+_GLANCE, _LOOK = (128, 224), (160, 320)
 _GREY = 128, 128, 128
+_PROMISING = 0.3  # intersection over union at a glance, whose boxes are poorly placed
+_SURE = 0.8  # the detector's score
+# An arm that runs out of a close-up is a person to the detector, so what fills the picture from
+# top to bottom needs a higher score and a closer fit.
+_SURE_OF_CUT, _FIT_OF_CUT = 0.985, 0.6
+_EDGE = 0.05  # of the box's height
 
 
-def groups_by_shape(box: Box) -> set[str]:
+class Thing(NamedTuple):
+    group: str
+    box: Box  # as the detector would place it, and so as a visit's would be
+
+
+def groups_by_shape(box: Sequence[float]) -> set[str]:
     """What it could be. A face, a torso or a bag is too squat to be a person."""
     width, height = box[2:]
-    is_upright = height >= 32 and 1.6 <= height / width <= 6
+    is_upright = height >= 32 and 1.5 <= height / width <= 7
     is_vehicle = max(width, height) >= 40 and 0.35 <= width / height <= 5
     return {group for group, fits in [("person", is_upright), ("vehicle", is_vehicle)] if fits}
 
 
-def detected_group(pixels: np.ndarray, box: Box) -> str | None:
-    """Raises ModelsUnavailable."""
-    picture, place = _close_up(pixels, box)
-    possible, kinds = groups_by_shape(box), list(Kind)
-    fits = [
-        (iou(place, row), kinds[int(row[5])].group)
-        for row in detector.detect(picture).tolist()
-        if row[4] >= _SURE and kinds[int(row[5])].group in possible
-    ]
-    fit, group = max(fits, default=(0, None))
-    return group if fit >= WHOLE else None
+def is_round(box: Sequence[float], thing: Sequence[float], group: str) -> bool:
+    """People draw loosely, and a person's width changes with every step."""
+    corners, sides = np.array([box[:2], thing[:2]]), np.array([box[2:], thing[2:]])
+    shared = ((corners + sides).min(axis=0) - corners.max(axis=0)).clip(0)
+    across, down = shared / (sides.sum(axis=0) - shared)
+    if group == "person":
+        return bool(down >= 0.65 and across >= 0.35 and shared[0] >= 0.5 * thing[2])
+    return bool(min(across, down) >= 0.5 and shared.prod() >= 0.65 * sides[1].prod())
+
+
+def thing_in(pixels: np.ndarray, box: Box, groups: Collection[str]) -> Thing | None:
+    """What the box is round, if it is of one of the groups. Raises ModelsUnavailable."""
+    if all(iou(box, seen.box) < _PROMISING for seen, _ in _detect(pixels, box, groups, *_GLANCE)):
+        return None
+
+    def is_whole(thing: Thing, score: float) -> bool:
+        top, height, edge = thing.box[1], thing.box[3], _EDGE * box[3]
+        if thing.group == "person" and top < edge and top + height > len(pixels) - edge:
+            return score >= _SURE_OF_CUT and iou(box, thing.box) >= _FIT_OF_CUT
+        return score >= _SURE and is_round(box, thing.box, thing.group)
+
+    whole = (each[0] for each in _detect(pixels, box, groups, *_LOOK) if is_whole(*each))
+    return max(whole, key=lambda thing: iou(box, thing.box), default=None)
 
 
 def warm_up() -> None:
     """Load both networks. Raises ModelsUnavailable."""
     blank, box = np.zeros((64, 64, 3), np.uint8), (16, 0, 32, 64)
-    detected_group(blank, box)
+    thing_in(blank, box, ["person"])
     appearance.describe(blank, [box], "person")
 
 
-def _close_up(pixels: np.ndarray, box: Box) -> tuple[np.ndarray, Box]:
-    """The box amid its surroundings, which show whether it holds only part of something."""
-    x, y, width, height = box
-    scale, middle = _BOX_SIDE / max(width, height), np.array([x + width / 2, y + height / 2])
-    reach = _PICTURE_SIDE / scale / 2
-    left, top = (middle - reach).clip(0).astype(int)
-    right, bottom = np.ceil(middle + reach).astype(int)
+def _detect(
+    pixels: np.ndarray, box: Box, groups: Collection[str], box_side: int, side: int
+) -> Iterator[tuple[Thing, float]]:
+    """In the box and its surroundings, which show whether it holds only part of something."""
+    scale, middle = box_side / max(box[2:]), np.add(box[:2], np.divide(box[2:], 2))
+    left, top = (middle - side / scale / 2).clip(0).astype(int)
+    right, bottom = np.ceil(middle + side / scale / 2).astype(int)
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
     part = cv2.resize(pixels[top:bottom, left:right], None, None, scale, scale, method)
-    shift = (_PICTURE_SIDE / 2 - (middle - (left, top)) * scale).round()
-    picture = cv2.warpAffine(part, np.c_[np.eye(2), shift], (_PICTURE_SIDE,) * 2, borderValue=_GREY)
-    width, height = width * scale, height * scale
-    return picture, ((_PICTURE_SIDE - width) / 2, (_PICTURE_SIDE - height) / 2, width, height)
+    shift = (side / 2 - (middle - (left, top)) * scale).round()
+    picture = cv2.warpAffine(part, np.c_[np.eye(2), shift], (side, side), borderValue=_GREY)
+    kinds = list(Kind)
+    for row in detector.detect(picture):
+        if (group := kinds[int(row[5])].group) in groups:
+            corner = (row[:2] - shift) / scale + (left, top)
+            yield Thing(group, tuple(np.r_[corner, row[2:4] / scale].tolist())), float(row[4])

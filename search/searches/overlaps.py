@@ -21,6 +21,7 @@ _CLEARLY_BETTER = 0.15
 
 class Overlap(NamedTuple):
     visit: Visit
+    box: Sequence[float]  # the visit's, on that frame
     iou: float
     of_box: float  # the share of the box that lies in the visit's
     of_visit: float  # and the other way round
@@ -65,16 +66,18 @@ def _ready(videos: Sequence[int]) -> list[int]:
 def _overlap(visit: Visit, own: Sequence[float], box: Sequence[float]) -> Overlap:
     fit, areas = iou(own, box), (box[2] * box[3], own[2] * own[3])
     shared = fit * sum(areas) / (1 + fit)
-    return Overlap(visit, fit, *(shared and shared / area for area in areas))
+    return Overlap(visit, own, fit, *(shared and shared / area for area in areas))
 
 
 def visit_round(video: Video, frame: int, box: Sequence[float]) -> Visit | None:
     """The one whose whole the box is round. None if two fit about as well."""
-    from search.recognition.whole_things import WHOLE
+    from search.recognition.whole_things import is_round
 
     (found,) = overlaps([(video.pk, frame, box)])
-    fits = [*(each.iou for each in found), 0, 0]
-    return found[0].visit if fits[0] >= max(WHOLE, fits[1] + _CLEARLY_BETTER) else None
+    found = [each for each in found if is_round(box, each.box, each.visit.group)]
+    if not found or any(found[0].iou - other.iou < _CLEARLY_BETTER for other in found[1:]):
+        return None
+    return found[0].visit
 
 
 def visit_wearing(video: Video, frame: int, box: Sequence[float]) -> bool:

@@ -38,7 +38,7 @@ def decide(
 
     `recognised` is what the box is already known to be round.
     """
-    from search.recognition.whole_things import detected_group, groups_by_shape
+    from search.recognition.whole_things import groups_by_shape, thing_in
 
     if asked_as != Sought.AUTO:
         return Decision(asked_as)
@@ -55,9 +55,10 @@ def decide(
     if not possible or (query.video and visit_wearing(query.video, query.frame, query.place)):
         return Decision(Sought.PATTERN)
     with ThreadPoolExecutor(1) as pool:
-        detected = pool.submit(detected_group, query.pixels, query.box)
+        detected = pool.submit(thing_in, query.pixels, query.box, possible)
         meanwhile()
     try:
-        return Decision(detected.result() or Sought.PATTERN)
+        thing = detected.result()
     except store.ModelsUnavailable:
         return unable
+    return Decision(thing.group if thing else Sought.PATTERN)
