@@ -46,7 +46,7 @@ class TrackRequestSerializer(DetectionsSerializer):
         upload, visit = attrs.pop("detections", None), None
         if attrs.keys() == {"hit"}:
             hit = get_object_or_404(hits_of(user), pk=attrs["hit"])
-            video, frame, box = hit.video, hit.frame, hit.box
+            video, frame, box, visit = hit.video, hit.frame, hit.box, hit.visit
         elif attrs.keys() == {"visit"}:
             visit = get_object_or_404(visits_of(user), pk=attrs["visit"])
             video, frame, box = visit.video, visit.frame, visit.box

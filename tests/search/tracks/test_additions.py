@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from indexing.networks.kinds import Kind
-from search.models import Track
+from search.models import SearchJob, Sighting, Track
 from tests.search.calls import SEARCHES, logged
 from tests.search.tracks.street import AGAIN, FIRST, OTHER, TRACKS, address, box_of, cut, start
 from tests.visits import found, plant_visits
@@ -71,6 +71,16 @@ def test_the_tracker_runs_where_no_one_visit_is_under_the_box(street, visits, ad
     assert start(admin_client, street, box="300,5,20,20").json()["status"] == "queued"
     both = ",".join(map(str, box_of(FIRST, 25)))
     assert start(admin_client, street, frame=25, box=both).json()["status"] == "queued"
+
+
+def test_a_card_opens_its_own_visit_though_another_is_under_its_box(street, visits, admin_client):
+    search, visit = SearchJob.objects.create(box=[0, 0, 9, 9]), visits["doubled"]
+    search.cases.add(street.case)
+    shown = {name: getattr(visit, name) for name in ("frame", "time", "start", "end", "box")}
+    hit = Sighting.objects.create(
+        search=search, rank=0, video=street, visit=visit, score=1, **shown
+    )
+    assert admin_client.post(TRACKS, {"hit": hit.pk}).json()["visit"] == visit.pk
 
 
 def test_candidates_are_near_in_time_and_place_and_can_be_joined(opened, visits, admin_client):
