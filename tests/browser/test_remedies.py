@@ -81,3 +81,15 @@ def test_the_notice_of_no_worker_comes_and_goes(visit):
 
     expect(page.locator("#starting")).to_be_hidden()
     expect(page.locator("#no-workers")).to_be_hidden()
+
+
+def test_missing_models_are_explained_once_in_the_library_and_on_a_video(site, visit, clips):
+    video = add_video(site, clips["nobody.mp4"].path)
+    missing = site.api("first").get("workers/").json()["models"]
+    page = visit("first").page
+
+    expect(page.locator("#sources")).to_contain_text("Ready")
+    expect(page.locator("#no-models")).to_contain_text(missing)
+    expect(page.get_by_text(missing).filter(visible=True)).to_have_count(1)
+    page.goto(video["page"])
+    expect(page.locator("#no-offers")).to_contain_text(missing)

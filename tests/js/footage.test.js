@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { lossOf, shapeName, whyStopped } from "../../static/js/shared/condition.js";
 import { correctedTime } from "../../static/js/shared/recording.js";
+import { visitsState } from "../../static/js/shared/visits.js";
 import { extentOf, isUnsure, stateOf } from "../../static/js/tracks/wording.js";
 
 test("a shape is named by its smallest whole sides", () => {
@@ -48,4 +49,37 @@ test("a doubt about a track's first step alone is shown", () => {
     [0, 0.1].map((time) => isUnsure({ unsure: [[0, 0]] }, time)),
     [true, false],
   );
+});
+
+test("no confidence is shown beside a doubt, or for what a member added", () => {
+  const done = { status: "done", confidence: 0.94, unsure_seconds: 0, addition_count: 0 };
+  assert.deepEqual(
+    [{}, { unsure_seconds: 0.7, addition_count: 1 }, { addition_count: 1 }].map((changes) =>
+      stateOf({ ...done, ...changes }),
+    ),
+    [
+      ["Confidence 0.94", "good"],
+      ["Unsure for 0.7 s", "warning"],
+      ["Added to by hand", ""],
+    ],
+  );
+});
+
+test("only a finished index says that nobody was found", () => {
+  const states = [
+    { visits_status: "ready", visit_count: 0 },
+    { visits_status: "ready", visit_count: 3 },
+    { visits_status: "queued" },
+    { visits_status: "indexing", visits_progress: 0.999 },
+    { visits_status: "failed" },
+    { visits_status: "failed", visits_cancelled: true },
+  ].map((video) => visitsState(video)[0]);
+  assert.deepEqual(states, [
+    "None found",
+    "3 visits",
+    "Queued",
+    "Indexing 99%",
+    "Failed",
+    "Cancelled",
+  ]);
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { clipped, moved, resized } from "../../static/js/viewer/geometry.js";
+import { clipped, moved, overlap, pointedAt, resized } from "../../static/js/viewer/geometry.js";
 import { seeded } from "./random.js";
 
 const SIZE = { width: 64, height: 48 };
@@ -27,4 +27,29 @@ test("any drag leaves whole pixels inside the picture, and a move keeps the size
     assert.ok(box.every((part) => Number.isInteger(part) && part >= 0));
     assert.ok(box[0] + box[2] <= SIZE.width && box[1] + box[3] <= SIZE.height);
   }
+});
+
+test("a box overlaps itself wholly, and any other by the same share either way", () => {
+  assert.equal(overlap([0, 0, 10, 10], [0, 0, 10, 10]), 1);
+  assert.equal(overlap([0, 0, 10, 10], [0, 5, 10, 15]), 0.25);
+  assert.equal(overlap([0, 5, 10, 15], [0, 0, 10, 10]), 0.25);
+  assert.equal(overlap([0, 0, 10, 10], [20, 20, 10, 10]), 0);
+});
+
+test("each of two people who overlap can be pointed at, even in front of a bus", () => {
+  const [bus, left, right] = [
+    [0, 0, 400, 200],
+    [100, 80, 40, 100],
+    [115, 80, 40, 100],
+  ].map((box) => ({ box }));
+  const points = [
+    [120, 130],
+    [135, 130],
+    [300, 50],
+    [500, 50],
+  ];
+  assert.deepEqual(
+    points.map(([x, y]) => pointedAt([bus, left, right], { x, y })),
+    [left, right, bus, undefined],
+  );
 });

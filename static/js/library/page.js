@@ -10,6 +10,7 @@ import { pageCase } from "../shared/search-scope.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { isRunning } from "../shared/status.js";
 import { offerStopping } from "../shared/stopping.js";
+import { visitWork } from "../shared/visits.js";
 import { askToAdd } from "./add-dialog.js";
 import { editCase, makeCase } from "./case-dialog.js";
 import { offerDemo } from "./demo.js";
@@ -40,10 +41,13 @@ function showSources(videos) {
     slots.clock.onclick = () => correctClock(video, refresh);
     slots.format.onclick = () => correctFormat(video, refresh);
     offerStopping(slots, `videos/${video.id}/`, video, refresh);
+    const { halt, resume } = slotsOf(card, { halt: "button", resume: "button" });
+    const visits = `videos/${video.id}/visits/`;
+    offerStopping({ cancel: halt, retry: resume }, visits, visitWork(video), refresh);
   });
   find("#no-footage").hidden = videos.length > 0 || filtered;
   find("#no-match").hidden = videos.length > 0 || !filtered;
-  return videos.some(isRunning) ? BUSY_POLL_MS : IDLE_POLL_MS;
+  return [...videos, ...videos.map(visitWork)].some(isRunning) ? BUSY_POLL_MS : IDLE_POLL_MS;
 }
 
 /** @param {Promise<import("./files.js").Found[]> | import("./files.js").Found[]} files */

@@ -3,6 +3,7 @@ import { say, showImage, slotsOf } from "../shared/dom.js";
 import { clockTime, count, offset, position } from "../shared/format.js";
 import { recorderTime, timeOrigin } from "../shared/recording.js";
 import { isRunning, isSurveyed } from "../shared/status.js";
+import { visitsState, visitWork } from "../shared/visits.js";
 
 /** @import { Video } from "#api" */
 
@@ -23,6 +24,20 @@ function statusOf(video) {
   if (status === "indexing") return [`Indexing ${done}`, "busy"];
   if (!searchable) return ["Out of searches", "warning"];
   return outdated ? ["Rebuild queued", ""] : ["Ready", "good"];
+}
+
+/**
+ * @param {HTMLElement} part
+ * @param {Video} video
+ */
+function fillVisits(part, video) {
+  const { badge, share, cause } = slotsOf(part, { share: "progress" });
+  part.hidden = isUnreadable(video);
+  part.dataset.status = video.visits_status;
+  say(badge, ...visitsState(video));
+  say(cause, video.visits_cancelled ? "" : video.visits_error);
+  share.hidden = !isRunning(visitWork(video));
+  share.value = video.visits_progress;
 }
 
 /**
@@ -52,6 +67,7 @@ export function fillSourceCard(card, video) {
   say(slots.warnings, [...caution, ...video.warnings].join("\n"));
   slots.progress.hidden = !isRunning(video);
   slots.progress.value = video.progress;
+  fillVisits(slots.visits, video);
   slots.format.hidden = !isDoubtful(video);
   slots.clock.hidden = !(recorded || stills || correction);
   slots.clock.setAttribute("aria-label", `Correct the clock of ${video.name}`);

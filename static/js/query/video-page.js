@@ -10,6 +10,7 @@ import { Poller, poll } from "../shared/polling.js";
 import { recorderTime } from "../shared/recording.js";
 import { isRunning, isSurveyed } from "../shared/status.js";
 import { offerStopping, postOnPress } from "../shared/stopping.js";
+import { visitWork, whyNoOffers } from "../shared/visits.js";
 import { showTracks } from "../tracks/list.js";
 import { startTrack } from "../tracks/starting.js";
 import { markLosses } from "../viewer/marks.js";
@@ -128,6 +129,8 @@ function showVideo(video) {
   const facts = joined(camera, recorderTime(video), corrected, size, statedFormat(video));
   say(find("#source-facts"), (find("#source-facts").title = facts));
   showCondition(video);
+  say(find("#no-offers"), whyNoOffers(video));
+  workbench.offerVisits(Boolean(video.visit_count));
   if (shown) markLosses(shown, video);
   if (isSurveyed(video) && !opened) {
     opened = video;
@@ -139,7 +142,7 @@ function showVideo(video) {
   } else if (!opened) {
     workbench.viewport.tell("Waiting for the footage to be read…", { busy: true });
   }
-  return isRunning(video) ? BUSY_POLL_MS : IDLE_POLL_MS;
+  return [video, visitWork(video)].some(isRunning) ? BUSY_POLL_MS : IDLE_POLL_MS;
 }
 
 function follow() {

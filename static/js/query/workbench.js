@@ -4,7 +4,9 @@ import { attempt, get } from "../shared/api.js";
 import { find, say, toggle } from "../shared/dom.js";
 import { SearchForm } from "../shared/search-form.js";
 import { BoxEditor } from "../viewer/box-editor.js";
+import { Offers } from "../viewer/offers.js";
 import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
+import { Subject } from "./subject.js";
 
 /** @import { SearchResult } from "#api" */
 
@@ -13,7 +15,9 @@ import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
 export class Workbench {
   viewport = new Viewport(find("#viewport"));
   editor = new BoxEditor(this.viewport, find("#box"), () => this.#update());
-  form = new SearchForm(() => this.query);
+  form = new SearchForm(() => ({ ...this.query, as: this.#subject.as }));
+  #offers = new Offers(this.editor);
+  #subject = new Subject();
   #canvas = find("#viewport canvas");
   /**
    * Null unless the canvas shows exactly the pixels that the server would search.
@@ -21,10 +25,12 @@ export class Workbench {
    */
   #source = null;
   #obstacle = "";
+  #hasVisits = false;
 
   /** @param {{needsBox: boolean}} options Without a box, the whole picture is the query. */
   constructor({ needsBox }) {
     this.needsBox = needsBox;
+    this.#offers.onLoad = () => this.#showSubject();
     this.viewport.onZoom = connectZoom(
       document,
       () => this.viewport,
@@ -53,6 +59,21 @@ export class Workbench {
     this.showPreview(picture);
     this.#source = source;
     this.editor.set(this.editor.box);
+    this.#loadOffers();
+  }
+
+  /** @param {boolean} hasVisits Whether the source's people and vehicles are known. */
+  offerVisits(hasVisits) {
+    if (hasVisits === this.#hasVisits) return;
+    this.#hasVisits = hasVisits;
+    find("#offer-prompt").hidden = !hasVisits;
+    this.#offers.clear();
+    this.#loadOffers();
+  }
+
+  #loadOffers() {
+    const { video, frame } = this.#source ?? {};
+    if (this.#hasVisits && video) this.#offers.load({ video: Number(video), frame: Number(frame) });
   }
 
   /** @param {ImageBitmap} picture Stretched over the frame, and then released. */
@@ -65,6 +86,7 @@ export class Workbench {
   withhold(reason) {
     this.#source = null;
     this.#obstacle = reason;
+    this.#offers.clear();
     this.#update();
   }
 
@@ -80,8 +102,14 @@ export class Workbench {
     return search;
   }
 
+  #showSubject() {
+    this.#subject.show(this.#offers.boxed);
+    this.editor.element.classList.toggle("taken", Boolean(this.#offers.taken));
+  }
+
   #update() {
     const { box } = this.editor;
+    this.#showSubject();
     const preview = find("canvas#box-preview");
     if (box && this.#source) paint(preview, this.#canvas, box);
     preview.hidden = !box;

@@ -3,14 +3,18 @@
 import { find, findOptional, say, showList, slotsOf } from "../shared/dom.js";
 import { joined } from "../shared/format.js";
 import { bindKeys } from "../shared/shortcuts.js";
+import { showViews } from "../shared/views.js";
 import { startTrack } from "../tracks/starting.js";
 import { keepArrangement, linkedArrangement, linkedSighting } from "./address.js";
 import { loadCrop } from "./crops.js";
 import { byStrength, byTime, isStrong } from "./order.js";
 import { SightingViewer } from "./sighting.js";
-import { JUDGEMENTS, placeOf, strengthOf, whenOf } from "./wording.js";
+import { JUDGEMENTS, lengthOf, placeOf, strengthOf, viewsOf, whenOf } from "./wording.js";
 
 /** @import { ShownHit } from "./wording.js" */
+
+/** People stand side by side, and vehicles two by two. */
+const MOST_VIEWS = { upright: 3, wide: 4 };
 
 /** @template {ShownHit} H */
 export class Cards {
@@ -20,6 +24,8 @@ export class Cards {
   hits = [];
   /** @type {(hit: H) => ?[string, string]} Stands in for the verdict while a change waits. */
   unsavedState = () => null;
+  /** @type {(hit: H) => void} */
+  onWearer = () => {};
   /** @type {H[]} */
   #shown = [];
   /** @type {H[]} */
@@ -135,7 +141,13 @@ export class Cards {
    */
   #fill(card, hit) {
     const slots = slotsOf(card, { crop: "img" });
-    loadCrop(slots.crop, hit.crop);
+    const shape = hit.box[2] < hit.box[3] ? "upright" : "wide";
+    const views = viewsOf(hit, MOST_VIEWS[shape]);
+    slots.views.dataset.shape = shape;
+    showViews(slots.views, views, loadCrop);
+    slots.crop.hidden = views.length > 0;
+    if (!views.length) loadCrop(slots.crop, hit.crop);
+    say(slots.length, lengthOf(hit));
     say(slots.rank, String(this.rankOf(hit)));
     say(slots.verdict, ...(this.unsavedState(hit) ?? JUDGEMENTS[hit.verdict]));
     say(slots.camera, hit.camera || "No camera");
@@ -149,5 +161,7 @@ export class Cards {
     if (!slots.follow) return;
     slots.follow.hidden = hit.kind !== "video";
     slots.follow.onclick = () => startTrack({ hit: hit.id });
+    slots.wearer.hidden = !hit.wearer;
+    slots.wearer.onclick = () => this.onWearer(hit);
   }
 }

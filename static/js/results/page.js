@@ -2,13 +2,14 @@
 
 import { attempt, framePage, ROOT } from "../shared/api.js";
 import { copyText } from "../shared/clipboard.js";
-import { dataOf, find, findAll, say, showImage, showList, slotsOf } from "../shared/dom.js";
-import { clockTime, count, joined } from "../shared/format.js";
+import { dataOf, find, findAll, say, showImage, slotsOf } from "../shared/dom.js";
+import { clockTime, joined } from "../shared/format.js";
 import { Poller } from "../shared/polling.js";
 import { SearchForm, startSearch } from "../shared/search-form.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { isRunning } from "../shared/status.js";
 import { offerStopping } from "../shared/stopping.js";
+import { showViews } from "../shared/views.js";
 import { startTrack } from "../tracks/starting.js";
 import { clamp } from "../viewer/geometry.js";
 import { Cards } from "./cards.js";
@@ -18,7 +19,7 @@ import { showFindings, showHeadline } from "./findings.js";
 import { Review } from "./review.js";
 import { openShares } from "./share-dialog.js";
 import { Timeline } from "./timeline.js";
-import { advice, countHits, tally } from "./wording.js";
+import { advice, countHits, otherKind, tally, viewsSummary } from "./wording.js";
 
 /** @import { Hit, Query, SearchResult } from "#api" */
 
@@ -40,21 +41,22 @@ const stopping = { cancel: find("button#cancel-search"), retry: find("button#ret
 const poller = new Poller();
 /** @type {SearchResult} */
 let shown;
+/** @type {ReturnType<SearchForm["read"]>} Its filters, before any change in the form. */
+let asSearched;
 
-/** @param {Query} query One made of a track's views, in place of a box. */
-function showViews({ views, track }) {
-  const items = views.map((url) => ({ id: url, url }));
-  showList(find("#query-views ul"), items, "#query-view", (row, { url }) =>
-    showImage(slotsOf(row, { view: "img" }).view, url),
-  );
-  say(
-    find("#query-views span"),
-    `${count(views.length, "view")} of a person who was followed. The track's own stretch of video is left out.`,
-  );
-  find("#query-views").hidden = false;
-  find("#query-box").hidden = find("#edit-query").hidden = true;
-  find("#open-track").hidden = !track;
-  if (track) find("a#open-track").href = track.page;
+/** @param {Query} query The worker may decide what it is, and give it views, as the search runs. */
+function showSubject(query) {
+  const { kind, change } = slotsOf(find("#subject"));
+  const other = otherKind(query);
+  find("#subject").hidden = !other && ["auto", "pattern"].includes(query.as);
+  say(kind, `Searching for a ${query.as}`);
+  say(change, other && `Make it a ${other}`);
+
+  const hasViews = query.views.length > 1;
+  showViews(find("#query-views .views"), hasViews ? query.views : []);
+  say(find("#query-views p"), viewsSummary(query));
+  find("#query-views").hidden = !hasViews;
+  find("#query-box").hidden = hasViews;
 }
 
 /** @param {SearchResult} search */
@@ -70,13 +72,15 @@ function showQuery(search) {
   find("#refinement a").href = `${ROOT}searches/${refines}/`;
   const editor = query.video ? `${framePage(query)}&` : `${ROOT}picture/?`;
   find("a#edit-query").href = `${editor}search=${id}`;
-  find("#edit-query").hidden = find("button#search").disabled = !query.image;
-  if (query.views.length) showViews(query);
+  find("button#search").disabled = !query.image;
+  find("#edit-query").hidden = !query.image || Boolean(query.own_frames);
+  find("#open-track").hidden = !query.track;
+  if (query.track) find("a#open-track").href = query.track.page;
 
   form.write(search);
-  const asSearched = JSON.stringify(form.read());
+  asSearched = form.read();
   form.element.addEventListener("input", () => {
-    find("#filters-changed").hidden = JSON.stringify(form.read()) === asSearched;
+    find("#filters-changed").hidden = JSON.stringify(form.read()) === JSON.stringify(asSearched);
   });
 }
 
@@ -98,6 +102,7 @@ function offerMore({ more, limit, query }) {
 function showSearch(search) {
   if (!shown) showQuery(search);
   shown = search;
+  showSubject(search.query);
   showFindings(search, cards);
   offerStopping(stopping, `searches/${id}/`, search, follow);
   say(find("#not-searched-advice"), advice(search));
@@ -139,6 +144,11 @@ function onPress(selector, action, notice = "#search-error") {
 /** @param {(hit: Hit) => unknown} action For the sighting that is open. */
 const withOpened = (action) => () => cards.viewer.hit && action(cards.viewer.hit);
 
+/** @param {Hit} hit */
+function searchForWearer({ wearer }) {
+  return wearer && startSearch({ ...asSearched, any_orientation: "false", visit: wearer });
+}
+
 onPress("#refine", () => {
   if (!form.element.reportValidity()) return;
   // The server keeps any filter that is not sent, so those that were cleared are sent blank.
@@ -151,6 +161,19 @@ onPress(
   withOpened((hit) => startSearch({ hit: hit.id })),
   "#review-error",
 );
+onPress(
+  "#subject button",
+  () => startSearch({ repeat: id, as: otherKind(shown.query) ?? "auto" }),
+  "#page-error",
+);
+onPress("#wearer-hit", withOpened(searchForWearer), "#review-error");
+let seekingWearer = false;
+cards.onWearer = async (hit) => {
+  if (seekingWearer) return;
+  seekingWearer = true;
+  await attempt(async () => searchForWearer(hit));
+  seekingWearer = false;
+};
 onPress("#exhibit", () => exhibit.open(shown.cases));
 onPress(
   "#load-more",
@@ -166,6 +189,7 @@ onPress(
 );
 bindKeys(find("#main"), {
   g: () => cards.focused?.kind === "video" && startTrack({ hit: cards.focused.id }),
+  p: () => cards.focused && cards.onWearer(cards.focused),
 });
 find("#open-frame").addEventListener(
   "click",

@@ -26,10 +26,9 @@ function showSearches(searches) {
     const [outcome, tone] = unfinishedState(search) ?? [found, ""];
     say(slots.outcome, outcome, tone);
     say(slots.judged, tally({ confirmed, rejected, disputed }));
-    say(
-      slots.refined,
-      joined(search.query.views.length && "From a track", search.refines && "Refined"),
-    );
+    const { as, track } = search.query;
+    const kind = ["person", "vehicle"].includes(as) && as;
+    say(slots.refined, joined(kind, track && "from a track", search.refines && "refined"));
     say(slots.created, joined(clockTime(search.created), search.created_by));
     const cases = search.cases.length > 1 || !document.body.dataset.case ? search.cases : [];
     const filters = filterSummary(search.filters, search.time_zone);

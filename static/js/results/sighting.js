@@ -3,16 +3,18 @@
 import { fetchPicture, request } from "../shared/api.js";
 import { find, say, showImage, slotsOf, toggle } from "../shared/dom.js";
 import { clockTime, joined, position, span } from "../shared/format.js";
+import { showViews } from "../shared/views.js";
 import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
 import { keepSighting } from "./address.js";
 import { Clip } from "./clip.js";
 import { Comparison } from "./comparison.js";
-import { JUDGEMENTS, strengthOf, whenOf } from "./wording.js";
+import { JUDGEMENTS, lengthOf, strengthOf, viewsOf, whenOf } from "./wording.js";
 
 /** @import { Hit } from "#api" */
 /** @import { ShownHit } from "./wording.js" */
 
 const UNLOADED = "This frame could not be loaded.";
+const MOST_VIEWS = 5;
 
 /**
  * @param {ShownHit} hit
@@ -109,7 +111,8 @@ export class SightingViewer {
     const { hit } = this;
     if (!hit) return;
     say(this.#slots.verdict, ...JUDGEMENTS[hit.verdict]);
-    say(this.#slots.span, hit.kind === "video" ? span([hit.start, hit.end]) : "This still");
+    const stretch = joined(span([hit.start, hit.end]), lengthOf(hit));
+    say(this.#slots.span, hit.kind === "video" ? stretch : "This still");
     const further = hit.matched && `${span(hit.matched)}, of which only the above was judged`;
     say(this.#slots.matched, further);
   }
@@ -125,8 +128,13 @@ export class SightingViewer {
     const corrected = Date.parse(shown) - Date.parse(hit.recorded ?? "");
     say(slots.recorder, corrected ? clockTime(shown, 0, hit.time_zone) : "");
     say(slots.best, joined(video ? position(hit.time, 2) : hit.still, `frame ${hit.frame}`));
-    showImage(slots.crop, hit.crop);
-    if (slots.follow) slots.follow.hidden = !video;
+    const views = viewsOf(hit, MOST_VIEWS);
+    showViews(slots.views, views);
+    slots.single.hidden = views.length > 0;
+    if (!views.length) showImage(slots.crop, hit.crop);
+    if (!slots.follow) return;
+    slots.follow.hidden = !video;
+    slots.wearer.hidden = !hit.wearer;
   }
 
   /**

@@ -1,9 +1,9 @@
 /** What the results say about a search. It must never claim more than was searched. */
 
-import { clockTime, count, pageZone, position, score } from "../shared/format.js";
+import { clockTime, count, duration, pageZone, position, score } from "../shared/format.js";
 import { isRunning } from "../shared/status.js";
 
-/** @import { Coverage, Dates, Filters, Hit } from "#api" */
+/** @import { Coverage, Dates, Filters, Hit, Query } from "#api" */
 /** @import { SearchResult, SearchStatus, SharedHit, SharedSearch } from "#api" */
 
 /** @typedef {SharedHit & Partial<Hit>} ShownHit A member's, or the part that a link gives. */
@@ -84,7 +84,7 @@ export function verdictDetail(search) {
     return search.error || "Sightings appear as the footage answers. Their order may change.";
   if (!sourcesOpened(coverage)) {
     if (!coverage.total) return "There was no footage to search.";
-    return "This says nothing about whether the pattern is there. The footage was left out or not ready.";
+    return "This says nothing about whether it is there. The footage was left out or not ready.";
   }
   const weaker = count(
     possible,
@@ -156,4 +156,34 @@ export function whenOf({ recorded, time_zone: zone }) {
 /** @param {ShownHit} hit Its place in its source. */
 export function placeOf({ kind, still, time }) {
   return kind === "stills" ? still : position(time);
+}
+
+/** @param {ShownHit} hit How long a visit was in view. */
+export function lengthOf({ visit, kind, start, end }) {
+  return visit && kind === "video" ? duration(end - start) : "";
+}
+
+/**
+ * @param {Query} query
+ * @returns {?string} What else it could be searched for as.
+ */
+export function otherKind(query) {
+  if (!query.image || query.as === "auto") return null;
+  return query.as === "pattern" ? query.recognised : "pattern";
+}
+
+/** @param {Query} query One made of several views, in place of a box. */
+export function viewsSummary({ views, own_frames: own, as }) {
+  const whose = as === "vehicle" ? "one vehicle" : "one person";
+  const leftOut = own ? " The stretch of video that they come from is left out." : "";
+  return `${count(views.length, "view")} of ${whose}.${leftOut}`;
+}
+
+/**
+ * @param {ShownHit} hit
+ * @param {number} most
+ * @returns {string[]} None where its one crop shows as much.
+ */
+export function viewsOf({ views = [] }, most) {
+  return views.length > 1 ? views.slice(0, most) : [];
 }

@@ -1,26 +1,24 @@
 /** Cutting a track where it went wrong, and taking that back. */
 
-import { attempt, send } from "../shared/api.js";
+import { send } from "../shared/api.js";
 import { find, say, showList, slotsOf } from "../shared/dom.js";
+import { endFrames } from "./steps.js";
 
-/** @import { Cut, Track } from "#api" */
+/** @import { Cut } from "#api" */
 
 const WHOLE = { first_frame: null, last_frame: null };
 
 export class Cutting {
   /** @type {Cut[]} The user's own cut, before each change to it on this page. */
   #earlier = [];
-  #saving = false;
 
   /**
-   * @param {Track} track
+   * @param {import("./saving.js").TrackSaver} saver
    * @param {import("../viewer/player.js").Player} player
-   * @param {(track: Track) => void} onChange
    */
-  constructor(track, player, onChange) {
-    this.track = track;
+  constructor(saver, player) {
+    this.saver = saver;
     this.player = player;
-    this.onChange = onChange;
     find("#cut-before").addEventListener("click", () => this.#cut({ first_frame: player.frame }));
     find("#cut-after").addEventListener("click", () => this.#cut({ last_frame: player.frame }));
     find("#undo-cut").addEventListener("click", async () => {
@@ -31,8 +29,8 @@ export class Cutting {
 
   /** Allow the cuts that would remove something and leave something, at the player's frame. */
   offer() {
-    const { steps, cuts } = this.track;
-    const [first, last, frame] = [steps[0][0], steps[steps.length - 1][0], this.player.frame];
+    const { cuts } = this.saver.track;
+    const [{ first, last }, { frame }] = [endFrames(this.saver.track), this.player];
     find("button#cut-before").disabled = frame <= first || frame > last;
     find("button#cut-after").disabled = frame < first || frame >= last;
     find("#undo-cut").hidden = !cuts.some((cut) => cut.is_yours);
@@ -45,37 +43,20 @@ export class Cutting {
         cut.last_frame !== null && `after frame ${cut.last_frame}`,
       ];
       say(what, `${cut.author || "A member"} cut ${ends.filter(Boolean).join(" and ")}.`);
-      remove.onclick = async () => {
-        await this.#save(() => send("DELETE", `tracks/${this.track.id}/cuts/${cut.id}/`));
-        this.offer();
-      };
+      remove.onclick = () =>
+        this.saver.save(() => send("DELETE", `${this.saver.path}cuts/${cut.id}/`));
     });
   }
 
   /** @param {Partial<Cut>} change */
   async #cut(change) {
-    const { first_frame, last_frame } = this.track.cuts.find((cut) => cut.is_yours) ?? WHOLE;
+    const { first_frame, last_frame } = this.saver.track.cuts.find((cut) => cut.is_yours) ?? WHOLE;
     if (await this.#change(change)) this.#earlier.push({ first_frame, last_frame });
     this.offer();
   }
 
   /** @param {Partial<Cut>} change */
   #change(change) {
-    return this.#save(() => send("PATCH", `tracks/${this.track.id}/`, change));
-  }
-
-  /**
-   * @param {() => Promise<Track>} request
-   * @returns {Promise<boolean>} Whether it was saved.
-   */
-  async #save(request) {
-    if (this.#saving) return false;
-    this.#saving = true;
-    const saved = await attempt(async () => {
-      this.track = await request();
-      this.onChange(this.track);
-    }, find("#track-error"));
-    this.#saving = false;
-    return saved;
+    return this.saver.save(() => send("PATCH", this.saver.path, change));
   }
 }

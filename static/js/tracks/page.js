@@ -9,8 +9,11 @@ import { startSearch } from "../shared/search-form.js";
 import { isFollowed, isRunning, isSurveyed } from "../shared/status.js";
 import { offerStopping } from "../shared/stopping.js";
 import { Player } from "../viewer/player.js";
+import { showAdditions } from "./additions.js";
+import { CarryingOn } from "./carrying-on.js";
 import { Cutting } from "./cutting.js";
 import { TrackReview } from "./review.js";
+import { TrackSaver } from "./saving.js";
 import { TrackScreen } from "./screen.js";
 import { stateOf, whenOf } from "./wording.js";
 
@@ -64,6 +67,7 @@ function showFacts(track) {
   for (const part of document.querySelectorAll("[data-when-done]"))
     part.toggleAttribute("hidden", !done);
   find("button#search").disabled = find("button#exhibit").disabled = !done;
+  say(find("#search span"), `Search for this ${track.kind}`);
   screen.setTrack(track);
 }
 
@@ -89,16 +93,23 @@ function showWork(track) {
  */
 function showFinished(track, player) {
   const review = new TrackReview(player);
-  const cutting = new Cutting(track, player, (cut) => {
-    showFacts(cut);
-    review.show(cut);
-  });
+  const saver = new TrackSaver(track, showChanged);
+  const cutting = new Cutting(saver, player);
+  const carryingOn = new CarryingOn(saver, player, showChanged);
+  function showChanged() {
+    showFacts(saver.track);
+    review.show(saver.track, { wholeVideo: carryingOn.isOpen });
+    showAdditions(saver, player);
+    cutting.offer();
+    carryingOn.refresh();
+  }
+  screen.onExactFrame = (frame) => carryingOn.setFrame(frame);
+  carryingOn.setFrame(screen.exactFrame);
   screen.onFrame = () => {
     review.showPlace();
     cutting.offer();
   };
-  review.show(track);
-  cutting.offer();
+  showChanged();
 }
 
 /** @param {Track} track */

@@ -6,7 +6,7 @@ import { bindKeys } from "../shared/shortcuts.js";
 import { isFollowed } from "../shared/status.js";
 import { markLosses, markStretches } from "../viewer/marks.js";
 import { frameAt } from "../viewer/playback.js";
-import { isUnsure } from "./wording.js";
+import { additionAt, creditOf, isUnsure } from "./wording.js";
 
 /** @import { Track } from "#api" */
 
@@ -23,19 +23,21 @@ export class TrackReview {
     bindKeys(find("#doubts"), { n: () => this.#nextDoubt() });
   }
 
-  /** @param {Track} track */
-  show(track) {
+  /**
+   * @param {Track} track
+   * @param {{wholeVideo: boolean}} options Whether the time bar reaches beyond the track.
+   */
+  show(track, { wholeVideo }) {
     const { player } = this;
     if (!isFollowed(track) || !track.whole) return;
     this.#track = track;
     const { start, end, time, unsure, whole } = track;
-    player.confine(
-      this.#frameAt(whole.start - MARGIN_SECONDS),
-      this.#frameAt(whole.end + MARGIN_SECONDS),
-    );
+    const margin = wholeVideo ? Infinity : MARGIN_SECONDS;
+    player.confine(this.#frameAt(whole.start - margin), this.#frameAt(whole.end + margin));
     markStretches(find("#cut-off"), player, [[whole.start, whole.end]], "Before any cut");
     markLosses(player, player.video);
     markStretches(find("#kept"), player, [[start, end]], "Followed");
+    markStretches(find("#added"), player, track.claimed, "Added by a member");
     markStretches(find("#unsure"), player, unsure, "Unsure");
     markStretches(find("#origin"), player, [[time, time]], "Starting point");
 
@@ -103,8 +105,14 @@ export class TrackReview {
       showImage(slots.picture, url);
       say(slots.time, position(time, 1));
       const unsure = isUnsure(track, time);
+      const addition = additionAt(track, frame);
       slots.seek.dataset.tone = unsure ? "warning" : "";
-      slots.seek.title = joined(`Frame ${frame}`, unsure && "unsure");
+      slots.seek.classList.toggle("added", Boolean(addition));
+      slots.seek.title = joined(
+        `Frame ${frame}`,
+        addition && creditOf(addition),
+        unsure && "unsure",
+      );
       slots.seek.onclick = () => this.player.show(frame);
     });
   }

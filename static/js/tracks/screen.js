@@ -1,9 +1,11 @@
 /** The picture on a track's page, with the person's box and path over it. */
 
 import { find, say, toggle } from "../shared/dom.js";
+import { joined } from "../shared/format.js";
 import { clamp } from "../viewer/geometry.js";
 import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
-import { isUnsure } from "./wording.js";
+import { endFrames, stepsOf } from "./steps.js";
+import { additionAt, creditOf, isUnsure } from "./wording.js";
 
 /** @import { Track } from "#api" */
 /** @import { Box } from "../viewer/geometry.js" */
@@ -17,7 +19,8 @@ const FINEST = 0.003;
  * Where the person stood, as SVG commands. The pen lifts where they were not placed.
  * @param {Track} track
  */
-function footsteps({ steps, width, height }) {
+function footsteps(track) {
+  const [steps, { width, height }] = [stepsOf(track), track];
   /** @type {{frame: number, at: string, lifts: boolean}[]} */
   const points = [];
   let last = [0, 0];
@@ -34,6 +37,10 @@ function footsteps({ steps, width, height }) {
 export class TrackScreen {
   viewport = new Viewport(find("#viewport"));
   onFrame = () => {};
+  /** @type {?number} The frame on show, unless it is a preview or the video plays. */
+  exactFrame = null;
+  /** @type {(frame: ?number) => void} */
+  onExactFrame = () => {};
   /** @type {?Track} */
   #track = null;
   /** @type {Map<number, Box>} By frame. */
@@ -59,7 +66,7 @@ export class TrackScreen {
     this.#track = track;
     this.#boxes = new Map(
       track.status === "done"
-        ? track.steps.map(([frame, , x, y, width, height]) => [frame, [x, y, width, height]])
+        ? stepsOf(track).map(([frame, , x, y, width, height]) => [frame, [x, y, width, height]])
         : [[track.frame, track.box]],
     );
     this.#path = footsteps(track);
@@ -67,11 +74,19 @@ export class TrackScreen {
     this.#draw();
   }
 
-  /** @param {ImageBitmap} picture */
-  show(picture) {
+  /**
+   * @param {ImageBitmap} picture
+   * @param {{frame: number}} source
+   */
+  show(picture, { frame }) {
     this.viewport.setSize(picture);
     this.viewport.tell("");
     this.showPreview(picture);
+    this.onExactFrame((this.exactFrame = frame));
+  }
+
+  withhold() {
+    this.onExactFrame((this.exactFrame = null));
   }
 
   /** @param {ImageBitmap} picture */
@@ -91,10 +106,11 @@ export class TrackScreen {
     const [track, frame] = [this.#track, this.#frame];
     if (!track || frame < 0) return;
     const [outline, box] = [find("#box"), this.#boxes.get(frame)];
-    const time = track.steps.find((step) => step[0] >= frame)?.[1] ?? Infinity;
+    const time = stepsOf(track).find((step) => step[0] >= frame)?.[1] ?? Infinity;
     const unsure = isUnsure(track, time);
     outline.hidden = !box;
     outline.classList.toggle("unsure", unsure);
+    outline.classList.toggle("added", Boolean(additionAt(track, frame)));
     if (box) {
       this.viewport.place(outline, box);
       this.viewport.reveal(box);
@@ -107,7 +123,10 @@ export class TrackScreen {
       future: this.#path.slice(Math.max(here, 0)),
     };
     for (const [name, points] of Object.entries(parts)) {
-      const commands = points.map(({ at, lifts }, index) => (lifts || !index ? "M" : "L") + at);
+      // A line of no length leaves a dot where a box stands alone.
+      const commands = points.map(({ at, lifts }, index) =>
+        lifts || !index ? `M${at}h0` : `L${at}`,
+      );
       find(`#path .${name}`).setAttribute("d", commands.join(""));
     }
   }
@@ -117,9 +136,12 @@ export class TrackScreen {
    * @param {boolean} placed
    * @param {boolean} unsure
    */
-  #caption({ steps }, placed, unsure) {
-    if (placed) return unsure ? "Unsure here: check that it is the same person" : "";
-    if (this.#frame < steps[0][0]) return "Before the track starts";
-    return this.#frame > steps[steps.length - 1][0] ? "After the track ends" : "Out of sight here";
+  #caption(track, placed, unsure) {
+    const { first, last } = endFrames(track);
+    const addition = additionAt(track, this.#frame);
+    const doubt = unsure && `Unsure here: check that it is the same ${track.kind}`;
+    if (placed) return joined(addition && creditOf(addition), doubt);
+    if (this.#frame < first) return "Before the track starts";
+    return this.#frame > last ? "After the track ends" : "Not placed on this frame";
   }
 }

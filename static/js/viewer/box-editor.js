@@ -1,12 +1,10 @@
 /** Drawing, moving and resizing the box, with a pointer or the keyboard. */
 
 import { clipped, moved, resized } from "./geometry.js";
-import { followDrag } from "./viewport.js";
+import { followDrag, isDrag } from "./viewport.js";
 
 /** @import { Box } from "./geometry.js" */
 
-/** In screen pixels. A press that moves less is a click, which leaves the box alone. */
-const DRAG_THRESHOLD = 3;
 /** In screen pixels, so that zooming in gives finer steps. */
 const KEY_STEP = 6;
 const NEW_BOX_SIDE = 120;
@@ -61,8 +59,7 @@ export class BoxEditor {
     const start = held ?? [origin.x, origin.y, 0, 0];
     let dragging = false;
     followDrag(this.viewport.element, press, (event) => {
-      const travel = Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY);
-      dragging ||= travel >= DRAG_THRESHOLD;
+      dragging ||= isDrag(press, event);
       if (!dragging) return;
       const { x, y } = this.viewport.pointAt(event);
       const [dx, dy, size] = [x - origin.x, y - origin.y, this.viewport.size];

@@ -60,3 +60,34 @@ export function clipped(box, size) {
   const inside = resized(box, "", 0, 0, size);
   return inside[2] > 0 && inside[3] > 0 ? inside : null;
 }
+
+/**
+ * Intersection over union.
+ * @param {Box} first
+ * @param {Box} second
+ */
+export function overlap(first, second) {
+  const [across, down] = [0, 1].map((axis) => {
+    const end = Math.min(first[axis] + first[axis + 2], second[axis] + second[axis + 2]);
+    return Math.max(0, end - Math.max(first[axis], second[axis]));
+  });
+  const shared = across * down;
+  return shared && shared / (first[2] * first[3] + second[2] * second[3] - shared);
+}
+
+/**
+ * Of the things under a point, the one whose middle is nearest. So each of two people who overlap
+ * can be pointed at, and so can someone in front of a bus.
+ * @template {{box: Box}} T
+ * @param {T[]} things
+ * @param {{x: number, y: number}} point
+ * @returns {T | undefined}
+ */
+export function pointedAt(things, { x, y }) {
+  /** @param {T} thing */
+  const away = ({ box: [left, top, width, height] }) => {
+    const [dx, dy] = [Math.abs(x - left - width / 2), Math.abs(y - top - height / 2)];
+    return dx <= width / 2 && dy <= height / 2 ? Math.hypot(dx, dy) : Infinity;
+  };
+  return things.filter((thing) => away(thing) < Infinity).sort((a, b) => away(a) - away(b))[0];
+}

@@ -11,6 +11,16 @@ const ZOOM_STEP = 1.5;
 const PAN_STEP = 80;
 /** From here on, pixels are drawn as squares and not smoothed. */
 const MAGNIFIED_SCALE = 4;
+/** In screen pixels. A press that moves less is a click. */
+const DRAG_THRESHOLD = 3;
+
+/**
+ * @param {PointerEvent} press
+ * @param {PointerEvent} event
+ */
+export function isDrag(press, event) {
+  return Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) >= DRAG_THRESHOLD;
+}
 
 /**
  * Follow a pointer from its press to its release.
@@ -63,12 +73,16 @@ export class Viewport {
     );
   }
 
+  get isDrawable() {
+    return this.element.matches(".drawable:not(.pan-tool)");
+  }
+
   /**
    * Whether a press is for the box editor, and not the start of a pan.
    * @param {PointerEvent} press
    */
   draws(press) {
-    return this.element.matches(".drawable:not(.pan-tool)") && !press.button && !press.shiftKey;
+    return this.isDrawable && !press.button && !press.shiftKey;
   }
 
   /** @param {PointerEvent} press */

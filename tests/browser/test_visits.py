@@ -1,0 +1,140 @@
+"""People, from the library to a track that two members have added to, with the real models."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from indexing.demo import backdrops
+from indexing.demo.figures import Walker
+from indexing.demo.scenes import Scene, draw_video
+from tests.browser.steps import add_video
+from tests.processes import Server, wait_until
+
+FRAME = 15
+
+
+@pytest.fixture(scope="module")
+def site(chromium_path, module_models, tmp_path_factory):
+    """A server that has the models, and whose footage stays from one test to the next."""
+    running = Server(tmp_path_factory.mktemp("visits") / "data")
+    running.passwords = {name: running.add_user(name) for name in ("first", "second")}
+    yield running
+    running.stop()
+
+
+@pytest.fixture(scope="module")
+def filmed(site, tmp_path_factory):
+    """Someone with the fox crosses twice, and a stranger in between."""
+    fox = {"coat": "#8c2f39", "bag": "#e2d3b1"}
+    walkers = (
+        Walker("fox", (0, 3.5), (60, 250, 160), (520, 250, 160), **fox),
+        Walker("anchor", (3.5, 7), (-40, 235, 150), (520, 235, 150), coat="#c9962e"),
+        Walker("fox", (7, 10.5), (520, 250, 160), (-40, 250, 160), **fox),
+    )
+    path = tmp_path_factory.mktemp("people") / "yard.mp4"
+    truth = draw_video(path, Scene(backdrops.courtyard().reduce(2), walkers, 12))
+    api, video = site.api("first"), add_video(site, path, camera="Yard")
+    api.post(f"cases/{video['case']}/members/", {"username": "second"}).raise_for_status()
+    wait_until(lambda: api.get(f"videos/{video['id']}/").json()["visit_count"], "the visits")
+    return video, {each.frame: each for each in truth}
+
+
+def middle(visitor, box):
+    x, y, width, height = box
+    return visitor.on_screen(x + width / 2, y + height / 2)
+
+
+def open_frame(visit, video):
+    visitor = visit("first", f"{video['page']}?frame={FRAME}")
+    expect(visitor.button("Pick")).to_be_enabled()
+    return visitor
+
+
+def test_someone_is_pointed_at_and_found_once_for_each_visit(visit, filmed):
+    video, truth = filmed
+    visitor = open_frame(visit, video)
+    page = visitor.page
+    page.mouse.move(*middle(visitor, truth[FRAME].wearer))
+    expect(page.locator("#offer")).to_have_text("Person")
+    page.mouse.click(*middle(visitor, truth[FRAME].wearer))
+    expect(page.locator("#subject")).to_contain_text("Will search for a person")
+    visitor.press("m")
+    expect(page.locator("#subject")).to_contain_text("Will search for a pattern")
+    visitor.press("m", "Enter")
+
+    cards = visitor.results()
+    expect(page.locator("#subject")).to_contain_text("Searching for a person")
+    expect(cards).to_have_count(2)
+    expect(cards.first.locator("[data-slot=length]")).to_have_text(re.compile(r"^[23](\.\d)? s$"))
+    expect(cards.first.locator(".views img")).to_have_count(3)
+    cards.first.locator(".card-link").click()
+    expect(page.get_by_alt_text("Heat map")).to_have_js_property("naturalWidth", 480)
+    visitor.press("c", "Escape")
+    visitor.button("Search again with what I confirmed").click()
+    expect(page.locator("#refinement")).to_contain_text("1 confirmed")
+    expect(page.locator("#subject")).to_contain_text("Searching for a person")
+
+    for kind in ("pattern", "person"):
+        visitor.button(f"Make it a {kind}").click()
+        expect(page.locator("#subject")).to_contain_text(f"Searching for a {kind}")
+
+    page.get_by_role("link", name="Library").click()
+    expect(page.locator(".card-visits")).to_contain_text(re.compile(r"\d+ visits"))
+    expect(page.locator("#no-models")).to_be_hidden()
+
+
+def test_an_emblem_is_drawn_round_inside_a_taken_box_and_leads_to_its_wearer(visit, filmed):
+    video, truth = filmed
+    visitor = open_frame(visit, video)
+    page, emblem = visitor.page, [round(side) for side in truth[FRAME].box]
+    visitor.press("v")
+    expect(page.locator("#subject")).to_be_visible()
+    visitor.draw(emblem)
+    assert visitor.box == emblem
+    expect(page.locator("#subject")).to_be_hidden()
+    visitor.press("Enter")
+
+    visitor.results().get_by_role("button", name="This wearer").first.click()
+    expect(page.locator("#subject")).to_contain_text("Searching for a person")
+    expect(page.locator("#query-views img").nth(1)).to_be_visible()
+
+
+def test_a_track_is_joined_and_carried_on_under_each_members_name(visit, filmed):
+    video, truth = filmed
+    visitor = open_frame(visit, video)
+    page, additions = visitor.page, visitor.page.locator("#additions li")
+    visitor.press("v", "g")
+    expect(page.locator("#last-seen")).to_contain_text("Left the picture")
+
+    visitor.button("Join or carry on").click()
+    page.locator("#suggestions li").first.get_by_role("button", name="Join").click()
+    expect(additions).to_contain_text(["Joined by first"])
+    visitor.button("Undo").click()
+    expect(additions).to_have_count(0)
+
+    page.get_by_role("spinbutton", name="Frame").fill("88")
+    page.get_by_role("spinbutton", name="Frame").blur()
+    expect(visitor.button("Pick")).to_be_enabled()
+    page.mouse.click(*middle(visitor, truth[88].wearer))
+    expect(page.locator("#carrying-on")).to_contain_text(re.compile("Their visit, 0:07"))
+    visitor.press("Enter")
+    expect(page.locator("#placement")).to_contain_text("Joined by first")
+    expect(page.locator("#track-state")).not_to_contain_text("Confidence")
+
+    colleague = visit("second", page.url)
+    colleague.button("Join or carry on").click()
+    colleague.page.get_by_role("spinbutton", name="Frame").fill("112")
+    colleague.page.get_by_role("spinbutton", name="Frame").blur()
+    colleague.press("b")
+    expect(colleague.page.locator("#carrying-on")).to_contain_text("This box alone, on frame 112")
+    colleague.press("Enter")
+    expect(colleague.page.locator("#additions li")).to_contain_text(
+        [re.compile("Drawn by second.*Undo"), re.compile("Joined by first.*Overrule")]
+    )
+    colleague.button("Overrule").click()
+    expect(colleague.page.locator("#additions li")).to_have_count(1)
+
+    visitor.button("Undo").click()
+    expect(additions).to_contain_text(["Drawn by second"])
+    visitor.expect_refusal(404)
