@@ -134,6 +134,7 @@ def search_calls(video, search, hit, share):
         *(secret(f"api:search-{name}", search.pk) for name in parts),
         *(secret(f"api:search-{name}", search.pk, hit.pk) for name in pictures),
         *(secret(f"api:search-{name}", search.pk, method="post", status=409) for name in STOPPING),
+        secret("api:search-hit-view", search.pk, hit.pk, hit.frame),
         secret("api:search-hit", search.pk, hit.pk, method="patch", data={"note": "Seen"}),
         secret("api:search-shares", search.pk, method="post", status=201),
         secret("api:search-share", search.pk, share.pk, method="delete", status=204),
@@ -220,6 +221,7 @@ def walk(command, badge_video, work):
     search = SearchJob.objects.get()
     hit, share = search.sightings.all()[0], make_share(member, search, 1)
     box = [40, 40, 80, 80]
+    search.sightings.update(stored_views=[[hit.frame, *box]])
     steps = np.array([(frame, frame / 10, box, 1, 1) for frame in range(3)], STEP).tobytes()
     outcome = {"status": "done", "steps": steps, "before": "video", "after": "lost"}
     outcome |= {"start": 0, "end": 0.2, "confidence": 1}

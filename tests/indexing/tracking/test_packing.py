@@ -10,7 +10,7 @@ def walk(count, seed, longest_skip=1):
     chance, steps = np.random.default_rng(seed), np.empty(count, STEP)
     steps["frame"] = 800_000 + chance.integers(1, longest_skip + 1, count).cumsum()
     steps["time"] = (steps["frame"] / 29.97).round(6)
-    steps["box"] = chance.normal(0, 1.5, (count, 4)).cumsum(axis=0) + (-5, 900, 60, 150)
+    steps["box"] = chance.normal(0, 1.5, (count, 4)).cumsum(axis=0) + np.array([-5, 900, 60, 150])
     steps["confidence"], steps["clarity"] = chance.uniform(0.4, 1, (2, count))
     return steps
 
