@@ -16,7 +16,8 @@ from pathlib import Path
 
 import requests
 
-from tests.processes import Server
+from indexing.networks import store
+from tests.processes import Server, wait_until
 
 ROOT = Path(__file__).parents[2]
 UV = shutil.which("uv") or ROOT / ".uv/bin/uv"
@@ -33,6 +34,9 @@ class InstalledServer(Server):
             folder / "data",
             "--demo",
             NUMBA_CACHE_DIR=str(folder / "kernels"),
+            HOUGHSITE_MODELS_DIR=str(folder / "models"),
+            HF_HUB_OFFLINE="1",
+            HOUGHSITE_VISITS_WORKERS="1",
             HOUGHSITE_INDEXING_WORKERS="1",  # each worker would compile for itself
             HOUGHSITE_SEARCH_WORKERS="1",
         )
@@ -73,6 +77,20 @@ def install(wheel, folder):
     return environment
 
 
+def bundle_models(environment, folder):
+    """Builds them where the bundle would, from weights that set-up has fetched, and moves them."""
+    bundle = folder / "bundle"
+    bundle.mkdir()
+    for number, model in enumerate(store.MODELS):
+        if weights := store.sound_weights(model):
+            (bundle / f"{number}.safetensors").symlink_to(weights)
+    named = {"HOUGHSITE_MODELS_DIR": str(bundle), "HOUGHSITE_DATA_DIR": str(folder / "unused")}
+    command = [environment / "bin/houghsite", "fetch_models"]
+    subprocess.check_call(command, cwd=folder, env=os.environ | named)
+    assert "Apache License" in (bundle / "LICENCES.txt").read_text()
+    bundle.rename(folder / "models")
+
+
 def check_pages(server):
     with requests.Session() as browser:
         login = f"{server.url}/accounts/login/"
@@ -100,6 +118,22 @@ def check_search(server):
     assert api.get(result["hits"][0]["heat_map"]).headers["Content-Type"] == "image/jpeg"
 
 
+def check_person_search(server):
+    api = server.api()
+
+    def indexed():
+        statuses = [each["visits_status"] for each in api.get("videos/").json()["results"]]
+        assert "failed" not in statuses
+        return set(statuses) == {"ready"}
+
+    wait_until(indexed, "the demo's visits", pause=1)
+    demo = api.get("demo/").json()
+    started = api.post("searches/", json={**demo, "box": demo["person"]}).json()
+    result = api.wait(f"searches/{started['id']}/")
+    assert result["query"]["as"] == "person", result
+    assert len({hit["video"] for hit in result["hits"] if hit["visit"]}) > 1
+
+
 def main():
     os.environ.pop("DATABASE_URL", None)
     with tempfile.TemporaryDirectory() as name:
@@ -107,15 +141,17 @@ def main():
         environment = (
             Path(sys.argv[1]).resolve() if sys.argv[1:] else install(build(folder), folder)
         )
+        bundle_models(environment, folder)
         server = InstalledServer(environment, folder)
         try:
             check_pages(server)
             check_search(server)
+            check_person_search(server)
         finally:
             server.stop()
             print(server.log.replace(server.admin_password, "..."))
         assert "Traceback" not in server.log
-    print("The installed package serves its pages and finds the demo's emblem.")
+    print("The installed package serves its pages and finds the demo's emblem and its wearer.")
 
 
 if __name__ == "__main__":
