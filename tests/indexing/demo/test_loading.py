@@ -17,7 +17,7 @@ def wearer_of(visit):
     return "+".join(sorted(emblems))
 
 
-def test_the_suggested_person_is_found_once_for_each_visit(models, sign_in, work):
+def test_the_suggested_person_leads_with_a_card_for_each_visit(models, sign_in, work):
     client = sign_in("admin", is_superuser=True)
     load_demo_once()
     work()
@@ -26,7 +26,11 @@ def test_the_suggested_person_is_found_once_for_each_visit(models, sign_in, work
     work()
     result = client.get(f"/api/v1/searches/{started['id']}/").json()
     assert result["query"]["as"] == "person"
-    likely = [Visit.objects.get(pk=h["visit"]) for h in result["hits"] if h["strength"] == "likely"]
-    assert {wearer_of(visit) for visit in likely} == {"fox"}
-    cameras = Counter(visit.video.camera for visit in likely)
+    hits = result["hits"]
+    first = [Visit.objects.get(pk=hit["visit"]) for hit in hits[:4]]
+    assert {wearer_of(visit) for visit in first} == {"fox"}
+    cameras = Counter(visit.video.camera for visit in first)
     assert cameras == {"Courtyard": 2, "Garage": 1, "Perimeter": 1}
+    assert min(visit.end - visit.start for visit in first) > 4  # whole passes, and not pieces
+    assert len({hit["video"] for hit in hits if hit["strength"] == "likely"}) > 1
+    assert all(hit["strength"] != "likely" for hit in hits[4:])
