@@ -121,6 +121,8 @@ class Associator:
 def _place_in(frame: Frame, steps: np.ndarray) -> None:
     boxes = steps["box"]
     steps["frame"], steps["time"], steps["moving"] = frame.number, frame.time, frame.moving(boxes)
+    margins = np.minimum(boxes[:, :2], frame.size - boxes[:, :2] - boxes[:, 2:]).min(axis=1)
+    steps["at_edge"] = margins < boxes[:, 2] / 2
     shared = shared_areas(boxes, boxes)
     np.fill_diagonal(shared, 0)
     # A vehicle neither hides nor is mistaken for someone whose feet are nearer than its wheels.

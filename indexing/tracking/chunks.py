@@ -19,6 +19,7 @@ from indexing.tracking.reading import Frame, read_frames
 from indexing.tracking.scanning import Scanner
 from indexing.tracking.scenery import Scenery, context_of, learn_scenery
 from indexing.tracking.tracklets import PERSON, Chunk, observations
+from indexing.tracking.verification import without_parts
 
 Detections = Mapping[int, np.ndarray]  # by frame: rows of a box in display pixels, and a score
 
@@ -78,6 +79,7 @@ class TrackerInput:
             associator.update(frame, seen)
             last = frame
         tracklets = join(list(cut_at_meetings(associator.finish(), parameters)), parameters)
+        tracklets = [each.thinned() for each in without_parts(tracklets)]
         return Chunk(span, tracklets, drift, self._untracked(moving, frames))
 
     def _observe(self, frames: range, scenery: Scenery) -> Iterator[tuple[Frame, np.ndarray]]:

@@ -80,7 +80,7 @@ def follow(
     Only as much of the video is read as the track needs. `on_progress` may raise to stop the work.
     """
     survey, now = footage.survey, footage.survey.times[frame]
-    runs, reach = divide(survey, _FOLLOWED_SECONDS), max(parameters.gaps)
+    runs, reach = divide(survey, _FOLLOWED_SECONDS), parameters.longest_gap
     seen = 0
 
     def on_frame() -> None:

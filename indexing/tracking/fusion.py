@@ -1,7 +1,8 @@
 """One set of boxes for each frame, from motion and the detector together.
 
-Where scans are frequent and explain what moves, the detector leads and motion fills its gaps.
-Elsewhere motion leads, and the detector says what each blob is and adds those that motion misses.
+Motion leads where it shows clean upright figures, where scans are rare, and where the detector sees
+few of those who move. The detector then says what each blob is, and adds vehicles and whoever
+motion misses. Elsewhere the detector leads, and motion fills its gaps.
 """
 
 from collections.abc import Iterable, Iterator
@@ -18,7 +19,10 @@ from indexing.tracking.tracklets import UNKNOWN, are_compatible, is_vehicle, obs
 
 _FREQUENT = 0.55  # seconds between scans
 _RELIABLE = 0.5  # the share of motion that the detector must explain
-_LEAST_CARRIED = 0.8  # score. A weaker detection only says what a blob is.
+_LEAST_CARRIED = 0.9  # score. A weaker detection only says what a blob is.
+_CERTAIN = 0.995
+_UNMOVED = 0.06  # the share of foreground in a box that holds only background
+_PART = 0.55  # of the usual height there
 _SAME = 0.3  # overlap
 _FILLER = 0.5  # a score that carries a track on, and starts none
 _STIRRED = 0.25  # the share of foreground in a box, at which what it holds is not background
@@ -59,13 +63,11 @@ def _between(
     is_first: bool,
 ) -> Iterator[tuple[Frame, np.ndarray]]:
     """The first frame was the last of the run before, if there was one, and is not given again."""
-    first, last = (
-        scan.found[scan.found[:, 4] >= _LEAST_CARRIED] if scan else np.empty((0, 6))
-        for scan in (opening, closing)
-    )
+    first, last = _trusted(opening, frames[0], scenery), _trusted(closing, frames[-1], scenery)
     latest = closing or opening
     is_reliable = latest is not None and latest.explained >= _RELIABLE
-    leads = is_reliable and frames[-1].time - frames[0].time <= _FREQUENT
+    has_figures = scenery.is_clean and scenery.perspective and frames[-1].foreground is not None
+    leads = is_reliable and not has_figures and frames[-1].time - frames[0].time <= _FREQUENT
     for frame, carried in list(zip(frames, carry(frames, first, last), strict=True))[
         not is_first :
     ]:
@@ -73,6 +75,21 @@ def _between(
         if closing and frame is frames[-1]:
             _examine(seen, closing, is_reliable)
         yield frame, seen
+
+
+def _trusted(scan: Scan | None, frame: Frame, scenery: Scenery) -> np.ndarray:
+    """The rows that are worth carrying."""
+    if scan is None:
+        return np.empty((0, 6))
+    rows = scan.found[scan.found[:, 4] >= _LEAST_CARRIED]
+    if scenery.is_clean and frame.foreground is not None:
+        # What is part of the background was judged there, with a clearer view. This is a bollard.
+        rows = rows[(frame.moving(rows[:, :4]) > _UNMOVED) | (rows[:, 4] >= _CERTAIN)]
+        if scenery.perspective:  # a head above a sign would break its owner's track
+            slope, intercept = scenery.perspective
+            tall = slope * (rows[:, 1] + rows[:, 3]) + intercept * frame.scale
+            rows = rows[is_vehicle(rows[:, 5]) | (rows[:, 3] > _PART * tall)]
+    return rows
 
 
 def _fused(frame: Frame, carried: np.ndarray, scenery: Scenery, leads: bool) -> np.ndarray:

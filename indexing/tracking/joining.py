@@ -1,13 +1,12 @@
 """Joins tracklets across occlusions, with hindsight, in rounds of ever longer gaps."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import compress
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+from scipy.optimize import linear_sum_assignment
 
 from indexing.boxes import shared_areas
 from indexing.tracking.appearance import train
@@ -18,8 +17,9 @@ from indexing.tracking.tracklets import OBSERVATION, Chunk, Tracklet, are_compat
 _COURSE_STEPS = 25  # from which a tracklet's speed at either end is taken
 _OVERLAP = 0.3  # seconds for which one person may have had two boxes
 _HOPELESS = -6.0  # odds by motion that no appearance makes up for
+_UNLIKELY = -2.5  # odds by motion and colour that the forest does not make up for
 _TAUGHT, _KEPT = 40, 120  # samples
-_MOST_OTHERS = 12
+_MOST_CANDIDATES, _MOST_OTHERS = 5, 4  # classes
 _SPREAD = 0.05  # of a probability, spread over all classes, so that the forest never vetoes
 
 Link = tuple[int, int]  # the earlier tracklet and the later
@@ -27,19 +27,20 @@ Link = tuple[int, int]  # the earlier tracklet and the later
 
 def join(tracklets: Sequence[Tracklet], parameters: TrackerParameters) -> list[Tracklet]:
     joined = list(tracklets)
-    for longest in parameters.gaps if joined else ():
+    for longest, least in parameters.rounds if joined else ():
         joined.sort(key=lambda each: each.start)
         odds = dict(_by_motion(joined, longest, parameters))
         if parameters.use_forest:
-            _add_appearance(odds, joined, parameters)
-        joined = _chain(joined, odds)
+            odds = _shortlist(_with_colour(odds, joined, parameters))
+            _add_forest(odds, joined, parameters)
+        joined = _chain(joined, odds, least)
     return joined
 
 
 def join_chunks(chunks: Iterable[Chunk], parameters: TrackerParameters) -> Iterator[Tracklet]:
     """Carry tracks from chunk to chunk, holding only those that may yet go on."""
     held: list[Tracklet] = []
-    drift, reach = np.zeros(2), max(parameters.gaps)
+    drift, reach = np.zeros(2), parameters.longest_gap
     for chunk in chunks:
         new = [each.shifted(drift) for each in chunk.tracklets]
         joined = join_across(held, new, chunk.span[0], parameters)
@@ -55,7 +56,7 @@ def join_across(
     """Both lists are joined already, so only those near the time between them are tried again."""
     if not first or not second:
         return first + second
-    reach, everyone = max(parameters.gaps), first + second
+    reach, everyone = parameters.longest_gap, first + second
     is_near = [each.start - reach <= boundary <= each.end + reach for each in everyone]
     far = [each for each, near in zip(everyone, is_near, strict=True) if not near]
     return far + join(list(compress(everyone, is_near)), parameters)
@@ -110,11 +111,40 @@ def _by_motion(
                     + parameters.join_odds
                 )
                 odds -= parameters.hiding * abs(later.start - earlier.end)
+                if earlier.steps["at_edge"][-1] and later.steps["at_edge"][0]:
+                    odds -= parameters.leaving * np.clip(later.start - earlier.end - 0.5, 0, 1)
                 if odds > _HOPELESS:
                     yield (first, second), odds
 
 
-def _add_appearance(
+def _with_colour(
+    odds: dict[Link, float], tracklets: Sequence[Tracklet], parameters: TrackerParameters
+) -> dict[Link, float]:
+    """A forest only chooses among its classes, so it takes a stranger for whoever was there before.
+
+    The plain difference in colour does not. It also rules out links before a forest is grown.
+    """
+    usual = cache(lambda number: np.median(tracklets[number].looks.astype(np.float32), axis=0))
+    weighed = {}
+    for (first, second), value in odds.items():
+        apart = np.sqrt(np.square(usual(first) - usual(second)).mean())
+        if (value := value + parameters.colour * (parameters.alike - apart)) > _UNLIKELY:
+            weighed[first, second] = value
+    return weighed
+
+
+def _shortlist(odds: dict[Link, float]) -> dict[Link, float]:
+    """The best few links of each end, since a forest costs the square of its classes."""
+    counts: Counter[tuple[int, int]] = Counter()
+    kept = {}
+    for link in sorted(odds, key=lambda each: -odds[each]):
+        if all(counts[end] < _MOST_CANDIDATES for end in enumerate(link)):
+            counts.update(enumerate(link))
+            kept[link] = odds[link]
+    return kept
+
+
+def _add_forest(
     odds: dict[Link, float], tracklets: Sequence[Tracklet], parameters: TrackerParameters
 ) -> None:
     """Ask a forest which of its candidates a tracklet is, at its end and at its start.
@@ -141,38 +171,45 @@ def _add_appearance(
 
     for own, values in zip(links.values(), map(likeness, links), strict=True):
         for link, value in zip(own, values, strict=True):
-            odds[link] += parameters.join_appearance * value / 2
-    usual = cache(lambda number: np.median(tracklets[number].looks.astype(np.float32), axis=0))
-    for first, second in odds:
-        apart = np.sqrt(np.square(usual(first) - usual(second)).mean())
-        odds[first, second] -= parameters.unlike * max(apart - parameters.alike, 0)
+            odds[link] += parameters.forest * value / 2
 
 
-def _chain(tracklets: Sequence[Tracklet], odds: dict[Link, float]) -> list[Tracklet]:
-    """Make the links that together are likeliest. Each is as sure as it outdoes its rivals."""
+def _chain(tracklets: Sequence[Tracklet], odds: dict[Link, float], least: float) -> list[Tracklet]:
+    """Make the links that together are likeliest. Each is as sure as it outdoes its rivals.
+
+    One that is less sure than `least` waits for a later round, when more will be known.
+    """
     rivalry = np.zeros((2, len(tracklets)))
     for (first, second), value in odds.items():
         rivalry[(0, 1), (first, second)] += np.exp(value)
-    # Each tracklet has a column of its own too, which stands for not being carried on.
-    count = len(tracklets)
-    gains = {link: value for link, value in odds.items() if value > 0}
-    gains |= {(number, count + number): 0 for number in range(count)}
-    table = csr_array((1 + np.array(list(gains.values())), np.array(list(gains), np.int32).T))
-    pairs = zip(*min_weight_full_bipartite_matching(table, maximize=True), strict=True)
-    following = {first: second for first, second in pairs if second < count}
+    sureness = {
+        (first, second): np.exp(value) / (1 + max(rivalry[0, first], rivalry[1, second]))
+        for (first, second), value in odds.items()
+    }
+    following = {a: b for a, b in _best_links(odds) if sureness[a, b] >= least}
     preceding = set(following.values())
     chains = []
     for number, chain in enumerate(tracklets):
         if number not in preceding:
             while number in following:
                 second = following[number]
-                rivals = max(rivalry[0, number], rivalry[1, second])
-                chain = _merged(
-                    chain, tracklets[second], np.exp(odds[number, second]) / (1 + rivals)
-                )
+                chain = _merged(chain, tracklets[second], sureness[number, second])
                 number = second
             chains.append(chain)
     return chains
+
+
+def _best_links(odds: dict[Link, float]) -> list[Link]:
+    gains = {link: value for link, value in odds.items() if value > 0}
+    if not gains:
+        return []
+    (firsts, rows), (seconds, columns) = (
+        np.unique(side, return_inverse=True) for side in zip(*gains, strict=True)
+    )
+    table = np.zeros((len(firsts), len(seconds)), np.float32)
+    table[rows, columns] = list(gains.values())
+    pairs = zip(*linear_sum_assignment(table, maximize=True), strict=True)
+    return [(int(firsts[a]), int(seconds[b])) for a, b in pairs if table[a, b] > 0]
 
 
 def _merged(earlier: Tracklet, later: Tracklet, confidence: float) -> Tracklet:

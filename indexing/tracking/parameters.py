@@ -22,21 +22,27 @@ class TrackerParameters:
 
     # Joining
     touching: float = 0.3  # the share of the smaller box at which two tracklets meet
-    gaps: tuple[float, ...] = (2.0, 6.0, 6.0)  # the longest of each round
+    # For each round, the longest gap that it bridges and the least confidence of its links.
+    rounds: tuple[tuple[float, float], ...] = ((2.0, 0.6), (2.0, 0.4), (6.0, 0.4), (6.0, 0.0))
     join_odds: float = 0.5
     join_motion: float = 0.45  # weights
-    join_appearance: float = 1.8
-    hiding: float = 0.5  # odds lost for each second unseen
-    # A forest only chooses among its classes, so it takes a stranger for whoever was there before.
-    alike: float = 0.11  # the root mean square difference of features at which a join loses odds
-    unlike: float = 150.0  # for each unit of that
+    forest: float = 0.8
+    colour: float = 35.0
+    alike: float = 0.18  # the root mean square difference of features that says nothing either way
+    leaving: float = 5.0  # odds lost if they would have left the picture and come back
+    hiding: float = 0.3  # odds lost for each second unseen
 
     # Finishing
     sure: float = 0.95  # a score of the detector that needs no support from motion
     least_travel: float = 1.5  # of anything else
-    shortest: float = 0.5
+    shortest: float = 0.9  # of a track that goes nowhere
+    caution: float = 10.0  # the power of a link's probability, which overstates how sure it is
     longest_fill: float = 3.0
     smoothing: float = 0.3
+
+    @property
+    def longest_gap(self) -> float:
+        return max(gap for gap, _ in self.rounds)
 
 
 DEFAULT_PARAMETERS = TrackerParameters()

@@ -25,6 +25,7 @@ _GENEROUS = Budget(2_200_000, 110)  # where it cannot
 _OVERHEAD = 40_000  # the fixed cost of a run, in pixels
 _LARGEST, _LARGEST_STILL = 450_000, 900_000  # inputs, in pixels
 _LEAST_SIDE = 288  # of an input: with less around them, people are not recognised
+_SMALLEST = 30  # pixels of its input, below which the detector only guesses
 _MOST_ENLARGED = 2.0
 _INTERVAL = 0.19  # seconds between scans, at least
 LONGEST_INTERVAL = 2.4  # and at most, unless nothing moves
@@ -52,6 +53,7 @@ def _detect(pixels: np.ndarray, zoom: float) -> np.ndarray:
     size = np.maximum(np.rint(sides * zoom), 1).astype(int)
     manner = cv2.INTER_AREA if zoom < 0.7 else cv2.INTER_LINEAR
     found = detector.detect(cv2.resize(pixels, size.tolist(), interpolation=manner)).astype(float)
+    found = found[found[:, 2:4].max(axis=1) >= _SMALLEST]
     found[:, :4] *= np.tile(sides / size, 2)
     return found
 

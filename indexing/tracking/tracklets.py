@@ -23,6 +23,7 @@ OBSERVATION = np.dtype(
         ("verdict", "<f4"),  # the detector's score, if it found this here
         ("missed", "?"),  # it looked, and found others but not this
         ("moving", "<f4"),  # the share of the box that is foreground
+        ("at_edge", "?"),  # of the picture
         ("covered", "<f4"),  # the share that is under another box, or outside the picture
         ("confidence", "<f4"),  # that this is the person of the step before
     ]
@@ -64,6 +65,16 @@ class Tracklet(NamedTuple):
             return PERSON
         votes[PERSON] = 0
         return int(votes.argmax())
+
+    def thinned(self) -> "Tracklet":
+        """With one step a second while nothing changes, since a car may be parked for hours."""
+        steps = self.steps.copy()
+        repeats = (np.diff(steps["box"], axis=0) == 0).all(axis=1)
+        repeats &= np.diff(steps["time"]) < steps["waited"][1:] + 1e-3
+        repeats &= np.diff(steps["time"] // 1) == 0
+        kept = np.flatnonzero(~(np.r_[False, repeats] & np.r_[repeats, False]))
+        steps["waited"][kept] = np.diff(steps["waited"].cumsum(dtype=float)[kept], prepend=0)
+        return self._replace(steps=steps[kept])
 
     def shifted(self, drift: np.ndarray) -> "Tracklet":
         steps = self.steps.copy()

@@ -13,7 +13,7 @@ from indexing.tracking.steps import STEP
 from indexing.tracking.tracklets import Tracklet, steadied
 
 _NEAR = 0.5  # seconds from an end of the video
-_FADING = 1.0  # seconds unseen, which halve the confidence of the steps that bridge them
+_FADING = 0.7  # seconds unseen, which halve the confidence of the steps that bridge them
 
 
 class Trajectory(NamedTuple):
@@ -47,7 +47,8 @@ def finish(
     after = np.searchsorted(seen, np.arange(len(frames)))
     unseen = (np.diff(steps["time"], prepend=times[0]) - steps["waited"]).clip(min=0)[after]
     crowding = np.interp(times, steps["time"], steps["covered"])
-    confidences = steps["confidence"][after] * (1 - crowding / 3) * 0.5 ** (unseen / _FADING)
+    confidences = steps["confidence"][after] ** parameters.caution
+    confidences = confidences * (1 - crowding) * 0.5 ** (unseen / _FADING)
     clarity = np.zeros(len(frames))
     clarity[seen] = trust * steps["confidence"]
     placed = unseen <= parameters.longest_fill

@@ -56,7 +56,7 @@ def watch_slice(
         return lambda frame: on_progress(start + (end - start) * frames.index(frame) / len(frames))
 
     chunk = footage.watch(frames, DEFAULT_PARAMETERS, reporter(0, _WATCHING))
-    (start, end), reach = chunk.span, max(DEFAULT_PARAMETERS.gaps)
+    (start, end), reach = chunk.span, DEFAULT_PARAMETERS.longest_gap
     kept = [
         each
         for each in chunk.tracklets

@@ -18,7 +18,7 @@ from indexing.boxes import iou
 from indexing.engine.profiles import DEFAULT
 from indexing.media.survey import survey_video
 from indexing.media.video import read_frame, read_samples
-from indexing.tracking.chunks import Footage
+from indexing.tracking.chunks import TrackerInput
 from indexing.tracking.following import CannotFollow, follow
 from indexing.tracking.views import clear_views
 from search.engine.query import MAX_EXAMPLES, prepare_query
@@ -64,7 +64,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sequence", type=Path)
     sequence = parser.parse_args().sequence.absolute()
-    footage = Footage(sequence / "video.mp4", survey_video(sequence / "video.mp4"))
+    footage = TrackerInput(sequence / "video.mp4", survey_video(sequence / "video.mp4"))
     people = defaultdict(dict)
     for frame, person, x, y, *size in np.loadtxt(sequence / "truth.txt", delimiter=",")[:, :6]:
         people[person][int(frame) - 1] = (x - 1, y - 1, *size)

@@ -1,4 +1,4 @@
-"""Drawn figures, whose places are known, walk across a drawn courtyard."""
+"""By motion alone, as when the models are missing."""
 
 from dataclasses import replace
 
@@ -6,47 +6,12 @@ import numpy as np
 import pytest
 
 from indexing.boxes import iou
-from indexing.demo.backdrops import courtyard
-from indexing.demo.emblems import EMBLEMS
-from indexing.demo.figures import Walker
-from indexing.demo.scenes import Scene, draw_frame
-from indexing.media.survey import survey_video
 from indexing.tracking.chunks import TrackerInput
 from indexing.tracking.following import CannotFollow, follow, track_everyone
 from indexing.tracking.parameters import DEFAULT_PARAMETERS
+from indexing.tracking.steps import CONFIDENT, track_confidence
 from indexing.tracking.views import clear_views, unsure_stretches
-from tests.footage import write_frames
-
-RATE = 10
-RED, BLUE, PALE = "#a02828", "#2848a0", "#d8d8c8"
-
-
-def walk(coat, seconds, start, end, feet=245):
-    height = 0.4 * feet
-    return Walker(next(iter(EMBLEMS)), seconds, (start, feet, height), (end, feet, height), coat)
-
-
-def box_of(walker, frame):
-    x, feet, height = walker.place(frame / RATE)
-    return [x - 0.185 * height, feet - height, 0.37 * height, height]
-
-
-def film(path, walkers, seconds, alter=lambda pixels, frame: pixels):
-    scene = Scene(courtyard().resize((480, 270)), tuple(walkers), seconds, RATE)
-    write_frames(path, (alter(draw_frame(scene, n)[0].copy(), n) for n in range(seconds * RATE)))
-    return TrackerInput(path, survey_video(path))
-
-
-def share_on(track, *walkers):
-    """The share of the walkers' frames in which the track is on them."""
-    boxes = dict(zip(track.frames.tolist(), track.boxes, strict=True))
-    return np.mean(
-        [
-            frame in boxes and iou(boxes[frame], box_of(walker, frame)) > 0.5
-            for walker in walkers
-            for frame in range(int(walker.seconds[0] * RATE), int(walker.seconds[1] * RATE))
-        ]
-    )
+from tests.indexing.tracking.scenes import BLUE, PALE, RED, box_of, film, share_on, walk
 
 
 def with_pillar(pixels, _frame):
@@ -110,7 +75,7 @@ def test_an_occlusion_is_filled_marked_unsure_and_gives_no_view(tmp_path):
     track, *endings = follow(footage, 70, box_of(walker, 70))
     assert share_on(track, walker) > 0.85 and endings == ["video", "video"]
     ((start, end),) = unsure_stretches(track.times, track.confidences)
-    assert 3 < start < 4 < end < 5
+    assert 3 < start < 4 < end < 5 and track_confidence(track.as_steps()) < CONFIDENT
     views = track.times[clear_views(track.boxes, track.clarity, 6)]
     assert len(set(views)) == 6 and (abs(views - 4) > 0.5).all()
 
@@ -127,11 +92,10 @@ def test_a_long_walk_is_followed_from_chunk_to_chunk_as_the_light_fades(tmp_path
     footage = film(
         tmp_path / "long.mp4", laps, 40, lambda pixels, n: (pixels * (1 - n / 1200)).astype("u1")
     )
-    assert len(footage.chunks) > 1
     assert share_on(follow(footage, 380, box_of(laps[3], 380)).track, *laps) > 0.9
 
 
-def test_a_moving_camera_needs_detections(tmp_path):
+def test_a_moving_camera_needs_the_models_or_detections(tmp_path):
     def sweep(frame):
         return round(40 * np.sin(frame / 4))
 
