@@ -19,10 +19,10 @@ _KIND_OF_CLASS = np.array([[_CLASSES.get(n) is kind for kind in Kind] for n in r
 _SAME_GROUP = np.array([[a.group == b.group for a in Kind] for b in Kind], "f4")
 
 
-def detect(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+def detect(pixels: NDArray) -> NDArray[np.float32]:
     """Rows of x, y, width, height, score and index into `list(Kind)`, the highest score first.
 
-    The RGB picture is used at its own size, up to MOST_PIXELS, and the time taken follows its area.
+    The picture, RGB in bytes, is used at its own size, up to MOST_PIXELS. Time follows its area.
     It should be 240 pixels or more each way, with people 55 or more tall. Boxes lie within it.
     A vehicle's score is the chance that it is a vehicle of any kind. Threads may share this.
     """
