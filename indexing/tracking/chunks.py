@@ -12,8 +12,9 @@ from indexing.media.survey import Survey
 from indexing.networks import store
 from indexing.tracking.association import Associator
 from indexing.tracking.background import camera_shift
+from indexing.tracking.cutting import cut_in_doubt
 from indexing.tracking.fusion import by_both, by_motion
-from indexing.tracking.joining import cut_at_meetings, join
+from indexing.tracking.joining import join
 from indexing.tracking.parameters import TrackerParameters
 from indexing.tracking.reading import Frame, read_frames
 from indexing.tracking.scanning import Scanner
@@ -78,7 +79,7 @@ class TrackerInput:
             seen["drift"] = drift
             associator.update(frame, seen)
             last = frame
-        tracklets = join(list(cut_at_meetings(associator.finish(), parameters)), parameters)
+        tracklets = join(list(cut_in_doubt(associator.finish(), parameters)), parameters)
         tracklets = [each.thinned() for each in without_parts(tracklets)]
         return Chunk(span, tracklets, drift, self._untracked(moving, frames))
 

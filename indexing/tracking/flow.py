@@ -35,11 +35,11 @@ def carry(frames: Sequence[Frame], first: np.ndarray, last: np.ndarray) -> list[
     # What only one scan found may be a slip of the detector, or may have left. A vehicle is
     # rigid, so flow holds it well, and it may cross the whole view between two scans.
     scores = [first[a, 4] + share * (last[b, 4] - first[a, 4])]
-    for rows, at in (first[lone_first], 0), (last[lone_last], -1):
+    for rows, at, others in (first[lone_first], 0, last), (last[lone_last], -1, first):
         reach = np.where(is_vehicle(rows[:, 5]), np.inf, _REACH)
-        away = abs(times - times[at])[:, None]
-        is_carried = (away <= reach) & (abs(times - times[~at]) > 0)[:, None]
-        scores.append(rows[:, 4] * (is_carried | (away == 0)))
+        is_carried = abs(times - times[at])[:, None] <= reach
+        is_carried[~at] &= not len(others)  # the scan at the far end has the last word there
+        scores.append(rows[:, 4] * is_carried)
     centres = paths[..., :2] + paths[..., 2:] / 2
     speeds = np.gradient(centres, times, axis=0) if len(frames) > 1 else np.zeros_like(centres)
 

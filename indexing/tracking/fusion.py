@@ -2,7 +2,7 @@
 
 Motion leads where it shows clean upright figures, where scans are rare, and where the detector sees
 few of those who move. The detector then says what each blob is, and adds vehicles and whoever
-motion misses. Elsewhere the detector leads, and motion fills its gaps.
+motion misses. Elsewhere the detector leads, and motion fills its gaps if the background is clean.
 """
 
 from collections.abc import Iterable, Iterator
@@ -93,6 +93,8 @@ def _trusted(scan: Scan | None, frame: Frame, scenery: Scenery) -> np.ndarray:
 
 
 def _fused(frame: Frame, carried: np.ndarray, scenery: Scenery, leads: bool) -> np.ndarray:
+    if leads and not scenery.is_clean:
+        return carried
     fixed = _fixtures(frame, scenery)
     carried = carried[_overlap(carried, fixed) < 0.5]
     is_driving = is_vehicle(carried["kind"]) & (frame.moving(carried["box"]) > _STIRRED)

@@ -8,17 +8,25 @@ from itertools import compress
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from indexing.boxes import shared_areas
 from indexing.tracking.appearance import train
 from indexing.tracking.kalman import Motion, measure
 from indexing.tracking.parameters import TrackerParameters
-from indexing.tracking.tracklets import OBSERVATION, Chunk, Tracklet, are_compatible, spread_out
+from indexing.tracking.tracklets import (
+    KEPT_LOOKS,
+    Chunk,
+    Tracklet,
+    are_compatible,
+    difference,
+    spread_out,
+)
 
 _COURSE_STEPS = 25  # from which a tracklet's speed at either end is taken
 _OVERLAP = 0.3  # seconds for which one person may have had two boxes
 _HOPELESS = -6.0  # odds by motion that no appearance makes up for
 _UNLIKELY = -2.5  # odds by motion and colour that the forest does not make up for
-_TAUGHT, _KEPT = 40, 120  # samples
+_SAME_LOOK = 0.13  # the difference in colour up to which appearance vouches for a link
+_UNVOUCHED = 0.88  # the confidence of any other, at most: unsure, after `caution`
+_TAUGHT = 40  # samples
 _MOST_CANDIDATES, _MOST_OTHERS = 5, 4  # classes
 _SPREAD = 0.05  # of a probability, spread over all classes, so that the forest never vetoes
 
@@ -62,28 +70,6 @@ def join_across(
     return far + join(list(compress(everyone, is_near)), parameters)
 
 
-def cut_at_meetings(
-    tracklets: Sequence[Tracklet], parameters: TrackerParameters
-) -> Iterator[Tracklet]:
-    """Cut a tracklet where another vanishes into it or comes out of it.
-
-    The one box there may have passed from one person to the other. Joining decides afresh.
-    """
-    ends = np.array(
-        [each.steps[at] for each in tracklets if len(each.steps) > 1 for at in (0, -1)], OBSERVATION
-    )
-    is_last = np.arange(len(ends)) % 2
-    for steps, looks, surroundings, _ in tracklets:
-        during = (steps["time"][0] < ends["time"]) & (ends["time"] < steps["time"][-1])
-        at = np.searchsorted(steps["frame"], ends["frame"][during] + is_last[during])
-        own, other = steps["box"][at - 1 + is_last[during]], ends["box"][during]
-        smaller = np.minimum(own[:, 2:].prod(axis=1), other[:, 2:].prod(axis=1))
-        cuts = np.unique(at[shared_areas(own, other).diagonal() > parameters.touching * smaller])
-        for part, seen in zip(np.split(steps, cuts), np.split(looks, cuts), strict=True):
-            is_clear = part["covered"] <= max(parameters.crowded, part["covered"].min())
-            yield Tracklet(part, spread_out(seen[is_clear], _KEPT), surroundings)
-
-
 def _course(steps: np.ndarray, parameters: TrackerParameters) -> Motion:
     """The motion at the last of `steps`, which may run backwards."""
     steps = steps[-_COURSE_STEPS:]
@@ -124,13 +110,17 @@ def _with_colour(
 
     The plain difference in colour does not. It also rules out links before a forest is grown.
     """
-    usual = cache(lambda number: np.median(tracklets[number].looks.astype(np.float32), axis=0))
+    usual = cache(lambda number: _usual_look(tracklets[number]))
     weighed = {}
     for (first, second), value in odds.items():
-        apart = np.sqrt(np.square(usual(first) - usual(second)).mean())
+        apart = difference(usual(first), usual(second))
         if (value := value + parameters.colour * (parameters.alike - apart)) > _UNLIKELY:
             weighed[first, second] = value
     return weighed
+
+
+def _usual_look(tracklet: Tracklet) -> np.ndarray:
+    return np.median(tracklet.looks.astype(np.float32), axis=0)
 
 
 def _shortlist(odds: dict[Link, float]) -> dict[Link, float]:
@@ -213,11 +203,13 @@ def _best_links(odds: dict[Link, float]) -> list[Link]:
 
 
 def _merged(earlier: Tracklet, later: Tracklet, confidence: float) -> Tracklet:
+    if difference(_usual_look(earlier), _usual_look(later)) > _SAME_LOOK:
+        confidence = min(confidence, _UNVOUCHED)  # its true rival may have been hidden throughout
     added = later.steps[later.steps["time"] > earlier.end]
     added["confidence"][0], first = confidence, added["frame"][0]
     return Tracklet(
         np.concatenate([earlier.steps, added]),
-        spread_out(np.concatenate([earlier.looks, later.looks]), _KEPT),
+        spread_out(np.concatenate([earlier.looks, later.looks]), KEPT_LOOKS),
         spread_out(np.concatenate([earlier.surroundings, later.surroundings]), _TAUGHT),
         earlier.portraits + tuple(each for each in later.portraits if each.frame >= first),
     )

@@ -22,22 +22,24 @@ class TrackerParameters:
 
     # Joining
     touching: float = 0.3  # the share of the smaller box at which two tracklets meet
+    change: float = 0.15  # in its look, at which a tracklet is cut
     # For each round, the longest gap that it bridges and the least confidence of its links.
     rounds: tuple[tuple[float, float], ...] = ((2.0, 0.6), (2.0, 0.4), (6.0, 0.4), (6.0, 0.0))
     join_odds: float = 0.5
-    join_motion: float = 0.45  # weights
-    forest: float = 0.8
-    colour: float = 35.0
-    alike: float = 0.18  # the root mean square difference of features that says nothing either way
+    join_motion: float = 0.6  # weights
+    forest: float = 1.3
+    colour: float = 30.0
+    alike: float = 0.17  # the root mean square difference of features that says nothing either way
     leaving: float = 5.0  # odds lost if they would have left the picture and come back
     hiding: float = 0.3  # odds lost for each second unseen
 
     # Finishing
     sure: float = 0.95  # a score of the detector that needs no support from motion
+    least_seen: float = 0.4  # the share of its time in which a track has a box of its own
     least_travel: float = 1.5  # of anything else
     shortest: float = 0.9  # of a track that goes nowhere
-    caution: float = 10.0  # the power of a link's probability, which overstates how sure it is
-    longest_fill: float = 3.0
+    caution: float = 6.0  # the power of a link's probability, which overstates how sure it is
+    longest_fill: float = 2.0
     smoothing: float = 0.3
 
     @property

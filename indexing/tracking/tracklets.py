@@ -10,6 +10,8 @@ from indexing.networks.kinds import Kind
 # Kinds are indices into `list(Kind)`. Motion alone does not say what moved.
 UNKNOWN, PERSON = -1, list(Kind).index(Kind.PERSON)
 
+KEPT_LOOKS = 120  # by a tracklet, once it is cut
+
 OBSERVATION = np.dtype(
     [
         ("frame", "<i4"),
@@ -114,3 +116,8 @@ def steadied(boxes: np.ndarray, drift: np.ndarray) -> np.ndarray:
 
 def spread_out(samples: np.ndarray, most: int) -> np.ndarray:
     return samples[np.linspace(0, len(samples) - 1, min(most, len(samples))).astype(int)]
+
+
+def difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Between looks: the root mean square of their features' differences."""
+    return np.sqrt(np.square(first - second).mean(axis=-1))

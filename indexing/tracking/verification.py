@@ -9,7 +9,7 @@ from indexing.tracking.parameters import TrackerParameters
 from indexing.tracking.tracklets import Tracklet, is_vehicle, spread_out
 
 _SOLID = 0.15  # the share of foreground in the box of something that really moves
-_MOST_MISSES = 2
+_LEAST_SURE, _MOST_MISSES = 3, 2  # scans
 
 
 def is_real(tracklet: Tracklet, parameters: TrackerParameters) -> bool:
@@ -21,7 +21,9 @@ def is_real(tracklet: Tracklet, parameters: TrackerParameters) -> bool:
     verdict, travels = steps["verdict"].max(), travel(steps) >= parameters.least_travel
     if len(steps) < 3 or not (travels or tracklet.end - tracklet.start >= parameters.shortest):
         return False
-    if verdict >= parameters.sure:
+    if steps["waited"][1:].sum() < parameters.least_seen * (tracklet.end - tracklet.start):
+        return False  # a chain of slips
+    if (steps["verdict"] >= parameters.sure).sum() >= _LEAST_SURE:
         return True
     is_denied = not verdict and steps["missed"].sum() > _MOST_MISSES
     is_solid = np.median(steps["moving"]) >= _SOLID

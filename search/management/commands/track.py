@@ -98,6 +98,6 @@ def _camera_warnings(survey: Survey, untracked: list[range]) -> list[str]:
     named = ["from {:.1f} to {:.1f} s".format(*survey.span(frames)) for frames in untracked]
     return [
         f"Nobody was tracked {', '.join(named)}, where the camera moves or the picture changes "
-        "too much. Install the models with “houghsite fetch_models”, or give --detections, to track "
-        "people there."
+        "too much. Install the models with “houghsite fetch_models”, or give --detections, to "
+        "track people there."
     ]
