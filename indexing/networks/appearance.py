@@ -54,7 +54,7 @@ LAYOUTS = {
         0.3,
         (
             *(Part(EDGES, 1, 1, 2, 4), Part(SHAPES, 1, 1, 1)),
-            *(Part(COLOUR, 3, 1, 0.4), Part(EDGES, 3, 3, 0.4, 4)),
+            *(Part(COLOUR, 3, 1, 0.2), Part(EDGES, 3, 3, 0.5, 4)),
         ),
     ),
 }

@@ -66,7 +66,7 @@ def build_gallery(
     cameras = max((source.camera for source in sources), default=-1) + 1
     by_key = {source.key: source.visits for source in sources}
     sample = entries[evenly(len(entries), parameters.sample)]
-    views = [_views(by_key[key], number) for key, number in sample[["key", "number"]].tolist()]
+    views = [views_of(by_key[key], number) for key, number in sample[["key", "number"]].tolist()]
     projection, inverse = _whitening(views, sample["camera"], appearance.scales(group), parameters)
     vectors, at = np.empty((len(entries), projection.shape[1]), np.float32), 0
     for source, part in zip(sources, parts, strict=True):
@@ -93,7 +93,7 @@ def _entries(source: Source, group: str) -> np.ndarray:
     return entries
 
 
-def _views(visits: VisitVectors, number: int) -> np.ndarray:
+def views_of(visits: VisitVectors, number: int) -> np.ndarray:
     return visits.vectors[slice(*visits.owner.searchsorted([number, number + 1]))]
 
 
@@ -132,6 +132,8 @@ def _whitening(
     within = np.concatenate(views) * scales - means[owner]
     between = (means - _centres(means, cameras, cameras.max() + 1, parameters)[cameras])[owner]
     trust = parameters.between * len(views) / (len(views) + parameters.few)
+    # In stills, one person is many visits, and their spread is the very thing to keep.
+    trust *= 1 - parameters.stills * np.mean([len(each) == 1 for each in views])
     variances, axes = _principal_axes(within + trust * between, parameters.components)
     total = np.square(within).sum() + np.square(between).sum()
     spreads = np.sqrt(variances + parameters.damping * total / parameters.components + 1e-9)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 class RecognitionParameters(NamedTuple):
     # Learning from the case's own visits
-    components: int = 256
+    components: int = 320
     sample: int = 600  # visits from which the whitening is learnt
     between: float = 0.5  # how far the spread between visits is whitened, beside that within them
+    stills: float = 0.5  # the share of that which is left out for visits of a single view
     damping: float = 0.6  # added to each component's variance, in units of their mean
     few: float = 30.0  # visits; with no more, the spread between them is half trusted
     camera_prior: float = 6.0  # visits' worth of the case's mean and spread in each camera's
@@ -23,13 +24,21 @@ class RecognitionParameters(NamedTuple):
     outlier: float = 2.5  # a visit that scores more may be the one sought, and is no rival
     margin: float = 1.0  # over the score that the best of so many strangers would have
 
-    # Several pictures of what is sought
-    adopted: float = 0.0  # the evidence from which the best visit lends the query its views
+    # Closeness in plain terms, which is the logarithm of `far` over the cosine distance
+    far: float = 0.125  # no visit that is farther is likely
+    same_camera: float = 0.15  # more is needed on the query's own camera
+    scarce: float = 0.3  # and among very few visits
+    very_close: float = 0.95  # this makes a visit likely, as when most visits are of one person
+    pooled: float = 0.3  # a whole visit is that much closer to anyone than one picture is
+    leeway: float = 0.4  # and so much less does among very few
+
     rejection: float = 0.5  # lost per unit by which a rejected sighting is a better match
 
 
 PARAMETERS = {
     "person": RecognitionParameters(),
     # Vehicles of one model differ only in small things, which stronger whitening brings out.
-    "vehicle": RecognitionParameters(between=1.0, damping=0.1, hubness=0.7),
+    "vehicle": RecognitionParameters(
+        between=1.0, damping=0.15, hubness=0.7, far=0.025, scarce=0.7, very_close=1.7
+    ),
 }

@@ -3,21 +3,25 @@
 A similarity means little by itself, so it is measured against those of the visit's rivals on the
 same camera. Evidence is how far it exceeds what the best of so many strangers would reach. From 0
 up, a visit is likely. It depends on the whole gallery, and never on what a search leaves out.
+
+Someone who is absent still has a best match, which may stand out among a few rivals. So a likely
+visit must also be close to the query in plain terms, as they are stored.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from indexing.networks.appearance import scales
 from search.recognition.gallery import Gallery, unit
 from search.recognition.parameters import RecognitionParameters
 
 CERTAIN = 6.0  # the least evidence of a visit that is known to be the one
-NOT_QUITE = -0.1  # the most evidence of one that there is cause to doubt
 _ALL_LISTED = 10  # visits; so few rivals cannot rule one out
-_MOST_COMPARED = 500  # likely visits that are checked for being in view together
+_MOST_CHECKED = 1000  # of the likely visits
+_VISIT_WEIGHT = 3  # of a visit's views, beside one picture of it
 
 
 class Example(NamedTuple):
@@ -30,65 +34,117 @@ class Example(NamedTuple):
 
 class Ranking(NamedTuple):
     evidence: np.ndarray  # of each entry
-    least: float  # that is worth listing: most visits have less, unless there are only a few
+    least: float  # that is worth listing: half of the visits have less, unless there are few
     query: np.ndarray  # the vector that they were compared with
 
 
-def rank_visits(
-    gallery: Gallery,
-    parameters: RecognitionParameters,
-    examples: Sequence[Example],
-    rejected: Sequence[Example] = (),
-    may_adopt: bool = True,
-) -> Ranking:
-    """`examples` all show what is sought. With `may_adopt`, the first may borrow a visit."""
-    count = len(gallery.entries)
-    if not count:
-        return Ranking(np.empty(0), 0, gallery.centres[-1])
-    bar = math.sqrt(2 * math.log(count + 1)) + parameters.margin
-
-    def evidence_of(vector: np.ndarray) -> np.ndarray:
-        return _standing(gallery, gallery.vectors @ vector, parameters) - bar
-
-    vectors = [_vector(gallery, example) for example in examples]
-    barred = [example.row for example in rejected if example.row is not None]
-    known = [example.row for example in examples if example.row is not None]
-    ceiling = math.inf
-    if may_adopt and examples[0].row is None:
-        row, own = _nearest_visit(gallery, examples[0], barred)
-        if (sureness := evidence_of(own)[row]) >= parameters.adopted:
-            # Whatever is found through that visit is no surer than it is.
-            vectors[0] = unit(own + 3 * gallery.vectors[row])
-            ceiling = sureness if len(examples) == 1 else ceiling
-    query = unit(np.sum(vectors, axis=0))
-    evidence = evidence_of(query)
-    if rejected:
-        against = np.max([evidence_of(_vector(gallery, each)) for each in rejected], axis=0)
-        evidence -= parameters.rejection * (against - evidence.clip(-bar / 2)).clip(0)
-    if ceiling < (best := evidence.max()):
-        evidence[evidence > 0] *= ceiling / best
-    evidence[known] = evidence[known].clip(CERTAIN)
-    evidence[barred] = evidence[barred].clip(max=NOT_QUITE)
-    _doubt_companions(gallery.entries, evidence, known)
-    return Ranking(evidence, -bar if count > _ALL_LISTED else -math.inf, query)
+def doubted(evidence: np.ndarray) -> np.ndarray:
+    """Just short of likely, and in the same order."""
+    return np.where(evidence < -0.5, evidence, -0.5 / (1.5 + evidence.clip(-0.5)))
 
 
-def _vector(gallery: Gallery, example: Example) -> np.ndarray:
-    vector = gallery.place(example.views, example.camera)
-    return vector if example.row is None else unit(vector + 3 * gallery.vectors[example.row])
+class Recogniser:
+    """`views_of` gives the stored views of a row of the gallery."""
 
+    def __init__(
+        self,
+        gallery: Gallery,
+        group: str,
+        parameters: RecognitionParameters,
+        views_of: Callable[[int], np.ndarray],
+    ) -> None:
+        self._gallery, self._parameters, self._views_of = gallery, parameters, views_of
+        self._scales, self._count = scales(group), len(gallery.entries)
+        self._bar = math.sqrt(2 * math.log(self._count + 1)) + parameters.margin
 
-def _nearest_visit(gallery: Gallery, example: Example, barred: list[int]) -> tuple[int, np.ndarray]:
-    """Its row, and the example's vector. One of no known camera is tried as each visit's own."""
-    if example.camera is None:
-        projected = example.views.mean(axis=0, dtype=np.float32) @ gallery.projection
-        tries = unit(projected - gallery.centres)[gallery.entries["camera"]]
-    else:
-        tries = np.broadcast_to(gallery.place(example.views, example.camera), gallery.vectors.shape)
-    alike = np.einsum("ij,ij->i", tries, gallery.vectors)
-    alike[barred] = -1
-    row = int(alike.argmax())
-    return row, tries[row]
+    def rank(
+        self, examples: Sequence[Example], rejected: Sequence[Example] = (), may_adopt: bool = True
+    ) -> Ranking:
+        """With `may_adopt`, the first example borrows the views of a visit that it likely shows."""
+        if not self._count:
+            return Ranking(np.empty(0), 0, self._gallery.centres[-1])
+        known, barred = (
+            [e.row for e in each if e.row is not None] for each in (examples, rejected)
+        )
+        ceiling = math.inf
+        if may_adopt and examples[0].row is None:
+            first, sureness = self._adopt(examples[0], barred)
+            if first.row is not None and len(examples) == 1:
+                ceiling = sureness  # whatever is found through that visit is no surer than it is
+            examples = [first, *examples[1:]]
+        query = unit(np.sum([self._vector(each) for each in examples], axis=0))
+        evidence = self._evidence(query)
+        self._check_closeness(evidence, examples)
+        if rejected:
+            against = np.max([self._evidence(self._vector(each)) for each in rejected], axis=0)
+            evidence -= self._parameters.rejection * (against - evidence.clip(-self._bar / 2)).clip(
+                0
+            )
+        if ceiling < (best := evidence.max()):
+            evidence[evidence > 0] *= ceiling / best
+        evidence[known] = evidence[known].clip(CERTAIN)
+        evidence[barred] = doubted(evidence[barred])
+        _doubt_companions(self._gallery.entries, evidence, known)
+        return Ranking(evidence, -self._bar if self._count > _ALL_LISTED else -math.inf, query)
+
+    def _vector(self, example: Example) -> np.ndarray:
+        vector = self._gallery.place(example.views, example.camera)
+        if example.row is None:
+            return vector
+        return unit(vector + _VISIT_WEIGHT * self._gallery.vectors[example.row])
+
+    def _evidence(self, query: np.ndarray) -> np.ndarray:
+        return _standing(self._gallery, self._gallery.vectors @ query, self._parameters) - self._bar
+
+    def _adopt(self, example: Example, barred: list[int]) -> tuple[Example, float]:
+        """With its best visit and the evidence for that, if it is likely."""
+        gallery = self._gallery
+        cameras = gallery.entries["camera"]
+        if example.camera is None:  # it is tried as a picture from each visit's own camera
+            projected = example.views.mean(axis=0, dtype=np.float32) @ gallery.projection
+            alike = np.einsum(
+                "ij,ij->i", unit(projected - gallery.centres)[cameras], gallery.vectors
+            )
+        else:
+            alike = gallery.vectors @ self._vector(example)
+        alike[barred] = -1
+        row = int(alike.argmax())
+        tried = example._replace(camera=int(cameras[row])) if example.camera is None else example
+        evidence = self._evidence(self._vector(tried))
+        self._check_closeness(evidence, [tried], np.array([row]))
+        is_likely = evidence[row] >= 0 and row not in barred
+        return tried._replace(row=row) if is_likely else example, evidence[row]
+
+    def _check_closeness(
+        self, evidence: np.ndarray, examples: Sequence[Example], rows: np.ndarray | None = None
+    ) -> None:
+        """Doubts what stands out but is not close. What is very close need not stand out."""
+        parameters = self._parameters
+        if rows is None:
+            count = min(max((evidence >= 0).sum(), _ALL_LISTED), _MOST_CHECKED, self._count)
+            rows = np.argpartition(-evidence, count - 1)[:count]
+        theirs = np.array([self._plain(self._views_of(row)) for row in rows.tolist()])
+        cameras = self._gallery.entries["camera"][rows]
+        scarcity = parameters.few / (self._count + parameters.few)
+
+        def closeness(views: np.ndarray) -> np.ndarray:
+            return np.log(parameters.far / (1 - theirs @ self._plain(views)).clip(1e-6))
+
+        is_close, closest = np.zeros(len(rows), bool), np.zeros(len(rows))
+        for example in examples:
+            # One camera makes everyone more alike. A picture may be from any.
+            is_same_camera = (cameras == example.camera) | (example.camera is None)
+            needed = parameters.same_camera * is_same_camera + parameters.scarce * scarcity
+            own = closeness(example.views)
+            pooled = own if example.row is None else closeness(self._views_of(example.row))
+            is_close |= np.maximum(own, pooled) >= needed
+            closest = np.max([closest, own, pooled - parameters.pooled], axis=0)
+        surplus = closest - parameters.very_close + parameters.leeway * scarcity
+        standing = np.where(surplus > 0, np.maximum(evidence[rows], surplus), evidence[rows])
+        evidence[rows] = np.where(is_close, standing, doubted(standing))
+
+    def _plain(self, views: np.ndarray) -> np.ndarray:
+        return unit(views.mean(axis=0, dtype=np.float32) * self._scales)
 
 
 def _standing(gallery: Gallery, alike: np.ndarray, parameters: RecognitionParameters) -> np.ndarray:
@@ -111,7 +167,7 @@ def _standing(gallery: Gallery, alike: np.ndarray, parameters: RecognitionParame
 def _doubt_companions(entries: np.ndarray, evidence: np.ndarray, known: list[int]) -> None:
     """Of two visits that are in view together, only one can be the one."""
     likely = np.flatnonzero(evidence >= 0)
-    likely = likely[np.lexsort((-evidence[likely], ~np.isin(likely, known)))][:_MOST_COMPARED]
+    likely = likely[np.lexsort((-evidence[likely], ~np.isin(likely, known)))][:_MOST_CHECKED]
     key, first, last = (entries[name][likely] for name in ("key", "first_frame", "last_frame"))
     shared = np.minimum.outer(last, last) - np.maximum.outer(first, first) + 1
     # The end of one visit may overlap the start of the next, where a track was broken.
@@ -119,4 +175,4 @@ def _doubt_companions(entries: np.ndarray, evidence: np.ndarray, known: list[int
     stands = np.ones(len(likely), bool)
     for at, row in enumerate(likely):
         if row not in known and (is_together[at, :at] & stands[:at]).any():
-            stands[at], evidence[row] = False, NOT_QUITE - 1 / (1 + evidence[row])
+            stands[at], evidence[row] = False, doubted(evidence[row])

@@ -27,7 +27,7 @@ from search.filters.scope import FilterError, Scope, read_dates
 from search.judgements.examples import choose_examples, example, first_examples, standing_examples
 from search.models import SearchJob, Sought, Track, Verdict
 from search.pictures import query_pixels
-from search.searches.sought import refusal
+from search.searches.refusal import refusal
 from search.tracks.services import require_done
 from search.tracks.views import own_frames, query_views
 

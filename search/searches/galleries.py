@@ -11,6 +11,7 @@ from zipfile import BadZipFile
 
 from indexing.media.tables import load_table, save_table
 from indexing.models import Video, VisitIndex
+from indexing.networks.appearance import LAYOUTS
 from indexing.storage import galleries_folder, locked
 from indexing.tracking.vector_file import DamagedVisits, VisitVectors
 from search.recognition.gallery import VERSION, Gallery, Source, build_gallery
@@ -64,7 +65,7 @@ def _path(indexes: Mapping[int, VisitIndex], group: str) -> Path:
 
     cases = sorted({index.video.case_id for index in indexes.values()})
     contents = [index.sha256 for index in indexes.values()], _cameras(indexes)
-    name = digest(VERSION, PARAMETERS[group], contents)
+    name = digest(VERSION, PARAMETERS[group], LAYOUTS[group], contents)
     return galleries_folder() / digest(cases, group) / f"{name}.npz"
 
 

@@ -32,14 +32,16 @@ class Inquiry:
         """`pictures` are the query's own, and then any further views and judged sightings."""
         self.finder = finder
         self._pattern = cache(partial(finder.prepare, pictures, any_orientation))
-        self.sought, lacks_models = decide(
+        self.sought, thing, lacks_models = decide(
             pictures[0], asked_as, finder.profile, any_orientation, self._pattern, recognised
         )
         self.visits = None
         self._plan = VisitPlan(finder.sources, lacks_models=True) if lacks_models else None
         if self.sought != Sought.PATTERN:
             try:
-                self.visits = VisitSearch(finder.sources, self.sought, pictures, depth, on_progress)
+                self.visits = VisitSearch(
+                    finder.sources, self.sought, pictures, thing, depth, on_progress
+                )
             except ModelsUnavailable as error:
                 raise QueryError(str(error)) from error
             self._plan = self.visits.plan

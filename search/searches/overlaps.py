@@ -10,6 +10,7 @@ from indexing.batches import batches
 from indexing.boxes import iou
 from indexing.models import Video, Visit, VisitIndex
 from indexing.networks.kinds import Kind
+from search.recognition.whole_things import is_round
 
 Place = tuple[int, int, Sequence[float]]  # a video's id, a frame and a box
 
@@ -71,8 +72,6 @@ def _overlap(visit: Visit, own: Sequence[float], box: Sequence[float]) -> Overla
 
 def visit_round(video: Video, frame: int, box: Sequence[float]) -> Visit | None:
     """The one whose whole the box is round. None if two fit about as well."""
-    from search.recognition.whole_things import is_round
-
     (found,) = overlaps([(video.pk, frame, box)])
     found = [each for each in found if is_round(box, each.box, each.visit.group)]
     if not found or any(found[0].iou - other.iou < _CLEARLY_BETTER for other in found[1:]):

@@ -8,22 +8,14 @@ from indexing.engine.profiles import PROFILES, PaperProfile
 from indexing.networks import store
 from search.judgements.examples import Pictured
 from search.models import Sought
+from search.recognition.whole_things import Thing, groups_by_shape, thing_in
 from search.searches.overlaps import visit_round, visit_wearing
 
 
 class Decision(NamedTuple):
     sought: str
+    thing: Thing | None = None  # what the detector found in the box, if it was asked
     lacks_models: bool = False  # it may be a person, but there is no telling
-
-
-def refusal(asked_as: str, profile: str) -> str:
-    """Why it cannot be sought as that, or blank."""
-    if asked_as in (Sought.AUTO, Sought.PATTERN):
-        return ""
-    if isinstance(PROFILES[profile], PaperProfile):
-        return f"The paper profile cannot recognise a {asked_as}. Use the default profile."
-    missing = store.missing()
-    return missing and f"{missing} Until then, search for it as a pattern."
 
 
 def decide(
@@ -38,8 +30,6 @@ def decide(
 
     `recognised` is what the box is already known to be round.
     """
-    from search.recognition.whole_things import groups_by_shape, thing_in
-
     if asked_as != Sought.AUTO:
         return Decision(asked_as)
     if any_orientation or isinstance(PROFILES[profile], PaperProfile):
@@ -61,4 +51,4 @@ def decide(
         thing = detected.result()
     except store.ModelsUnavailable:
         return unable
-    return Decision(thing.group if thing else Sought.PATTERN)
+    return Decision(thing.group if thing else Sought.PATTERN, thing)

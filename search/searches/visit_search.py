@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from indexing.networks import appearance
+from indexing.tracking.vector_file import DamagedVisits
 from search.coverage.plan import Cause, SourcePlan
 from search.coverage.visits import VisitPlan
 from search.engine.searching import Progress, merge
@@ -15,8 +16,10 @@ from search.engine.sightings import RankedSighting
 from search.judgements.examples import Pictured
 from search.models import Sighting, Verdict
 from search.recognition.agreement import agreement
+from search.recognition.gallery import views_of
 from search.recognition.parameters import PARAMETERS
-from search.recognition.ranking import NOT_QUITE, Example, Ranking, rank_visits
+from search.recognition.ranking import Example, Ranking, Recogniser, doubted
+from search.recognition.whole_things import Thing, thing_in
 from search.searches.galleries import gallery_of
 from search.searches.overlaps import overlaps, visit_round
 from search.searches.visit_cards import RankedVisit, card_of, visits_numbered
@@ -36,10 +39,15 @@ class VisitSearch:
         sources: Sequence[SourcePlan],
         group: str,
         pictures: Sequence[Pictured],
+        thing: Thing | None,
         depth: int,
         on_progress: Callable[[], None] = lambda: None,
     ) -> None:
-        """`pictures` are the query's own, and then any further views and judged sightings."""
+        """`pictures` are the query's own, and then any further views and judged sightings.
+
+        `thing` is what the detector found in the query's box, if it has been asked.
+        """
+        self._thing = thing
         self._group, self._depth = group, depth
         self._sources = {source.video.pk: source for source in sources if source.segments}
         self.plan = VisitPlan(sources)
@@ -68,22 +76,32 @@ class VisitSearch:
             # A track may have been cut from its visit, so only its own views are known to be of it.
             may_borrow = not is_track or (bool(picture.verdict) and not picture.is_view)
             examples[picture.verdict != Verdict.REJECTED].append(self._example(picture, may_borrow))
-        parameters = PARAMETERS[self._group]
-        return rank_visits(self._gallery, parameters, examples[True], examples[False], not is_track)
+        recogniser = Recogniser(self._gallery, self._group, PARAMETERS[self._group], self._views_of)
+        return recogniser.rank(examples[True], examples[False], may_adopt=not is_track)
+
+    def _views_of(self, row: int) -> np.ndarray:
+        key, number = self._gallery.entries[row][["key", "number"]].tolist()
+        try:
+            return views_of(self._indexes[key].vectors(), number)
+        except DamagedVisits:  # since the gallery was cached
+            self.plan.note([key], Cause.DAMAGED)
+            return np.zeros((1, appearance.DIMENSIONS), appearance.DTYPE)
 
     def _example(self, picture: Pictured, may_borrow: bool) -> Example:
-        views = appearance.describe(picture.pixels, [picture.box], self._group)
-        if not (video := picture.video) or video.pk not in self._indexes:
-            return Example(views)
-        visit = visit_round(video, picture.frame, picture.place) if may_borrow else None
-        row = None
-        if visit and visit.index_id == self._indexes[video.pk].pk and visit.group == self._group:
+        video, boxes, row = picture.video, [picture.box], None
+        index = self._indexes.get(video.pk) if video else None
+        visit = index and may_borrow and visit_round(index.video, picture.frame, picture.place)
+        if index and visit and visit.index_id == index.pk and visit.group == self._group:
             if not picture.verdict:
                 self.own_visit = visit.pk
             # One with an unsure stretch may be of two people, and is known only by its card.
             if visit.confidence >= _SURE_TRACK or visit.frame == picture.frame:
-                row = self._gallery.row_of(video.pk, visit.number)
-        return Example(views, self._cameras[video.pk], row)
+                row = self._gallery.row_of(visit.video_id, visit.number)
+        elif may_borrow and not picture.verdict:  # drawn by hand, and looser than a visit's box
+            thing = self._thing or thing_in(picture.pixels, picture.box, [self._group])
+            boxes += [thing.box] if thing else []
+        views = appearance.describe(picture.pixels, boxes, self._group)
+        return Example(views, self._cameras[index.video_id] if index else None, row)
 
     def _best_cards(self, ranking: Ranking) -> list[RankedVisit]:
         entries, evidence = self._gallery.entries, ranking.evidence
@@ -95,7 +113,7 @@ class VisitSearch:
                 during = (entries["start"][own] < source.tracked[1]) & (
                     entries["end"][own] >= source.tracked[0]
                 )
-                evidence[own][during] = evidence[own][during].clip(max=NOT_QUITE)
+                evidence[own][during] = doubted(evidence[own][during])
         rows = np.flatnonzero(is_listed)
         rows = rows[np.argsort(-evidence[rows], kind="stable")]
         cards: list[RankedVisit] = []

@@ -25,7 +25,7 @@ from search.models import DEFAULT_LIMIT, HIGHEST_LIMIT, Sought
 from search.searches.batch import parse_entry, read_batch
 from search.searches.finder import Finder, hit_fields
 from search.searches.inquiry import Inquiry
-from search.searches.sought import refusal
+from search.searches.refusal import refusal
 from search.searches.visit_cards import RankedVisit
 from search.wording import score, span
 
