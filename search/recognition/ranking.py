@@ -20,7 +20,7 @@ from search.recognition.parameters import RecognitionParameters
 
 CERTAIN = 6.0  # the least evidence of a visit that is known to be the one
 _ALL_LISTED = 10  # visits; so few rivals cannot rule one out
-_MOST_CHECKED = 1000  # of the likely visits
+_LEAST_CHECKED, _MOST_CHECKED = 200, 1000  # of the best visits, for closeness
 _VISIT_WEIGHT = 3  # of a visit's views, beside one picture of it
 
 
@@ -121,7 +121,7 @@ class Recogniser:
         """Doubts what stands out but is not close. What is very close need not stand out."""
         parameters = self._parameters
         if rows is None:
-            count = min(max((evidence >= 0).sum(), _ALL_LISTED), _MOST_CHECKED, self._count)
+            count = min(max((evidence >= 0).sum(), _LEAST_CHECKED), _MOST_CHECKED, self._count)
             rows = np.argpartition(-evidence, count - 1)[:count]
         theirs = np.array([self._plain(self._views_of(row)) for row in rows.tolist()])
         cameras = self._gallery.entries["camera"][rows]

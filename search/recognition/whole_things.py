@@ -40,13 +40,15 @@ def is_round(box: Sequence[float], thing: Sequence[float], group: str) -> bool:
     shared = ((corners + sides).min(axis=0) - corners.max(axis=0)).clip(0)
     across, down = shared / (sides.sum(axis=0) - shared)
     if group == "person":
-        return bool(down >= 0.65 and across >= 0.35 and shared[0] >= 0.5 * thing[2])
+        return bool(down >= 0.6 and across >= 0.3 and (shared >= (0.5, 0.75) * sides[1]).all())
     return bool(min(across, down) >= 0.5 and shared.prod() >= 0.65 * sides[1].prod())
 
 
 def thing_in(pixels: np.ndarray, box: Box, groups: Collection[str]) -> Thing | None:
     """What the box is round, if it is of one of the groups. Raises ModelsUnavailable."""
-    if all(iou(box, seen.box) < _PROMISING for seen, _ in _detect(pixels, box, groups, *_GLANCE)):
+    # Most patterns have a vehicle's shape, and a glance rules them out at half the cost.
+    glimpses = _detect(pixels, box, groups, *_GLANCE)
+    if "person" not in groups and all(iou(box, seen.box) < _PROMISING for seen, _ in glimpses):
         return None
 
     def is_whole(thing: Thing, score: float) -> bool:

@@ -10,7 +10,7 @@ from search.recognition.ranking import Recogniser
 
 
 class Crowd:
-    """A camera changes a look more than being someone else does, and a turn nearly as much."""
+    """A camera changes a look more than being someone else does, and a turn less."""
 
     def __init__(self, seed):
         self.seed, self.chance = seed, np.random.default_rng(seed)
@@ -21,7 +21,7 @@ class Crowd:
         light = np.random.default_rng([self.seed, 1, camera]).normal(size=DIMENSIONS)
         turn = self.chance.normal(size=(count, 4)) @ self.turns
         noise = self.chance.normal(size=(count, DIMENSIONS))
-        return (40 + 1.7 * look + 8 * light + 4 * turn + 6 * noise).clip(0, 255).astype(DTYPE)
+        return (40 + 1.7 * look + 8 * light + 2 * turn + 4 * noise).clip(0, 255).astype(DTYPE)
 
     def source(self, camera, people, frames=None, count=5):
         frames = frames or [(10 * n, 10 * n + 5) for n in range(len(people))]

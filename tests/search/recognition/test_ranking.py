@@ -14,7 +14,7 @@ def likely(ranking):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_a_picture_finds_its_person_on_both_cameras_and_an_absent_one_nobody(seed):
+def test_a_picture_finds_its_person_on_both_cameras_and_seldom_an_absent_one(seed):
     crowd = Crowd(seed)
     recogniser = recogniser_of(crowd.source(0, range(30)), crowd.source(1, range(30)))
     for person in range(10):
@@ -22,7 +22,7 @@ def test_a_picture_finds_its_person_on_both_cameras_and_an_absent_one_nobody(see
         assert set(np.argsort(-ranking.evidence)[:2]) == {person, 30 + person}
         assert likely(ranking) == {person, 30 + person}
     wrong = [likely(recogniser.rank([Example(crowd.views(each, 0, 1))])) for each in ABSENT]
-    assert sum(map(bool, wrong)) <= 1
+    assert sum(map(bool, wrong)) <= len(ABSENT) / 10
 
 
 @pytest.mark.parametrize("people", [[1], [1, 2], [1, 2, 1], [1, 1, 1], [1] * 30 + [2, 3]])

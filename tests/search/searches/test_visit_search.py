@@ -119,8 +119,8 @@ def test_filters_cut_a_visit_and_change_no_score(yard, data_dir):
     whole = yard.search()["hits"][1]
     for path in galleries_folder().glob("*/*.npz"):
         path.write_bytes(b"spoilt")
-    for first, last in [(10, 11), (8.2, 9)]:  # with a view in it, and with none
-        dates = {"from": f"2024-03-01T12:00:{first:04.1f}", "to": f"2024-03-01T12:00:{last:02}"}
+    for first, last in [(10, 11), (8.2, 9.3)]:  # with a view in it, and with none
+        dates = {"from": f"2024-03-01T12:00:{first:04.1f}", "to": f"2024-03-01T12:00:{last:04.1f}"}
         (hit,) = yard.search(**dates)["hits"]
         assert (hit["visit"], hit["score"]) == (again.pk, whole["score"])
         times = [hit["time"], *(row[0] for row in hit["path"])]
@@ -219,8 +219,7 @@ def test_a_person_is_refused_with_the_cause(yard, admin_client, command, monkeyp
 
 def test_an_exhibit_says_what_was_sought(yard, admin_client):
     search = yard.search()
-    asked = {"search": search["id"], "hit": [search["hits"][0]["id"]]}
-    exhibit = admin_client.post("/api/v1/exhibits/", asked)
+    exhibit = admin_client.post(f"{address(search)}exhibit/", {"hits": cards(search, "id")[:1]})
     with zipfile.ZipFile(io.BytesIO(exhibit.getvalue())) as archive:
         report = archive.read(next(n for n in archive.namelist() if n.endswith("report.html")))
     assert b"A person" in report and b"Searched as a pattern only" in report
