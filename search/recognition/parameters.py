@@ -21,16 +21,16 @@ class RecognitionParameters(NamedTuple):
 
     # Standing out from the rivals
     usual_spread: float = 0.1  # of the similarities of strangers
-    outlier: float = 2.5  # a visit that scores more may be the one sought, and is no rival
-    margin: float = 1.0  # over the score that the best of so many strangers would have
+    margin: float = 0.8  # over the score that the best of so many strangers would have
+    outlier: float = 0.3  # a visit that exceeds that score by more may be the one, and is no rival
 
     # Closeness in plain terms, which is the logarithm of `far` over the cosine distance
     far: float = 0.125  # no visit that is farther is likely
     same_camera: float = 0.15  # more is needed on the query's own camera
     scarce: float = 0.3  # and among very few visits
-    very_close: float = 0.95  # this makes a visit likely, as when most visits are of one person
+    very_close: float = 1.4  # this makes a visit likely, as when most visits are of one person
     pooled: float = 0.3  # a whole visit is that much closer to anyone than one picture is
-    leeway: float = 0.4  # and so much less does among very few
+    leeway: float = 0.9  # and so much less does among very few
 
     rejection: float = 0.5  # lost per unit by which a rejected sighting is a better match
 
@@ -39,6 +39,6 @@ PARAMETERS = {
     "person": RecognitionParameters(),
     # Vehicles of one model differ only in small things, which stronger whitening brings out.
     "vehicle": RecognitionParameters(
-        between=1.0, damping=0.15, hubness=0.7, far=0.025, scarce=0.7, very_close=1.7
+        between=1.0, damping=0.15, hubness=0.7, far=0.025, scarce=0.7, very_close=2.15
     ),
 }

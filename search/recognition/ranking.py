@@ -55,7 +55,7 @@ class Recogniser:
     ) -> None:
         self._gallery, self._parameters, self._views_of = gallery, parameters, views_of
         self._scales, self._count = scales(group), len(gallery.entries)
-        self._bar = math.sqrt(2 * math.log(self._count + 1)) + parameters.margin
+        self._bar = _best_of(self._count) + parameters.margin
 
     def rank(
         self, examples: Sequence[Example], rejected: Sequence[Example] = (), may_adopt: bool = True
@@ -147,6 +147,11 @@ class Recogniser:
         return unit(views.mean(axis=0, dtype=np.float32) * self._scales)
 
 
+def _best_of(count: int) -> float:
+    """About the most that any of so many normal scores reaches."""
+    return math.sqrt(2 * math.log(count + 1))
+
+
 def _standing(gallery: Gallery, alike: np.ndarray, parameters: RecognitionParameters) -> np.ndarray:
     """In standard deviations of each camera's rivals, of which few say little."""
     alike = alike - parameters.hubness * gallery.hubness
@@ -157,7 +162,7 @@ def _standing(gallery: Gallery, alike: np.ndarray, parameters: RecognitionParame
     below = np.square(alike[alike <= middle] - middle).mean()
     spread = math.sqrt(trust * below + (1 - trust) * parameters.usual_spread**2)
     alike = (alike - trust * middle) / spread
-    is_rival = alike < parameters.outlier
+    is_rival = alike < _best_of(len(alike)) + parameters.outlier
     counts, sums, squares = (np.bincount(cameras, is_rival * alike**power) for power in range(3))
     means = sums / (counts + prior)
     spreads = np.sqrt((squares + prior) / (counts + prior) - means**2)

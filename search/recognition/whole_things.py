@@ -18,6 +18,7 @@ _SURE = 0.8  # the detector's score
 # An arm that runs out of a close-up is a person to the detector, so what fills the picture from
 # top to bottom needs a higher score and a closer fit.
 _SURE_OF_CUT, _FIT_OF_CUT = 0.985, 0.6
+_SAME_BOX = 0.85
 _EDGE = 0.05  # of the box's height
 
 
@@ -57,8 +58,16 @@ def thing_in(pixels: np.ndarray, box: Box, groups: Collection[str]) -> Thing | N
             return score >= _SURE_OF_CUT and iou(box, thing.box) >= _FIT_OF_CUT
         return score >= _SURE and is_round(box, thing.box, thing.group)
 
-    whole = (each[0] for each in _detect(pixels, box, groups, *_LOOK) if is_whole(*each))
-    return max(whole, key=lambda thing: iou(box, thing.box), default=None)
+    seen = list(_detect(pixels, box, groups, *_LOOK))
+    larger = [each.box for each, score in seen if score >= 0.5 and each.box[3] > 1.5 * box[3]]
+    whole = (each for each, score in seen if is_whole(each, score))
+    thing = max(whole, key=lambda each: iou(box, each.box), default=None)
+    return None if thing and any(_is_lower_part(thing.box, each) for each in larger) else thing
+
+
+def _is_lower_part(box: Box, other: Box) -> bool:
+    """Where a close-up cuts a person short, the detector may also take their legs for one."""
+    return iou(box, (other[0], other[1] + other[3] - box[3], other[2], box[3])) >= _SAME_BOX
 
 
 def warm_up() -> None:
