@@ -26,9 +26,10 @@ def with_judged(search: SearchJob, hits: list[Sighting]) -> list[Sighting]:
             continue
         if hit := next((hit for hit in unjudged if _shows(hit, judged)), None):
             unjudged = [other for other in unjudged if other is not hit]
+            if hit.frame != judged.frame:  # on which the visit may have someone else
+                hit.visit_id = hit.wearer_id = None
             hit.pk, hit.frame, hit.time = None, judged.frame, judged.time
             hit.box, hit.support = judged.box, judged.support
-            hit.visit_id = hit.wearer_id = None  # they were found for another frame
         else:
             kind = rejected if review.verdict == Verdict.REJECTED else ranking
             kind.append(Sighting(search=search, recalled=True, **judged.appearance()))

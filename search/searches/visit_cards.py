@@ -10,6 +10,7 @@ from django.db.models import Q
 
 from indexing.models import Visit, VisitIndex
 from indexing.tracking.packing import PackedSteps, evenly
+from indexing.tracking.steps import UNSURE
 from search.coverage.plan import SourcePlan
 from search.engine.sightings import RankedSighting
 from search.recognition.agreement import patches
@@ -32,6 +33,14 @@ def visits_numbered(wanted: Iterable[tuple[VisitIndex, int]]) -> dict[tuple[int,
     each = [Q(index=index, number__in=own) for index, own in numbers.items()]
     rows = Visit.objects.filter(Q(*each, _connector=Q.OR)) if each else ()
     return {(visit.video_id, visit.number): visit for visit in rows}
+
+
+def is_surely_shown(visit: Visit, frame: int) -> bool:
+    """Whether its card shows whom it has on that frame. Past an unsure step, it may be another."""
+    steps = PackedSteps(visit.packed_steps).spread(_MOST_STEPS)
+    first, last = sorted([frame, visit.frame])
+    between = steps[(first < steps["frame"]) & (steps["frame"] <= last)]
+    return bool((between["confidence"] >= UNSURE).all())
 
 
 def card_of(

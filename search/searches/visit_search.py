@@ -1,12 +1,14 @@
 """Searches for a person or a vehicle: among the visits, and then in the forests for any missed."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
+from indexing.boxes import iou
 from indexing.networks import appearance
 from indexing.tracking.vector_file import DamagedVisits
 from search.coverage.plan import Cause, SourcePlan
@@ -22,11 +24,12 @@ from search.recognition.ranking import Example, Ranking, Recogniser, doubted
 from search.recognition.whole_things import Thing, thing_in
 from search.searches.galleries import gallery_of
 from search.searches.overlaps import overlaps, visit_round
-from search.searches.visit_cards import RankedVisit, card_of, visits_numbered
+from search.searches.visit_cards import RankedVisit, card_of, is_surely_shown, visits_numbered
 
 LIKELY, POSSIBLE = Sighting.Strength.values
 _SCORE_SPREAD = 2.0  # evidence that takes a score from 0.5 to 0.73
-_SURE_TRACK = 0.7  # the confidence from which a visit holds no unsure stretch
+_SECONDED = 0.3  # intersection over union of a forest's hit with a visit in the same still
+_SECONDING = 3.0  # evidence for each unit of that hit's score
 _SAME_THING = 0.5  # the share of the smaller box that a forest's hit has in common with its visit
 _CARDS_AT_ONCE = 128
 
@@ -61,7 +64,10 @@ class VisitSearch:
 
     def joined(self, found: Progress) -> Progress:
         """The visits, with what a ranking of the forests adds to them."""
-        best = merge([self._cards, list(self._beyond_visits(found.sightings))], self._depth)
+        best = merge(
+            [list(self._seconded(found.sightings)), list(self._beyond_visits(found.sightings))],
+            self._depth,
+        )
         # Hits that gave way to visits may have crowded out some from where there are no visits.
         is_full = len(found.sightings) == self._depth
         is_cut = is_full and not self.plan.causes.keys().isdisjoint(self._sources)
@@ -94,8 +100,7 @@ class VisitSearch:
         if index and visit and visit.index_id == index.pk and visit.group == self._group:
             if not picture.verdict:
                 self.own_visit = visit.pk
-            # One with an unsure stretch may be of two people, and is known only by its card.
-            if visit.confidence >= _SURE_TRACK or visit.frame == picture.frame:
+            if is_surely_shown(visit, picture.frame):
                 row = self._gallery.row_of(visit.video_id, visit.number)
         elif may_borrow and not picture.verdict:  # drawn by hand, and looser than a visit's box
             thing = self._thing or thing_in(picture.pixels, picture.box, [self._group])
@@ -132,6 +137,32 @@ class VisitSearch:
                 self.plan.note([place[0]], Cause.WAITING)
             elif card := card_of(visit, self._sources[place[0]], score, strength, own):
                 yield card
+
+    def _seconded(self, hits: Sequence[RankedSighting]) -> Iterator[RankedVisit]:
+        """The cards. A still has only one view, so a forest's hit on it adds its word.
+
+        That never makes a visit likely. The box lies midway between the detector's and the hit's,
+        which is framed as the query was.
+        """
+        by_still = defaultdict(list)
+        for hit in hits:
+            if self._sources[hit.key].video.is_stills:
+                by_still[hit.key, hit.frame].append(hit)
+        for card in self._cards:
+            others = by_still.get((card.key, card.frame), [])
+            if not (on := [hit for hit in others if iou(hit.box, card.box) >= _SECONDED]):
+                yield card
+                continue
+            others.remove(hit := on[0])
+            own, more = _SCORE_SPREAD * logit(card.score), _SECONDING * hit.score
+            score = expit((own + more if own >= 0 else own / (1 + more)) / _SCORE_SPREAD)
+            box = np.add(card.box, hit.box) / 2
+            shown: dict[str, Any] = {
+                "box": tuple(box),
+                "path": np.r_[card.time, box][None],
+                "support": hit.support,
+            }
+            yield replace(card, score=score, **shown)
 
     def _beyond_visits(self, hits: Sequence[RankedSighting]) -> Iterator[RankedSighting]:
         """The hits where visits were not searched, and strong ones where no visit was found."""

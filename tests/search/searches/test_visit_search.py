@@ -32,14 +32,14 @@ WALKERS = [
         ("fox", 8, "#a02828"),
     ]
 ]
-FRAMES = 120
+SCENE, FRAMES = Scene(courtyard().reduce(2), WALKERS, 12), 120
 
 
 @pytest.fixture(scope="module")
 def filmed(tmp_path_factory, module_models):
     """The file, a picture of frame 10, and each walker's visit and emblems."""
-    folder, scene = tmp_path_factory.mktemp("filmed"), Scene(courtyard().reduce(2), WALKERS, 12)
-    frames, truths = zip(*(draw_frame(scene, frame) for frame in range(FRAMES)), strict=True)
+    folder = tmp_path_factory.mktemp("filmed")
+    frames, truths = zip(*(draw_frame(SCENE, frame) for frame in range(FRAMES)), strict=True)
     visits = []
     for first in (0, 40, 80):
         visit = found({n: truths[n][0].wearer for n in range(first, first + 29)})
@@ -168,6 +168,23 @@ def test_someone_whom_the_detector_missed_is_still_listed(yard):
     missed = [hit for hit in others if not hit["visit"]]
     assert first["visit"] == red.pk and missed
     assert all(hit["start"] >= 8 and hit["strength"] == "possible" for hit in missed)
+
+
+def test_stills_give_a_card_each_and_a_verdict_is_listed_once(yard, command, tmp_path):
+    (folder := tmp_path / "stills").mkdir()
+    visits = []
+    for number, visit in enumerate(yard.found):
+        view = visit.views[0]
+        write_picture(folder / f"{number}.png", draw_frame(SCENE, view.frame)[0])
+        visits.append(found({number: view.box}, vector=view.vector))
+    command("ingest", folder, "--no-visits")
+    stills = Video.objects.get(name="stills")
+    red, blue, again = plant_visits(stills, visits)
+    search = yard.search(in_video=[stills.pk])
+    assert set(cards(search)[:2]) == {red.pk, again.pk} and cards(search)[2:] == [blue.pk]
+    judge(yard.client, search, search["hits"][0], verdict="confirmed")
+    refined = yard.search(refine=search["id"])
+    assert sorted(cards(refined, "verdict")) == ["", "", "confirmed"] and all(cards(refined))
 
 
 def test_a_track_finds_the_other_visit_and_not_its_own(yard, admin_client):
