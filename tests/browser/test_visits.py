@@ -63,9 +63,14 @@ def test_someone_is_pointed_at_and_found_once_for_each_visit(visit, filmed):
     expect(page.locator("#subject")).to_contain_text("Will search for a pattern")
     visitor.press("m", "Enter")
 
-    cards = visitor.results()
+    visitor.results()
+    cards = page.locator(".findings-body .card:not(.skeleton)")
     expect(page.locator("#subject")).to_contain_text("Searching for a person")
-    expect(cards).to_have_count(2)
+    # The fox's two visits, and then the stranger's.
+    expect(cards.locator("[data-slot=where]")).to_contain_text(
+        [re.compile(start) for start in (r"^0:0[0-3]", r"^0:(0[7-9]|10)", r"^0:0[3-6]")]
+    )
+    expect(cards).to_have_count(3)
     expect(cards.first.locator("[data-slot=length]")).to_have_text(re.compile(r"^[23](\.\d)? s$"))
     expect(cards.first.locator(".views img")).to_have_count(3)
     cards.first.locator(".card-link").click()

@@ -32,7 +32,8 @@ function statusOf(video) {
  */
 function fillVisits(part, video) {
   const { badge, share, cause } = slotsOf(part, { share: "progress" });
-  part.hidden = isUnreadable(video);
+  // They wait for its first forest, whose failure and remedy are shown already.
+  part.hidden = video.status === "failed" && !video.indexed && video.visit_count === null;
   part.dataset.status = video.visits_status;
   say(badge, ...visitsState(video));
   say(cause, video.visits_cancelled ? "" : video.visits_error);
