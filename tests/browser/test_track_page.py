@@ -95,7 +95,9 @@ def test_a_sighting_is_followed_played_cut_and_searched_for(site, visit, crossin
     with zipfile.ZipFile(download.value.path()) as archive:
         assert any("track" in name for name in archive.namelist())
         report = archive.read("report.html").decode()
-    for line, figure in zip(["at {}.", "at {}.", ">{}<", ">{} on average"], figures, strict=True):
+    for line, figure in zip(
+        ["at {}.", "at {}.", ">{}<", "Confidence</dt><dd>{}"], figures, strict=True
+    ):
         assert line.format(figure) in report
     visitor.press("Escape")
     page.get_by_role("link", name="Open the track").click()
