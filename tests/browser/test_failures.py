@@ -32,4 +32,4 @@ def test_an_upload_needs_no_room_in_the_browsers_storage(visit, clips):
     visitor.page.locator("#pick-files").set_input_files(clips["nobody.mp4"].path)
     visitor.button("Add 1 source").click()
 
-    expect(visitor.page.locator("#sources .badge")).to_have_text("Ready")
+    expect(visitor.page.locator("#sources [data-slot=status]")).to_have_text("Ready")

@@ -36,7 +36,7 @@ def test_a_dropped_folder_becomes_sources_and_its_stills_can_be_searched(visit, 
     expect(page.locator(".skipped")).to_contain_text("seized/photos/Thumbs.db")
     page.get_by_label("Camera for all").fill("Phone")
     visitor.button("Add 2 sources").click()
-    expect(page.locator("#sources .badge")).to_have_text(["Ready", "Ready"])
+    expect(page.locator("#sources [data-slot=status]")).to_have_text(["Ready", "Ready"])
     expect(page.locator("#sources .card").filter(has_text="Phone")).to_have_count(2)
     digest = hashlib.sha256((photos / "b.png").read_bytes()).hexdigest()
     expect(page.locator("#uploads")).to_contain_text(f"{digest}  b.png")
@@ -92,7 +92,7 @@ def test_a_file_that_cannot_be_read_shows_the_cause(site, visit):
     broken = {"name": "broken.mp4", "mimeType": "video/mp4", "buffer": b"no video here" * 99}
     visitor.page.locator("#pick-files").set_input_files(broken)
     visitor.button("Add 1 source").click()
-    expect(visitor.page.locator("#sources .badge")).to_have_text("Unreadable")
+    expect(visitor.page.locator("#sources [data-slot=status]")).to_have_text("Unreadable")
     (video,) = site.api("first").get("videos/").json()["results"]
     expect(visitor.page.locator("#sources .notice.error")).to_contain_text(video["error"])
 

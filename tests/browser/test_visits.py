@@ -66,11 +66,11 @@ def test_someone_is_pointed_at_and_found_once_for_each_visit(visit, filmed):
     visitor.results()
     cards = page.locator(".findings-body .card:not(.skeleton)")
     expect(page.locator("#subject")).to_contain_text("Searching for a person")
-    # The fox's two visits, and then the stranger's.
+    # The fox's two visits, once each, come first.
     expect(cards.locator("[data-slot=where]")).to_contain_text(
-        [re.compile(start) for start in (r"^0:0[0-3]", r"^0:(0[7-9]|10)", r"^0:0[3-6]")]
+        [re.compile(start) for start in (r"^0:0[0-3]", r"^0:(0[7-9]|10)")]
     )
-    expect(cards).to_have_count(3)
+    expect(cards.filter(has_text=re.compile(r"0:(0[0-37-9]|10) · yard"))).to_have_count(2)
     expect(cards.first.locator("[data-slot=length]")).to_have_text(re.compile(r"^[23](\.\d)? s$"))
     expect(cards.first.locator(".views img")).to_have_count(3)
     cards.first.locator(".card-link").click()

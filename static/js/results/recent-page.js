@@ -28,7 +28,7 @@ function showSearches(searches) {
     say(slots.judged, tally({ confirmed, rejected, disputed }));
     const { as, track } = search.query;
     const kind = ["person", "vehicle"].includes(as) && as;
-    say(slots.refined, joined(kind, track && "from a track", search.refines && "refined"));
+    say(slots.refined, joined(kind, track && "From a track", search.refines && "Refined"));
     say(slots.created, joined(clockTime(search.created), search.created_by));
     const cases = search.cases.length > 1 || !document.body.dataset.case ? search.cases : [];
     const filters = filterSummary(search.filters, search.time_zone);
