@@ -10,11 +10,13 @@ from rest_framework.test import APIClient
 
 from houghsite.data_folder import prepare_data_folder
 from indexing.models import Video
-from indexing.pipeline.foreground import index_videos
+from indexing.networks import store
+from indexing.pipeline.foreground import index_videos, index_visits
 from search.models import SearchJob, Track
 from tests import footage
 from tests.postgres import Postgres, find_programs
 from tests.processes import Server
+from tests.settings import REAL_MODELS_DIR
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -58,6 +60,27 @@ def postgres():
         give_up("PostgreSQL is not installed. Install it to run the tests of several hosts.")
     with Postgres() as running:
         yield running
+
+
+def _use_real_models(patch):
+    patch.setenv("HOUGHSITE_MODELS_DIR", REAL_MODELS_DIR)
+    if store.missing():
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("The models are not installed. Run `make setup` with a network to fetch them.")
+    return store.folder()
+
+
+@pytest.fixture
+def models(monkeypatch):
+    """The real models' folder, in use by this process and any that the test starts."""
+    return _use_real_models(monkeypatch)
+
+
+@pytest.fixture(scope="module")
+def module_models():
+    """The same, from now until the module's last test, for fixtures of that scope."""
+    with pytest.MonkeyPatch.context() as patch:
+        yield _use_real_models(patch)
 
 
 @pytest.fixture(scope="session")
@@ -116,7 +139,9 @@ def work():
     """Does every waiting job here, as the clusters would."""
 
     def run():
-        index_videos(list(Video.objects.values_list("pk", flat=True)))
+        ids = list(Video.objects.values_list("pk", flat=True))
+        index_videos(ids)
+        index_visits(ids)
         for job in [*SearchJob.objects.claimable(), *Track.objects.claimable()]:
             job.run()
 

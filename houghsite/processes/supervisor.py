@@ -17,12 +17,13 @@ from django.conf import settings
 from django.db import Error, close_old_connections
 from django_q.brokers import get_broker
 
-from indexing.footage.library import remove_replaced_forests
+from indexing.footage.index_folders import remove_replaced_indexes
 from indexing.footage.uploads import remove_expired_uploads
 from indexing.jobs import heartbeat, models, recovery
 from indexing.jobs.processes import Program
 from indexing.jobs.queues import QUEUES
 from indexing.jobs.supervision import Child, Supervisor, Worker
+from indexing.networks import store
 from indexing.pipeline.rebuild import rebuild_next
 from indexing.storage import remove_abandoned_files
 
@@ -96,7 +97,7 @@ class Service(Supervisor):
             ]
             chores += [rebuild_next]
             if time.monotonic() > sweep_due:
-                chores += [remove_abandoned_files, remove_expired_uploads, remove_replaced_forests]
+                chores += [remove_abandoned_files, remove_expired_uploads, remove_replaced_indexes]
                 chores += [heartbeat.forget_stale]
                 sweep_due = time.monotonic() + SWEEP_SECONDS
             for chore in chores:
@@ -106,6 +107,8 @@ class Service(Supervisor):
                     _warn(str(error), minute=int(time.monotonic() // 60))
                     close_old_connections()
             if not announced and all(child.is_ready() for child in self.children):
+                if problem := store.missing():
+                    say(problem)
                 on_ready()
                 announced = True
             if not announced and time.monotonic() > explanation_due and heartbeat.is_starting():
@@ -123,7 +126,7 @@ def _send_again() -> None:
     empty = [queue for queue in QUEUES if get_broker(queue).queue_size() == 0]
     for model in models.job_models():
         if model.queue in empty:
-            for job in model.objects.claimable().only("pk")[:RESENT_AT_ONCE]:
+            for job in model.due().only("pk")[:RESENT_AT_ONCE]:
                 job.enqueue()
 
 

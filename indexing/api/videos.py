@@ -127,9 +127,7 @@ class VideoViewSet(
     def reindex(self, request: Request, pk: str) -> Response:
         """Train a new forest. A ready one stays searchable until the new one is whole."""
         video = self.get_object()
-        library.start_indexing(
-            video, **validated(video_serializers.IndexingSerializer, request.data)
-        )
+        library.index_again(video, **validated(video_serializers.IndexingSerializer, request.data))
         return self.retrieve(request)
 
     @extend_schema(
@@ -227,6 +225,7 @@ class DemoView(APIView):
     def get(self, request: Request) -> Response:
         """A first search to try, or nulls if the demo is not loaded."""
         video = videos_of(request.user).filter(suggested_query__isnull=False).first()
-        if video is None:
-            return Response({"video": None, "frame": None, "box": None})
-        return Response({"video": video.pk, **cast(dict[str, Any], video.suggested_query)})
+        demo = dict.fromkeys(["video", "frame", "box", "person"])
+        if video is not None:
+            demo |= {"video": video.pk, **cast(dict[str, Any], video.suggested_query)}
+        return Response(demo)

@@ -1,16 +1,12 @@
 """Adding, indexing again and deleting footage. Commands, the API and the admin all come here."""
 
 import hashlib
-import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
 from operator import attrgetter
-from pathlib import Path
 from typing import IO, Any
 
-from django.conf import settings as site_settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
@@ -19,6 +15,8 @@ from indexing.cases import audit
 from indexing.cases.services import default_case
 from indexing.engine.profiles import PROFILES, SETTINGS, make_profile
 from indexing.engine.segment import FORMAT_VERSION
+from indexing.footage import visits
+from indexing.footage.index_folders import delete_indexes, remove_folders
 from indexing.media.file_types import is_still
 from indexing.models import (
     CAMERA_LENGTH,
@@ -32,6 +30,7 @@ from indexing.models import (
 )
 from indexing.storage import (
     Received,
+    galleries_folder,
     has_hash,
     locked,
     original_path,
@@ -115,6 +114,8 @@ def add_footage(
     # An index may have been built from the original while that was damaged.
     if not is_new and not (all(was_stored) and _has_sound_files(video, details.profile)):
         start_indexing(video, details.profile)
+    if not is_new:
+        visits.mend_visits(video, is_suspect=not all(was_stored))
     return video, is_new
 
 
@@ -240,6 +241,12 @@ def start_indexing(
     return forest
 
 
+def index_again(video: Video, **forest: Any) -> None:
+    """Queue a new forest, as `start_indexing` does. Sound visits would only come out the same."""
+    start_indexing(video, **forest)
+    visits.mend_visits(video)
+
+
 def add_forest(
     video: Video,
     profile: str,
@@ -253,7 +260,7 @@ def add_forest(
         samples_per_second = EVERY_FRAME
     elif samples_per_second is None:
         samples_per_second = (last or PROFILES[profile]).samples_per_second or EVERY_FRAME
-    delete_forests(forests.exclude(status=Forest.Status.READY))
+    delete_indexes(forests.exclude(status=Forest.Status.READY))
     return video.forests.create(
         profile=profile,
         samples_per_second=samples_per_second,
@@ -262,20 +269,13 @@ def add_forest(
     )
 
 
-def delete_forests(forests: Iterable[Forest]) -> None:
-    for forest in forests:
-        folder = forest.folder
-        forest.delete()
-        transaction.on_commit(partial(remove_folders, folder))
-
-
 @transaction.atomic
 def delete_video(video: Video, user: User | None = None) -> None:
     """Delete a video with its sightings, its files, and originals that nothing else uses."""
     hashes = {video.sha256, *video.stills.values_list("sha256", flat=True)}
 
     def remove_files() -> None:
-        remove_folders(video.index_folder, video.cache_folder)
+        remove_folders(video.index_folder, video.cache_folder, galleries_folder())
         with locked("originals"):
             for sha256 in _unused(hashes):
                 original_path(sha256).unlink(missing_ok=True)
@@ -283,16 +283,3 @@ def delete_video(video: Video, user: User | None = None) -> None:
     audit.record_video(user, "deleted", video)
     video.delete()
     transaction.on_commit(remove_files)
-
-
-def remove_replaced_forests() -> None:
-    """Free the files of forests whose process was killed just after it deleted their rows."""
-    folders = list((site_settings.DATA_DIR / "index").glob("*/forest-*"))
-    kept = {forest.folder for forest in Forest.objects.select_related("video")}
-    known = {folder.parent for folder in kept}  # with the wrong database, nothing is known
-    remove_folders(*(each for each in folders if each.parent in known and each not in kept))
-
-
-def remove_folders(*folders: Path) -> None:
-    for folder in folders:
-        shutil.rmtree(folder, ignore_errors=True)  # it may never have been made

@@ -17,24 +17,34 @@ class TrackerParameters:
     odds: float = 1.0  # before motion and appearance
     margin: float = 2.0  # a detection that another track wants almost as much is given to neither
     patience: float = 0.4  # before an unmatched track ends
-    least_score: float = 0.65  # of a detection that starts a track
+    least_score: float = 0.65  # of a box that starts a track
     crowded: float = 0.25  # a box that is covered by more than this teaches the forest nothing
 
     # Joining
     touching: float = 0.3  # the share of the smaller box at which two tracklets meet
-    gaps: tuple[float, ...] = (2.0, 6.0, 6.0)  # the longest of each round
+    change: float = 0.15  # in its look, at which a tracklet is cut
+    # For each round, the longest gap that it bridges and the least confidence of its links.
+    rounds: tuple[tuple[float, float], ...] = ((2.0, 0.6), (2.0, 0.4), (6.0, 0.4), (6.0, 0.0))
     join_odds: float = 0.5
-    join_motion: float = 0.45  # weights
-    join_appearance: float = 1.8
-    hiding: float = 0.5  # odds lost for each second unseen
-    # A forest only chooses among its classes, so it takes a stranger for whoever was there before.
-    alike: float = 0.11  # the root mean square difference of features at which a join loses odds
-    unlike: float = 150.0  # for each unit of that
+    join_motion: float = 0.6  # weights
+    forest: float = 1.3
+    colour: float = 30.0
+    alike: float = 0.17  # the root mean square difference of features that says nothing either way
+    leaving: float = 5.0  # odds lost if they would have left the picture and come back
+    hiding: float = 0.3  # odds lost for each second unseen
 
     # Finishing
-    shortest: float = 0.5
-    longest_fill: float = 3.0
+    sure: float = 0.95  # a score of the detector that needs no support from motion
+    least_seen: float = 0.4  # the share of its time in which a track has a box of its own
+    least_travel: float = 1.5  # of anything else
+    shortest: float = 0.9  # of a track that goes nowhere
+    caution: float = 6.0  # the power of a link's probability, which overstates how sure it is
+    longest_fill: float = 2.0
     smoothing: float = 0.3
+
+    @property
+    def longest_gap(self) -> float:
+        return max(gap for gap, _ in self.rounds)
 
 
 DEFAULT_PARAMETERS = TrackerParameters()

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-UNSURE = 0.5  # a step with less confidence is worth checking by eye
+from indexing.tracking.steps import UNSURE
+
 _MERGED = 0.5  # seconds between two doubts that count as one
 _GAP = 2.0  # seconds between steps, at which the person was surely not placed
 
@@ -22,7 +23,7 @@ def unsure_stretches(times: np.ndarray, confidences: np.ndarray) -> list[tuple[f
 
 def clear_views(boxes: np.ndarray, clarity: np.ndarray, count: int) -> list[int]:
     """The steps with the best view in each of `count` parts of the track, the best first."""
-    worth = clarity**2 * np.sqrt(boxes[:, 3])
+    worth = clarity**2 * np.sqrt(boxes[:, 2:].prod(axis=1))
     seen = np.flatnonzero(clarity >= 0.6 * clarity.max())
     parts = np.array_split(seen, min(count, len(seen)))
     return sorted((int(part[worth[part].argmax()]) for part in parts), key=lambda at: -worth[at])

@@ -8,10 +8,20 @@ from search.models.searches import (
     SearchJob,
     SearchPart,
     Share,
+    Sought,
     new_token,
 )
 from search.models.sightings import Appearance, Sighting
-from search.models.tracks import DETECTION, STEP, Cut, GivenDetections, Track
+from search.models.tracks import (
+    DETECTION,
+    STEP,
+    Addition,
+    Cut,
+    GivenDetections,
+    Part,
+    Track,
+    extent_of,
+)
 
 __all__ = [
     "CLIENT_LENGTH",
@@ -20,17 +30,21 @@ __all__ = [
     "HIGHEST_LIMIT",
     "NOTE_LENGTH",
     "STEP",
+    "Addition",
     "Appearance",
     "Authored",
     "CoveredSource",
     "Cut",
     "GivenDetections",
     "Judgement",
+    "Part",
     "SearchJob",
     "SearchPart",
     "Share",
     "Sighting",
+    "Sought",
     "Track",
     "Verdict",
+    "extent_of",
     "new_token",
 ]

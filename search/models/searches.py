@@ -14,12 +14,29 @@ from django.utils import timezone
 
 from indexing.cases import audit
 from indexing.jobs.models import Job
-from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Case, Measured, Video, box_measurement
+from indexing.models import (
+    CAMERA_LENGTH,
+    DEFAULT_PROFILE,
+    Case,
+    Measured,
+    Video,
+    Visit,
+    box_measurement,
+)
 from search.filters.ranges import DateFilter
 from search.filters.scope import Scope
 
 DEFAULT_LIMIT = 100
 HIGHEST_LIMIT = 10_000
+
+
+class Sought(models.TextChoices):
+    """What a box is taken for. The last two are the groups of a visit's kind."""
+
+    AUTO = "auto"
+    PATTERN = "pattern"
+    PERSON = "person"
+    VEHICLE = "vehicle"
 
 
 class SearchJob(Job, Measured):
@@ -47,6 +64,19 @@ class SearchJob(Job, Measured):
         Case, models.PROTECT, null=True, related_name="+", help_text="That video's."
     )
     stored_box = models.JSONField(help_text="x, y, width and height.")
+    asked_as = models.CharField(max_length=16, choices=Sought, default=Sought.PATTERN)
+    sought = models.CharField(
+        max_length=16,
+        choices=Sought,
+        default=Sought.PATTERN,
+        help_text="The same, until a worker has decided what “auto” comes to.",
+    )
+    recognised = models.CharField(
+        max_length=16, blank=True, help_text="What the box was taken for, even if that was refused."
+    )
+    visit = models.ForeignKey(
+        Visit, models.SET_NULL, null=True, related_name="+", help_text="That the box is round."
+    )
     any_orientation = models.BooleanField(default=False)
     stored_examples = models.JSONField(
         default=list, help_text="The judged sightings that refine it."

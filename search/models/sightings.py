@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 from django.db import models
 
-from indexing.models import Measured, Still, Video, box_measurement, measurement, time_measurement
+from indexing.models import (
+    Measured,
+    Still,
+    Video,
+    Visit,
+    box_measurement,
+    measurement,
+    time_measurement,
+)
 from search.models.searches import SearchJob
 
 
@@ -15,6 +23,10 @@ def _convert_path(row: "Appearance", path: list[list[float]]) -> list[list[float
     to = row.conversion
     times = to.times_near(row.frame, row.stored_time, [when for when, *_ in path])
     return [[when, *to.box(step[1:])] for when, step in zip(times, path, strict=True)]
+
+
+def _convert_views(row: "Appearance", views: list[list[float]]) -> list[list[float]]:
+    return [[frame, *row.conversion.box(box)] for frame, *box in views]
 
 
 class Appearance(Measured):
@@ -32,6 +44,7 @@ class Appearance(Measured):
     stored_end = models.FloatField()
     stored_box = models.JSONField(help_text="x, y, width and height.")
     stored_path = models.JSONField(default=list, help_text="Rows of a time and a box.")
+    stored_views = models.JSONField(default=list, help_text="A visit's: rows of a frame and a box.")
     score = models.FloatField()
     strength = models.CharField(max_length=16, choices=Strength)
     # Little-endian float32: the centre's x and y, the side and the weight of each voting patch.
@@ -42,6 +55,7 @@ class Appearance(Measured):
     end = time_measurement("stored_end")
     box = box_measurement("stored_box")
     path = measurement("stored_path", _convert_path)
+    views = measurement("stored_views", _convert_views)
 
     class Meta:
         abstract = True
@@ -72,6 +86,10 @@ class Sighting(Appearance):
 
     search = models.ForeignKey(SearchJob, models.CASCADE, related_name="sightings")
     rank = models.PositiveIntegerField()
+    visit = models.ForeignKey(Visit, models.SET_NULL, null=True, related_name="+")
+    wearer = models.ForeignKey(
+        Visit, models.SET_NULL, null=True, related_name="+", help_text="On whom a pattern lies."
+    )
     recalled = models.BooleanField(
         default=False, help_text="It is listed because it was judged in an earlier search."
     )

@@ -14,7 +14,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from indexing.boxes import Box, is_same_box
-from indexing.cases.access import cases_of, videos_of
+from indexing.cases.access import cases_of, videos_of, visits_of
 from indexing.footage.frames import NoSuchFrame, load_survey
 from indexing.footage.uploads import decode_upload
 from indexing.media.errors import UnreadableMedia
@@ -25,14 +25,15 @@ from search.engine.query_check import QueryError, check_query
 from search.filters.ranges import DateFilter
 from search.filters.scope import FilterError, Scope, read_dates
 from search.judgements.examples import choose_examples, example, first_examples, standing_examples
-from search.models import SearchJob, Track, Verdict
+from search.models import SearchJob, Sought, Track, Verdict
 from search.pictures import query_pixels
+from search.searches.refusal import refusal
 from search.tracks.services import require_done
 from search.tracks.views import own_frames, query_views
 
-ORIGINS = ("image", "video", "search", "repeat", "refine", "hit", "track")
+ORIGINS = ("image", "video", "search", "repeat", "refine", "hit", "track", "visit")
 # What a search takes over from an earlier one, unless the request says otherwise.
-SETTINGS = ("any_orientation", "profile", "limit")
+SETTINGS = ("any_orientation", "profile", "limit", "asked_as")
 
 Member = User | AnonymousUser
 
@@ -49,7 +50,9 @@ class SearchRequest:
     refine: UUID | None = None
     hit: int | None = None
     track: UUID | None = None
+    visit: int | None = None
 
+    asked_as: str | None = None
     box: Box | None = None
     any_orientation: bool | None = None
     profile: str | None = None
@@ -65,22 +68,25 @@ class SearchRequest:
     def origin(self) -> str:
         origins = [name for name in ORIGINS if getattr(self, name) is not None]
         if len(origins) != 1:
-            choices = "image, video with frame, search, repeat, refine, hit or track"
+            choices = "image, video with frame, search, repeat, refine, hit, track or visit"
             raise FilterError("image", f"Give exactly one of: {choices}.")
         if (self.video is None) != (self.frame is None):
             raise FilterError("frame", "A video and a frame number go together.")
-        if self.track and self.box:
-            raise FilterError("box", "A track gives its own boxes.")
+        if self.box and origins[0] in ("track", "visit"):
+            raise FilterError("box", f"A {origins[0]} gives its own boxes.")
         return origins[0]
 
 
 def create_search(user: Member, asked: SearchRequest) -> SearchJob:
     """Raises FilterError for a bad field, and Http404 for what is not in the user's cases."""
-    origin, search = asked.origin, SearchJob(created_by_id=user.pk)
+    origin, search = asked.origin, SearchJob(created_by_id=user.pk, asked_as=Sought.AUTO)
     earlier = _take_query(user, search, asked)
     for name in (*SETTINGS, "box"):
         if (value := getattr(asked, name)) is not None:
             setattr(search, name, value)
+    search.sought = search.asked_as
+    if refused := refusal(search.asked_as, search.profile):
+        raise FilterError("as", refused)
     cases = _take_filters(user, search, earlier, asked)
     if search.stored_examples and search.profile == "paper":
         taught = "verdicts" if search.verdicts else "the several views of a track"
@@ -88,7 +94,7 @@ def create_search(user: Member, asked: SearchRequest) -> SearchJob:
     try:
         search.box = check_query(_pixels(search, asked), search.box)
     except QueryError as error:
-        raise FilterError("track" if origin == "track" else "box", str(error)) from error
+        raise FilterError(origin if origin in ("track", "visit") else "box", str(error)) from error
     if asked.image:
         with receiving() as receive:
             image = receive(asked.image.name or "", asked.image)
@@ -113,6 +119,10 @@ def _take_query(user: Member, search: SearchJob, asked: SearchRequest) -> Search
         _draw_on(search, hit.video, hit.frame, hit.box)
         earlier = hit.search
         _copy(earlier, search, SETTINGS)
+    elif asked.visit:
+        visit = get_object_or_404(visits_of(user), pk=asked.visit)
+        _draw_on(search, visit.video, visit.frame, visit.box)
+        search.visit, search.recognised = visit, visit.group
     elif asked.track:
         _take_track(search, require_done(get_object_or_404(tracks_of(user), pk=asked.track)))
     elif not asked.image:
@@ -120,6 +130,7 @@ def _take_query(user: Member, search: SearchJob, asked: SearchRequest) -> Search
         _copy(earlier, search, ("image_sha256", *SETTINGS))
         _draw_on(search, earlier.video, earlier.frame, earlier.box)
         if not asked.box or is_same_box(asked.box, earlier.box):
+            _copy(earlier, search, ("visit_id", "recognised"))
             _take_examples(user, search, earlier, asked)
         elif asked.refine:
             raise FilterError("box", "The verdicts were given for another box. Use `search`.")
@@ -156,7 +167,7 @@ def _take_examples(
 
 def _take_track(search: SearchJob, track: Track) -> None:
     video, (best, *others) = track.video, query_views(track)
-    search.track = track
+    search.track, search.recognised = track, track.kind or Sought.PERSON
     _draw_on(search, video, best["frame"], best["box"])
     search.examples = [
         example(video, view["frame"], view["box"], Verdict.CONFIRMED.value) | {"is_view": True}
@@ -178,7 +189,7 @@ def _subject(search: SearchJob, earlier: SearchJob | None) -> UUID:
 def _has_same_subject(search: SearchJob, other: SearchJob) -> bool:
     """The same box on the same picture or, for a track, a view that has not been cut off."""
     if search.track and other.track_id == search.track.pk:
-        return search.track.keeps(other.frame or 0)
+        return search.track.keeps(other.frame or 0, other.box)
     picture = ("image_sha256", "video_id", "frame")
     is_same_picture = all(getattr(search, name) == getattr(other, name) for name in picture)
     return is_same_picture and is_same_box(search.box, other.box)

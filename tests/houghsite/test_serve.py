@@ -28,6 +28,7 @@ def test_the_first_run_is_private_and_its_demo_can_be_searched(start_server):
     for path in [server.data_dir, *server.data_dir.glob("[hs]*")]:
         assert not stat.S_IMODE(path.stat().st_mode) & 0o077, path
     assert server.url.startswith("http://127.0.0.1:")
+    wait_until(lambda: "houghsite fetch_models" in server.log, "word of the missing models")
     with requests.Session() as browser:
         login = f"{server.url}/accounts/login/"
         token = browser.get(login).cookies["csrftoken"]
@@ -58,7 +59,7 @@ def test_the_first_run_is_private_and_its_demo_can_be_searched(start_server):
     assert again.admin_password is None
     assert again.api().get("videos/").json()["count"] == 0
     started_by_it = groups(again).values()
-    assert len(started_by_it) == 4
+    assert len(started_by_it) == 5
     again.stop(signal.SIGKILL)
     wait_until(lambda: not members(*started_by_it), "its orphans to end")
 
