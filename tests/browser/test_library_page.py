@@ -94,7 +94,7 @@ def test_a_file_that_cannot_be_read_shows_the_cause(site, visit):
     visitor.button("Add 1 source").click()
     expect(visitor.page.locator("#sources [data-slot=status]")).to_have_text("Unreadable")
     (video,) = site.api("first").get("videos/").json()["results"]
-    expect(visitor.page.locator("#sources .notice.error")).to_contain_text(video["error"])
+    expect(visitor.page.locator("#sources [data-slot=error]")).to_contain_text(video["error"])
 
 
 def test_an_upload_carries_on_after_a_dropped_connection_and_a_reload(site, visit, tmp_path):
