@@ -113,7 +113,7 @@ def _fixtures(frame: Frame, scenery: Scenery) -> np.ndarray:
     rows = scenery.fixtures
     rows = rows[(frame.moving(rows[:, :4]) < _STIRRED) & (frame.foreground is not None)]
     fixed = observations(rows[:, :4], rows[:, 4], rows[:, 5])
-    fixed["verdict"] = rows[:, 4]
+    fixed["verdict"], fixed["outline"] = rows[:, 4], rows[:, :4]
     return fixed
 
 
@@ -135,5 +135,6 @@ def _examine(seen: np.ndarray, scan: Scan, is_reliable: bool) -> None:
     if is_found.any():
         rows = scan.found[table[is_found].argmax(axis=1)]
         seen["verdict"][is_found], seen["kind"][is_found] = rows[:, 4], rows[:, 5]
+        seen["outline"][is_found] = rows[:, :4]
     was_searched = shared_areas(seen["box"], scan.region[None])[:, 0] > 0
     seen["missed"] = was_searched & ~is_found & is_reliable

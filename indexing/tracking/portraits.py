@@ -26,8 +26,9 @@ def with_portraits(
     wanted = defaultdict(list)
     for number, steps in enumerate(each.steps for each in tracklets):
         clarity = _clarity(steps, survey)
-        for at in clear_views(steps["box"], clarity, MOST_VIEWS if travel(steps) > _STILL else 1):
-            wanted[int(steps["frame"][at])].append((number, steps["box"][at], float(clarity[at])))
+        boxes = np.where(steps["verdict"][:, None] > 0, steps["outline"], steps["box"])
+        for at in clear_views(boxes, clarity, MOST_VIEWS if travel(steps) > _STILL else 1):
+            wanted[int(steps["frame"][at])].append((number, boxes[at], float(clarity[at])))
     are_vehicles = is_vehicle([each.kind for each in tracklets]).tolist()
     portraits: list[list[Portrait]] = [[] for _ in tracklets]
     for frame in sorted(wanted):
@@ -57,5 +58,9 @@ def _clarity(steps: np.ndarray, survey: Survey) -> np.ndarray:
     """Highest where they are alone, whole, and vouched for by the detector."""
     low, high = steps["box"][:, :2], steps["box"][:, :2] + steps["box"][:, 2:]
     is_cut = ((low < 2) | (high > (survey.width - 2, survey.height - 2))).any(axis=1)
-    trust = steps["score"] * steps["confidence"] * (1 - steps["covered"]) ** 2
-    return trust * (0.7 + 0.3 * steps["verdict"]) * np.where(is_cut, 0.5, 1)
+    trust = (
+        np.maximum(steps["score"], steps["verdict"])
+        * steps["confidence"]
+        * (1 - steps["covered"]) ** 2
+    )
+    return trust * (0.5 + 0.5 * steps["verdict"]) * np.where(is_cut, 0.5, 1)

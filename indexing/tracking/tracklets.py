@@ -23,6 +23,7 @@ OBSERVATION = np.dtype(
         ("score", "<f4"),
         ("kind", "i1"),
         ("verdict", "<f4"),  # the detector's score, if it found this here
+        ("outline", "<f4", 4),  # and its box, which fits better than one from motion
         ("missed", "?"),  # it looked, and found others but not this
         ("moving", "<f4"),  # the share of the box that is foreground
         ("at_edge", "?"),  # of the picture
