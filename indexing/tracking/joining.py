@@ -22,6 +22,7 @@ from indexing.tracking.tracklets import (
 
 _COURSE_STEPS = 25  # from which a tracklet's speed at either end is taken
 _OVERLAP = 0.3  # seconds for which one person may have had two boxes
+_GONE = 0.25  # seconds unseen at the edge, after which someone has left
 _HOPELESS = -6.0  # odds by motion that no appearance makes up for
 _UNLIKELY = -2.5  # odds by motion and colour that the forest does not make up for
 _SAME_LOOK = 0.13  # the difference in colour up to which appearance vouches for a link
@@ -98,7 +99,8 @@ def _by_motion(
                 )
                 odds -= parameters.hiding * abs(later.start - earlier.end)
                 if earlier.steps["at_edge"][-1] and later.steps["at_edge"][0]:
-                    odds -= parameters.leaving * np.clip(later.start - earlier.end - 0.5, 0, 1)
+                    unseen = later.start - earlier.end - later.steps["waited"][0]
+                    odds -= parameters.leaving * np.clip(unseen / _GONE, 0, 1)
                 if odds > _HOPELESS:
                     yield (first, second), odds
 

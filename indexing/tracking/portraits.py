@@ -25,8 +25,8 @@ def with_portraits(
     """The frames are read again, at full size, since only hindsight shows which are clearest."""
     wanted = defaultdict(list)
     for number, steps in enumerate(each.steps for each in tracklets):
-        clarity = _clarity(steps, survey)
         boxes = np.where(steps["verdict"][:, None] > 0, steps["outline"], steps["box"])
+        clarity = _clarity(steps, boxes)
         for at in clear_views(boxes, clarity, MOST_VIEWS if travel(steps) > _STILL else 1):
             wanted[int(steps["frame"][at])].append((number, boxes[at], float(clarity[at])))
     are_vehicles = is_vehicle([each.kind for each in tracklets]).tolist()
@@ -51,16 +51,17 @@ def best_portraits(tracklet: Tracklet) -> list[Portrait]:
     if not own:
         return []
     boxes, clarity = np.array([each.box for each in own]), np.array([each.clarity for each in own])
-    return [own[at] for at in clear_views(boxes, clarity, MOST_VIEWS)]
+    chosen = [own[at] for at in clear_views(boxes, clarity, MOST_VIEWS)]
+    # The first stands for the visit, so it should not be an odd one, or of someone else.
+    scales = appearance.scales("vehicle" if as_vehicle else "person")
+    vectors = np.array([each.vector for each in chosen]) * scales
+    worth = vectors @ vectors.mean(axis=0) * np.array([each.clarity for each in chosen]) ** 0.2
+    return [chosen[at] for at in np.argsort(-worth, kind="stable")]
 
 
-def _clarity(steps: np.ndarray, survey: Survey) -> np.ndarray:
-    """Highest where they are alone, whole, and vouched for by the detector."""
-    low, high = steps["box"][:, :2], steps["box"][:, :2] + steps["box"][:, 2:]
-    is_cut = ((low < 2) | (high > (survey.width - 2, survey.height - 2))).any(axis=1)
-    trust = (
-        np.maximum(steps["score"], steps["verdict"])
-        * steps["confidence"]
-        * (1 - steps["covered"]) ** 2
-    )
-    return trust * (0.5 + 0.5 * steps["verdict"]) * np.where(is_cut, 0.5, 1)
+def _clarity(steps: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """Highest where they are alone, whole, of their usual shape, and found by the detector."""
+    trust = np.maximum(steps["score"], steps["verdict"]) * steps["confidence"]
+    shapes = np.log(boxes[:, 2] / boxes[:, 3])
+    trust *= (1 - steps["covered"]) ** 2 * np.exp(-abs(shapes - np.median(shapes)))
+    return trust * (0.6 + 0.4 * steps["verdict"]) * np.where(steps["at_edge"], 0.6, 1)

@@ -23,7 +23,7 @@ def unsure_stretches(times: np.ndarray, confidences: np.ndarray) -> list[tuple[f
 
 def clear_views(boxes: np.ndarray, clarity: np.ndarray, count: int) -> list[int]:
     """The steps with the best view in each of `count` parts of the track, the best first."""
-    worth = clarity**2 * np.sqrt(boxes[:, 2:].prod(axis=1))
+    worth = clarity**2 * np.sqrt(boxes[:, 3])
     seen = np.flatnonzero(clarity >= 0.6 * clarity.max())
     parts = np.array_split(seen, min(count, len(seen)))
     return sorted((int(part[worth[part].argmax()]) for part in parts), key=lambda at: -worth[at])
