@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from indexing.engine.threads import as_they_come
 from indexing.networks import appearance
 from indexing.networks.kinds import Kind
 from indexing.tracking.packing import evenly
@@ -68,13 +69,16 @@ def build_gallery(
     sample = entries[evenly(len(entries), parameters.sample)]
     views = [views_of(by_key[key], number) for key, number in sample[["key", "number"]].tolist()]
     projection, inverse = _whitening(views, sample["camera"], appearance.scales(group), parameters)
+    chunks = [
+        (source.visits, part["number"][start : start + _CHUNK])
+        for source, part in zip(sources, parts, strict=True)
+        for start in range(0, len(part), _CHUNK)
+    ]
     vectors, at = np.empty((len(entries), projection.shape[1]), np.float32), 0
-    for source, part in zip(sources, parts, strict=True):
-        for start in range(0, len(part), _CHUNK):
-            means = _mean_views(source.visits, part["number"][start : start + _CHUNK])
-            vectors[at : at + len(means)] = means @ projection
-            at += len(means)
-            on_progress()
+    for projected in as_they_come(lambda chunk: _mean_views(*chunk) @ projection, chunks):
+        vectors[at : at + len(projected)] = projected
+        at += len(projected)
+        on_progress()
     centres = _centres(vectors, entries["camera"], cameras, parameters)
     for start in range(0, len(entries), _CHUNK):
         rows = slice(start, start + _CHUNK)

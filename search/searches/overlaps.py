@@ -10,6 +10,7 @@ from indexing.batches import batches
 from indexing.boxes import iou
 from indexing.models import Video, Visit, VisitIndex
 from indexing.networks.kinds import Kind
+from indexing.tracking.packing import BLOCK_STEPS
 from search.recognition.whole_things import is_round
 
 Place = tuple[int, int, Sequence[float]]  # a video's id, a frame and a box
@@ -35,9 +36,18 @@ def overlaps(places: Sequence[Place]) -> list[list[Overlap]]:
     found = []
     for (_, frame, box), ids in zip(places, near, strict=True):
         present = (visits[pk] for pk in ids if pk in visits)
-        own = [_overlap(visit, on, box) for visit in present if (on := visit.box_on(frame))]
+        own = [_overlap(visit, on, box) for visit in present if (on := _box_on(visit, frame))]
         found.append(sorted((each for each in own if each.iou), key=lambda each: -each.iou))
     return found
+
+
+def _box_on(visit: Visit, frame: int) -> list[float] | None:
+    """A short visit's steps are unpacked once, however many hits lie in its time."""
+    if visit.last_frame - visit.first_frame < BLOCK_STEPS:
+        at = visit.steps["frame"].searchsorted(frame)
+        if visit.steps["frame"][at] == frame:
+            return list(visit.steps["box"][at].tolist())
+    return visit.box_on(frame)
 
 
 def _near(places: Sequence[Place]) -> list[list[int]]:
