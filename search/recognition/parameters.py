@@ -39,6 +39,6 @@ PARAMETERS = {
     "person": RecognitionParameters(),
     # Vehicles of one model differ only in small things, which stronger whitening brings out.
     "vehicle": RecognitionParameters(
-        between=1.0, damping=0.15, hubness=0.7, far=0.025, scarce=0.7, very_close=2.15
+        between=1.0, damping=0.1, hubness=0.8, far=0.025, scarce=0.7, very_close=2.15
     ),
 }

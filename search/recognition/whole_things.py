@@ -14,7 +14,7 @@ from indexing.networks.kinds import Kind
 _GLANCE, _LOOK = (128, 224), (160, 320)
 _GREY = 128, 128, 128
 _PROMISING = 0.3  # intersection over union at a glance, whose boxes are poorly placed
-_SURE = 0.8  # the detector's score
+_SURE = {"person": 0.8, "vehicle": 0.5}  # the detector's score
 # An arm that runs out of a close-up is a person to the detector, so what fills the picture from
 # top to bottom needs a higher score and a closer fit.
 _SURE_OF_CUT, _FIT_OF_CUT = 0.985, 0.6
@@ -56,7 +56,7 @@ def thing_in(pixels: np.ndarray, box: Box, groups: Collection[str]) -> Thing | N
         top, height, edge = thing.box[1], thing.box[3], _EDGE * box[3]
         if thing.group == "person" and top < edge and top + height > len(pixels) - edge:
             return score >= _SURE_OF_CUT and iou(box, thing.box) >= _FIT_OF_CUT
-        return score >= _SURE and is_round(box, thing.box, thing.group)
+        return score >= _SURE[thing.group] and is_round(box, thing.box, thing.group)
 
     seen = list(_detect(pixels, box, groups, *_LOOK))
     larger = [each.box for each, score in seen if score >= 0.5 and each.box[3] > 1.5 * box[3]]
