@@ -22,6 +22,17 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Leaves out the tests of the kernels' other build. CI runs both."""
+    is_checked = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
+    marks = (item.get_closest_marker("boundscheck") for item in items)
+    items[:] = [
+        item
+        for item, mark in zip(items, marks, strict=True)
+        if not mark or mark.args[0] == is_checked
+    ]
+
+
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """A real `serve` that starts empty and is shared by every test that asks for it."""

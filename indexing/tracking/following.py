@@ -16,11 +16,11 @@ from indexing.tracking.figures import Perspective, find_figures
 from indexing.tracking.joining import join_across, join_chunks
 from indexing.tracking.parameters import DEFAULT_PARAMETERS, TrackerParameters
 from indexing.tracking.reading import Frame
+from indexing.tracking.steps import FARTHEST
 from indexing.tracking.tracklets import Chunk, Tracklet, is_vehicle
 from indexing.tracking.trajectories import Trajectory, ending_of, finish
 from indexing.tracking.verification import is_real
 
-FARTHEST = 600  # seconds each way
 MOVING_CAMERA = (
     "The camera moves, or the picture changes too much, so people cannot be told from the "
     "background and cannot be followed well. Install the models with “houghsite fetch_models”, "

@@ -15,12 +15,11 @@ from indexing.footage.frames import load_survey
 from indexing.footage.visits import visit_under
 from indexing.models import Visit
 from indexing.tracking.endings import Ending
-from indexing.tracking.steps import STEP
+from indexing.tracking.steps import FARTHEST, STEP
 from search.models import Addition, Track
 from search.tracks.pictures import prepare_soon
 from search.tracks.services import Member, common_frames, lock_track, require_done, settle
 
-FARTHEST = 600  # seconds each way. A parked car's visit may last all day.
 HANDOVER = 1.0  # seconds for which two stretches may both have the person, in the same place
 _SAME_PLACE = 0.3  # the overlap of two boxes
 

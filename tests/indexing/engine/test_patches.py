@@ -52,7 +52,7 @@ def test_vector_code_agrees_with_numpy(seed):
     assert apart == (abs(tones[0].astype(int) - tones[3]) // [2, 1, 1, 2, 1, 1]).sum()
 
 
-@pytest.mark.skipif(not numba.config.BOUNDSCHECK, reason="needs NUMBA_BOUNDSCHECK=1")
+@pytest.mark.boundscheck(True)
 def test_the_checked_build_checks_cached_kernels_and_vector_code():
     with pytest.raises(IndexError):
         grid.cell_of(grid.layout(20, 20), 5, 0, 0)
@@ -97,7 +97,7 @@ def test_tones_are_the_dark_colour_and_then_the_light():
     assert dark[2] > 50 and light[1] > 20 and light[2] < 0
 
 
-@pytest.mark.skipif(bool(numba.config.BOUNDSCHECK), reason="checked loops do not vectorise")
+@pytest.mark.boundscheck(False)  # checked loops do not vectorise
 @pytest.mark.parametrize(
     ("loop", "arguments"),
     [
