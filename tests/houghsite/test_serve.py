@@ -82,7 +82,7 @@ def test_work_survives_lost_messages_killed_clusters_and_a_restart(
 
     # Nothing but the missing heartbeat shows that cluster to be stuck, and its message is gone.
     sql(server, "DELETE FROM django_q_ormq")
-    for role in ("search", "tracking", "web"):
+    for role in ("search", "tracking", "visits", "web"):
         os.kill(roles[role], signal.SIGKILL)
     wait_until(lambda: is_training(server), "a new cluster", pause=0.02)
     os.killpg(groups(server)["indexing"], signal.SIGKILL)
