@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from indexing.media import file_types
-from indexing.media.file_types import Kind
+from indexing.media.file_types import FileKind
 
 
 @dataclass(frozen=True)
@@ -32,26 +32,26 @@ class _HeadTooShort(Exception):
     pass
 
 
-def plan_upload(paths: Sequence[str], kinds: Mapping[int, Kind]) -> UploadPlan:
+def plan_upload(paths: Sequence[str], kinds: Mapping[int, FileKind]) -> UploadPlan:
     """`kinds` holds what `kind_of_head` has said so far, by place in `paths`."""
     unsure = []
 
-    def kind_at(place: int, near_player: bool) -> Kind:
+    def kind_at(place: int, near_player: bool) -> FileKind:
         # These are sent whatever they hold, so any video among them is found once it has arrived.
         if file_types.is_named_as_picture(paths[place]):
-            return Kind.STILL
+            return FileKind.STILL
         if place not in kinds:
             unsure.append(UnsureFile(place, near_player))
-        kind = kinds.get(place, Kind.CLUTTER)
+        kind = kinds.get(place, FileKind.CLUTTER)
         is_wanted = "/" not in paths[place] and not file_types.is_clutter(paths[place])
-        return Kind.VIDEO if kind is Kind.CLUTTER and is_wanted else kind
+        return FileKind.VIDEO if kind is FileKind.CLUTTER and is_wanted else kind
 
     groups, skipped = file_types.sort_files(paths, kind_at)
     sources = [PlannedSource(_name(each, paths), each.is_stills, each.files) for each in groups]
     return UploadPlan(sources, [paths[place] for place in skipped], unsure)
 
 
-def kind_of_head(name: str, size: int, head: bytes, near_player: bool) -> Kind | None:
+def kind_of_head(name: str, size: int, head: bytes, near_player: bool) -> FileKind | None:
     """What a file that starts with these bytes is, or None if it takes more of them to tell."""
 
     def read(length: int) -> bytes:

@@ -17,7 +17,7 @@ from frontend.uploads import kind_of_head, plan_upload
 from indexing.api.fields import parsed, validated
 from indexing.cases.access import videos_of
 from indexing.footage.uploads import MOST_FILES, find_upload
-from indexing.media.file_types import MOST_BYTES_READ, Kind, is_still
+from indexing.media.file_types import MOST_BYTES_READ, FileKind, is_still
 from search.access import searches_of, tracks_of
 from search.models import HIGHEST_LIMIT
 
@@ -74,7 +74,7 @@ class ChosenFilesSerializer(serializers.Serializer):
         child=serializers.CharField(trim_whitespace=False), max_length=MOST_CHOSEN_FILES
     )
     kinds = serializers.ListField(
-        child=serializers.ChoiceField(list(Kind), allow_null=True),
+        child=serializers.ChoiceField(list(FileKind), allow_null=True),
         default=list,
         max_length=MOST_CHOSEN_FILES,
     )
@@ -85,7 +85,7 @@ class ChosenFilesSerializer(serializers.Serializer):
 def upload_plan(request: Request) -> Response:
     """Tell the library page which sources its chosen files make, and which files to skip."""
     chosen = validated(ChosenFilesSerializer, request.data)
-    kinds = {place: Kind(kind) for place, kind in enumerate(chosen["kinds"]) if kind}
+    kinds = {place: FileKind(kind) for place, kind in enumerate(chosen["kinds"]) if kind}
     return Response(asdict(plan_upload(chosen["paths"], kinds)))
 
 

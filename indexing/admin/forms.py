@@ -27,7 +27,7 @@ class ManyFilesField(forms.FileField):
         return [clean_one(each, initial) for each in data or [None]]
 
 
-class RateField(forms.FloatField):
+class RateFormField(forms.FloatField):
     def validate(self, value: Any) -> None:
         super().validate(value)
         try:
@@ -43,7 +43,7 @@ class IndexingForm(forms.ModelForm):
     profile = forms.ChoiceField(
         choices=[(name, name) for name in PROFILES], initial=DEFAULT_PROFILE
     )
-    samples_per_second = RateField(
+    samples_per_second = RateFormField(
         required=False, help_text="Leave it empty for the usual rate. 0 means every frame."
     )
     trees, depth, patches, threshold, seed = (

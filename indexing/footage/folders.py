@@ -11,7 +11,13 @@ from django.conf import settings
 
 from indexing.footage.library import Details, Refused, add_footage
 from indexing.footage.uploads import LARGEST_BYTES, SIZE_LIMIT
-from indexing.media.file_types import Kind, is_clutter, is_system_folder, kind_of_file, sort_files
+from indexing.media.file_types import (
+    FileKind,
+    is_clutter,
+    is_system_folder,
+    kind_of_file,
+    sort_files,
+)
 from indexing.models import Video
 
 
@@ -54,10 +60,10 @@ class Walk:
     def _add_folder(self, folder: Path) -> None:
         paths = list(self._files_in(folder, "."))
 
-        def kind_at(place: int, near_player: bool) -> Kind:
+        def kind_at(place: int, near_player: bool) -> FileKind:
             with self._noting_errors(path := folder / paths[place]):
                 return kind_of_file(path, near_player)
-            return Kind.CLUTTER
+            return FileKind.CLUTTER
 
         groups, skipped = sort_files(paths, kind_at)
         for group in groups:

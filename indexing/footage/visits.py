@@ -21,26 +21,26 @@ _ON_VISIT = 0.4  # the share of the smaller of two boxes that they have in commo
 _CLEARLY_BETTER = 0.15  # in fit, than the next visit's
 
 
-class Progress(NamedTuple):
+class VisitProgress(NamedTuple):
     status: str  # a VisitIndex.Status
     progress: float
     error: str
 
 
-def progress_of(video: Video) -> Progress:
+def progress_of(video: Video) -> VisitProgress:
     """Wants a video from `with_forests`. One with no index of today's is waiting for one."""
     index = max(video.visit_indexes.all(), key=lambda each: each.pk, default=None)
     if index and index.finished and (index.is_current or index.status == index.Status.CANCELLED):
-        return Progress(index.status, index.progress, index.error)
+        return VisitProgress(index.status, index.progress, index.error)
     if missing := store.missing():
         if (ready := video.ready_visits) and ready.is_comparable:
-            return Progress(ready.status, 1, "")
-        return Progress(VisitIndex.Status.FAILED, 0, missing)
+            return VisitProgress(ready.status, 1, "")
+        return VisitProgress(VisitIndex.Status.FAILED, 0, missing)
     if index and index.is_current:
-        return Progress(index.status, index.progress, index.error)
+        return VisitProgress(index.status, index.progress, index.error)
     if all(forest.status in STOPPED and not forest.serves for forest in video.forests.all()):
-        return Progress(VisitIndex.Status.FAILED, 0, FOREST_STOPPED)
-    return Progress(VisitIndex.Status.QUEUED, 0, "")
+        return VisitProgress(VisitIndex.Status.FAILED, 0, FOREST_STOPPED)
+    return VisitProgress(VisitIndex.Status.QUEUED, 0, "")
 
 
 def lacking_visits() -> QuerySet[Video]:

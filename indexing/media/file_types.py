@@ -57,7 +57,7 @@ _LARGEST_DATA_FILE = 1 << 20
 _LARGEST_DATA_FILE_OF_A_PLAYER = 32 << 20
 
 
-class Kind(StrEnum):
+class FileKind(StrEnum):
     STILL = "still"
     VIDEO = "video"
     CLUTTER = "clutter"
@@ -72,7 +72,7 @@ class Group(NamedTuple):
 
 
 def sort_files(
-    paths: Sequence[str], kind_at: Callable[[int, bool], Kind]
+    paths: Sequence[str], kind_at: Callable[[int, bool], FileKind]
 ) -> tuple[list[Group], list[int]]:
     """The sources that files make and the files that are skipped, as places in `paths`.
 
@@ -85,38 +85,38 @@ def sort_files(
     for place in sorted(range(len(paths)), key=paths.__getitem__):
         path = paths[place]
         if any(map(is_system_folder, path.split("/")[1:-1])):
-            kind = Kind.CLUTTER
+            kind = FileKind.CLUTTER
         else:
             kind = kind_at(place, path.startswith(players))
-        if kind is Kind.STILL:
+        if kind is FileKind.STILL:
             stills[path.rpartition("/")[0]].append(place)
-        elif kind is Kind.VIDEO:
+        elif kind is FileKind.VIDEO:
             groups.append(Group(path, False, [place]))
         else:
             skipped.append(place)
     return groups + [Group(folder, True, files) for folder, files in stills.items()], skipped
 
 
-def kind_of(name: str, size: int, read: Reader, near_player: bool) -> Kind:
+def kind_of(name: str, size: int, read: Reader, near_player: bool) -> FileKind:
     """What a file that was found in a folder is. Footage is kept even if it cannot be read."""
     read, suffix = cache(read), PurePath(name).suffix.lower()
     head = read(_SIGNATURE_BYTES)
     if is_clutter(name):  # which may quote a video, as an archive or a report does
         is_video = _CONTAINER.match(head) or _STREAM.match(head, 1)
-        return Kind.VIDEO if is_video and not _is_picture(size, read) else Kind.CLUTTER
+        return FileKind.VIDEO if is_video and not _is_picture(size, read) else FileKind.CLUTTER
     if _is_still(name, size, read):
-        return Kind.STILL
+        return FileKind.STILL
     if suffix in _PICTURE_SUFFIXES or _VIDEO_SUFFIX.fullmatch(suffix):
-        return Kind.VIDEO
+        return FileKind.VIDEO
     if head.startswith(_PROGRAM):
-        return Kind.CLUTTER
+        return FileKind.CLUTTER
     largest = _LARGEST_DATA_FILE_OF_A_PLAYER if near_player else _LARGEST_DATA_FILE
     if _is_video(read) or (size > largest and b"\x00" in read(_STREAM_BYTES)):  # text has no zero
-        return Kind.VIDEO
-    return Kind.CLUTTER
+        return FileKind.VIDEO
+    return FileKind.CLUTTER
 
 
-def kind_of_file(path: Path, near_player: bool) -> Kind:
+def kind_of_file(path: Path, near_player: bool) -> FileKind:
     return kind_of(path.name, path.stat().st_size, partial(_read, path), near_player)
 
 

@@ -27,7 +27,7 @@ _COLOUR_SIZE = 24, 60
 _BLUR = 0.4  # of a cell's side, so that a box that is a little off gives much the same vector
 
 
-class Part(NamedTuple):
+class FeatureGroup(NamedTuple):
     source: int
     rows: int
     columns: int
@@ -42,19 +42,25 @@ class Part(NamedTuple):
 class Layout(NamedTuple):
     crop: tuple[int, int]  # width and height
     middle: float  # the share of the width that counts most; the sides are mostly background
-    parts: tuple[Part, ...]
+    parts: tuple[FeatureGroup, ...]
 
 
 LAYOUTS = {
     "person": Layout(
-        (80, 192), 0.2, (Part(COLOUR, 6, 1, 1), Part(EDGES, 6, 1, 1, 2), Part(SHAPES, 2, 1, 1))
+        (80, 192),
+        0.2,
+        (
+            FeatureGroup(COLOUR, 6, 1, 1),
+            FeatureGroup(EDGES, 6, 1, 1, 2),
+            FeatureGroup(SHAPES, 2, 1, 1),
+        ),
     ),
     "vehicle": Layout(
         (160, 160),
         0.3,
         (
-            *(Part(EDGES, 1, 1, 2, 4), Part(SHAPES, 1, 1, 1)),
-            *(Part(COLOUR, 3, 1, 0.2), Part(EDGES, 3, 3, 0.5, 4)),
+            *(FeatureGroup(EDGES, 1, 1, 2, 4), FeatureGroup(SHAPES, 1, 1, 1)),
+            *(FeatureGroup(COLOUR, 3, 1, 0.2), FeatureGroup(EDGES, 3, 3, 0.5, 4)),
         ),
     ),
 }
@@ -125,7 +131,7 @@ def _colours(crop: np.ndarray, stripes: int, middle: float) -> np.ndarray:
     return np.sqrt(light.transpose(0, 2, 1) @ hues).reshape(stripes, -1)
 
 
-def _pooled(maps: np.ndarray, part: Part, middle: float) -> np.ndarray:
+def _pooled(maps: np.ndarray, part: FeatureGroup, middle: float) -> np.ndarray:
     """From (crops, channels, height, width) to (crops, cells, channels)."""
     down = _bells(maps.shape[2], part.rows, _BLUR)
     across = _bells(maps.shape[3], part.columns, _BLUR if part.columns > 1 else middle)

@@ -13,7 +13,7 @@ from indexing.boxes import overlaps, shared_areas
 from indexing.tracking.figures import find_figures
 from indexing.tracking.flow import carry
 from indexing.tracking.reading import Frame
-from indexing.tracking.scanning import LONGEST_INTERVAL, Scan, Scanner
+from indexing.tracking.scanning import LONGEST_INTERVAL, DetectorPass, Scanner
 from indexing.tracking.scenery import Scenery
 from indexing.tracking.tracklets import UNKNOWN, are_compatible, is_vehicle, observations
 
@@ -57,8 +57,8 @@ def by_both(
 
 def _between(
     frames: list[Frame],
-    opening: Scan | None,
-    closing: Scan | None,
+    opening: DetectorPass | None,
+    closing: DetectorPass | None,
     scenery: Scenery,
     is_first: bool,
 ) -> Iterator[tuple[Frame, np.ndarray]]:
@@ -77,7 +77,7 @@ def _between(
         yield frame, seen
 
 
-def _trusted(scan: Scan | None, frame: Frame, scenery: Scenery) -> np.ndarray:
+def _trusted(scan: DetectorPass | None, frame: Frame, scenery: Scenery) -> np.ndarray:
     """The rows that are worth carrying."""
     if scan is None:
         return np.empty((0, 6))
@@ -127,7 +127,7 @@ def _covered(own: np.ndarray, others: np.ndarray) -> np.ndarray:
     return shared_areas(own["box"], others["box"]).sum(axis=1) / own["box"][:, 2:].prod(axis=1)
 
 
-def _examine(seen: np.ndarray, scan: Scan, is_reliable: bool) -> None:
+def _examine(seen: np.ndarray, scan: DetectorPass, is_reliable: bool) -> None:
     """Note on each observation what the detector made of it."""
     table = overlaps(seen["box"], scan.found[:, :4])
     table *= are_compatible(seen["kind"], scan.found[:, 5])

@@ -33,7 +33,7 @@ _SURE = 0.9  # score
 _DISMISSED = 3  # scans that find nobody in a place that moves, after which it is left alone
 
 
-class Scan(NamedTuple):
+class DetectorPass(NamedTuple):
     region: np.ndarray  # the box that was searched
     found: np.ndarray  # rows of a box, a score and a kind
     explained: float  # the share of recent motion in which the detector found someone
@@ -72,7 +72,7 @@ class Scanner:
     def is_quiet(self, frame: Frame) -> bool:
         return frame.foreground is not None and not len(self._stirring(frame))
 
-    def scan(self, frame: Frame) -> Scan | None:
+    def scan(self, frame: Frame) -> DetectorPass | None:
         """None if this frame is not worth a scan, or the budget does not run to one."""
         is_thrifty = self._is_clean and frame.foreground is not None
         budget = _THRIFTY if is_thrifty else _GENEROUS
@@ -88,7 +88,9 @@ class Scanner:
         self._credit, self._scanned = self._credit - cost, frame.time
         found = _detect_in_region(frame, region, zoom)
         self._learn(frame, found)
-        return Scan(region, found, self._motion[0] / self._motion[1] if self._motion[1] else 1)
+        return DetectorPass(
+            region, found, self._motion[0] / self._motion[1] if self._motion[1] else 1
+        )
 
     def _stirring(self, frame: Frame) -> np.ndarray:
         """The blobs, but for those where a tree or a clock has been moving."""

@@ -4,7 +4,8 @@ from django.db.models import Q
 
 from indexing.engine.segment import FORMAT_VERSION
 from indexing.models import Forest, VisitIndex, current_versions
-from search.coverage.plan import State, count_wanted
+from search.coverage.extents import count_wanted
+from search.coverage.plan import State
 from search.models import SearchJob
 
 

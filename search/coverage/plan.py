@@ -5,29 +5,35 @@ decoded without loss, sampled, indexed in the present format, and its segments w
 """
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from functools import cache
 from itertools import compress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from django.db.models import Count, Max, Min, QuerySet
 from django.db.models.functions import Length
 
 from indexing.engine.profiles import SAMPLES_PER_SECOND
 from indexing.engine.segment import FORMAT_VERSION, OLDEST_READABLE, DamagedSegment, open_segment
-from indexing.models import DEFAULT_PROFILE, Forest, Segment, Still, Video
+from indexing.models import DEFAULT_PROFILE, Forest, Segment, Video
+from search.coverage.extents import (
+    Stills,
+    extent_of,
+    full_duration,
+    recorded_within,
+    still_times,
+    stills_of,
+    wanted_seconds,
+    wanted_stills,
+)
 from search.filters.ranges import DateFilter, Span, contains, intersect, length, subtract
 from search.filters.scope import Scope
 
 NOTES_QUOTED = 5
-PARTS = ("searched", "excluded", "unavailable")
-AMOUNTS = [f"{unit}_{part}" for unit in ("seconds", "stills") for part in PARTS]
 TRACKED = "The track's own stretch, from {:.1f} to {:.1f} s, was left out."
 _SAMPLE_TIME = np.dtype("<f8")
 _UNFINISHED = {
@@ -138,109 +144,9 @@ def whole_rate(samples_per_second: float) -> float:
     return samples_per_second if is_raised else min(samples_per_second, 1.0)
 
 
-def completed(account: Mapping[str, Any]) -> dict[str, Any]:
-    """What `describe` gave, with the fields that earlier versions did not store."""
-    rate = account.get("samples_per_second")
-    flags = ("undated", "damaged", "needs_indexing", "outdated", "waiting")
-    defaults = dict.fromkeys(AMOUNTS, 0) | dict.fromkeys(flags, False) | {"pattern_only": ""}
-    return {**defaults, "whole_samples_per_second": rate and whole_rate(rate), **account}
-
-
 def describe(sources: Iterable[SourcePlan], failures: Mapping[int, str]) -> list[dict[str, Any]]:
     """What a finished search did with each source. `failures` is by video id."""
     return [source.describe(failures.get(source.video.pk)) for source in sources]
-
-
-def summarise(accounts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """The totals of what `describe` gave, as they stand before anything changes."""
-    rows = [completed(account) for account in accounts]
-    states = [row["state"] for row in rows]
-    opened = [row for row in rows if row["state"] in (State.SEARCHED, State.PARTIAL)]
-    missed = [row for row in rows if row["state"] == State.UNAVAILABLE]
-    return {
-        "total": len(rows),
-        "searched": states.count(State.SEARCHED),
-        "excluded": states.count(State.EXCLUDED),
-        "unavailable": states.count(State.UNAVAILABLE) + states.count(State.PARTIAL),
-        "partial": states.count(State.PARTIAL),
-        **{flag: sum(row[flag] for row in opened) for flag in ("undated", "damaged", "outdated")},
-        "waiting": sum(row["waiting"] for row in rows),
-        "pattern_only": dict(Counter(row["pattern_only"] for row in rows if row["pattern_only"])),
-        "unmeasured": sum(
-            not row["seconds_unavailable"] and not row["stills_unavailable"] for row in missed
-        ),
-        **{
-            rate: sorted({row[rate] for row in rows if row["seconds_searched"]})
-            for rate in ("samples_per_second", "whole_samples_per_second")
-        },
-        **{amount: round(sum(row[amount] for row in rows), 3) for amount in AMOUNTS},
-        "earlier_version": any("whole_samples_per_second" not in each for each in accounts),
-        **dict.fromkeys(("added", "now_searchable", "deleted", "retimed", "reshaped"), 0),
-    }
-
-
-class Stills(NamedTuple):
-    """What a folder's pictures come to, by the times in their files."""
-
-    total: int = 0
-    dated: int = 0
-    earliest: datetime | None = None
-    latest: datetime | None = None
-
-
-def stills_of(videos: Iterable[Video]) -> defaultdict[int, Stills]:
-    time = "recorded_in_file"
-    folders = Still.objects.filter(video__in=videos).order_by().values_list("video")
-    rows = folders.annotate(all=Count("pk"), dated=Count(time), first=Min(time), last=Max(time))
-    return defaultdict(Stills, {pk: Stills(*facts) for pk, *facts in rows})
-
-
-def extent_of(video: Video, stills: Stills) -> Span | None:
-    """When the footage starts and ends by its corrected clock, in seconds since 1970."""
-    if video.is_stills:
-        start, end = video.clock_time(0, stills.earliest), video.clock_time(0, stills.latest)
-    else:
-        start, end = video.clock_time(0), video.clock_time(video.duration or 0)
-    return (start.timestamp(), end.timestamp()) if start and end else None
-
-
-def still_times(videos: Iterable[Video]) -> defaultdict[int, list[datetime | None]]:
-    """The time in each still's file, by folder and in order of frame."""
-    times = defaultdict(list)
-    for pk, time in Still.objects.filter(video__in=videos).values_list("video", "recorded_in_file"):
-        times[pk].append(time)
-    return times
-
-
-def recorded_within(video: Video, spans: Iterable[Span]) -> list[Span]:
-    return subtract(spans, map(tuple, video.pauses))
-
-
-def full_duration(video: Video) -> float:
-    """Footage that is not yet surveyed could have any length, and a file cut short had more."""
-    return max([video.duration or math.inf, *(end for _, end in video.missing)])
-
-
-def count_wanted(videos: QuerySet[Video], dates: DateFilter) -> int:
-    """How many of the videos have any footage within the dates."""
-    if dates == DateFilter():
-        return videos.count()
-    times = still_times(videos)
-    return sum(
-        any(_wanted_stills(video, dates, times[video.pk]))
-        if video.is_stills
-        else bool(recorded_within(video, _wanted_seconds(video, dates)))
-        for video in videos.prefetch_related("case")
-    )
-
-
-def _wanted_seconds(video: Video, dates: DateFilter) -> list[Span]:
-    return dates.wanted(video.corrected, full_duration(video), video.case.zone)
-
-
-def _wanted_stills(video: Video, dates: DateFilter, times: Sequence[datetime | None]) -> list[bool]:
-    admits = cache(lambda time: dates.admits(video.clock_time(0, time), video.case.zone))
-    return [admits(time) for time in times]
 
 
 def plan_search(scope: Scope, dates: DateFilter, profile: str) -> list[SourcePlan]:
@@ -277,7 +183,7 @@ def _plan_video(
     source: SourcePlan, dates: DateFilter, by_forest: Mapping[int, list[Segment]]
 ) -> None:
     video, duration = source.video, full_duration(source.video)
-    allowed = _wanted_seconds(video, dates) if source.chosen else []
+    allowed = wanted_seconds(video, dates) if source.chosen else []
     left_out = []
     if source.tracked and intersect(allowed, [source.tracked]):
         allowed = subtract(allowed, [source.tracked])
@@ -318,7 +224,7 @@ def _plan_stills(
     video = source.video
     wanted = np.full(stills.total, source.chosen)
     if times:
-        wanted &= np.array(_wanted_stills(video, dates, times))
+        wanted &= np.array(wanted_stills(video, dates, times))
     source.undated = stills.dated < stills.total and video.clock_time(0) is None
     source.wanted, source.excluded = int(wanted.sum()), int((~wanted).sum())
     if not (forest := _choose_forest(source, is_wanted=source.wanted > 0)):

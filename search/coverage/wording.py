@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from indexing.models import DEFAULT_PROFILE
-from search.coverage.plan import PARTS, Cause, State
+from search.coverage.plan import Cause, State
+from search.coverage.totals import PARTS
 from search.wording import count, duration
 
 Totals = Mapping[str, Any]

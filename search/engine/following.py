@@ -29,7 +29,7 @@ _MAX_EXTRAPOLATION = 1  # seconds
 _ONE_SECOND = 1.1  # from one sample that is stored whole to the next, at an uneven frame rate
 
 
-class Timeline(NamedTuple):
+class OrderedMarks(NamedTuple):
     """A video's marks, in an order in which to follow them."""
 
     marks: np.ndarray
@@ -37,17 +37,17 @@ class Timeline(NamedTuple):
     reached: np.ndarray  # for each in that order, the latest END so far
 
 
-def timeline_of(marks: np.ndarray, backwards: bool = False) -> Timeline:
+def timeline_of(marks: np.ndarray, backwards: bool = False) -> OrderedMarks:
     """Backwards, times are negated, so that one piece of code follows both ways."""
     if backwards:
         marks = marks.copy()
         marks[:, [START, END, EARLIEST, LATEST]] = -marks[:, [END, START, LATEST, EARLIEST]]
     order = np.argsort(marks[:, EARLIEST], kind="stable")
-    return Timeline(marks, order, np.maximum.accumulate(marks[order, END]))
+    return OrderedMarks(marks, order, np.maximum.accumulate(marks[order, END]))
 
 
 @kernel
-def between(timeline: Timeline, start: float, end: float) -> np.ndarray:
+def between(timeline: OrderedMarks, start: float, end: float) -> np.ndarray:
     """The numbers of all marks that are there between two times, and of a few that end sooner."""
     first = last = np.searchsorted(timeline.reached, start)
     while last < len(timeline.order) and timeline.marks[timeline.order[last], EARLIEST] <= end:
@@ -57,7 +57,11 @@ def between(timeline: Timeline, start: float, end: float) -> np.ndarray:
 
 @kernel
 def track_from(
-    ahead: Timeline, behind: Timeline, seed: int, taken: np.ndarray, parameters: SearchParameters
+    ahead: OrderedMarks,
+    behind: OrderedMarks,
+    seed: int,
+    taken: np.ndarray,
+    parameters: SearchParameters,
 ) -> list[int]:
     """The marks that show the seed's thing, in order of time. None of them is `taken`.
 
@@ -79,7 +83,7 @@ def track_from(
 
 @kernel
 def _first_velocity(
-    onwards: Timeline, back: Timeline, seed: int, parameters: SearchParameters
+    onwards: OrderedMarks, back: OrderedMarks, seed: int, parameters: SearchParameters
 ) -> Velocity:
     """That which takes the seed to the next mark, if there is one."""
     mark = onwards.marks[seed]
@@ -105,7 +109,7 @@ def _first_velocity(
 
 @kernel
 def _extend(
-    timeline: Timeline,
+    timeline: OrderedMarks,
     seed: int,
     velocity: Velocity,
     taken: np.ndarray,
@@ -129,7 +133,7 @@ def _extend(
 
 @kernel
 def _next_step(
-    timeline: Timeline, last: np.ndarray, velocity: Velocity, parameters: SearchParameters
+    timeline: OrderedMarks, last: np.ndarray, velocity: Velocity, parameters: SearchParameters
 ) -> int:
     """The mark that best carries `last` on, unless that is in doubt."""
     marks, nearby = timeline.marks, between(timeline, last[END], last[LATEST] + MAX_UNSEEN)

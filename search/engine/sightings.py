@@ -6,7 +6,7 @@ import numpy as np
 
 from indexing.boxes import Box
 from indexing.engine.kernels import kernel
-from search.engine.following import Timeline, between, timeline_of, track_from
+from search.engine.following import OrderedMarks, between, timeline_of, track_from
 from search.engine.marks import CENTRE_X, CENTRE_Y, END, HEIGHT, START, STRENGTH, WIDTH, coincide
 from search.engine.parameters import SearchParameters
 
@@ -48,8 +48,8 @@ def join_marks(
 
 @kernel
 def _join(
-    ahead: Timeline,
-    behind: Timeline,
+    ahead: OrderedMarks,
+    behind: OrderedMarks,
     seeds: np.ndarray,
     stills: bool,
     limit: int,
@@ -83,7 +83,7 @@ def _path(track: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _suppress_along(timeline: Timeline, path: np.ndarray, taken: np.ndarray) -> None:
+def _suppress_along(timeline: OrderedMarks, path: np.ndarray, taken: np.ndarray) -> None:
     """Take the other marks that lie on a path. They are the same thing, less well seen."""
     times, there = path[:, _TIME].copy(), np.empty(timeline.marks.shape[1])
     for number in between(timeline, times[0], times[-1]):

@@ -14,7 +14,7 @@ LEAST_OVERLAP = 0.5
 
 
 @dataclass(frozen=True)
-class Judgement:
+class QueryScore:
     """How well one query was answered."""
 
     average_precision: float
@@ -32,7 +32,7 @@ def _lands_on(hit: Record, sighting: Record) -> bool:
     return iou(hit["box"], true_box) >= LEAST_OVERLAP
 
 
-def judge(hits: Sequence[Record], sightings: Sequence[Record]) -> Judgement:
+def judge(hits: Sequence[Record], sightings: Sequence[Record]) -> QueryScore:
     """Judge one ranking against the true sightings of its pattern.
 
     A sighting counts once. A further hit on it takes no rank, and nor does a hit on a sighting
@@ -57,7 +57,7 @@ def judge(hits: Sequence[Record], sightings: Sequence[Record]) -> Judgement:
         else:
             wrong += 1
     precisions = (count / rank for count, rank in enumerate(right_ranks, start=1))
-    return Judgement(
+    return QueryScore(
         average_precision=sum(precisions) / max(wanted, 1),
         recall=len(found) / max(wanted, 1),
         first=right_ranks[:1] == [1],

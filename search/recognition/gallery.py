@@ -24,7 +24,7 @@ ENTRY = np.dtype([("key", "<i8"), ("number", "<i4"), ("camera", "<i4"), *VISIT.d
 _CHUNK = 1024  # visits
 
 
-class Source(NamedTuple):
+class GallerySource(NamedTuple):
     key: int
     camera: int  # counted from 0
     visits: VisitVectors
@@ -56,7 +56,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def build_gallery(
-    sources: Sequence[Source],
+    sources: Sequence[GallerySource],
     group: str,
     parameters: RecognitionParameters,
     on_progress: Callable[[], None] = lambda: None,
@@ -87,7 +87,7 @@ def build_gallery(
     return Gallery(entries, vectors, hubness, projection, inverse, centres)
 
 
-def _entries(source: Source, group: str) -> np.ndarray:
+def _entries(source: GallerySource, group: str) -> np.ndarray:
     table = source.visits.table
     numbers = np.flatnonzero(np.array([kind.group == group for kind in Kind])[table["kind"]])
     entries = np.empty(len(numbers), ENTRY)

@@ -14,7 +14,7 @@ from indexing.models import Video, VisitIndex
 from indexing.networks.appearance import LAYOUTS
 from indexing.storage import galleries_folder, locked
 from indexing.tracking.vector_file import DamagedVisits, VisitVectors
-from search.recognition.gallery import VERSION, Gallery, Source, build_gallery
+from search.recognition.gallery import VERSION, Gallery, GallerySource, build_gallery
 from search.recognition.parameters import PARAMETERS
 
 
@@ -40,7 +40,7 @@ def gallery_of(
     path, cameras = _path(indexes, group), _cameras(indexes)
     with locked(f"gallery-{path.parent.name[:2]}"):
         if not (gallery := _cached(path)):
-            sources = [Source(key, cameras[key], visits) for key, visits in opened.items()]
+            sources = [GallerySource(key, cameras[key], visits) for key, visits in opened.items()]
             gallery = build_gallery(sources, group, PARAMETERS[group], on_progress)
             with suppress(OSError):  # a full disk only makes the next search slow
                 for outdated in path.parent.glob("*.npz"):

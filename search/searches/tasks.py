@@ -16,8 +16,9 @@ from indexing.jobs.leases import JobFailed, Lease
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Forest, Visit
 from indexing.networks.store import ModelsUnavailable
-from search.coverage.plan import SourcePlan, State, summarise
+from search.coverage.plan import SourcePlan, State
 from search.coverage.record import record_sources
+from search.coverage.totals import summarise
 from search.engine import searching
 from search.engine.query import AnyQuery
 from search.engine.query_check import QueryError

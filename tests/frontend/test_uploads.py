@@ -3,11 +3,11 @@ from hypothesis import strategies as st
 
 from frontend.uploads import kind_of_head, plan_upload
 from indexing.footage.folders import Walk
-from indexing.media.file_types import MOST_BYTES_READ, Kind
+from indexing.media.file_types import MOST_BYTES_READ, FileKind
 from tests.frontend.awkward_folder import SKIPPED, SOURCES, write_awkward_folder
 
 
-def described(paths, kind=Kind.VIDEO):
+def described(paths, kind=FileKind.VIDEO):
     """`kind` is that of every file whose name does not tell."""
     plan = plan_upload(paths, dict.fromkeys(range(len(paths)), kind))
     sources = {each.name: [paths[place] for place in each.files] for each in plan.sources}
@@ -44,7 +44,7 @@ def test_ingest_and_the_plan_make_the_same_sources(badge_video, tmp_path):
 
 def test_a_file_chosen_on_its_own_is_taken_unless_it_is_known_clutter():
     chosen = ["tape.xyz", "Thumbs.db"]
-    assert described(chosen, Kind.CLUTTER) == ({"tape.xyz": ["tape.xyz"]}, ["Thumbs.db"])
+    assert described(chosen, FileKind.CLUTTER) == ({"tape.xyz": ["tape.xyz"]}, ["Thumbs.db"])
 
 
 def test_a_hidden_folder_is_read_if_it_is_the_one_chosen():
@@ -74,6 +74,6 @@ parts = st.sampled_from(["a", "b", ".git", "1.jpg", "2.PNG", "clip.mp4", "Thumbs
 
 @given(st.lists(st.lists(parts, min_size=1, max_size=3).map("/".join), max_size=12))
 def test_every_file_is_sent_or_listed_exactly_once(paths):
-    plan = plan_upload(paths, {0: Kind.VIDEO})
+    plan = plan_upload(paths, {0: FileKind.VIDEO})
     sent = [paths[place] for source in plan.sources for place in source.files]
     assert sorted(sent + plan.skipped) == sorted(paths)

@@ -4,7 +4,7 @@ import numpy as np
 
 from indexing.networks.appearance import DIMENSIONS, DTYPE
 from indexing.tracking.vector_file import VISIT, VisitVectors
-from search.recognition.gallery import Source, build_gallery, views_of
+from search.recognition.gallery import GallerySource, build_gallery, views_of
 from search.recognition.parameters import PARAMETERS
 from search.recognition.ranking import Recogniser
 
@@ -28,7 +28,7 @@ class Crowd:
         table = np.array([(0, first, last, first, last) for first, last in frames], VISIT)
         vectors = np.concatenate([self.views(person, camera, count) for person in people])
         owner = np.arange(len(people)).repeat(count)
-        return Source(camera, camera, VisitVectors(vectors, owner, table))
+        return GallerySource(camera, camera, VisitVectors(vectors, owner, table))
 
 
 def recogniser_of(*sources):

@@ -1,0 +1,77 @@
+"""When each source's footage lies, and how much of it a search's dates want."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from functools import cache
+from typing import NamedTuple
+
+from django.db.models import Count, Max, Min, QuerySet
+
+from indexing.models import Still, Video
+from search.filters.ranges import DateFilter, Span, subtract
+
+
+class Stills(NamedTuple):
+    """What a folder's pictures come to, by the times in their files."""
+
+    total: int = 0
+    dated: int = 0
+    earliest: datetime | None = None
+    latest: datetime | None = None
+
+
+def stills_of(videos: Iterable[Video]) -> defaultdict[int, Stills]:
+    time = "recorded_in_file"
+    folders = Still.objects.filter(video__in=videos).order_by().values_list("video")
+    rows = folders.annotate(all=Count("pk"), dated=Count(time), first=Min(time), last=Max(time))
+    return defaultdict(Stills, {pk: Stills(*facts) for pk, *facts in rows})
+
+
+def extent_of(video: Video, stills: Stills) -> Span | None:
+    """When the footage starts and ends by its corrected clock, in seconds since 1970."""
+    if video.is_stills:
+        start, end = video.clock_time(0, stills.earliest), video.clock_time(0, stills.latest)
+    else:
+        start, end = video.clock_time(0), video.clock_time(video.duration or 0)
+    return (start.timestamp(), end.timestamp()) if start and end else None
+
+
+def still_times(videos: Iterable[Video]) -> defaultdict[int, list[datetime | None]]:
+    """The time in each still's file, by folder and in order of frame."""
+    times = defaultdict(list)
+    for pk, time in Still.objects.filter(video__in=videos).values_list("video", "recorded_in_file"):
+        times[pk].append(time)
+    return times
+
+
+def recorded_within(video: Video, spans: Iterable[Span]) -> list[Span]:
+    return subtract(spans, map(tuple, video.pauses))
+
+
+def full_duration(video: Video) -> float:
+    """Footage that is not yet surveyed could have any length, and a file cut short had more."""
+    return max([video.duration or math.inf, *(end for _, end in video.missing)])
+
+
+def count_wanted(videos: QuerySet[Video], dates: DateFilter) -> int:
+    """How many of the videos have any footage within the dates."""
+    if dates == DateFilter():
+        return videos.count()
+    times = still_times(videos)
+    return sum(
+        any(wanted_stills(video, dates, times[video.pk]))
+        if video.is_stills
+        else bool(recorded_within(video, wanted_seconds(video, dates)))
+        for video in videos.prefetch_related("case")
+    )
+
+
+def wanted_seconds(video: Video, dates: DateFilter) -> list[Span]:
+    return dates.wanted(video.corrected, full_duration(video), video.case.zone)
+
+
+def wanted_stills(video: Video, dates: DateFilter, times: Sequence[datetime | None]) -> list[bool]:
+    admits = cache(lambda time: dates.admits(video.clock_time(0, time), video.case.zone))
+    return [admits(time) for time in times]
