@@ -35,8 +35,9 @@ def decide(
     if any_orientation or isinstance(PROFILES[profile], PaperProfile):
         return Decision(Sought.PATTERN)
     visit = query.video and visit_round(query.video, query.frame, query.place)
-    group = recognised or (visit and visit.group)
     possible = groups_by_shape(query.box)
+    # A visit found by motion alone may be a moving logo, so the box must have its kind's shape.
+    group = recognised or (visit.group if visit and visit.group in possible else "")
     unable = Decision(Sought.PATTERN, lacks_models=bool(group) or Sought.PERSON in possible)
     if store.missing():
         return unable

@@ -114,6 +114,11 @@ def test_a_box_round_a_person_gives_one_card_a_visit(yard, admin_client, command
     assert set(cards(emblem, "wearer")[:2]) == {red.pk, again.pk}
 
 
+def test_a_moving_emblem_that_was_taken_for_a_person_is_still_a_pattern(yard):
+    plant_visits(yard.video, [found(dict.fromkeys(range(29), yard.emblem))])
+    assert yard.search(box=yard.emblem)["query"]["as"] == "pattern"
+
+
 def test_filters_cut_a_visit_and_change_no_score(yard, data_dir):
     _, _, again = yard.plant()
     whole = yard.search()["hits"][1]
