@@ -17,7 +17,7 @@ from indexing.admin.forms import INDEXING_FIELDS, AddFootageForm, ChangeVideoFor
 from indexing.admin.mixins import OWN_CASES, WorkAdmin, case_time
 from indexing.admin.visits import VisitIndexInline
 from indexing.cases.access import cases_of, videos_of
-from indexing.footage import cancellation, library
+from indexing.footage import cancellation, editing, library
 from indexing.footage.visits import progress_of
 from indexing.models import Forest, IndexJob, TimeSource, Video, VideoQuerySet
 
@@ -47,7 +47,7 @@ class VideoAdmin(WorkAdmin):
     actions = ("index_again", "cancel", "retry", "take_out_of_searches", "put_back_in_searches")
     readonly_fields = (
         *("corrected_time", "time_from", "correction", "name", "case", "picture", "status"),
-        "visits_status",
+        *("visits_status", "folder"),
         *("problems", "kind", "duration", "frame_count", "width", "height", "size", "sha256"),
         *("assumed_frame_rate", "assumed_square_pixels", "stated_frame_rate", "stated_aspect"),
         *("time_added", "added_by"),
@@ -116,7 +116,7 @@ class VideoAdmin(WorkAdmin):
         if "first_frame" in edits:
             edits["recorded"] = edits.pop("first_frame")
         # The form has already written on `obj`, which hides what the values were.
-        library.edit_video(cast(User, request.user), Video.objects.get(pk=obj.pk), **edits)
+        editing.edit_video(cast(User, request.user), Video.objects.get(pk=obj.pk), **edits)
         if changed & set(INDEXING_FIELDS):
             profile, fields = cast(ChangeVideoForm, form).chosen_profile(), form.cleaned_data
             library.start_indexing(obj, profile, fields["samples_per_second"], fields["settings"])
@@ -151,13 +151,13 @@ class VideoAdmin(WorkAdmin):
     @admin.action(description="Take out of searches", permissions=["change"])
     def take_out_of_searches(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
         for video in queryset:
-            library.edit_video(cast(User, request.user), video, searchable=False)
+            editing.edit_video(cast(User, request.user), video, searchable=False)
         self.message_user(request, f"Took {len(queryset)} out of searches.")
 
     @admin.action(description="Put back in searches", permissions=["change"])
     def put_back_in_searches(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
         for video in queryset:
-            library.edit_video(cast(User, request.user), video, searchable=True)
+            editing.edit_video(cast(User, request.user), video, searchable=True)
         self.message_user(request, f"Put {len(queryset)} back in searches.")
 
     def corrected_time(self, video: Video) -> str:

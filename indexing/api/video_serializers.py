@@ -20,11 +20,19 @@ from indexing.cases.access import may_delete
 from indexing.cases.services import zone_of_arrivals
 from indexing.engine.profiles import SETTINGS
 from indexing.engine.segment import FORMAT_VERSION
-from indexing.footage import library
+from indexing.footage import editing, library
 from indexing.footage.uploads import MOST_FILES, decode_upload
 from indexing.footage.visits import progress_of
 from indexing.media.limits import MAX_FRAMES
-from indexing.models import CAMERA_LENGTH, DEFAULT_PROFILE, Forest, Still, TimeSource, Video
+from indexing.models import (
+    CAMERA_LENGTH,
+    DEFAULT_PROFILE,
+    FOLDER_LENGTH,
+    Forest,
+    Still,
+    TimeSource,
+    Video,
+)
 from indexing.times.parsing import in_zone
 
 
@@ -79,6 +87,12 @@ class UploadSerializer(ChosenCaseSerializer, IndexingSerializer):
         help_text="Ids of finished uploads, in place of `file`.",
     )
     name = serializers.CharField(max_length=255, default="", allow_blank=True)
+    folder = serializers.CharField(
+        max_length=FOLDER_LENGTH,
+        default="",
+        allow_blank=True,
+        help_text="Where the file or the stills lay, such as disc/cam1.",
+    )
     camera = serializers.CharField(max_length=CAMERA_LENGTH, default="", allow_blank=True)
     recorded = TimeField()
 
@@ -159,6 +173,7 @@ class ForestSerializer(serializers.ModelSerializer):
 class VideoSerializer(serializers.ModelSerializer):
     """Wants videos from `Video.objects.with_forests()`, with their cases."""
 
+    path = serializers.CharField(read_only=True, help_text="Its folder and name.")
     time_zone = serializers.CharField(source="case.time_zone", read_only=True)
     time_source = TimeSourceField()
     recorded = FootageTimeField(help_text="Of the first frame, by the recorder's clock.")
@@ -200,7 +215,7 @@ class VideoSerializer(serializers.ModelSerializer):
         read_only_fields = [
             *("id", "name", "kind", "duration", "frame_count", "width", "height", "size"),
             *("sha256", "case", "correction", "revision", "stated_frame_rate", "stated_aspect"),
-            *("assumed_frame_rate", "assumed_square_pixels", "doubtful_shape"),
+            *("assumed_frame_rate", "assumed_square_pixels", "doubtful_shape", "folder"),
         ]
         fields = [
             *read_only_fields,
@@ -209,7 +224,7 @@ class VideoSerializer(serializers.ModelSerializer):
             *("forests", "can_delete", "added", "cancelled", "lost", "outdated"),
             *("time_zone", "time_source", "recorded_in_file", "corrected"),
             *("visits_status", "visits_cancelled", "visits_progress", "visits_error"),
-            "visit_count",
+            *("visit_count", "path"),
         ]
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
@@ -217,7 +232,7 @@ class VideoSerializer(serializers.ModelSerializer):
         return super().to_representation(instance)
 
     def update(self, instance: Video, validated_data: dict[str, Any]) -> Video:
-        library.edit_video(self.context["request"].user, instance, **validated_data)
+        editing.edit_video(self.context["request"].user, instance, **validated_data)
         return instance
 
     def get_indexed(self, video: Video) -> bool:

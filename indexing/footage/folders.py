@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 from django.conf import settings
@@ -27,10 +27,11 @@ class Source:
 
     path: Path
     names: list[str] | None = None  # of the pictures, if it is a folder
+    folder: str = ""  # as `Video.folder`
 
     def add(self, details: Details) -> tuple[Video, bool]:
-        # abspath gives "." a name, and unlike resolve() leaves a link its own.
-        return add_footage(Path(os.path.abspath(self.path)).name, self._opened(), details)  # noqa: PTH100
+        details = replace(details, folder=self.folder)
+        return add_footage(_name_of(self.path), self._opened(), details)
 
     def _opened(self) -> Iterator[tuple[str, IO[bytes]]]:
         for path in map(self.path.joinpath, self.names) if self.names else [self.path]:
@@ -55,7 +56,7 @@ class Walk:
             if path.is_dir():
                 self._add_folder(path)
             elif self._is_readable(path):
-                self.sources.append(Source(path))
+                self.sources.append(Source(path, folder=path.parent.name))
 
     def _add_folder(self, folder: Path) -> None:
         paths = list(self._files_in(folder, "."))
@@ -68,7 +69,10 @@ class Walk:
         groups, skipped = sort_files(paths, kind_at)
         for group in groups:
             names = [paths[place].rpartition("/")[2] for place in group.files]
-            self.sources.append(Source(folder / group.path, names if group.is_stills else None))
+            within = PurePosixPath(_name_of(folder), paths[group.files[0]]).parent
+            self.sources.append(
+                Source(folder / group.path, names if group.is_stills else None, str(within))
+            )
         passed_over = (folder / paths[place] for place in skipped)
         self.skipped += [path for path in passed_over if path not in self.unreadable]
 
@@ -102,6 +106,11 @@ class Walk:
         elif not os.access(path, os.R_OK):
             self.unreadable[path] = "Permission denied."
         return path not in self.unreadable
+
+
+def _name_of(path: Path) -> str:
+    # abspath gives "." a name, and unlike resolve() leaves a link its own.
+    return Path(os.path.abspath(path)).name  # noqa: PTH100
 
 
 def _is_passed_over(path: Path) -> bool:

@@ -16,12 +16,14 @@ from indexing.cases.services import default_case
 from indexing.engine.profiles import PROFILES, SETTINGS, make_profile
 from indexing.engine.segment import FORMAT_VERSION
 from indexing.footage import visits
+from indexing.footage.editing import note_arrival
 from indexing.footage.index_folders import delete_indexes, remove_folders
 from indexing.media.file_types import is_still
 from indexing.models import (
     CAMERA_LENGTH,
     DEFAULT_PROFILE,
     EVERY_FRAME,
+    FOLDER_LENGTH,
     Case,
     Forest,
     IndexJob,
@@ -39,7 +41,6 @@ from indexing.storage import (
     sync_files,
     sync_folder,
 )
-from indexing.times.corrections import correction_under
 
 LOWEST_RATE = 0.1
 HIGHEST_RATE = 1000
@@ -54,6 +55,7 @@ class Details:
     """What is said about footage when it is added."""
 
     case: Case | None = None  # None: the default case of whoever adds it
+    folder: str = ""  # as `Video.folder`
     camera: str = ""
     recorded: datetime | None = None
     profile: str = DEFAULT_PROFILE
@@ -85,6 +87,12 @@ def check_camera(name: str) -> str:
     if len(name) > CAMERA_LENGTH:
         raise Refused(f"A camera's name has at most {CAMERA_LENGTH} characters.")
     return printable(name)
+
+
+def _tidy_folder(folder: str) -> str:
+    """Of one that is too long the end is kept, as it says most about the file."""
+    names = (name for name in printable(folder).split("/") if name not in ("", ".", ".."))
+    return "/".join(names)[-FOLDER_LENGTH:].lstrip("/")
 
 
 def add_footage(
@@ -165,7 +173,9 @@ def _register(
 ) -> tuple[Video, bool]:
     case = details.case or default_case(details.user)
     video, is_new = case.videos.get_or_create(
-        name=name, sha256=fields["sha256"], defaults={**fields, "added_by": details.user}
+        name=name,
+        sha256=fields["sha256"],
+        defaults={**fields, "folder": _tidy_folder(details.folder), "added_by": details.user},
     )
     if is_new and video.is_stills:
         for batch in batches(enumerate(files)):
@@ -175,35 +185,10 @@ def _register(
                 )
                 for n, file in batch
             )
-    told = {"camera": details.camera, "recorded": details.recorded}
-    told = {name: value for name, value in told.items() if value}
-    if is_new:
-        _set_fields(video, told)
-        audit.record_video(details.user, "added", video, **told)
-    else:
-        edit_video(details.user, video, **told)
+    note_arrival(details.user, video, is_new, camera=details.camera, recorded=details.recorded)
     if not _has_wanted_forest(video, details):
         start_indexing(video, details.profile, details.samples_per_second, details.settings)
     return video, is_new
-
-
-@transaction.atomic
-def edit_video(user: User | None, video: Video, **fields: Any) -> None:
-    """Set any of `camera`, `recorded` and `searchable`."""
-    if changes := _set_fields(video, fields):
-        is_time = changes.keys() & {"recorded", "correction"}
-        audit.record_video(user, "corrected" if is_time else "changed", video, **changes)
-
-
-def _set_fields(video: Video, fields: dict[str, Any]) -> dict[str, list[Any]]:
-    """Returns the old and the new value of each field that changed."""
-    if "camera" in fields:
-        fields = {**fields, "correction": correction_under(fields["camera"], video)}
-    changes = audit.changes_to(video, fields)
-    for name in changes:
-        setattr(video, name, fields[name])
-    video.save(update_fields=list(changes))  # a worker may be writing the others
-    return changes
 
 
 def _has_wanted_forest(video: Video, details: Details) -> bool:

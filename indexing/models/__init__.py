@@ -4,6 +4,7 @@ from indexing.models.audit import AppendOnly, AuditEntry
 from indexing.models.cases import CASE_NAME_LENGTH, Case, random_id
 from indexing.models.footage import (
     CAMERA_LENGTH,
+    FOLDER_LENGTH,
     DatedFile,
     Still,
     StillQuerySet,
@@ -35,6 +36,7 @@ __all__ = [
     "CASE_NAME_LENGTH",
     "DEFAULT_PROFILE",
     "EVERY_FRAME",
+    "FOLDER_LENGTH",
     "AppendOnly",
     "AuditEntry",
     "Case",

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import F, FloatField, OuterRef, Prefetch, Subquery, Sum
+from django.db.models import F, FloatField, OuterRef, Prefetch, Q, Subquery, Sum
 from django.utils import timezone
 
 from indexing.batches import ROWS_AT_ONCE
@@ -20,6 +20,7 @@ from indexing.models.visits import VisitIndex
 from indexing.storage import original_path
 
 CAMERA_LENGTH = 200
+FOLDER_LENGTH = 4096
 
 
 class TimeSource(models.TextChoices):
@@ -59,6 +60,11 @@ class VideoQuerySet(models.QuerySet["Video"]):
             Prefetch("visit_indexes", VisitIndex.objects.with_progress()),
         )
 
+    def with_file_time(self) -> Self:
+        """Those whose time nobody has typed, or taken away."""
+        same = Q(recorded=F("recorded_in_file")) | Q(recorded=None, recorded_in_file=None)
+        return self.filter(same, time_typed=False)
+
     def with_status(self, *statuses: str) -> Self:
         newest = Forest.objects.filter(video=OuterRef("pk")).order_by("-pk").values("status")[:1]
         return self.alias(newest_status=Subquery(newest)).filter(newest_status__in=statuses)
@@ -73,6 +79,11 @@ class Video(DatedFile):
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="videos")
     name = models.CharField(max_length=1024, help_text="Of the file or folder, as received.")
+    folder = models.CharField(
+        max_length=FOLDER_LENGTH,
+        blank=True,
+        help_text="Where the file or the stills lay, from the folder that was added: disc/cam1.",
+    )
     kind = models.CharField(max_length=16, choices=Kind)
     sha256 = models.CharField(
         "SHA-256",
@@ -85,6 +96,7 @@ class Video(DatedFile):
     recorded = models.DateTimeField(
         null=True, blank=True, help_text="When the first frame was, by the recorder's clock."
     )
+    time_typed = models.BooleanField(default=False, help_text="Even if the file says the same.")
     correction = models.FloatField(default=0, help_text="Seconds to add to the recorder's clock.")
     searchable = models.BooleanField(
         default=True, help_text="If not, searches report it as not searched. Its forest is kept."
@@ -131,6 +143,13 @@ class Video(DatedFile):
     @property
     def is_stills(self) -> bool:
         return self.kind == self.Kind.STILLS
+
+    @property
+    def path(self) -> str:
+        """Its folder and name. Stills are usually named after their folder."""
+        if self.is_stills and self.folder.rpartition("/")[2] == self.name:
+            return self.folder
+        return f"{self.folder}/{self.name}" if self.folder else self.name
 
     @property
     def forest(self) -> "Forest":
@@ -192,7 +211,8 @@ class Video(DatedFile):
     @property
     def time_source(self) -> str:
         """Where `recorded` came from: a TimeSource, or "" if nothing gave a time."""
-        return self.source_in_file if self.recorded == self.recorded_in_file else TimeSource.USER
+        is_typed = self.time_typed or self.recorded != self.recorded_in_file
+        return TimeSource.USER if is_typed else self.source_in_file
 
     @property
     def corrected(self) -> datetime | None:
@@ -200,10 +220,15 @@ class Video(DatedFile):
         return self.clock_time(0, self.recorded_in_file)
 
     def recorder_time(self, seconds: float, still_time: datetime | None = None) -> datetime | None:
-        """A moment by the recorder. A still has its own time, unless its folder was given one."""
-        if self.is_stills and self.time_source != TimeSource.USER:
+        """A moment by the recorder. Stills with times of their own shift with their folder's."""
+        if not self.is_stills:
+            return _later(self.recorded, seconds)
+        if self.time_source != TimeSource.USER:
             return _later(still_time, 0)
-        return _later(self.recorded, seconds)
+        if self.recorded is None or self.recorded_in_file is None:
+            return _later(self.recorded, 0)
+        shift = self.recorded.astimezone(UTC) - self.recorded_in_file
+        return _later(still_time, shift.total_seconds())
 
     def clock_time(self, seconds: float, still_time: datetime | None = None) -> datetime | None:
         """When a moment really was."""
@@ -274,5 +299,5 @@ class Still(DatedFile):
 
     @property
     def time_source(self) -> str:
-        is_given = self.video.time_source == TimeSource.USER
+        is_given = self.video.time_source == TimeSource.USER and self.recorded is not None
         return TimeSource.USER if is_given else self.source_in_file

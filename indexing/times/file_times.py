@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from django.db.models import F, Q
-
 from indexing.models import Case, DatedFile, Still, TimeSource, Video
 from indexing.times.file_names import times_in_name
 from indexing.times.parsing import YEARS, clock_change
@@ -55,6 +53,5 @@ def save_time(video: Video) -> None:
         if doubt := clock_change(local):
             video.warnings.append(f"{doubt} The recording time was taken as {local.isoformat()}.")
     # The file's time never replaces one that a person gave, or took away.
-    unedited = Q(recorded=F("recorded_in_file")) | Q(recorded=None, recorded_in_file=None)
-    Video.objects.filter(unedited, pk=video.pk).update(recorded=video.recorded_in_file)
+    Video.objects.with_file_time().filter(pk=video.pk).update(recorded=video.recorded_in_file)
     video.save(update_fields=DatedFile.TIME_FIELDS)

@@ -35,7 +35,7 @@ async function sourceRow({ name, stills }, found) {
     recorded.time.value = time;
     recorded.setDate(date);
   }
-  const fixed = { key, name, stills, files, inFolder: folder !== "" };
+  const fixed = { key, name, stills, files, folder };
   const read = () => ({ ...fixed, camera: row.camera.value, recorded: recorded.read() });
   return { element, camera: row.camera, read };
 }

@@ -12,7 +12,7 @@ import { discard, transfer } from "./transfer.js";
 import { fingerprint, forget, recall, remember, unfinishedKeys } from "./unfinished.js";
 
 /**
- * @typedef {{key: string, name: string, stills: boolean, inFolder: boolean, files: File[],
+ * @typedef {{key: string, name: string, stills: boolean, folder: string, files: File[],
  *   camera: string, recorded: string}} Upload
  */
 
@@ -107,10 +107,10 @@ export class UploadQueue {
 
   /** @param {Upload} upload */
   add(upload) {
-    const { key, name, inFolder, camera, recorded } = upload;
+    const { key, name, folder, camera, recorded } = upload;
     if (this.#rows.get(key)?.element.dataset.stage === "sending") return;
     const urls = recall(key)?.urls ?? {};
-    const unfinished = { case: pageCase(), name, inFolder, camera, recorded, urls };
+    const unfinished = { case: pageCase(), name, inFolder: !!folder, camera, recorded, urls };
     remember(key, unfinished);
     const row = this.#newRow(key, name);
     const pause = new AbortController();
@@ -170,9 +170,10 @@ export class UploadQueue {
    * @param {string[]} ids
    * @param {Row} row
    */
-  async #store({ key, name, stills, camera, recorded }, ids, row) {
+  async #store({ key, name, stills, folder, camera, recorded }, ids, row) {
     row.show("sending", "Storing and hashing…", "");
     const details = {
+      folder,
       camera,
       ...(pageCase() && { case: pageCase() }),
       ...(recorded && { recorded }),

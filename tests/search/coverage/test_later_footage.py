@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from django.core.management import call_command
 
-from indexing.footage import library
+from indexing.footage import editing, library
 from indexing.models import Video
 from search.models import CoveredSource, SearchJob
 from search.searches import tasks
@@ -70,13 +70,13 @@ def test_only_footage_within_the_filters_counts(hall, search, add, coverage, com
     add("undated.mp4", "--camera", "Hall")
     assert added() == [1, 1, 2, 0]
     searches = [search(**query, camera="Hall")]
-    library.edit_video(None, yard, camera="Hall")
+    editing.edit_video(None, yard, camera="Hall")
     assert added() == [1]
 
 
 def test_footage_that_has_become_searchable_counts(hall, add, coverage, admin_client, work):
     held_back, broken = add("held-back.mp4"), add("broken.mp4")
-    library.edit_video(None, held_back, searchable=False)
+    editing.edit_video(None, held_back, searchable=False)
     next(broken.forest.folder.iterdir()).unlink()
     library.add_footage(
         "", [("new.mp4", io.BytesIO(hall.original.read_bytes()))], library.Details()
@@ -88,7 +88,7 @@ def test_footage_that_has_become_searchable_counts(hall, add, coverage, admin_cl
     library.start_indexing(hall)  # which was searched, so is nothing new
     work()
     assert coverage(found)["now_searchable"] == 1
-    library.edit_video(None, held_back, searchable=True)
+    editing.edit_video(None, held_back, searchable=True)
     library.start_indexing(broken)
     assert coverage(found)["now_searchable"] == 2
     work()
@@ -98,7 +98,7 @@ def test_footage_that_has_become_searchable_counts(hall, add, coverage, admin_cl
 def test_the_page_the_link_the_exhibit_and_find_use_the_same_words(
     hall, add, search, coverage, admin_client, badge_query, capsys
 ):
-    library.edit_video(None, add("held-back.mp4"), searchable=False)
+    editing.edit_video(None, add("held-back.mp4"), searchable=False)
     library.add_footage("", [("unknown.dav", io.BytesIO(b"unreadable"))], library.Details())
     found = search(video=hall.pk, frame=25)
     assert "Not searched: at least 1 s, including 2 whole sources" in said(found["coverage"])
