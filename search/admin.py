@@ -13,14 +13,14 @@ from search.models import Addition, SearchJob, Track
 @admin.register(SearchJob)
 class SearchAdmin(ReadOnly, WorkAdmin):
     queue = SearchJob.queue
-    list_display = ("created", "created_by", "status", "elapsed", "error")
+    list_display = ("created", "name", "created_by", "status", "elapsed", "error")
     fields = (
         *(*list_display, "cases", "video", "frame", "box", "profile", "cameras", "in_videos"),
         *("from_time", "to_time", "excluded", "day_from", "day_to"),
     )
     list_filter = ("status", "created")
     list_select_related = ("created_by",)
-    search_fields = ("created_by__username",)
+    search_fields = ("name", "created_by__username")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[SearchJob]:
         return searches_of(request.user)

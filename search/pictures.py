@@ -94,6 +94,14 @@ def sighting_crop(sighting: Sighting) -> Path:
         return _cached_crop(sighting)
 
 
+def crop_aspect(box: Sequence[float], width: int | None, height: int | None) -> float:
+    """The shape of a sighting's crop, so that a page can make room before it is cut."""
+    if not width or not height:
+        return 1.0
+    (rows, columns), _place = crop_window((height, width), box, CROP_MARGIN)
+    return round(len(range(width)[columns]) / len(range(height)[rows]), 3)
+
+
 def _crop_path(sighting: Sighting) -> Path:
     # Named by content, so the same query with other dates decodes nothing again.
     name = "-".join(map(str, ["crop", sighting.frame, *sighting.box]))

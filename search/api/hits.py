@@ -12,6 +12,7 @@ from indexing.times.parsing import local_text
 from search.judgements.reviews import Opinion, Reviews, first_verdict, latest_note
 from search.judgements.services import reader
 from search.models import SearchJob, Sighting
+from search.pictures import crop_aspect
 
 COLUMNS = ("id", "frame", "time", "start", "end", "box", "path", "score", "strength", "recalled")
 VIDEO_COLUMNS = (
@@ -43,6 +44,7 @@ def describe_hits(
                 _describe(hit, video, hit.still, case, address)
                 | _describe_opinions(read(review), user, case.zone)
                 | {"verdict": review.verdict, "matched": matched, "changes": len(review.history)}
+                | {"search": str(search.pk), "weak": hit.scores_weakly and not review.opinions}
             )
     return described
 
@@ -68,6 +70,7 @@ def _describe(
         "wearer": hit.wearer_id,
         "views": [f"{pictures}/views/{frame}/{video.cache_buster}" for frame, *_ in hit.views],
         "crop": f"{pictures}/crop/{video.cache_buster}",
+        "crop_aspect": crop_aspect(hit.box, (still or video).width, (still or video).height),
         "picture": f"{pictures}/picture/{video.cache_buster}",
         "heat_map": f"{pictures}/heat-map/{video.cache_buster}",
     }

@@ -5,11 +5,12 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
-from indexing.api.fields import ProfileField, id_field, parsed
+from indexing.api.fields import ChosenCaseSerializer, ProfileField, id_field, parsed
 from indexing.boxes import parse_box
 from indexing.times.parsing import check_zone
 from search.filters.scope import FilterError
 from search.models import HIGHEST_LIMIT, SearchJob, Sought
+from search.models.searches import SEARCH_NAME_LENGTH
 from search.searches.creation import SearchRequest, create_search
 
 MOST_CHOICES = 900  # of cases, cameras, videos or excluded ranges
@@ -33,9 +34,23 @@ def _several(child: serializers.Field, help_text: str) -> serializers.ListField:
     )
 
 
+class SearchNameSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=SEARCH_NAME_LENGTH, allow_blank=True)
+
+
+class SearchListingSerializer(ChosenCaseSerializer):
+    search = serializers.CharField(required=False, allow_blank=True, help_text="Part of a name.")
+
+
 class SearchRequestSerializer(serializers.Serializer):
     """Whatever is in a case that is not the user's gets the same 404 as what does not exist."""
 
+    name = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        max_length=SEARCH_NAME_LENGTH,
+        help_text="Without it, the same query searched again keeps its name.",
+    )
     image = serializers.FileField(required=False)
     video = id_field(required=False)
     frame = serializers.IntegerField(required=False)

@@ -9,13 +9,13 @@ from rest_framework import serializers
 
 from indexing.api.fields import link, numbers
 from indexing.api.statuses import JOB_STATUSES, CancelledField, StatusField
-from indexing.models import Case, Video
+from indexing.models import Case
 from indexing.times.parsing import local_text
 from search.api.coverage_serializers import CoverageSerializer
+from search.api.hit_serializers import HitSerializer
 from search.api.hits import describe_hits
 from search.coverage.record import coverage_of
-from search.judgements.reviews import OUTCOMES
-from search.models import CLIENT_LENGTH, NOTE_LENGTH, SearchJob, Sighting, Sought, Verdict
+from search.models import SearchJob, Sought, Verdict
 
 
 class SearchTimeField(serializers.DateTimeField):
@@ -27,91 +27,6 @@ class SearchTimeField(serializers.DateTimeField):
 
     def enforce_timezone(self, value: datetime) -> datetime:
         return value
-
-
-class JudgementSerializer(serializers.Serializer):
-    """Your own verdict and note. One that is left out stays, and a blank one is withdrawn."""
-
-    verdict = serializers.ChoiceField(Verdict.choices, allow_blank=True)
-    note = serializers.CharField(max_length=NOTE_LENGTH, allow_blank=True)
-    client = serializers.CharField(max_length=CLIENT_LENGTH, help_text="Goes with `sequence`.")
-    sequence = serializers.IntegerField(
-        min_value=1,
-        max_value=2**53,
-        help_text="A change is ignored if this client has sent as high a number for this hit.",
-    )
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if ("client" in attrs) != ("sequence" in attrs):
-            raise serializers.ValidationError({"sequence": ["It goes together with client."]})
-        return attrs
-
-
-class OpinionSerializer(serializers.Serializer):
-    """What one member now says of a hit."""
-
-    author = serializers.CharField()
-    is_yours = serializers.BooleanField()
-    verdict = serializers.ChoiceField(Verdict.choices, allow_blank=True)
-    judged = serializers.DateTimeField(allow_null=True)
-    note = serializers.CharField()
-    noted = serializers.DateTimeField(allow_null=True)
-
-
-class SharedHitSerializer(serializers.Serializer):
-    """All that a shared link tells of a hit."""
-
-    id = serializers.IntegerField()
-    kind = serializers.ChoiceField(Video.Kind.choices)
-    camera = serializers.CharField()
-    recorded = serializers.DateTimeField(allow_null=True, help_text="As corrected.")
-    time_zone = serializers.CharField()
-    frame = serializers.IntegerField()
-    time = serializers.FloatField()
-    start = serializers.FloatField()
-    end = serializers.FloatField()
-    box = numbers()
-    width = serializers.IntegerField()
-    height = serializers.IntegerField()
-    score = serializers.FloatField()
-    strength = serializers.ChoiceField(Sighting.Strength.choices)
-    verdict = serializers.ChoiceField(OUTCOMES, allow_blank=True)
-    recalled = serializers.BooleanField(help_text="Listed as it was judged in an earlier search.")
-    crop = serializers.URLField()
-    picture = serializers.URLField()
-    heat_map = serializers.URLField()
-
-
-class HitSerializer(SharedHitSerializer):
-    video = serializers.IntegerField()
-    source = serializers.CharField()  # type: ignore[assignment]
-    still = serializers.CharField(allow_null=True)
-    recorder_time = serializers.DateTimeField(allow_null=True)
-    path = serializers.ListField(child=numbers(), help_text="Rows of a time and a box.")
-    visit = serializers.IntegerField(allow_null=True, help_text="The visit that it is.")
-    wearer = serializers.IntegerField(
-        allow_null=True, help_text="For a pattern: the person's visit that it lies on."
-    )
-    views = serializers.ListField(child=serializers.URLField(), help_text="A visit's crops.")
-    matched = serializers.ListField(
-        child=serializers.FloatField(),
-        allow_null=True,
-        help_text="The start and end of this search's match, if it outlasts what was judged.",
-    )
-    judgements = OpinionSerializer(many=True)
-    changes = serializers.IntegerField(help_text="How often its judgements have been saved.")
-    note = serializers.CharField(help_text="The latest.")
-    judged_by = serializers.CharField(allow_null=True, help_text="Who first gave a verdict.")
-    judged = serializers.DateTimeField(allow_null=True)
-
-
-class SeenSerializer(serializers.Serializer):
-    changes = serializers.IntegerField(required=False, help_text="From your last answer.")
-
-
-class JudgedHitsSerializer(serializers.Serializer):
-    changes = serializers.IntegerField()
-    hits = HitSerializer(many=True, help_text="Empty if nothing has changed since `changes`.")
 
 
 class QueryTrackSerializer(serializers.Serializer):
@@ -187,6 +102,11 @@ class DatesSerializer(serializers.Serializer):
         return [[local_text(moment, zone) for moment in pair] for pair in search.dates.excluded]
 
 
+class ChoicesSerializer(serializers.Serializer):
+    camera = serializers.ListField(child=serializers.CharField())
+    in_video = serializers.ListField(child=serializers.IntegerField())
+
+
 class FiltersSerializer(DatesSerializer):
     camera = serializers.ListField(source="cameras", child=serializers.CharField())
     in_video = serializers.ListField(source="in_videos", child=serializers.IntegerField())
@@ -224,7 +144,7 @@ class SearchSerializer(serializers.ModelSerializer):
         fields = [
             *("id", "status", "error", "page", "created", "created_by", "progress", "elapsed"),
             *("cases", "time_zone", "query", "filters", "profile", "limit", "refines", "examples"),
-            "cancelled",
+            *("cancelled", "name"),
         ]
 
     def get_page(self, search: SearchJob) -> str:
@@ -265,9 +185,22 @@ class OutcomeSerializer(serializers.Serializer):
 
 class SearchResultSerializer(OutcomeSerializer, SearchSerializer):
     hits = serializers.SerializerMethodField()
+    missing = serializers.SerializerMethodField()
 
     class Meta(SearchSerializer.Meta):
-        fields = [*SearchSerializer.Meta.fields, "coverage", "removed_hits", "more", "hits"]
+        fields = [
+            *SearchSerializer.Meta.fields,
+            *("coverage", "removed_hits", "missing", "more", "hits"),
+        ]
+
+    @extend_schema_field(ChoicesSerializer)
+    def get_missing(self, search: SearchJob) -> dict[str, list[Any]]:
+        """The cameras and sources in its filters that its cases no longer have."""
+        scope = search.scope
+        return {
+            "camera": scope.missing("camera", search.cameras),
+            "in_video": scope.missing("pk", search.in_videos),
+        }
 
     @extend_schema_field(HitSerializer(many=True))
     def get_hits(self, search: SearchJob) -> list[dict[str, Any]]:

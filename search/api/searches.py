@@ -1,59 +1,44 @@
 """The REST API for searches."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponseBase
-from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import status
 from rest_framework.decorators import action
-from rest_framework.exceptions import APIException, NotFound
+from rest_framework.exceptions import NotFound
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from indexing.api.cancellation import CancelAndRetry
-from indexing.api.fields import ChosenCaseSerializer, validated
+from indexing.api.fields import validated
 from indexing.api.responses import ASK_EACH_TIME, binary, file_response, gives_jpeg
 from indexing.footage.visit_pictures import view_picture
 from search import pictures
 from search.access import searches_of
 from search.api import share_serializers
 from search.api.coverage_serializers import SourceCoverageSerializer, StretchSerializer
+from search.api.hit_judging import HitJudging
 from search.api.hit_pictures import HIT, HitPictures
-from search.api.hits import describe_hits
-from search.api.search_requests import SearchRequestSerializer
-from search.api.search_serializers import (
-    HitSerializer,
-    JudgedHitsSerializer,
-    JudgementSerializer,
-    SearchResultSerializer,
-    SearchSummarySerializer,
-    SeenSerializer,
+from search.api.search_requests import (
+    SearchListingSerializer,
+    SearchNameSerializer,
+    SearchRequestSerializer,
 )
+from search.api.search_serializers import SearchResultSerializer, SearchSummarySerializer
 from search.coverage import record
 from search.exhibits import links
-from search.judgements.reviews import (
-    OUTCOMES,
-    Reviews,
-    count_verdicts,
-    judgements_in,
-    on_judged_frames,
-)
-from search.judgements.services import judge
-from search.models import SearchJob, Sighting
+from search.judgements.reviews import OUTCOMES, Reviews, count_verdicts, judgements_in
+from search.models import SearchJob
+from search.searches.naming import rename_search
 
 
-class NotDone(APIException):
-    status_code = status.HTTP_409_CONFLICT
-    default_detail = "Only a search that is done can be judged or shared."
-
-
-class SearchViewSet(HitPictures, CancelAndRetry):
+class SearchViewSet(HitPictures, HitJudging, CancelAndRetry):
     """The searches of your cases."""
 
     serializer_class = SearchResultSerializer
@@ -64,11 +49,16 @@ class SearchViewSet(HitPictures, CancelAndRetry):
         searches = searches.select_related("created_by", "video", "visit")
         return searches.defer("visit__packed_steps").prefetch_related("cases")
 
-    @extend_schema(parameters=[ChosenCaseSerializer], responses=SearchSummarySerializer(many=True))
+    @extend_schema(
+        parameters=[SearchListingSerializer], responses=SearchSummarySerializer(many=True)
+    )
     def list(self, request: Request) -> Response:
         context, searches = self.get_serializer_context(), self.get_queryset()
-        if case := validated(ChosenCaseSerializer, request.query_params, context).get("case"):
+        asked = validated(SearchListingSerializer, request.query_params, context)
+        if case := asked.get("case"):
             searches = searches.filter(cases=case)
+        if part := asked.get("search"):
+            searches = searches.filter(name__icontains=part)
         page = self.paginate_queryset(searches.values_list("pk", flat=True)) or []
         counted = searches.filter(pk__in=page).annotate(
             hit_count=Count("sightings"),
@@ -97,6 +87,13 @@ class SearchViewSet(HitPictures, CancelAndRetry):
         search.log(request.user, "viewed")
         return Response(self.get_serializer(search).data)
 
+    @extend_schema(request=SearchNameSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Name it. A blank name removes the name."""
+        search = self.get_object()
+        rename_search(request.user, search, validated(SearchNameSerializer, request.data)["name"])
+        return Response(self.get_serializer(search).data)
+
     @extend_schema(responses=SourceCoverageSerializer(many=True))
     @action(detail=True)
     def sources(self, request: Request, pk: str) -> Response:
@@ -110,29 +107,6 @@ class SearchViewSet(HitPictures, CancelAndRetry):
     def timeline(self, request: Request, pk: str) -> Response:
         """When each camera has footage, by its present clock."""
         return Response(record.timeline_of(self.get_object()))
-
-    @extend_schema(request=JudgementSerializer, responses=HitSerializer)
-    @action(detail=True, methods=["patch"], url_path=HIT)
-    def hit(self, request: Request, pk: str, hit: str) -> Response:
-        """Give your own verdict, note or both."""
-        search = self._done_search()
-        sighting = get_object_or_404(search.sightings.select_related("video__case"), pk=hit)
-        asked = JudgementSerializer(data=request.data, partial=True)
-        asked.is_valid(raise_exception=True)
-        judge(request.user, sighting, **asked.validated_data)
-        return Response(self._describe(search, search.sightings.filter(pk=hit))[0])
-
-    @extend_schema(parameters=[SeenSerializer], responses=JudgedHitsSerializer)
-    @action(detail=True, pagination_class=None)
-    def judgements(self, request: Request, pk: str) -> Response:
-        """Its hits that have ever been judged, for a page that keeps up with colleagues."""
-        search = self.get_object()
-        judgements = judgements_in(search)
-        changes = judgements.count()
-        if changes == validated(SeenSerializer, request.query_params).get("changes"):
-            return Response({"changes": changes, "hits": []})
-        hits = self._describe(search, on_judged_frames(search.sightings.all(), judgements))
-        return Response({"changes": changes, "hits": [hit for hit in hits if hit["changes"]]})
 
     @extend_schema(responses=share_serializers.ShareSerializer(many=True))
     @action(detail=True, pagination_class=None)
@@ -201,12 +175,3 @@ class SearchViewSet(HitPictures, CancelAndRetry):
         # A frame changes when its video's shape is corrected.
         caching = ASK_EACH_TIME if search.video_id else self.caching
         return file_response(self.request, draw(search), content_type, caching)
-
-    def _describe(self, search: SearchJob, hits: QuerySet[Sighting]) -> Sequence[dict[str, Any]]:
-        address = self.request.build_absolute_uri(reverse("api:search-detail", args=[search.pk]))
-        return describe_hits(search, self.request.user, address, hits)
-
-    def _done_search(self) -> SearchJob:
-        if (search := self.get_object()).status != SearchJob.Status.DONE:
-            raise NotDone
-        return search

@@ -9,13 +9,9 @@ from rest_framework import serializers
 from indexing.api.fields import link
 from indexing.api.statuses import JOB_STATUSES, StatusField
 from indexing.times.parsing import local_text
+from search.api.hit_serializers import SharedHitSerializer
 from search.api.hits import describe_hits
-from search.api.search_serializers import (
-    DatesSerializer,
-    OutcomeSerializer,
-    SearchTimeField,
-    SharedHitSerializer,
-)
+from search.api.search_serializers import DatesSerializer, OutcomeSerializer, SearchTimeField
 from search.models import SearchJob, Share
 
 DEFAULT_DAYS = 7

@@ -51,11 +51,16 @@ class Scope:
             not self.video_ids or video.pk in self.video_ids
         )
 
+    def missing(self, column: str, values: Collection[Any]) -> list[Any]:
+        """The choices that no video matches."""
+        known = self.videos.filter(**{f"{column}__in": values}).values_list(column, flat=True)
+        return sorted(set(values) - set(known.order_by().distinct()))
+
     def require(self, field: str, column: str, values: Collection[Any]) -> None:
         """Refuse a choice that no video matches, since a slip would leave footage unsearched."""
-        known = self.videos.filter(**{f"{column}__in": values}).values_list(column, flat=True)
-        if unknown := set(values) - set(known.order_by().distinct()):
-            raise FilterError(field, f"There is no “{min(unknown)}” in the cases to be searched.")
+        if unknown := self.missing(column, values):
+            what = f"source number {unknown[0]}" if column == "pk" else f"“{unknown[0]}”"
+            raise FilterError(field, f"There is no {what} in the cases to be searched.")
 
 
 def read_dates(
@@ -82,6 +87,8 @@ def read_dates(
     dates = replace(earlier, **changes)
     if dates.start and dates.end and dates.start >= dates.end:
         raise FilterError("to", "The “to” time must be after the “from” time.")
+    if dates.day_from == dates.day_to == time():  # 00:00 to 24:00 is the whole day
+        return replace(dates, day_from=None, day_to=None)
     if dates.day_from and dates.day_from == dates.day_to:
         raise FilterError("day_to", "The two times of day must differ. For all day, give neither.")
     return dates

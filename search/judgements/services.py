@@ -1,7 +1,8 @@
 """Gives a verdict or a note, and says who may read one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
@@ -44,6 +45,13 @@ def judge(
     if changes:
         place = {"search": search.pk, "frame": hit.frame, "box": hit.box}
         audit.record_video(user, "judged", hit.video, **place, **changes)
+
+
+@transaction.atomic
+def judge_many(user: User | AnonymousUser, hits: Iterable[Sighting], **change: Any) -> None:
+    """Make the same change to all of them, or to none."""
+    for hit in hits:
+        judge(user, hit, **change)
 
 
 def reader(user: User | AnonymousUser) -> Callable[[Review], list[Opinion]]:

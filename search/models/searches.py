@@ -28,6 +28,7 @@ from search.filters.scope import Scope
 
 DEFAULT_LIMIT = 100
 HIGHEST_LIMIT = 10_000
+SEARCH_NAME_LENGTH = 100
 
 
 class Sought(models.TextChoices):
@@ -46,6 +47,7 @@ class SearchJob(Job, Measured):
     task = "search.searches.tasks.run_job"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    name = models.CharField(max_length=SEARCH_NAME_LENGTH, blank=True)
     created_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="searches"
     )

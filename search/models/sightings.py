@@ -18,6 +18,8 @@ from indexing.models import (
 )
 from search.models.searches import SearchJob
 
+WEAK_SCORE = 0.3  # the pages fold away possible hits that score less, until they are judged
+
 
 def _convert_path(row: "Appearance", path: list[list[float]]) -> list[list[float]]:
     to = row.conversion
@@ -63,6 +65,10 @@ class Appearance(Measured):
     def appearance(self) -> dict[str, Any]:
         """The fields with which another row would show the same."""
         return {field.attname: getattr(self, field.attname) for field in Appearance._meta.fields}
+
+    @property
+    def scores_weakly(self) -> bool:
+        return self.strength == self.Strength.POSSIBLE and self.score < WEAK_SCORE
 
     @property
     def voting_patches(self) -> np.ndarray:

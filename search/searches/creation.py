@@ -52,6 +52,7 @@ class SearchRequest:
     track: UUID | None = None
     visit: int | None = None
 
+    name: str | None = None
     asked_as: str | None = None
     box: Box | None = None
     any_orientation: bool | None = None
@@ -102,6 +103,7 @@ def create_search(user: Member, asked: SearchRequest) -> SearchJob:
             image.keep(search.image_path)
     with transaction.atomic():
         search.subject = _subject(search, earlier)
+        search.name = _name(search, earlier, cases) if asked.name is None else asked.name
         search.save(force_insert=True)
         search.cases.set(cases)
         search.log(user, "searched")
@@ -186,6 +188,13 @@ def _subject(search: SearchJob, earlier: SearchJob | None) -> UUID:
     return next((each.subject for each in others if _has_same_subject(search, each)), uuid4())
 
 
+def _name(search: SearchJob, earlier: SearchJob | None, cases: list[Case]) -> str:
+    """That of the same query before, unless people who could not read it would now see it."""
+    if earlier and _has_same_subject(search, earlier) and {*earlier.cases.all()} <= {*cases}:
+        return earlier.name
+    return ""
+
+
 def _has_same_subject(search: SearchJob, other: SearchJob) -> bool:
     """The same box on the same picture or, for a track, a view that has not been cut off."""
     if search.track and other.track_id == search.track.pk:
@@ -211,12 +220,14 @@ def _take_filters(
         dates, search.time_zone = earlier.dates, earlier.time_zone
         if not asked.case:
             _copy(earlier, search, ("cameras", "in_videos"))
+    # What the earlier search chose is no slip, even if it has since been deleted or renamed.
+    chosen = earlier.scope if earlier else scope
     if asked.camera is not None:
         search.cameras = sorted(set(asked.camera) - {""})
-        scope.require("camera", "camera", search.cameras)
+        scope.require("camera", "camera", {*search.cameras} - {*chosen.cameras})
     if asked.in_video is not None:
         search.in_videos = sorted(set(asked.in_video))
-        scope.require("in_video", "pk", search.in_videos)
+        scope.require("in_video", "pk", {*search.in_videos} - {*chosen.video_ids})
     zone = scope.zone
     if asked.time_zone:
         search.time_zone, zone = asked.time_zone, ZoneInfo(asked.time_zone)

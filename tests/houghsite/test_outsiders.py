@@ -126,6 +126,7 @@ def search_calls(video, search, hit, share):
     pictures = ("hit-crop", "hit-picture", "hit-heat-map")
     parts = ("detail", "sources", "judgements", "timeline", "shares", "image", "crop")
     queries = [{"video": video.pk, "frame": hit.frame}, {"search": search.pk}, {"hit": hit.pk}]
+    rejection = {"hits": [hit.pk], "verdict": "rejected"}
     return [
         Call("api:search-list"),
         secret("api:search-list", data={"case": video.case_id}),
@@ -136,6 +137,8 @@ def search_calls(video, search, hit, share):
         *(secret(f"api:search-{name}", search.pk, method="post", status=409) for name in STOPPING),
         secret("api:search-hit-view", search.pk, hit.pk, hit.frame),
         secret("api:search-hit", search.pk, hit.pk, method="patch", data={"note": "Seen"}),
+        secret("api:search-hits", search.pk, method="patch", data=rejection),
+        secret("api:search-detail", search.pk, method="patch", data={"name": "The badge"}),
         secret("api:search-shares", search.pk, method="post", status=201),
         secret("api:search-share", search.pk, share.pk, method="delete", status=204),
         secret("api:search-exhibit", search.pk, method="post", data={"hits": [hit.pk]}),
