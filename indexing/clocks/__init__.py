@@ -1,0 +1,1 @@
+"""Reads the clock that a recorder burns into its pictures."""
