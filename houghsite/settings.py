@@ -1,5 +1,6 @@
 """Django settings. docs/administration.md lists the environment variables."""
 
+import zoneinfo
 from datetime import timedelta
 from ipaddress import ip_network
 from pathlib import Path
@@ -35,6 +36,8 @@ if PUBLIC_URL := env.str("HOUGHSITE_URL", ""):
 
 TIME_ZONE = env.str("HOUGHSITE_TIME_ZONE", "UTC")
 USE_TZ = True
+zoneinfo.reset_tzpath([])  # use the tzdata package, as the system's rules may be years old
+READ_CLOCKS = env.bool("HOUGHSITE_READ_CLOCKS", True)
 USE_I18N = False
 LANGUAGE_CODE = "en-gb"
 FORMAT_MODULE_PATH = "houghsite.formats"

@@ -45,7 +45,9 @@ def find_lines(pixels: np.ndarray, scale: float) -> list[Rectangle]:
     for x, y, width, height, area in cores[1:].tolist():
         if height >= 2 and width > height and area > width * height / 2:
             margin = _SHRUNK * width * height / (2 * (width + height)) + 1
-            corners = np.array([[x - margin, y - margin], [x + width + margin, y + height + margin]])
+            corners = np.array(
+                [[x - margin, y - margin], [x + width + margin, y + height + margin]]
+            )
             words.append((corners * size / seen).clip(0, size).round().astype(int).ravel().tolist())
     return [(left, top, right - left, bottom - top) for left, top, right, bottom in _joined(words)]
 
@@ -56,7 +58,10 @@ def _joined(words: list[list[int]]) -> list[list[int]]:
         height = bottom - top
         for line in lines:
             shared = min(bottom, line[3]) - max(top, line[1])
-            if shared > 0.6 * max(height, line[3] - line[1]) and left - line[2] < _WORD_GAP * height:
+            if (
+                shared > 0.6 * max(height, line[3] - line[1])
+                and left - line[2] < _WORD_GAP * height
+            ):
                 line[1:] = min(top, line[1]), max(right, line[2]), max(bottom, line[3])
                 break
         else:
