@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from frontend.cameras import propose_cameras
 from indexing.media import file_types
 from indexing.media.file_types import FileKind
 
@@ -13,6 +14,7 @@ class PlannedSource:
     name: str
     stills: bool
     files: list[int]  # places in the list of paths
+    camera: str  # a proposal
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,11 @@ def plan_upload(paths: Sequence[str], kinds: Mapping[int, FileKind]) -> UploadPl
         return FileKind.VIDEO if kind is FileKind.CLUTTER and is_wanted else kind
 
     groups, skipped = file_types.sort_files(paths, kind_at)
-    sources = [PlannedSource(_name(each, paths), each.is_stills, each.files) for each in groups]
+    cameras = propose_cameras([paths[group.files[0]] for group in groups])
+    sources = [
+        PlannedSource(_name(group, paths), group.is_stills, group.files, camera)
+        for group, camera in zip(groups, cameras, strict=True)
+    ]
     return UploadPlan(sources, [paths[place] for place in skipped], unsure)
 
 

@@ -18,6 +18,7 @@ urlpatterns = [
     path("upload-plan/", views.upload_plan, name="upload-plan"),
     path("upload-plan/sample/", views.upload_sample, name="upload-sample"),
     path("upload-plan/videos/", views.upload_videos, name="upload-videos"),
+    path("upload-plan/times/", views.upload_times, name="upload-times"),
     path("videos/<int:pk>/", views.video, name="video"),
     path("picture/", views.picture, name="picture"),
     path("searches/", views.searches, name="searches"),

@@ -1,10 +1,11 @@
 """The pages. Each is a shell that its script fills from the REST API."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from rest_framework import serializers
@@ -14,10 +15,12 @@ from rest_framework.response import Response
 
 from frontend.cases import render_in_case
 from frontend.uploads import kind_of_head, plan_upload
-from indexing.api.fields import parsed, validated
+from indexing.api.fields import ChosenCaseSerializer, parsed, validated
 from indexing.cases.access import videos_of
+from indexing.cases.services import zone_of_arrivals
 from indexing.footage.uploads import MOST_FILES, find_upload
 from indexing.media.file_types import MOST_BYTES_READ, FileKind, is_still
+from indexing.times.parsing import parse_moment
 from search.access import searches_of, tracks_of
 from search.models import HIGHEST_LIMIT
 
@@ -108,6 +111,26 @@ def upload_sample(request: Request) -> Response:
     sent = validated(FileHeadsSerializer, request.data)
     heads = (head.read(MOST_BYTES_READ) for head in sent["head"])
     return Response(list(map(kind_of_head, sent["name"], sent["size"], heads, sent["near_player"])))
+
+
+class TypedTimesSerializer(ChosenCaseSerializer):
+    times = serializers.ListField(child=serializers.CharField(), max_length=MOST_CHOSEN_FILES)
+
+
+@api_view(["POST"])
+@schema(None)
+def upload_times(request: Request) -> Response:
+    """Read the times that were typed for footage, so that a bad one is met before it is sent."""
+    typed = validated(TypedTimesSerializer, request.data, {"request": request})
+    zone = zone_of_arrivals(cast(User, request.user), typed.get("case"))
+
+    def read(text: str) -> dict[str, str]:
+        try:
+            return {"time": parse_moment(text, zone).isoformat(), "error": ""}
+        except ValueError as error:
+            return {"time": "", "error": str(error)}
+
+    return Response([read(text) for text in typed["times"]])
 
 
 class ArrivedFilesSerializer(serializers.Serializer):

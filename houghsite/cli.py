@@ -35,6 +35,8 @@ def main() -> None:
         sys.exit(f"houghsite: {error}")
     try:
         _run_command()
+    except ImproperlyConfigured as error:
+        sys.exit(f"houghsite: {error}")
     except Exception as error:
         if is_for_lack_of_space(error):
             sys.exit(f"houghsite: {DISK_FULL} Make room, and run this again.")
@@ -52,6 +54,8 @@ def _run_command() -> None:
         return
     if command not in UNMIGRATED and not {"-h", "--help"} & set(sys.argv):
         from houghsite.database import migrate_if_needed
+        from houghsite.hosts import check_host
 
+        check_host(command)
         migrate_if_needed()
     execute_from_command_line()

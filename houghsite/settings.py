@@ -7,7 +7,7 @@ from pathlib import Path
 
 import environ
 
-from houghsite.data_folder import prepare_data_folder
+from houghsite.data_folder import find_room_for_kernels, prepare_data_folder
 from houghsite.web.https import https_settings
 from indexing.jobs.queues import QUEUES
 
@@ -21,6 +21,7 @@ DEFAULT_DATA_DIR = Path("~/.local/share/houghsite") if INSTALLED else PACKAGE_DI
 DATA_DIR = Path(env.str("HOUGHSITE_DATA_DIR", "") or DEFAULT_DATA_DIR).expanduser().resolve()
 
 SECRET_KEY = prepare_data_folder(DATA_DIR)
+find_room_for_kernels(DATA_DIR)
 DEBUG = env.bool("HOUGHSITE_DEBUG", False)
 ALLOWED_HOSTS = [
     "localhost",
@@ -189,7 +190,8 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [
         "drf_spectacular.hooks.postprocess_schema_enums",
-        "houghsite.web.rest.require_answered_fields",
+        "houghsite.web.schema.require_answered_fields",
+        "houghsite.web.schema.list_other_statuses",
     ],
     "ENUM_NAME_OVERRIDES": {
         "VideoStatus": "indexing.api.statuses.VIDEO_STATUSES",

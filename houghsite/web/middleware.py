@@ -67,8 +67,10 @@ def _is_proxy(peer: str) -> bool:
 
 def check_body(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
-        # Django would read a chunked body as an empty one.
-        if "Transfer-Encoding" in request.headers:
+        # Django would read a chunked body as an empty one. Resumable uploads read their own.
+        is_tus = request.path_info.startswith("/api/v1/uploads/")
+        takes_chunks = is_tus and request.META.get("wsgi.input_terminated")
+        if "Transfer-Encoding" in request.headers and not takes_chunks:
             return JsonResponse({"detail": "Send a Content-Length, not chunks."}, status=411)
         length = int(request.headers.get("Content-Length") or 0)
         if length > LARGEST_BYTES + LARGEST_ANONYMOUS_BODY:  # a form's fields come on top

@@ -5,7 +5,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import TooManyFilesSent
+from django.http import Http404
 from rest_framework import status
+from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.renderers import BaseRenderer
@@ -14,6 +16,9 @@ from rest_framework.response import Response
 
 from indexing.jobs.disk_space import DISK_FULL, is_for_lack_of_space
 from indexing.media.errors import UnreadableMedia
+
+GONE = "That does not exist, or is not in your cases. A colleague may have deleted it."
+EXPIRED = "This page has expired, so nothing was changed. Reload it and try again."
 
 
 class Pages(PageNumberPagination):
@@ -46,12 +51,8 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
             "Split the folder, or load it with the ingest command."
         )
         return Response({"file": [message]}, status.HTTP_400_BAD_REQUEST)
+    if isinstance(error, Http404):  # whose own message names a table
+        error = NotFound(GONE)
+    elif isinstance(error, PermissionDenied) and str(error).startswith("CSRF Failed"):
+        error = PermissionDenied(EXPIRED)
     return exception_handler(error, context)
-
-
-def require_answered_fields(result: dict[str, Any], **_: Any) -> dict[str, Any]:
-    """Have the schema say that an answer holds every field, even one that a request may omit."""
-    for name, shape in result["components"]["schemas"].items():
-        if "properties" in shape and not name.endswith("Request"):
-            shape["required"] = sorted(shape["properties"])
-    return result

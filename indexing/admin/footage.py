@@ -18,6 +18,7 @@ from indexing.admin.mixins import OWN_CASES, WorkAdmin, case_time
 from indexing.admin.visits import VisitIndexInline
 from indexing.cases.access import cases_of, videos_of
 from indexing.footage import cancellation, editing, library
+from indexing.footage.damage import DamageCheck, with_index_files
 from indexing.footage.visits import progress_of
 from indexing.models import Forest, IndexJob, TimeSource, Video, VideoQuerySet
 
@@ -41,20 +42,20 @@ class VideoAdmin(WorkAdmin):
         *("visits_status", "searchable"),
     )
     list_filter = (OWN_CASES, StatusFilter, "searchable", "kind", "camera", "recorded")
-    search_fields = ("name", "camera", "sha256")
+    search_fields = ("name__mentions", "folder__mentions", "camera__mentions", "sha256")
     cancel_work = staticmethod(cancellation.cancel_indexing)
     retry_work = staticmethod(cancellation.retry_indexing)
     actions = ("index_again", "cancel", "retry", "take_out_of_searches", "put_back_in_searches")
     readonly_fields = (
         *("corrected_time", "time_from", "correction", "name", "case", "picture", "status"),
-        *("visits_status", "folder"),
+        *("visits_status", "folder", "correction_of_camera"),
         *("problems", "kind", "duration", "frame_count", "width", "height", "size", "sha256"),
         *("assumed_frame_rate", "assumed_square_pixels", "stated_frame_rate", "stated_aspect"),
         *("time_added", "added_by"),
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Video]:
-        return videos_of(request.user).with_forests().select_related("case")
+        return with_index_files(videos_of(request.user)).select_related("case")
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         return ModelChoiceField(cases_of(request.user), required=False, empty_label="My own")
@@ -107,7 +108,7 @@ class VideoAdmin(WorkAdmin):
         if is_new:
             self.log_addition(request, video, [{"added": {}}])
         else:
-            self.message_user(request, f"{video} was there already.", messages.WARNING)
+            self.message_user(request, f"{video} was there, and is unchanged.", messages.WARNING)
         return self.response_add(request, video)
 
     def save_model(self, request: HttpRequest, obj: Video, form: ModelForm, change: bool) -> None:
@@ -163,6 +164,9 @@ class VideoAdmin(WorkAdmin):
     def corrected_time(self, video: Video) -> str:
         return case_time(video.corrected, video.case)
 
+    def correction_of_camera(self, video: Video) -> float:
+        return video.case.camera_corrections.get(video.camera, 0)
+
     def time_from(self, video: Video) -> str:
         return TimeSource(video.time_source).label if video.time_source else ""
 
@@ -171,7 +175,7 @@ class VideoAdmin(WorkAdmin):
         return case_time(video.added, video.case)
 
     def status(self, video: Video) -> str:
-        return _status(video.forest.status, video.forest.progress)
+        return DamageCheck().of(video) or _status(video.forest.status, video.forest.progress)
 
     @admin.display(description="visits")
     def visits_status(self, video: Video) -> str:

@@ -43,7 +43,7 @@ class ForestAdmin(ShownIndex, admin.ModelAdmin):
     fields = (*list_display, "trained_with", "format_version", "created")
     list_filter = ("status", "profile", "samples_per_second")
     list_select_related = ("video",)
-    search_fields = ("video__name", "video__camera")
+    search_fields = ("video__name__mentions", "video__camera__mentions")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Forest]:
         return Forest.objects.filter(video__in=videos_of(request.user))

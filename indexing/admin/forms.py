@@ -7,12 +7,11 @@ from django import forms
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
-from indexing.admin.mixins import case_time
 from indexing.cases.services import zone_of_arrivals
 from indexing.engine.profiles import PROFILES, SETTINGS
 from indexing.footage import library
 from indexing.models import DEFAULT_PROFILE, Video
-from indexing.times.parsing import parse_time
+from indexing.times.parsing import parse_moment, typed_text
 
 
 class ManyFilesInput(forms.FileInput):
@@ -82,7 +81,7 @@ class FootageForm(IndexingForm):
         text = self.cleaned_data["first_frame"]
         case = self.instance.case if self.instance.pk else self.cleaned_data.get("case")
         try:
-            return parse_time(text, zone_of_arrivals(self.user, case)) if text else None
+            return parse_moment(text, zone_of_arrivals(self.user, case)) if text else None
         except ValueError as error:
             raise forms.ValidationError(str(error)) from error
 
@@ -100,7 +99,11 @@ class ChangeVideoForm(FootageForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["first_frame"] = case_time(self.instance.recorded, self.instance.case)
+        video = self.instance
+        self.initial["first_frame"] = video.recorded and typed_text(video.recorded, video.case.zone)
+        # What counts as changed is judged by the page as it was sent, not by a colleague's edits.
+        for name in self.fields.keys() & {"camera", "first_frame", "searchable"}:
+            self.fields[name].show_hidden_initial = True
 
     def chosen_profile(self) -> str:
         return self.cleaned_data.get("profile") or self.instance.forest.profile

@@ -32,7 +32,7 @@ class VisitIndexAdmin(ShownIndex, WorkAdmin):
     )
     list_filter = ("status", OWN_CASES)
     list_select_related = ("video",)
-    search_fields = ("video__name", "video__camera")
+    search_fields = ("video__name__mentions", "video__camera__mentions")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[VisitIndex]:
         return VisitIndex.objects.filter(video__in=videos_of(request.user)).with_progress()
@@ -57,7 +57,7 @@ class VisitAdmin(ReadOnly, admin.ModelAdmin):
     fields = (*list_display, "last_frame", "before", "after", "frame", "box", "pictures")
     list_filter = ("kind",)
     list_select_related = ("video",)
-    search_fields = ("video__name", "video__camera")
+    search_fields = ("video__name__mentions", "video__camera__mentions")
     show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Visit]:

@@ -23,10 +23,12 @@ from indexing.times.parsing import check_zone
 
 
 class CaseSerializer(serializers.ModelSerializer):
-    time_zone = serializers.CharField(required=False, help_text="Such as Europe/London.")
+    time_zone = serializers.CharField(required=False, help_text="Such as Europe/London, or London.")
     members: serializers.Field = serializers.SlugRelatedField("username", many=True, read_only=True)
     cameras = serializers.SerializerMethodField()
-    camera_corrections = serializers.DictField(child=serializers.FloatField(), read_only=True)
+    camera_corrections = serializers.DictField(
+        child=serializers.FloatField(), source="standing_corrections", read_only=True
+    )
 
     class Meta:
         model = Case

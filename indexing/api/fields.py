@@ -11,7 +11,7 @@ from rest_framework import serializers
 from indexing.cases.access import cases_of
 from indexing.engine.profiles import PROFILES
 from indexing.media.errors import UnreadableMedia
-from indexing.times.parsing import parse_time
+from indexing.times.parsing import parse_moment, parse_time
 
 Parsed = TypeVar("Parsed")
 
@@ -48,6 +48,11 @@ class TimeField(serializers.DateTimeField):
 
     def enforce_timezone(self, value: datetime) -> datetime:
         return value
+
+
+class RecordingTimeField(TimeField):
+    def to_internal_value(self, value: Any) -> datetime:
+        return parsed(parse_moment, str(value), self.context["zone"])
 
 
 class CaseField(serializers.IntegerField):

@@ -8,11 +8,12 @@ from pathlib import PurePosixPath
 from typing import Any, cast
 
 from django.contrib.auth.models import User
-from django.http import UnreadablePostError
+from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
 from django.utils.http import http_date
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from gunicorn.http.errors import ParseException
 from rest_framework import serializers, status, viewsets
 from rest_framework.exceptions import ParseError, UnsupportedMediaType
 from rest_framework.parsers import BaseParser
@@ -69,6 +70,12 @@ class UploadViewSet(viewsets.ViewSet):
 
     parser_classes = [LeaveUnread]
     lookup_value_regex = uploads.ID_PATTERN
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        """Java's HTTP client, among others, cannot send a PATCH as one."""
+        if method := request.headers.get("X-HTTP-Method-Override"):
+            request.method = method.upper()
+        return super().dispatch(request, *args, **kwargs)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -174,14 +181,23 @@ def _file_name(request: Request) -> str:
     return name
 
 
-def _body_length(request: Request) -> int:
-    length = int(request.headers.get("Content-Length") or 0)
-    if length and request.content_type != BYTES:
+def _is_chunked(request: Request) -> bool:
+    return "Transfer-Encoding" in request.headers
+
+
+def _body_length(request: Request) -> int | None:
+    """None if it comes in chunks."""
+    length = None if _is_chunked(request) else int(request.headers.get("Content-Length") or 0)
+    if request.content_type == BYTES:
+        return length
+    if next(_chunks(request), None):
         raise UnsupportedMediaType(request.content_type, f"Send the bytes as {BYTES}.")
-    return length
+    return 0
 
 
 def _chunks(request: Request) -> Iterator[bytes]:
-    with suppress(UnreadablePostError):  # the connection dropped, which is what tus is for
-        while chunk := request._request.read(CHUNK_BYTES):
+    # Django reads no further than Content-Length, but the server has undone the chunking.
+    body = request.META["wsgi.input"] if _is_chunked(request) else request._request
+    with suppress(OSError, ParseException):  # the connection dropped, which is what tus is for
+        while chunk := body.read(CHUNK_BYTES):
             yield chunk

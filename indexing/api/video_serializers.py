@@ -1,6 +1,7 @@
 """The shapes in which the API takes and gives footage."""
 
 from datetime import datetime
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -10,7 +11,7 @@ from rest_framework import serializers
 from indexing.api.fields import (
     ChosenCaseSerializer,
     ProfileField,
-    TimeField,
+    RecordingTimeField,
     link,
     parsed,
     validated,
@@ -21,6 +22,7 @@ from indexing.cases.services import zone_of_arrivals
 from indexing.engine.profiles import SETTINGS
 from indexing.engine.segment import FORMAT_VERSION
 from indexing.footage import editing, library
+from indexing.footage.damage import DamageCheck
 from indexing.footage.uploads import MOST_FILES, decode_upload
 from indexing.footage.visits import progress_of
 from indexing.media.limits import MAX_FRAMES
@@ -36,7 +38,7 @@ from indexing.models import (
 from indexing.times.parsing import in_zone
 
 
-class FootageTimeField(TimeField):
+class FootageTimeField(RecordingTimeField):
     """Writes a time of a video or a still in the zone of its case."""
 
     def get_attribute(self, instance: Video | Still) -> datetime | None:
@@ -94,7 +96,7 @@ class UploadSerializer(ChosenCaseSerializer, IndexingSerializer):
         help_text="Where the file or the stills lay, such as disc/cam1.",
     )
     camera = serializers.CharField(max_length=CAMERA_LENGTH, default="", allow_blank=True)
-    recorded = TimeField()
+    recorded = RecordingTimeField()
 
     def to_internal_value(self, data: Any) -> dict[str, Any]:
         case = validated(ChosenCaseSerializer, data, self.context).get("case")
@@ -139,7 +141,7 @@ class FrameRangeSerializer(ViewingSerializer):
 
 class VideoFilterSerializer(ChosenCaseSerializer):
     camera = serializers.CharField(default="", allow_blank=True)
-    search = serializers.CharField(default="", allow_blank=True, help_text="In name or camera.")
+    search = serializers.CharField(default="", allow_blank=True, help_text="In path or camera.")
     status = serializers.ChoiceField(
         Forest.Status.choices, default="", allow_blank=True, help_text="`failed` has `cancelled`."
     )
@@ -206,6 +208,10 @@ class VideoSerializer(serializers.ModelSerializer):
     outdated = serializers.SerializerMethodField(
         help_text="Searches use an index of an older format, until it has been rebuilt."
     )
+    damage = serializers.SerializerMethodField(
+        help_text="Which of its index files is damaged or missing, if any. `reindex` mends it."
+    )
+    camera_correction = serializers.SerializerMethodField(help_text="Its camera's, in seconds.")
     thumbnail = serializers.SerializerMethodField()
     page = serializers.SerializerMethodField()
     can_delete = serializers.SerializerMethodField()
@@ -224,7 +230,7 @@ class VideoSerializer(serializers.ModelSerializer):
             *("forests", "can_delete", "added", "cancelled", "lost", "outdated"),
             *("time_zone", "time_source", "recorded_in_file", "corrected"),
             *("visits_status", "visits_cancelled", "visits_progress", "visits_error"),
-            *("visit_count", "path"),
+            *("visit_count", "path", "damage", "camera_correction"),
         ]
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
@@ -233,6 +239,7 @@ class VideoSerializer(serializers.ModelSerializer):
 
     def update(self, instance: Video, validated_data: dict[str, Any]) -> Video:
         editing.edit_video(self.context["request"].user, instance, **validated_data)
+        instance.case.refresh_from_db(fields=["camera_corrections"])
         return instance
 
     def get_indexed(self, video: Video) -> bool:
@@ -241,6 +248,16 @@ class VideoSerializer(serializers.ModelSerializer):
     def get_outdated(self, video: Video) -> bool:
         ready = (forest for forest in video.forests.all() if forest.status == Forest.Status.READY)
         return any(forest.format_version < FORMAT_VERSION for forest in ready)
+
+    def get_damage(self, video: Video) -> str:
+        return self._damage_check.of(video)
+
+    @cached_property
+    def _damage_check(self) -> DamageCheck:
+        return DamageCheck()
+
+    def get_camera_correction(self, video: Video) -> float:
+        return video.case.camera_corrections.get(video.camera, 0)
 
     def get_thumbnail(self, video: Video) -> str | None:
         address = link(self, "api:video-thumbnail", video.pk) + video.cache_buster
@@ -287,8 +304,8 @@ class StillSerializer(serializers.ModelSerializer):
 class CorrectionSerializer(serializers.Serializer):
     """Both null removes the correction."""
 
-    shown = TimeField(required=True, help_text="What the recorder's clock showed.")
-    actual = TimeField(required=True, help_text="What the time really was then.")
+    shown = RecordingTimeField(required=True, help_text="What the recorder's clock showed.")
+    actual = RecordingTimeField(required=True, help_text="What the time really was then.")
 
 
 class TimelineSerializer(serializers.Serializer):

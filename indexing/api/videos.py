@@ -24,7 +24,9 @@ from indexing.api.fields import parsed, validated
 from indexing.api.responses import ASK_EACH_TIME, binary, file_response
 from indexing.cases import audit
 from indexing.cases.access import may_delete, videos_of
+from indexing.cases.cameras import spellings
 from indexing.footage import cancellation, frames, library
+from indexing.footage.damage import with_index_files
 from indexing.footage.surveys import require_original
 from indexing.footage.uploads import UploadError, finished_uploads
 from indexing.media.pictures import encode_picture
@@ -32,6 +34,7 @@ from indexing.media.viewing import viewing_copy, viewing_pieces
 from indexing.models import Forest, Video
 from indexing.times import corrections
 
+LONGEST_SEARCH = 300
 SHOWS_FOOTAGE = ("frame", "timeline", "piece")
 
 
@@ -63,13 +66,18 @@ class VideoViewSet(
         videos = videos_of(self.request.user)
         if self.action in (*SHOWS_FOOTAGE, "thumbnail"):
             return videos.select_related("case")
-        videos = videos.with_forests().prefetch_related("case")
+        videos = with_index_files(videos).prefetch_related("case")
         if self.action == "list":
             shape, context = video_serializers.VideoFilterSerializer, self.get_serializer_context()
             wanted = validated(shape, self.request.query_params, context)
-            videos = videos.filter(**{k: wanted[k] for k in ("case", "camera") if wanted.get(k)})
-            for word in wanted["search"].split()[:20]:
-                videos = videos.filter(Q(name__icontains=word) | Q(camera__icontains=word))
+            if wanted.get("case"):
+                videos = videos.filter(case=wanted["case"])
+            if wanted["camera"]:
+                videos = videos.filter(camera__in=spellings(videos, [wanted["camera"]]))
+            for word in wanted["search"][:LONGEST_SEARCH].split()[:20]:
+                videos = videos.filter(
+                    Q(name__mentions=word) | Q(folder__mentions=word) | Q(camera__mentions=word)
+                )
             if wanted["status"] == Forest.Status.FAILED:
                 videos = videos.with_status(*cancellation.STOPPED)
             elif wanted["status"]:

@@ -29,6 +29,15 @@ def record(
         AuditEntry.objects.create(**entry)
 
 
+def changed_by_members(video: Video) -> set[str]:
+    """The fields of a source that anyone but the shell has set, as it was added or since."""
+    entries = AuditEntry.objects.filter(
+        case=video.case_id, action__in=["added", "changed", "corrected"], details__video=video.pk
+    )
+    details = entries.exclude(username="").values_list("details", flat=True)
+    return {name for each in details for name in each}
+
+
 def changes_to(row: object, fields: Mapping[str, Any]) -> dict[str, list[Any]]:
     """The old and the new value of each field that would change, as an entry gives them."""
     return {name: [old, new] for name, new in fields.items() if (old := getattr(row, name)) != new}

@@ -64,7 +64,7 @@ def check_case_name(name: str) -> str:
 def case_named(name: str) -> Case | None:
     """For commands, which see every case. Names can repeat, so "#7" means the case with that id."""
     name = check_case_name(name)
-    if name.startswith("#") and name[1:].isdecimal():
+    if _is_id(name):
         if case := Case.objects.filter(pk=int(name[1:])).first():
             return case
         raise ValueError(f"There is no case {name}.")
@@ -73,6 +73,24 @@ def case_named(name: str) -> Case | None:
         choices = ", ".join(f"'#{case.pk}' ({member_names(case)})" for case in found)
         raise ValueError(f"Several cases are called “{name}”. Give one of these: {choices}.")
     return found[0] if found else None
+
+
+def case_for_ingest(name: str, time_zone: str = "") -> Case:
+    """Opened if new. Anyone can give a case any name, so only the shell's own are found by it."""
+    namesakes = Case.objects.filter(name=check_case_name(name))
+    if len(own := namesakes.filter(from_shell=True)) == 1 and not _is_id(name):
+        return own[0]
+    case = case_named(name) or open_case(None, name, time_zone)
+    if not (case.from_shell or _is_id(name)):
+        raise ValueError(
+            f"The case “{case}” was not opened by ingest, and has these members: "
+            f"{member_names(case)}. If it is the one you mean, give its id: --case '#{case.pk}'."
+        )
+    return case
+
+
+def _is_id(name: str) -> bool:
+    return name.startswith("#") and name[1:].isdecimal()
 
 
 def member_names(case: Case) -> str:

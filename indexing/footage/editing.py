@@ -5,38 +5,52 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from indexing.cases import audit
+from indexing.cases import audit, cameras
 from indexing.models import Video
-from indexing.times.corrections import correction_under
+from indexing.times.corrections import hand_over
 
 
 @transaction.atomic
 def edit_video(user: User | None, video: Video, **fields: Any) -> None:
-    """Set any of `camera`, `recorded` and `searchable`."""
-    if changes := _set_fields(video, fields):
-        is_time = changes.keys() & {"recorded", "correction"}
-        audit.record_video(user, "corrected" if is_time else "changed", video, **changes)
+    """Set any of `camera`, `recorded` and `searchable`. The file's own time undoes a typed one."""
+    if "camera" in fields:
+        fields["camera"] = cameras.respell(video, fields["camera"])
+    if "recorded" in fields:
+        fields["time_typed"] = fields["recorded"] != video.recorded_in_file
+    _record(user, video, _set_fields(video, fields))
 
 
 def note_arrival(user: User | None, video: Video, is_new: bool, **details: Any) -> None:
-    """Take the `camera` and `recorded` that were given when a source was added."""
-    told = {name: value for name, value in details.items() if value}
+    """Take the `camera` and `recorded` that were given when a source was added.
+
+    One that was there already keeps its own, except that the shell may revise what it alone said.
+    """
+    if user and not is_new:
+        return
+    kept = () if is_new else audit.changed_by_members(video)
+    told = {name: value for name, value in details.items() if value and name not in kept}
+    if "camera" in told:
+        told["camera"] = cameras.spelling_in(video.case, told["camera"])
+    changes = _set_fields(video, {**told, "time_typed": True} if "recorded" in told else told)
     if is_new:
-        _set_fields(video, told)
         audit.record_video(user, "added", video, **told)
     else:
-        edit_video(user, video, **told)
+        _record(user, video, changes)
 
 
 def _set_fields(video: Video, fields: dict[str, Any]) -> dict[str, list[Any]]:
     """Returns the old and the new value of each field that changed."""
-    if "camera" in fields:
-        fields = {**fields, "correction": correction_under(fields["camera"], video)}
+    if fields.get("camera", video.camera) != video.camera:
+        fields = {**fields, "correction": hand_over(video, fields["camera"])}
     changes = audit.changes_to(video, fields)
     for name in changes:
         setattr(video, name, fields[name])
-    if "recorded" in changes:
-        video.time_typed = video.recorded != video.recorded_in_file
-    written = [*changes, "time_typed"] if "recorded" in changes else list(changes)
-    video.save(update_fields=written)  # a worker may be writing the others
+    video.save(update_fields=list(changes))  # a worker may be writing the others
+    changes.pop("time_typed", None)
     return changes
+
+
+def _record(user: User | None, video: Video, changes: dict[str, list[Any]]) -> None:
+    if changes:
+        is_time = changes.keys() & {"recorded", "correction"}
+        audit.record_video(user, "corrected" if is_time else "changed", video, **changes)

@@ -75,17 +75,17 @@ class Upload:
         with _or_gone():
             return self.path.stat().st_mtime + KEPT_SECONDS
 
-    def append(self, offset: int, length: int, chunks: Iterable[bytes]) -> None:
-        """Add up to `length` bytes at `offset`. What arrives before a failure is kept."""
+    def append(self, offset: int, length: int | None, chunks: Iterable[bytes]) -> None:
+        """Add up to `length` bytes, if known, at `offset`. What came before a failure is kept."""
         if offset != self.offset:
             raise WrongOffset(self.offset)
-        if offset + length > self.size:
-            raise TooLarge(f"That is more than the {self.size} bytes that were announced.")
-        if not length:
+        self._require_within(offset + (length or 0))
+        if length == 0:
             return
         _require_room(self.size - offset)
         with _or_gone(), self.path.open("r+b") as file:
             for chunk in chunks:
+                self._require_within(offset + len(chunk))
                 # Locked a chunk at a time: a request whose sender has vanished can wait for hours,
                 # and must not keep out the one that resumes. Whichever is overtaken gives up.
                 locks.lock(file, locks.LOCK_EX)
@@ -95,6 +95,10 @@ class Upload:
                 file.flush()
                 locks.unlock(file)
             os.fsync(file.fileno())
+
+    def _require_within(self, end: int) -> None:
+        if end > self.size:
+            raise TooLarge(f"That is more than the {self.size} bytes that were announced.")
 
     def delete(self) -> None:
         _delete(self.path)

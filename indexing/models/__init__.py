@@ -14,6 +14,7 @@ from indexing.models.footage import (
     joined_spans,
 )
 from indexing.models.forests import DEFAULT_PROFILE, EVERY_FRAME, Forest, IndexJob, Segment
+from indexing.models.lookups import Mentions
 from indexing.models.revisions import (
     Conversion,
     Measured,
@@ -45,6 +46,7 @@ __all__ = [
     "Forest",
     "IndexJob",
     "Measured",
+    "Mentions",
     "Revision",
     "Segment",
     "Still",

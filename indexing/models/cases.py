@@ -40,5 +40,10 @@ class Case(models.Model):
         return self.name
 
     @property
+    def standing_corrections(self) -> dict[str, float]:
+        """Those of `camera_corrections` that are in force. A 0 there only records the name."""
+        return {camera: seconds for camera, seconds in self.camera_corrections.items() if seconds}
+
+    @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)

@@ -2,6 +2,7 @@
 
 from django.db.models import Q
 
+from indexing.cases.cameras import spellings
 from indexing.engine.segment import FORMAT_VERSION
 from indexing.models import Forest, VisitIndex, current_versions
 from search.coverage.extents import count_wanted
@@ -13,8 +14,8 @@ def count_added(search: SearchJob) -> int:
     """Wanted sources that were not in its cases, or not under its cameras, when it ran."""
     videos, known = search.scope.videos, search.sources.exclude(video=None)
     if search.cameras:
-        videos = videos.filter(camera__in=search.cameras)
-        known = known.filter(camera__in=search.cameras)
+        cameras = [*search.cameras, *spellings(videos, search.cameras)]
+        videos, known = videos.filter(camera__in=cameras), known.filter(camera__in=cameras)
     if search.in_videos:
         videos = videos.filter(pk__in=search.in_videos)
     return count_wanted(videos.exclude(pk__in=known.values("video")), search.dates)

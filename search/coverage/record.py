@@ -192,7 +192,9 @@ def _broken(search: SearchJob) -> dict[int | None, tuple[list[Span], list[Span]]
 def _moved(rows: QuerySet[CoveredSource]) -> dict[int | None, Span | None]:
     """Where the videos lie now whose clocks have changed since the search."""
     videos = Video.objects.filter(pk__in=rows.filter(_RETIMED).values("video"))
-    clocks = list(videos.only("kind", "duration", "recorded", "correction", *Video.TIME_FIELDS))
+    clocks = list(
+        videos.only("kind", "duration", "recorded", "correction", "time_typed", *Video.TIME_FIELDS)
+    )
     stills = stills_of([video for video in clocks if video.is_stills])
     return {video.pk: extent_of(video, stills[video.pk]) for video in clocks}
 

@@ -10,7 +10,9 @@ from zoneinfo import ZoneInfo
 from django.conf import settings
 from django.db.models import QuerySet
 
+from indexing.cases.cameras import spellings
 from indexing.models import Case, Video
+from indexing.spelling import name_key
 from indexing.times.parsing import parse_time
 from search.filters.ranges import DateFilter, Span
 
@@ -47,12 +49,15 @@ class Scope:
         return ZoneInfo(*names) if len(names) == 1 else None
 
     def chooses(self, video: Video) -> bool:
-        return (not self.cameras or video.camera in self.cameras) and (
+        return (not self.cameras or name_key(video.camera) in map(name_key, self.cameras)) and (
             not self.video_ids or video.pk in self.video_ids
         )
 
     def missing(self, column: str, values: Collection[Any]) -> list[Any]:
         """The choices that no video matches."""
+        if column == "camera" and values:
+            keys = set(map(name_key, spellings(self.videos, values)))
+            return sorted({name for name in values if name_key(name) not in keys})
         known = self.videos.filter(**{f"{column}__in": values}).values_list(column, flat=True)
         return sorted(set(values) - set(known.order_by().distinct()))
 

@@ -47,7 +47,7 @@ def test_every_address_needs_a_login(data_dir, client):
 def test_a_session_cannot_write_without_its_csrf_token(data_dir, admin_user):
     client = Client(enforce_csrf_checks=True)
     client.force_login(admin_user)
-    assert "CSRF" in client.post("/api/v1/searches/").json()["detail"]
+    assert "page has expired" in client.post("/api/v1/searches/").json()["detail"]
 
 
 def test_bodies_that_should_not_be_read_are_refused(data_dir, client, admin_client):

@@ -74,6 +74,7 @@ def page_calls(video, search):
         *(Call(f"frontend:{name}") for name in ("password", "password-changed")),
         Call("frontend:upload-plan", method="post", data={"paths": ["a.mp4"]}),
         Call("frontend:upload-sample", method="post", status=400),
+        Call("frontend:upload-times", method="post", data={"times": ["2024-03-01T12:00"]}),
         Call("frontend:upload-videos", method="post", status=400),
         secret("frontend:library", data={"case": video.case_id}),
         secret("frontend:video", video.pk),
@@ -82,7 +83,7 @@ def page_calls(video, search):
 
 
 def footage_calls(video, upload):
-    case, times = video.case_id, {"shown": "2024-03-01", "actual": "2024-03-02"}
+    case, times = video.case_id, {"shown": "2024-03-01T00:00", "actual": "2024-03-02T00:00"}
     return [
         *(Call(f"api:{name}") for name in ("schema", "demo", "workers", "case-list", "video-list")),
         Call("api:decode-picture", method="post", status=415, data={}),
@@ -212,8 +213,8 @@ def admin_calls(video, visit, search, track, member):
 def walk(command, badge_video, work):
     """A case with something of every kind in it. Its member and the outsider are superusers."""
     member, outsider = map(User.objects.create_superuser, ("member", "outsider"))
-    open_case(member, "Heron")
-    command("ingest", badge_video, "--case=Heron", "--camera=Hall", "--recorded=2024-03-01")
+    heron = f"--case=#{open_case(member, 'Heron').pk}"
+    command("ingest", badge_video, heron, "--camera=Hall", "--recorded=2024-03-01T00:00")
     Video.objects.update(suggested_query={"frame": 0, "box": [0, 0, 40, 40]})
     video = Video.objects.get()
     LogEntry.objects.log_actions(member.pk, [video], action_flag=1)

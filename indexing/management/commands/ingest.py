@@ -23,7 +23,7 @@ from indexing.models import Case, Forest, IndexJob, Video
 from indexing.networks import store
 from indexing.pipeline.foreground import forgive_attempts, index_videos, index_visits
 from indexing.storage import printable, remove_abandoned_copies
-from indexing.times.parsing import check_zone, parse_time
+from indexing.times.parsing import check_zone, parse_moment
 
 BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
@@ -165,7 +165,7 @@ def _details(options: dict[str, Any], has_footage: bool) -> Details:
         case=case,
         settings=take_settings(options, options["profile"]),
         camera=options["camera"],
-        recorded=None if recorded is None else parse_time(recorded, case.zone),
+        recorded=None if recorded is None else parse_moment(recorded, case.zone),
         profile=options["profile"],
         samples_per_second=options["per_second"],
     )
@@ -177,7 +177,7 @@ def _case(name: str | None, time_zone: str | None) -> Case:
     if name is None:
         case = services.default_case(None, time_zone or "")
     else:
-        case = services.case_named(name) or services.open_case(None, name, time_zone or "")
+        case = services.case_for_ingest(name, time_zone or "")
     if time_zone not in (None, case.time_zone):
         raise ValueError(f"The case “{case}” is in {case.time_zone}. Change that on its page.")
     return case

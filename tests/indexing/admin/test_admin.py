@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.contrib.auth.models import Permission, User
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -6,6 +8,7 @@ from indexing.models import Case, Forest, Video
 from tests import footage
 
 VIDEOS = "/admin/indexing/video/"
+INPUT = re.compile(r"<input ([^>]*)>")
 
 
 def act(client, action, video, **more):
@@ -47,7 +50,7 @@ def test_the_lists_show_size_and_status_and_can_be_narrowed(hall, admin_client):
 def test_camera_time_and_rate_are_edited(hall, admin_client, work):
     url = f"{VIDEOS}{hall.pk}/change/"
     Case.objects.update(time_zone="Asia/Tokyo")
-    assert 'value="2024-03-01 21:00:00+09:00"' in admin_client.get(url).text
+    assert 'value="2024-03-01 21:00:00"' in admin_client.get(url).text
     fields = {"camera": "Yard", "first_frame": "2024-04-02 09:30"}
     inline = {"forests-TOTAL_FORMS": 1, "forests-INITIAL_FORMS": 1, "forests-0-id": hall.forest.pk}
     inline |= {"visit_indexes-TOTAL_FORMS": 0, "visit_indexes-INITIAL_FORMS": 0}
@@ -59,6 +62,28 @@ def test_camera_time_and_rate_are_edited(hall, admin_client, work):
     video = Video.objects.get()
     assert (video.camera, f"{video.recorded:%F %R}") == ("Yard", "2024-04-02 00:30")
     assert Forest.objects.get().samples_per_second == 0
+
+
+def form_of(page):
+    """What a browser would send for the page's inputs."""
+    tags = (dict(re.findall(r'([\w-]+)(?:="([^"]*)")?', tag)) for tag in INPUT.findall(page.text))
+    sent = (tag for tag in tags if tag["type"] != "checkbox" or "checked" in tag)
+    return {tag.get("name", ""): tag.get("value", "on" * ("checked" in tag)) for tag in sent}
+
+
+def test_a_save_changes_only_what_was_edited_and_keeps_the_hour(hall, admin_client):
+    url = f"{VIDEOS}{hall.pk}/change/"
+    Case.objects.update(time_zone="Europe/London")
+    Video.objects.update(recorded="2024-07-01T11:00Z")
+    form = form_of(admin_client.get(url))
+    Video.objects.update(camera="Yard", searchable=False)
+    assert "no time of day" in admin_client.post(url, form | {"first_frame": "2024-01-01"}).text
+    admin_client.post(url, form | {"first_frame": form["first_frame"].replace("-07-", "-01-")})
+    admin_client.post(url, form)
+    video = Video.objects.get()
+    assert (video.camera, video.searchable) == ("Yard", False)
+    assert f"{video.recorded:%F %R}" == "2024-01-01 12:00"
+    assert video.forests.count() == 1
 
 
 def test_actions_index_again_and_take_out_of_searches(hall, admin_client, work):

@@ -109,7 +109,7 @@ def test_any_member_edits_footage_but_few_may_delete_it(data_dir, client, badge_
     owner, other = (User.objects.create_user(name) for name in ("owner", "other"))
     client.force_login(owner)
     url = f"{VIDEOS}{upload(client, badge_video).json()['id']}/"
-    edited = client.patch(url, {"camera": "Door", "recorded": "2024-03-01"}, JSON).json()
+    edited = client.patch(url, {"camera": "Door", "recorded": "2024-03-01T00:00"}, JSON).json()
     assert (edited["camera"], edited["recorded"]) == ("Door", "2024-03-01T00:00:00Z")
     assert (
         client.post(f"{url}reindex/", {"samples_per_second": 5}).json()["samples_per_second"] == 5

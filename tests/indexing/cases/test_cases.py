@@ -9,6 +9,7 @@ from indexing.cases.access import cases_of, videos_of
 from indexing.cases.services import open_case
 from indexing.footage.uploads import begin_upload
 from indexing.models import Case, Video
+from indexing.times.parsing import check_zone
 
 
 def send(client, path, **fields):
@@ -33,10 +34,25 @@ def test_a_case_is_opened_renamed_and_shared(sign_in):
     assert "at least one member" in colleague.delete(f"{url}members/colleague/").text
 
 
-@pytest.mark.parametrize("zone", ["Mars/Olympus", "../../etc/passwd", "Europe", "localtime"])
+@pytest.mark.parametrize(
+    "zone", ["Mars/Olympus", "../../etc/passwd", "Europe", "localtime", "GMT+1"]
+)
 def test_only_real_time_zones_are_taken(sign_in, zone):
     response = sign_in("owner").post("/api/v1/cases/", {"name": "Heron", "time_zone": zone})
     assert "is not a time zone" in response.json()["time_zone"][0]
+
+
+@pytest.mark.parametrize(
+    ("typed", "zone"),
+    [
+        ("london", "Europe/London"),
+        ("EUROPE/paris", "Europe/Paris"),
+        ("São Paulo", "America/Sao_Paulo"),
+        ("utc", "UTC"),
+    ],
+)
+def test_a_zone_is_known_by_its_city(typed, zone):
+    assert check_zone(typed) == zone
 
 
 def test_the_same_bytes_in_two_cases_know_nothing_of_each_other(sign_in, badge_video):
@@ -90,15 +106,18 @@ def test_what_the_shell_adds_is_seen_by_superusers_made_before_or_after(command,
     assert not videos_of(User.objects.get(username="ordinary")).exists()
 
 
-def test_ingest_joins_a_case_by_name_and_never_guesses_between_two(command, badge_query):
+def test_ingest_fills_a_case_that_it_did_not_open_only_by_its_id(command, badge_query):
     first = open_case(User.objects.create_user("first"), "Heron")
-    assert command("ingest", badge_query, "--case", "Heron")["sources"][0]["case"] == first.pk
+    with pytest.raises(CommandError, match=f"not opened by ingest.*first.*'#{first.pk}'"):
+        command("ingest", badge_query, "--case", "Heron")
     assert not cases_of(User.objects.create_superuser("root")).exists()
     second = open_case(User.objects.create_user("second"), "Heron")
     with pytest.raises(CommandError, match=f"'#{second.pk}' .second., '#{first.pk}' .first."):
         command("ingest", badge_query, "--case", "Heron")
     command("ingest", badge_query, "--case", f"#{second.pk}")
-    assert second.videos.count() == 1
+    own = open_case(None, "Heron")
+    command("ingest", badge_query, "--case", "Heron")
+    assert [case.videos.count() for case in (first, second, own)] == [0, 1, 1]
 
 
 def test_an_ingest_that_adds_nothing_opens_no_case(command, badge_query, tmp_path):
@@ -124,7 +143,7 @@ def test_more_cases_cost_no_more_queries(sign_in, badge_query, url):
     owner, counts = sign_in("owner"), []
     for _ in range(3):
         case = owner.post("/api/v1/cases/", {"name": "Heron"}).json()["id"]
-        send(owner, badge_query, case=case, camera="Hall", recorded="2024-03-01")
+        send(owner, badge_query, case=case, camera="Hall", recorded="2024-03-01T00:00")
         with CaptureQueriesContext(connection) as queries:
             assert owner.get(url).json()["count"] == len(counts) + 1
         counts.append(len(queries))

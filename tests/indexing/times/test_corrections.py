@@ -106,7 +106,7 @@ def test_doubtful_names_are_reported(api, add):
     assert times(api, swappable) == ("", None, None)
     assert "could be swapped" in api.get(swappable).json()["warnings"][0]
     assert "came twice" in api.get(add("20241027_013000.mp4")).json()["warnings"][0]
-    told = {"shown": AFTERNOON, "actual": "2024-03-02"}
+    told = {"shown": AFTERNOON, "actual": "2024-03-02T00:00"}
     assert "no recording time" in api.post(f"{swappable}correct/", told).text
 
 

@@ -168,7 +168,7 @@ def test_each_still_is_filtered_by_its_own_date(command, find, tmp_path):
     assert result["hits"][0]["recorded"] == "2024-05-03T12:00:00+00:00"
     assert 1 not in {hit["frame"] for hit in result["hits"]}
     assert (result["coverage"]["stills_searched"], result["coverage"]["stills_excluded"]) == (2, 1)
-    command("ingest", tmp_path / "photos", "--recorded", "2020-01-01")
+    command("ingest", tmp_path / "photos", "--recorded", "2020-01-01T00:00")
     assert counts(find("--from", "2024-01-01")) == (0, 1, 0)
 
 

@@ -144,8 +144,8 @@ def test_any_change_of_a_clock_is_owned_up_to(found, search, hall, admin_client)
     video, case = f"/api/v1/videos/{hall.pk}/", f"/api/v1/cases/{hall.case_id}/"
     for url, change in [
         (video, {"recorded": None}),
-        (video, {"recorded": "2020-01-01"}),
-        (video, {"recorded": "2021-01-01"}),
+        (video, {"recorded": "2020-01-01T00:00"}),
+        (video, {"recorded": "2021-01-01T00:00"}),
         (case, {"time_zone": "Europe/Paris"}),
     ]:
         before = search(search=found["id"])
