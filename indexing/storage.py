@@ -96,7 +96,7 @@ class Received:
 
 
 @contextmanager
-def _scratch_folder() -> Iterator[Path]:
+def scratch_folder() -> Iterator[Path]:
     """A folder that is locked while in use, so that one left by a killed process can be told."""
     with ExitStack() as stack:
         with locked("receiving"):
@@ -109,7 +109,7 @@ def _scratch_folder() -> Iterator[Path]:
 @contextmanager
 def receiving() -> Iterator[Callable[[str, IO[bytes]], Received]]:
     """Give a function that takes in a file. What is not kept is removed on leaving."""
-    with _scratch_folder() as folder:
+    with scratch_folder() as folder:
 
         def receive(name: str, source: IO[bytes]) -> Received:
             source.seek(0)

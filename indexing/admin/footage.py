@@ -17,7 +17,7 @@ from indexing.admin.forms import INDEXING_FIELDS, AddFootageForm, ChangeVideoFor
 from indexing.admin.mixins import OWN_CASES, WorkAdmin, case_time
 from indexing.admin.visits import VisitIndexInline
 from indexing.cases.access import cases_of, videos_of
-from indexing.footage import cancellation, editing, library
+from indexing.footage import cancellation, editing, folders, library
 from indexing.footage.damage import DamageCheck, with_index_files
 from indexing.footage.visits import progress_of
 from indexing.models import Forest, IndexJob, TimeSource, Video, VideoQuerySet
@@ -101,7 +101,7 @@ class VideoAdmin(WorkAdmin):
         name, fields["recorded"] = fields.pop("folder_name"), fields.pop("first_frame")
         try:
             details = library.Details(**fields, user=cast(User, request.user))
-            video, is_new = library.add_footage(name, files, details)
+            video, is_new = folders.add_files(name, files, details).sources[0]
         except library.Refused as error:
             self.message_user(request, str(error), messages.ERROR)
             return HttpResponseRedirect(request.path)

@@ -222,6 +222,7 @@ class VideoSerializer(serializers.ModelSerializer):
             *("id", "name", "kind", "duration", "frame_count", "width", "height", "size"),
             *("sha256", "case", "correction", "revision", "stated_frame_rate", "stated_aspect"),
             *("assumed_frame_rate", "assumed_square_pixels", "doubtful_shape", "folder"),
+            *("parent", "archive_sha256", "unread_seconds"),
         ]
         fields = [
             *read_only_fields,
@@ -272,13 +273,23 @@ class VideoSerializer(serializers.ModelSerializer):
 
 class AddedVideoSerializer(VideoSerializer):
     duplicate = serializers.SerializerMethodField()
+    sources = serializers.SerializerMethodField()
+    skipped = serializers.SerializerMethodField()
 
     class Meta(VideoSerializer.Meta):
-        fields = [*VideoSerializer.Meta.fields, "duplicate"]
+        fields = [*VideoSerializer.Meta.fields, "duplicate", "sources", "skipped"]
 
     def get_duplicate(self, video: Video) -> bool:
         """The same name and bytes were in this case already, so nothing was added."""
-        return not self.context["is_new"]
+        return not any(is_new for _, is_new in self.context["arrival"].sources)
+
+    def get_sources(self, video: Video) -> list[int]:
+        """The id of this source, and of any others that came in the same zip."""
+        return list(dict.fromkeys(each.pk for each, _ in self.context["arrival"].sources))
+
+    def get_skipped(self, video: Video) -> list[str]:
+        """The files in a zip that are not footage."""
+        return self.context["arrival"].skipped
 
 
 class PieceSerializer(serializers.Serializer):

@@ -25,7 +25,7 @@ from indexing.api.responses import ASK_EACH_TIME, binary, file_response
 from indexing.cases import audit
 from indexing.cases.access import may_delete, videos_of
 from indexing.cases.cameras import spellings
-from indexing.footage import cancellation, frames, library
+from indexing.footage import cancellation, folders, frames, library
 from indexing.footage.damage import with_index_files
 from indexing.footage.surveys import require_original
 from indexing.footage.uploads import UploadError, finished_uploads
@@ -100,7 +100,7 @@ class VideoViewSet(
         responses={201: video_serializers.AddedVideoSerializer},
     )
     def create(self, request: Request) -> Response:
-        """Add a video, or a folder of stills, and queue its indexing."""
+        """Add a video, a folder of stills or a zip, and queue its indexing."""
         fields = validated(video_serializers.UploadSerializer, request.data, {"request": request})
         user = cast(User, request.user)
         sent = [(file.name, file) for file in fields.pop("file")]
@@ -108,11 +108,12 @@ class VideoViewSet(
         details = library.Details(**fields, user=user)
         try:
             with finished_uploads(user, ids) if ids else nullcontext(sent) as files:
-                video, is_new = library.add_footage(name, files, details)
+                arrival = folders.add_files(name, files, details)
         except (library.Refused, UploadError) as error:
             raise ValidationError({"upload" if ids else "file": [str(error)]}) from error
         added = video_serializers.AddedVideoSerializer(
-            self.get_queryset().get(pk=video.pk), context={"request": request, "is_new": is_new}
+            self.get_queryset().get(pk=arrival.sources[0][0].pk),
+            context={"request": request, "arrival": arrival},
         )
         return Response(added.data, status.HTTP_201_CREATED)
 

@@ -1,24 +1,72 @@
 """Takes in footage from the server's own disk."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from django.conf import settings
 
+from indexing.footage.archives import NoFootage, keep_archive, unpacked
 from indexing.footage.library import Details, Refused, add_footage
 from indexing.footage.uploads import LARGEST_BYTES, SIZE_LIMIT
 from indexing.media.file_types import (
     FileKind,
     is_clutter,
     is_system_folder,
+    is_zip,
     kind_of_file,
     sort_files,
 )
 from indexing.models import Video
+from indexing.storage import Received, receiving
+
+
+@dataclass
+class Arrival:
+    """What became of some files. Only a zip makes more than one source, or has files to skip."""
+
+    sources: list[tuple[Video, bool]]  # each with whether it is new
+    skipped: list[str] = field(default_factory=list)  # paths in the zip
+
+
+def add_files(name: str, files: Iterable[tuple[str, IO[bytes]]], details: Details) -> Arrival:
+    """Add a video, stills or a zip. Raises Refused."""
+    rest = iter(files)
+    first = next(rest)
+    if not is_zip(first[0], _head(first[1])):
+        return Arrival([add_footage(name, chain([first], rest), details)])
+    with receiving() as receive:
+        archive = receive(*first)
+        if any(islice(rest, 1)):
+            raise Refused(f"{archive.name} is a zip. Send it on its own.")
+        return _add_zip(archive, details)
+
+
+def _head(file: IO[bytes]) -> bytes:
+    if hasattr(file, "temporary_file_path"):
+        with Path(file.temporary_file_path()).open("rb") as opened:
+            return opened.read(4)
+    file.seek(0)
+    return file.read(4)
+
+
+def _add_zip(archive: Received, details: Details) -> Arrival:
+    with unpacked(archive) as (folder, faults):
+        walk = Walk()
+        walk.add(folder)
+        if not walk.sources and not faults:
+            raise NoFootage("The zip holds no videos or pictures.")
+        added = [
+            replace(source, folder=f"{details.folder}/{source.folder}").add(details)
+            for source in walk.sources
+        ]
+        faults += [f"{path.relative_to(folder)}: {why}" for path, why in walk.unreadable.items()]
+        added += keep_archive(archive, [video.pk for video, _ in added], faults, details)
+        return Arrival(added, [str(path.relative_to(folder)) for path in walk.skipped])
 
 
 @dataclass(frozen=True)
@@ -30,8 +78,12 @@ class Source:
     folder: str = ""  # as `Video.folder`
 
     def add(self, details: Details) -> tuple[Video, bool]:
+        """The first source that it makes, and whether that is new."""
+        return self.add_all(details).sources[0]
+
+    def add_all(self, details: Details) -> Arrival:
         details = replace(details, folder=self.folder)
-        return add_footage(_name_of(self.path), self._opened(), details)
+        return add_files(_name_of(self.path), self._opened(), details)
 
     def _opened(self) -> Iterator[tuple[str, IO[bytes]]]:
         for path in map(self.path.joinpath, self.names) if self.names else [self.path]:

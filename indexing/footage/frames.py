@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from indexing.media.errors import UnreadableMedia
-from indexing.media.pictures import encode_picture, read_picture
-from indexing.models import Video
+from indexing.media.pictures import encode_picture, opened_picture, read_picture, upright_pixels
+from indexing.models import Still, Video
 from indexing.storage import cached
 
 if TYPE_CHECKING:
@@ -57,8 +57,17 @@ def frame_pixels(video: Video, frame: int) -> np.ndarray:
 
     require_frame(video, frame)
     if video.is_stills:
-        return read_picture(video.stills.get(frame=frame).original)
+        return still_pixels(video.stills.get(frame=frame))
     return read_frame(video.original, load_survey(video), frame)
+
+
+def still_pixels(still: Still) -> np.ndarray:
+    pixels = read_picture(still.original, still.page)
+    if still.width and pixels.shape[:2] != (still.height, still.width):
+        # An earlier version indexed a RAW file's thumbnail, and boxes were drawn on that.
+        with opened_picture(still.original) as image:
+            return upright_pixels(image)
+    return pixels
 
 
 def thumbnail(video: Video) -> Path:

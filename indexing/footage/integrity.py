@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,9 +27,11 @@ File = tuple[str, Path, str, str | None]  # what, path, hash, remedy
 def faults_of(videos: Iterable[Video]) -> defaultdict[Video, list[Fault]]:
     """The files are hashed on every core."""
 
+    state_of = cache(_state)  # the sources of one file or zip share it
+
     def check(owned: tuple[Video, File]) -> tuple[Video, Fault]:
         video, (what, path, sha256, remedy) = owned
-        return video, Fault(what, path, _state(path, sha256), remedy)
+        return video, Fault(what, path, state_of(path, sha256), remedy)
 
     faults = defaultdict(list)
     files = ((video, file) for video in videos for file in _files(video))
@@ -44,6 +47,8 @@ def _files(video: Video) -> Iterator[File]:
             yield f"the original of {name}", original_path(sha256), sha256, None
     else:
         yield "the original", video.original, video.sha256, None
+    if sha256 := video.archive_sha256:
+        yield "the zip that it came in", original_path(sha256), sha256, None
     if video.survey_sha256:
         yield "the frame table", video.survey_path, video.survey_sha256, video.forest.profile
     for segment in Segment.objects.filter(forest__video=video).select_related("forest__video"):

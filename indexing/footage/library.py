@@ -1,7 +1,7 @@
 """Adding, indexing again and deleting footage. Commands, the API and the admin all come here."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from operator import attrgetter
@@ -15,7 +15,7 @@ from indexing.cases import audit
 from indexing.cases.services import default_case
 from indexing.engine.profiles import PROFILES, SETTINGS, make_profile
 from indexing.engine.segment import FORMAT_VERSION
-from indexing.footage import visits
+from indexing.footage import originals, visits
 from indexing.footage.editing import note_arrival
 from indexing.footage.index_folders import delete_indexes, remove_folders
 from indexing.media.file_types import is_still
@@ -89,7 +89,7 @@ def check_camera(name: str) -> str:
     return printable(name)
 
 
-def _tidy_folder(folder: str) -> str:
+def tidy_folder(folder: str) -> str:
     """Of one that is too long the end is kept, as it says most about the file."""
     names = (name for name in printable(folder).split("/") if name not in ("", ".", ".."))
     return "/".join(names)[-FOLDER_LENGTH:].lstrip("/")
@@ -113,44 +113,27 @@ def add_footage(
         with locked("originals"):
             moved: list[Received] = []
             try:
-                was_stored = [_keep(file, moved) for file in received]
+                was_stored = [originals.keep(file, moved) for file in received]
                 sync_folder(original_path(fields["sha256"]).parent)
                 video, is_new = _register(name, fields, received, details)
             except BaseException:
-                _take_back(moved)  # so that an upload need not be sent again
+                originals.take_back(moved)  # so that an upload need not be sent again
                 raise
-    # An index may have been built from the original while that was damaged.
-    if not is_new and not (all(was_stored) and _has_sound_files(video, details.profile)):
-        start_indexing(video, details.profile)
     if not is_new:
-        visits.mend_visits(video, is_suspect=not all(was_stored))
+        has_lost_parts = video.parts.count() < video.part_count
+        for each in [video, *video.parts.all()]:
+            # An index may have been built from the original while that was damaged.
+            _mend(each, details, is_suspect=not all(was_stored), has_lost_parts=has_lost_parts)
     return video, is_new
 
 
-def _keep(file: Received, moved: list[Received]) -> bool:
-    """Make the file an original, unless a sound one is there. Returns whether one was."""
-    target = original_path(file.sha256)
-    if has_hash(target, file.sha256):
-        return True
-    if not target.exists():
-        moved.append(file)
-    file.keep(target, is_synced=True)
-    return False
-
-
-def _take_back(files: Sequence[Received]) -> None:
-    unused = set(_unused(file.sha256 for file in files))  # Ctrl-C can come just after the commit
-    for file in files:
-        if file.sha256 in unused and (target := original_path(file.sha256)).exists():
-            file.take_back(target)
-
-
-def _unused(hashes: Iterable[str]) -> Iterator[str]:
-    for batch in batches(hashes):
-        owners = (model.objects.filter(sha256__in=batch).order_by() for model in (Video, Still))
-        yield from set(batch).difference(
-            *(each.values_list("sha256", flat=True) for each in owners)
-        )
+def _mend(video: Video, details: Details, *, is_suspect: bool, has_lost_parts: bool) -> None:
+    """A survey brings back the parts that were deleted."""
+    if not _has_wanted_forest(video, details):
+        start_indexing(video, details.profile, details.samples_per_second, details.settings)
+    elif is_suspect or has_lost_parts or not _has_sound_files(video, details.profile):
+        start_indexing(video, details.profile)
+    visits.mend_visits(video, is_suspect=is_suspect)
 
 
 def _describe(files: Sequence[Received]) -> dict[str, Any]:
@@ -175,7 +158,7 @@ def _register(
     video, is_new = case.videos.get_or_create(
         name=name,
         sha256=fields["sha256"],
-        defaults={**fields, "folder": _tidy_folder(details.folder), "added_by": details.user},
+        defaults={**fields, "folder": tidy_folder(details.folder), "added_by": details.user},
     )
     if is_new and video.is_stills:
         for batch in batches(enumerate(files)):
@@ -257,12 +240,12 @@ def add_forest(
 @transaction.atomic
 def delete_video(video: Video, user: User | None = None) -> None:
     """Delete a video with its sightings, its files, and originals that nothing else uses."""
-    hashes = {video.sha256, *video.stills.values_list("sha256", flat=True)}
+    hashes = {video.sha256, video.archive_sha256, *video.stills.values_list("sha256", flat=True)}
 
     def remove_files() -> None:
         remove_folders(video.index_folder, video.cache_folder, galleries_folder())
         with locked("originals"):
-            for sha256 in _unused(hashes):
+            for sha256 in originals.unused(hashes - {""}):
                 original_path(sha256).unlink(missing_ok=True)
 
     audit.record_video(user, "deleted", video)

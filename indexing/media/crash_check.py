@@ -9,7 +9,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from indexing.media.pictures import picture_time, picture_warnings, read_picture
+from indexing.media.picture_contents import picture_contents
+from indexing.media.pictures import picture_metadata, read_picture
 
 _TRIES = 2  # one death could be someone's kill
 _AT_ONCE = 500
@@ -38,7 +39,7 @@ def pictures_that_crash(
 if __name__ == "__main__":
     for name in sys.argv[2:]:
         faulthandler.dump_traceback_later(float(sys.argv[1]), exit=True)
-        for read in (picture_time, picture_warnings, read_picture):
+        for read in (picture_metadata, picture_contents, read_picture):
             with suppress(Exception):  # the job itself can report these
                 read(Path(name))
         print(flush=True)

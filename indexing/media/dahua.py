@@ -13,6 +13,7 @@ _SEARCHED_BYTES = 2 << 20
 _LONGEST_RUN_BYTES = 64 << 20  # from one key frame to the next
 _COUNTER_OFFSET = 20  # in a frame's header, of 16 bits that count milliseconds
 _COUNTER_PERIOD = 65.536
+_CLOCK_CHANGES = (3600, -3600, 1800, -1800)  # seconds
 _CLOCK_ROUNDING = 1.5  # seconds; the wall clock has only whole ones
 
 
@@ -42,6 +43,12 @@ def exact_stamps(path: Path, positions: np.ndarray, rough: np.ndarray) -> np.nda
             file.seek(position + _COUNTER_OFFSET)
             counter[number] = int.from_bytes(file.read(2), "little") / 1000
     counted, clocked = np.diff(counter), np.diff(rough)
+    # Where the clocks change, the wall clock jumps and the counter runs on as from any frame.
+    ran = counted % _COUNTER_PERIOD
+    for change in _CLOCK_CHANGES:
+        is_change = (ran > 0) & (ran < _CLOCK_ROUNDING) & (abs(clocked - change) < _CLOCK_ROUNDING)
+        clocked -= change * is_change
+    rough = rough[0] + np.concatenate([[0], np.cumsum(clocked)])
     steps = counted + _COUNTER_PERIOD * np.round((clocked - counted) / _COUNTER_PERIOD)
     steps = np.where((counted != 0) & (abs(steps - clocked) < _CLOCK_ROUNDING), steps, clocked)
     elapsed = np.concatenate([[0], np.cumsum(steps)])

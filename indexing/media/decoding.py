@@ -15,7 +15,7 @@ Manner = Literal["fast", "careful", "rough"]
 _MAX_THREADS = 4  # each one holds pictures of its own
 # FFmpeg's numbers for the colour matrices that it can convert from. It refuses the rest.
 _CONVERTIBLE = {0, 1, 2, 4, 5, 6, 7, 9}
-_UNSPECIFIED = 2
+_BT709, _UNSPECIFIED = 1, 2
 
 
 def decode_packets(
@@ -54,5 +54,12 @@ def _decode(
     for picture in pictures:
         if picture.colorspace not in _CONVERTIBLE:
             picture.colorspace = _UNSPECIFIED
+        if picture.colorspace == _UNSPECIFIED and _is_high_definition(picture):
+            picture.colorspace = _BT709  # as cameras mean it. FFmpeg would take it for BT.601.
         if picture.pts is not None:
             yield picture.pts, picture
+
+
+def _is_high_definition(picture: av.VideoFrame) -> bool:
+    shorter, longer = sorted((picture.width, picture.height))
+    return shorter >= 720 or longer >= 1280

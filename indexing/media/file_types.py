@@ -9,6 +9,8 @@ from functools import cache, partial
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from indexing.media import multipart
+
 Reader = Callable[[int], bytes]  # gives that many of a file's first bytes
 
 _CLUTTER_NAMES = {"thumbs.db", "ehthumbs.db", "__macosx", "readme", "license", "licence"}
@@ -19,23 +21,36 @@ _CLUTTER_SUFFIX = re.compile(
 )
 # A damaged file cannot be told by its content, but must still be kept and explained.
 _PICTURE_SUFFIXES = {
-    *(".jpg", ".jpeg", ".png", ".heic", ".heif", ".avif", ".webp", ".tif", ".tiff", ".bmp")
+    *(".jpg", ".jpeg", ".png", ".heic", ".heif", ".avif", ".webp", ".tif", ".tiff", ".bmp"),
+    *(".jxl", ".dng", ".cr2", ".cr3", ".crw", ".nef", ".nrw", ".arw", ".sr2", ".orf", ".rw2"),
+    *(".raf", ".pef", ".srw"),
 }
 _VIDEO_SUFFIX = re.compile(
     r"\.(mp4|m4v|mov|qt|3gp?[p2]|mkv|webm|avi|divx|asf|wmv|flv|f4v|mxf|ogv|dv|ivf|rm(vb)?|nut|y4m"
     r"|m?ts|m2ts?|ps|mpe?g|m[12p]v|vob|mod|tod|gif|mjpe?g|h?26[45]|avc|hevc"
     r"|dav_?|g64x?|irf|ifv|n3r|nvr|dvr|sec|ave|arv|cme|bvr|sdv|rf|ssf|v264|grec)"  # recorders' own
 )
+TIFF_SIGNATURE = rb"II[*+]\x00|MM\x00[*+]"
+RAW_SIGNATURE = (
+    rb"II\*\x00....CR\x02|....ftypcrx |II....HEAPCCDR|IIR[OS]|MMOR|IIU\x00|FUJIFILMCCD|\x00MRM"
+)
 _PICTURE = re.compile(
-    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II[*+]\x00|MM\x00[*+]|RIFF....WEBP|BM.{12}.\x00\x00\x00"
-    rb"|....ftyp(?:hei[cxms]|mif[12]|avif)",
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|BM.{12}.\x00\x00\x00|\x00\x00\x00\x0cJXL "
+    rb"|....ftyp(?:hei[cxms]|mif[12]|avif)|" + TIFF_SIGNATURE + b"|" + RAW_SIGNATURE,
     re.DOTALL,
 )
+_BARE_JPEG_XL = b"\xff\x0a"  # too short to go by, where other data may start so
+_ANIMATION = re.compile(
+    rb"RIFF....WEBPVP8X....[\x02\x06\x0a\x0e\x12\x16\x1a\x1e\x22\x26\x2a\x2e\x32\x36\x3a\x3e]"
+    rb"|....ftyp(?:....){0,8}avis",
+    re.DOTALL,
+)
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
 _ONE_JPEG_AFTER_ANOTHER = re.compile(rb"\xff\xd9\x00{0,16}\xff\xd8\xff")
 _CONTAINER = re.compile(
     rb"....(?:ftyp|moov|mdat|moof|styp)|\x00...(?:wide|free|skip)|\x1a\x45\xdf\xa3|RIFF....AVI"
     rb"|\x30\x26\xb2\x75|FLV\x01|\x06\x0e\x2b\x34|OggS.{24,40}theora|DKIF|\.RMF|nut/multi|YUV4MPEG2"
-    rb"|DHAV|DAHUA|IMKH|\x1f\x07\x00[\x3f\xbf]|\xff\xd8\xff|GIF8[79]a",
+    rb"|HXV[ST]|DHAV|DAHUA|IMKH|\x1f\x07\x00[\x3f\xbf]|\xff\xd8\xff|GIF8[79]a",
     re.DOTALL,
 )
 # These may follow a recorder's own header, or damage.
@@ -59,7 +74,7 @@ _LARGEST_DATA_FILE_OF_A_PLAYER = 32 << 20
 
 class FileKind(StrEnum):
     STILL = "still"
-    VIDEO = "video"
+    VIDEO = "video"  # or a zip, which is added on its own too
     CLUTTER = "clutter"
 
 
@@ -106,7 +121,7 @@ def kind_of(name: str, size: int, read: Reader, near_player: bool) -> FileKind:
         return FileKind.VIDEO if is_video and not _is_picture(size, read) else FileKind.CLUTTER
     if _is_still(name, size, read):
         return FileKind.STILL
-    if suffix in _PICTURE_SUFFIXES or _VIDEO_SUFFIX.fullmatch(suffix):
+    if is_zip(name, head) or suffix in _PICTURE_SUFFIXES or _VIDEO_SUFFIX.fullmatch(suffix):
         return FileKind.VIDEO
     if head.startswith(_PROGRAM):
         return FileKind.CLUTTER
@@ -123,6 +138,21 @@ def kind_of_file(path: Path, near_player: bool) -> FileKind:
 def is_still(name: str, path: Path) -> bool:
     """Whether a file that is being kept as footage is a still, and not a video."""
     return _is_still(name, path.stat().st_size, partial(_read, path))
+
+
+def is_zip(name: str, head: bytes) -> bool:
+    """Documents and programs that are zips inside are not meant."""
+    return head.startswith(_ZIP) and not is_clutter(name)
+
+
+def is_animation(read: Reader) -> bool:
+    """Whether it is a WebP, PNG or AVIF with frames, which is read as a video."""
+    head = read(_SIGNATURE_BYTES)
+    if not head.startswith(b"\x89PNG"):
+        return bool(_ANIMATION.match(head))
+    header, pixels, _ = head.partition(b"IDAT")
+    header = header if pixels else read(_STREAM_BYTES).partition(b"IDAT")[0]
+    return int.from_bytes(header.partition(b"\0\0\0\x08acTL")[2][:4]) > 1
 
 
 def is_named_as_picture(name: str) -> bool:
@@ -148,13 +178,17 @@ def _is_program(name: str) -> bool:
 def _is_still(name: str, size: int, read: Reader) -> bool:
     if _is_picture(size, read):
         return True
+    if is_zip(name, read(_SIGNATURE_BYTES)):
+        return False
+    if read(_SIGNATURE_BYTES).startswith(_BARE_JPEG_XL) and size < _LARGEST_DATA_FILE:
+        return not _is_video(read)
     return PurePath(name).suffix.lower() in _PICTURE_SUFFIXES and not _is_video(read)
 
 
 def _is_picture(size: int, read: Reader) -> bool:
     """By its content. It may yet turn out to be damaged."""
     head = read(_SIGNATURE_BYTES)
-    if not _PICTURE.match(head):
+    if not _PICTURE.match(head) or is_animation(read):
         return False
     if head.startswith(b"\xff\xd8"):
         # A photograph may carry a preview or two, but a run of JPEGs is a recording.
@@ -176,10 +210,11 @@ def _is_animated(gif: bytes) -> bool:
 
 
 def _is_video(read: Reader) -> bool:
-    if _CONTAINER.match(read(_SIGNATURE_BYTES)):
+    if _CONTAINER.match(read(_SIGNATURE_BYTES)) or is_animation(read):
         return True
     head = read(_STREAM_BYTES)
-    return bool(_STREAM.search(head) or _TRANSPORT_STREAM.search(head))
+    is_stream = _STREAM.search(head) or _TRANSPORT_STREAM.search(head)
+    return bool(is_stream or multipart.first_frame_position(head))
 
 
 def _read(path: Path, length: int) -> bytes:

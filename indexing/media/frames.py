@@ -8,6 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 
+from indexing.media.animations import animation_frames
 from indexing.media.bitstream import Trait
 from indexing.media.containers import open_video
 from indexing.media.decoding import Manner, decode_packets
@@ -30,6 +31,12 @@ def decode_frames(
     Decoding is fast until it meets damage. It then starts again, carefully, from the key frame
     before the last, so what comes out does not depend on threads or on where reading began.
     """
+    if survey.is_animation:
+        pictures = animation_frames(path, frames.start)
+        for frame in frames:
+            picture, _ = next(pictures, (None, 0))
+            yield Decoded(frame, picture, picture is not None)
+        return
     skipped = np.zeros(survey.frame_count, bool)
     if wanted is not None:
         skipped = ~wanted & having(survey.packets, Trait.UNREFERENCED)[survey.packet_of_frame]
@@ -88,13 +95,13 @@ def _decode_from(
         return (Decoded(n, None, False) for n in range(expected, frame) if not skipped[n])
 
     is_plain = survey.playback == "original" and manner == "fast"
-    with open_video(path, probe=not is_plain) as container:
+    with open_video(path, survey.part, probe=not is_plain) as container:
         stream = container.streams[survey.stream_index]
         assert isinstance(stream, av.VideoStream)
         packets = (
             (number, packet)
             for number, packet in packets_from(
-                path, container, stream.index, survey.packets, first_packet
+                path, survey.part, container, stream.index, survey.packets, first_packet
             )
             if frame_of_packet[number] < 0 or not skipped[frame_of_packet[number]]
         )

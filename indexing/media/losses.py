@@ -17,10 +17,11 @@ def holes(
     kind: str, scan: Scan, packet_of_frame: np.ndarray, times: np.ndarray, interval: float
 ) -> list[tuple[float, float]]:
     """Gaps in time that lie beside damage. Other gaps are the recorder's own pauses."""
-    if kind == "mov":  # its frames are listed, so a damaged one leaves no gap
-        return []
     damaged = having(scan.packets, Trait.TROUBLED)
-    if kind != "mpegts":  # it is padded freely, and counts its own packets
+    if kind == "mov":  # its frames are listed, so only a lost fragment leaves a gap
+        after_blanks = scan.packets["position"].searchsorted([end for _, end in scan.part.blanked])
+        damaged = np.isin(np.arange(len(damaged)), after_blanks)
+    elif kind != "mpegts":  # it is padded freely, and counts its own packets
         # Where packets are laid in blocks, a position is only known to within one.
         block = 2048 if kind == "mpeg" else np.gcd.reduce(np.diff(scan.packets["position"]))
         damaged[1:] |= scan.unread_before[1:] > _UNREAD_BYTES + 2 * block
@@ -47,15 +48,3 @@ def seconds_cut_off(
         return 0
     shortfall = promised - scan.last_moment - swallowed * interval
     return shortfall if shortfall > max(_ROUNDING_SECONDS, 2 * interval) else 0
-
-
-def bytes_unread_at_end(container: InputContainer, scan: Scan) -> int:
-    """The size of a large tail that gave no packets, in a format with no header to check."""
-    size = container.size or 0
-    unread = size - scan.last_byte
-    is_large = unread > max(size // 10, 64 * _UNREAD_BYTES)
-    return (
-        unread
-        if is_large and containers.format_of(container) in containers.BROADCAST_STREAMS
-        else 0
-    )

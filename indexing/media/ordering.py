@@ -31,7 +31,7 @@ class Order:
 
 
 def find_order(path: Path, stream: av.VideoStream, scan: Scan) -> Order:
-    with closing(_pictures(path, stream.index, scan, "careful")) as pictures:
+    with closing(decoded_pictures(path, stream.index, scan, "careful")) as pictures:
         first = next(pictures, None)
         if first is None and not stream.width:  # FFmpeg forgets a size that it has refused
             raise UnreadableMedia(
@@ -55,7 +55,9 @@ def find_order(path: Path, stream: av.VideoStream, scan: Scan) -> Order:
             start = 0 if is_listed else start
             return Order(stated[start:], first_picture, start)
 
-    decoded = np.fromiter((n for n, _ in _pictures(path, stream.index, scan, "rough")), np.int64)
+    decoded = np.fromiter(
+        (n for n, _ in decoded_pictures(path, stream.index, scan, "rough")), np.int64
+    )
     decoded = decoded[np.sort(np.unique(decoded, return_index=True)[1])]
     unshown = int((~having(scan.packets[:first_packet], Trait.HIDDEN)).sum())
     return Order(_with_undecodable(decoded, scan, first_picture), first_picture, unshown)
@@ -91,13 +93,13 @@ def _with_undecodable(decoded: np.ndarray, scan: Scan, first: av.VideoFrame) -> 
     return np.insert(decoded, np.searchsorted(np.maximum.accumulate(decoded), lost), lost)
 
 
-def _pictures(
-    path: Path, stream_index: int, scan: Scan, manner: Manner
+def decoded_pictures(
+    path: Path, stream_index: int, scan: Scan, manner: Manner, first: int = 0
 ) -> Generator[tuple[int, av.VideoFrame], None, None]:
-    with containers.open_video(path) as container:
+    with containers.open_video(path, scan.part) as container:
         stream = container.streams[stream_index]
         assert isinstance(stream, av.VideoStream)
-        packets = packets_from(path, container, stream_index, scan.packets, 0)
+        packets = packets_from(path, scan.part, container, stream_index, scan.packets, first)
         for number, picture in decode_packets(stream, packets, manner):
             if picture is not None:
                 yield number, picture

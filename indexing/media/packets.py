@@ -7,6 +7,7 @@ packet, so whatever is read after one is recognised by its position and checksum
 import struct
 import zlib
 from array import array
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -17,15 +18,21 @@ import numpy as np
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from indexing.media import containers, dahua
+from indexing.media import containers, dahua, multipart
 from indexing.media.bitstream import Inspector, Trait
 from indexing.media.errors import UnreadableMedia
 from indexing.media.limits import MAX_FRAMES
+from indexing.media.parts import Part
 
 PACKET = np.dtype([("position", "<i8"), ("stamp", "<f8"), ("checksum", "<u4"), ("traits", "u1")])
 _ROW = struct.Struct("<qdIB")  # one PACKET
-_SEEK_BY_BYTE = containers.RAW_STREAMS | {"mpegts", "mpeg", "flv"}
+_SEEK_BY_BYTE = containers.RAW_STREAMS | {"mpegts", "mpeg", "flv", "hxvs"}
+# In the others a packet is cut up among those of other streams, and so reaches further.
+_PACKETS_IN_ONE_PIECE = containers.RAW_STREAMS | {"mov", "matroska", "avi", "flv", "dhav", "hxvs"}
+_SPREAD = 4
+_SMALL_GAP_BYTES = 1024
 AVI_CHUNK_HEADER = 8
+JPEG_RUNS = ("mjpeg", "jpeg_pipe")
 
 
 @dataclass(frozen=True)
@@ -38,9 +45,16 @@ class Scan:
     last_byte: int
     settings_changed: bool
     is_untimed: bool  # the file has no timestamps, so its frames can only be counted
+    part: Part
+    first_moment: float  # when the first sound or picture starts
+    stretches: np.ndarray  # rows of the first byte and the end of what any stream's packets took
+    packet_bytes: int  # of every stream
+    packet_counts: Counter[int]  # by stream
+    largest_packet: int
+    may_resize: bool  # its settings were replaced, within the stream or by the container
 
 
-def scan_packets(path: Path, container: InputContainer, stream: VideoStream) -> Scan:
+def scan_packets(path: Path, part: Part, container: InputContainer, stream: VideoStream) -> Scan:
     kind = containers.format_of(container)
     inspector = Inspector(stream.codec_context.name, stream.codec_context.extradata or b"")
     by_decoding_time = kind in ("avi", "asf")  # they have no other
@@ -49,12 +63,19 @@ def scan_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
     listed = _AviIndex(container, stream)
     unread_before = array("q")
     unread, last_byte, last_moment = 0, 0, 0.0
+    taken = _TakenBytes(1 if kind in _PACKETS_IN_ONE_PIECE else _SPREAD)
+    counts, starts = Counter[int](), dict[int, float]()
+    largest, has_new_settings = (0, 0), False
     for packet in containers.read_packets(container):
+        counts[packet.stream_index] += 1
+        taken.add(packet)
         stamp = packet.dts if by_decoding_time else packet.pts
         stamp = listed.stamp_at(packet.pos, stamp)
         if stamp is not None:
             ends = (stamp + (packet.duration or 0)) * tick[packet.stream_index]
             last_moment = max(last_moment, ends)
+            if packet.stream_index not in starts and not packet.is_discard:
+                starts[packet.stream_index] = stamp * tick[packet.stream_index]
         start = last_byte if packet.pos is None else packet.pos
         unread += start - last_byte
         last_byte = start + packet.size
@@ -63,6 +84,8 @@ def scan_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
         if len(unread_before) == MAX_FRAMES:
             raise UnreadableMedia(f"The video is longer than the limit of {MAX_FRAMES:,} frames.")
         data = bytes(packet)
+        largest = max(largest, (len(data), len(unread_before)))
+        has_new_settings |= packet.is_keyframe and packet.has_sidedata("new_extradata")
         traits = inspector.traits(data, packet.is_keyframe)
         if packet.is_corrupt:
             traits = traits & ~Trait.UNREFERENCED | Trait.SUSPECT
@@ -78,6 +101,10 @@ def scan_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
     is_untimed = kind in containers.RAW_STREAMS or (
         kind == "avi" and any(listed.stamp_at(last) is None for last in packets["position"][-1:])
     )
+    stamps = multipart.header_stamps(path, packets["position"]) if kind in JPEG_RUNS else None
+    if stamps is not None:
+        packets["stamp"], is_untimed = stamps, False
+    timed = (*container.streams.audio, *containers.video_streams(container))
     return Scan(
         packets,
         np.asarray(unread_before),
@@ -85,7 +112,33 @@ def scan_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
         last_byte,
         inspector.settings_changed,
         is_untimed,
+        part,
+        min((starts[each.index] for each in timed if each.index in starts), default=np.nan),
+        np.asarray(taken.edges).reshape(-1, 2),
+        taken.total,
+        counts,
+        largest[1],
+        inspector.settings_changed or has_new_settings,
     )
+
+
+class _TakenBytes:
+    """The stretches of the file that packets came from. Those that nearly touch are one."""
+
+    def __init__(self, spread: int) -> None:
+        self._spread = spread
+        self.edges = array("q", [0, 0])
+        self.total = 0
+
+    def add(self, packet: av.Packet) -> None:
+        edges, position = self.edges, packet.pos
+        self.total += packet.size
+        if position is None:
+            edges[-1] += packet.size * self._spread
+        elif edges[-2] <= position <= edges[-1] + _SMALL_GAP_BYTES:
+            edges[-1] = max(edges[-1], position + packet.size * self._spread)
+        else:
+            edges.extend((position, position + packet.size * self._spread))
 
 
 class _AviIndex:
@@ -110,9 +163,14 @@ def having(packets: np.ndarray, trait: Trait) -> np.ndarray:
 
 
 def packets_from(
-    path: Path, container: InputContainer, stream_index: int, table: np.ndarray, first: int
+    path: Path,
+    part: Part,
+    container: InputContainer,
+    stream_index: int,
+    table: np.ndarray,
+    first: int,
 ) -> Iterator[tuple[int, av.Packet]]:
-    """The numbered packets from number `first` on. `container` is `path`, newly opened."""
+    """The numbered packets from number `first` on. `container` is that part, newly opened."""
     if first == 0:
         yield from _numbered(container, stream_index, table, expected=0)
         return
@@ -121,19 +179,24 @@ def packets_from(
     targets = np.flatnonzero((by_byte | having(earlier, Trait.KEY)) & (earlier["position"] >= 0))
     back = 1
     while back <= len(targets):
-        packets = _after_seek(path, container, stream_index, table, int(targets[-back]))
+        packets = _after_seek(path, part, container, stream_index, table, int(targets[-back]))
         arrival = next((each for each in packets if each[0] >= first), None)
         if arrival is not None and arrival[0] == first:
             yield from chain([arrival], packets)
             return
         back *= 2
-    with containers.open_video(path) as reopened:
+    with containers.open_video(path, part) as reopened:
         packets = _numbered(reopened, stream_index, table, expected=0)
         yield from (each for each in packets if each[0] >= first)
 
 
 def _after_seek(
-    path: Path, container: InputContainer, stream_index: int, table: np.ndarray, target: int
+    path: Path,
+    part: Part,
+    container: InputContainer,
+    stream_index: int,
+    table: np.ndarray,
+    target: int,
 ) -> Iterator[tuple[int, av.Packet]]:
     """The packets from wherever a seek to packet `target` lands: none if the seek fails."""
     position, stamp = int(table["position"][target]), float(table["stamp"][target])
@@ -141,7 +204,7 @@ def _after_seek(
     kind = containers.format_of(container)
     try:
         if kind == "dhav":  # it can only seek through what it has read, but can start anywhere
-            with containers.open_video(path, skip_bytes=position) as rest:
+            with containers.open_video(path, part, skip_bytes=position) as rest:
                 yield from _numbered(rest, containers.video_streams(rest)[0].index, table)
             return
         if kind in _SEEK_BY_BYTE:

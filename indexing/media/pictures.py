@@ -1,46 +1,108 @@
 """Reading and writing still pictures."""
 
 import io
-import re
 import struct
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, Literal
 
 import numpy as np
 import pillow_heif
+import pillow_jxl  # noqa: F401 (it registers itself)
 from isal import isal_zlib
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 
+from indexing.media import deep_pictures, jpeg, raw_photos
 from indexing.media.errors import UnreadableMedia
 from indexing.media.limits import MAX_PICTURE_BYTES, MAX_PICTURE_PIXELS, check_size, size_limit
+from indexing.media.parts import mapped
+from indexing.media.picture_headers import stated_sizes
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_PICTURE_PIXELS
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL")  # of odd metadata
 
 # Naming the formats keeps Pillow away from those, such as EPS, that run other programs.
-_FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "BMP", "GIF")
-_DECODING_ERRORS = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, struct.error)
-_HEIF_SIZE = re.compile(rb"\0\0\0\x14ispe\0{4}(.{8})", re.DOTALL)
-_HEADER_BYTES = 1 << 16
+_FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "BMP", "GIF", "JXL")
+_TURN = Image.Transpose
+_TURN_FOR_ORIENTATION = {
+    **{2: _TURN.FLIP_LEFT_RIGHT, 3: _TURN.ROTATE_180, 4: _TURN.FLIP_TOP_BOTTOM},
+    **{5: _TURN.TRANSPOSE, 6: _TURN.ROTATE_270, 7: _TURN.TRANSVERSE, 8: _TURN.ROTATE_90},
+}
 _PNG_RGB = _PNG_ROW_MINUS_ROW_ABOVE = 2
 
 
-def read_picture(source: Path | BinaryIO) -> np.ndarray:
-    """The picture, upright, as uint8 RGB of shape (height, width, 3)."""
-    with _opened(source) as image:
-        ImageOps.exif_transpose(image, in_place=True)
-        return np.array(_to_rgb(image))
+def read_picture(source: Path | BinaryIO, page: int = 0) -> np.ndarray:
+    """The picture, upright, as uint8 RGB of shape (height, width, 3).
+
+    `picture_contents` gives the numbers of a file's further pages.
+    """
+    with _checked(source) as file:
+        if raw_photos.may_be_raw(file):
+            if (pixels := raw_photos.developed(file)) is not None:
+                return pixels
+            file = raw_photos.preview(file) or file
+        file.seek(0)
+        if file.read(len(jpeg.START)) == jpeg.START:
+            file, page = _jpeg_page(file, page), 0
+        with _image(file) as image:
+            if page:
+                image.seek(page - (page <= image.tell()))  # a HEIC may open at any of its pictures
+                check_size(*image.size, MAX_PICTURE_PIXELS)
+            elif deep_pictures.is_deep_colour(image):
+                return upright_pixels(deep_pictures.with_low_bytes(image, file))
+            return upright_pixels(image)
+
+
+def _jpeg_page(file: BinaryIO, page: int) -> BinaryIO:
+    """With an end marker, at which the decoder gives what it has of a picture that is cut short."""
+    file.seek(0)
+    data = file.read()
+    start, end = next(islice(jpeg.stretches(data, len(data)), page, None)) if page else (0, None)
+    return io.BytesIO(data[start:end] + jpeg.END)
+
+
+def upright_pixels(image: Image.Image) -> np.ndarray:
+    image.load()  # which turns a TIFF
+    turn = None
+    # JPEG XL is turned by its decoder, unless it holds a JPEG.
+    if image.format != "JXL" or getattr(image, "jpeg", False):
+        with suppress(Exception):  # only this tag is read, as any other may be of a wrong type
+            turn = _TURN_FOR_ORIENTATION[int(image.getexif()[ExifTags.Base.Orientation])]
+    image = _to_rgb(image)
+    return np.array(image if turn is None else image.transpose(turn))
+
+
+def picture_metadata(source: Path | BinaryIO) -> tuple[Image.Exif, bytes]:
+    """Its EXIF and its XMP, each empty if unreadable. A tag's value may be of any type."""
+    with suppress(UnreadableMedia), _checked(source) as file:
+        if raw_photos.may_be_raw(file):
+            if tags := raw_photos.tiff_tags(file):
+                return _read_through(tags), bytes(tags.get(ExifTags.Base.XMLPacket, b""))
+            file = raw_photos.preview(file) or file
+        with _image(file) as image:
+            xmp = image.info.get("xmp") or b""
+            return _read_through(image.getexif()), xmp.encode() if isinstance(xmp, str) else xmp
+    return Image.Exif(), b""
+
+
+def _read_through(exif: Image.Exif) -> Image.Exif:
+    """While its file is open. It keeps what it has read."""
+    for directory in (ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo):
+        with suppress(Exception):
+            exif.get_ifd(directory)
+    return exif
 
 
 def picture_time(source: Path | BinaryIO) -> datetime | None:
     """When EXIF says that the picture was taken: naive if it gives no zone."""
     try:
-        with _opened(source) as image:
-            details = image.getexif().get_ifd(ExifTags.IFD.Exif)
-    except UnreadableMedia:
+        details = picture_metadata(source)[0].get_ifd(ExifTags.IFD.Exif)
+    except Exception:
         return None
     taken = str(details.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
     zone = str(details.get(ExifTags.Base.OffsetTimeOriginal, "")).strip("\0 ")
@@ -50,16 +112,6 @@ def picture_time(source: Path | BinaryIO) -> datetime | None:
         except ValueError:
             continue
     return None
-
-
-def picture_warnings(source: Path | BinaryIO) -> tuple[str, ...]:
-    """What the file holds that `read_picture` leaves out."""
-    with _opened(source) as image:
-        # An MPO's further pictures are previews, or the other half of a stereo pair.
-        count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
-    if count == 1:
-        return ()
-    return (f"The file holds {count} pictures, and only the first is searched.",)
 
 
 def encode_picture(
@@ -95,12 +147,33 @@ def _png(pixels: np.ndarray) -> bytes:
 
 
 @contextmanager
-def _opened(source: Path | BinaryIO) -> Iterator[Image.Image]:
+def opened_picture(source: Path | BinaryIO) -> Iterator[Image.Image]:
+    """Whatever goes wrong in the block is raised as UnreadableMedia."""
+    with _checked(source) as file, _image(file) as image:
+        yield image
+
+
+def _image(file: BinaryIO) -> Image.Image:
+    image = Image.open(file, formats=_FORMATS)
+    check_size(*image.size, MAX_PICTURE_PIXELS)
+    return image
+
+
+@contextmanager
+def _checked(source: Path | BinaryIO) -> Iterator[BinaryIO]:
+    """Opening a WebP, HEIC, AVIF or JPEG XL already takes memory, or fails without saying why."""
     try:
-        _check_before_opening(source)
-        with Image.open(source, formats=_FORMATS) as image:
-            check_size(*image.size, MAX_PICTURE_PIXELS)
-            yield image
+        with source.open("rb") if isinstance(source, Path) else nullcontext(source) as file:
+            if file.seek(0, io.SEEK_END) > MAX_PICTURE_BYTES:
+                limit = MAX_PICTURE_BYTES >> 30
+                raise UnreadableMedia(f"A picture's file may be at most {limit} GB.")
+            file.seek(0)
+            with mapped(source) if isinstance(source, Path) else nullcontext(file.read()) as data:
+                for width, height in stated_sizes(data):
+                    check_size(width, height, MAX_PICTURE_PIXELS)
+            yield file
+    except UnreadableMedia:
+        raise
     except MemoryError as error:
         raise UnreadableMedia("There is not enough memory to read the picture.") from error
     except Image.DecompressionBombError as error:
@@ -108,57 +181,20 @@ def _opened(source: Path | BinaryIO) -> Iterator[Image.Image]:
         raise UnreadableMedia(message) from error
     except Image.UnidentifiedImageError as error:
         raise UnreadableMedia(
-            "The file is not a readable JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP or GIF picture."
+            "The file is not a readable JPEG, PNG, HEIC, AVIF, WebP, JPEG XL, TIFF, BMP, GIF or "
+            "RAW picture."
         ) from error
-    except _DECODING_ERRORS as error:
-        cause = getattr(error, "strerror", None) or str(error).strip()
+    except Exception as error:  # an odd file can make a decoder raise anything
+        cause = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__
         raise UnreadableMedia(f"The picture cannot be read: {cause}.") from error
 
 
-def _check_before_opening(source: Path | BinaryIO) -> None:
-    """Opening a WebP, HEIC or AVIF already takes memory, or fails without saying why."""
-    with source.open("rb") if isinstance(source, Path) else nullcontext(source) as file:
-        if file.seek(0, io.SEEK_END) > MAX_PICTURE_BYTES:
-            raise UnreadableMedia(f"A picture's file may be at most {MAX_PICTURE_BYTES >> 30} GB.")
-        file.seek(0)
-        head = file.read(_HEADER_BYTES)
-    for width, height in _stated_sizes(head):
-        check_size(width, height, MAX_PICTURE_PIXELS)
-
-
-def _stated_sizes(head: bytes) -> list[tuple[int, int]]:
-    if head[4:8] == b"ftyp":
-        return [struct.unpack(">II", size) for size in _HEIF_SIZE.findall(head)]
-    match head[8:16]:
-        case b"WEBPVP8X":
-            height, width = divmod(int.from_bytes(head[24:30], "little"), 1 << 24)
-            return [(width + 1, height + 1)]
-        case b"WEBPVP8L":
-            height, width = divmod(int.from_bytes(head[21:25], "little") % (1 << 28), 1 << 14)
-            return [(width + 1, height + 1)]
-        case b"WEBPVP8 ":
-            width, height = struct.unpack_from("<HH", head, 26)
-            return [(width % (1 << 14), height % (1 << 14))]
-    return []
-
-
 def _to_rgb(image: Image.Image) -> Image.Image:
-    if image.mode == "F" or image.mode.startswith("I"):
-        image = Image.fromarray(_to_eight_bits(np.asarray(image)))
+    if deep_pictures.is_deep_grey(image):
+        image = Image.fromarray(deep_pictures.to_eight_bits(np.asarray(image)))
     if image.has_transparency_data:
         image = _flatten(image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")  # a copy may take 800 MB
-
-
-def _to_eight_bits(grey: np.ndarray) -> np.ndarray:
-    """Scale by the depth in use: cameras put 10, 12 or 14 bits into 16-bit files."""
-    levels = np.nan_to_num(grey.astype(np.float32), posinf=0).clip(min=0)
-    brightest = float(levels.max())
-    if grey.dtype.kind == "f" and brightest <= 1:
-        white = 1
-    else:
-        white = 2 ** max(8, int(brightest).bit_length()) - 1
-    return np.rint(levels * (255 / white)).astype(np.uint8)
 
 
 def _flatten(image: Image.Image) -> Image.Image:

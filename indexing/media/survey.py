@@ -3,43 +3,43 @@
 import dataclasses
 import json
 import math
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal
 
-import av
 import numpy as np
 from av.container import InputContainer
 
-from indexing.media import containers
+from indexing.media import animations, containers, mp4
 from indexing.media.bitstream import Trait
 from indexing.media.display import Display
 from indexing.media.errors import UnreadableMedia
+from indexing.media.file_types import is_animation
+from indexing.media.growth import picture_for_display
+from indexing.media.leftovers import find_leftovers
 from indexing.media.limits import MAX_VIDEO_PIXELS, check_size
 from indexing.media.ordering import find_order
-from indexing.media.packets import Scan, having, scan_packets
+from indexing.media.packets import PACKET, Scan, having, scan_packets
+from indexing.media.parts import FIRST, Part, mapped
 from indexing.media.pauses import Pacing, find_pacing
+from indexing.media.playback import Playback, choose_playback
 from indexing.media.tables import load_table, save_table
-from indexing.media.timeline import UNCERTAIN_TIMES, Timeline, read_timeline, uncertain_times
+from indexing.media.timeline import UNCERTAIN_TIMES, read_timeline, uncertain_times
 
 FORMAT_VERSION = 1
 _SLICE_SECONDS = 300
 _SLICE_PIXELS = 1920 * 1080  # larger frames make shorter slices
 # Sizes that recorders and tape formats use for pictures of quite another shape.
-_SQUEEZED_SIZES = {
+SQUEEZED_SIZES = {
     *((width, height) for width in (640, 704, 720, 960) for height in (240, 288)),
     *((352, 480), (352, 576), (640, 720), (944, 1080), (960, 1080), (960, 1088), (1440, 1080)),
     *((1280, 1440), (1296, 1944), (1344, 1520), (1920, 2160)),
 }
 _ARRAYS = ("times", "packet_of_frame", "packets")
-
-# What a browser is given: the file itself, its packets in a new MP4, or a new encoding.
-Playback = Literal["original", "remux", "encode"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +59,11 @@ class Survey:
     packet_of_frame: np.ndarray
     packets: np.ndarray  # of packets.PACKET
     times_are_counted: bool = False  # not read from timestamps, so a hole moves all later ones
+    part: Part = FIRST
+    is_animation: bool = False  # read by Pillow, so its packets are only placeholders
+    picture_delay: float = 0  # seconds from the start of the file's sound to the first frame
+    unread_seconds: float = 0  # an estimate of footage in the file that is in no source
+    further_parts: tuple[Part, ...] = ()
 
     @property
     def width(self) -> int:
@@ -75,7 +80,7 @@ class Survey:
     @property
     def has_doubtful_shape(self) -> bool:
         """Whether square pixels were assumed at a size that is usually squeezed."""
-        return self.assumed_square_pixels and self.display.size_before_turning in _SQUEEZED_SIZES
+        return self.assumed_square_pixels and self.display.size_before_turning in SQUEEZED_SIZES
 
     @cached_property
     def frame_of_packet(self) -> np.ndarray:
@@ -135,10 +140,12 @@ class Survey:
             for field in dataclasses.fields(self)
             if field.name not in _ARRAYS
         }
-        facts["display"] = dataclasses.asdict(self.display)
         facts["recorded"] = self.recorded and self.recorded.isoformat()
         arrays = {name: getattr(self, name) for name in _ARRAYS}
-        heading = {"version": np.array(FORMAT_VERSION), "facts": np.array(json.dumps(facts))}
+        heading = {
+            "version": np.array(FORMAT_VERSION),
+            "facts": np.array(json.dumps(facts, default=vars)),
+        }
         save_table(path, heading | arrays)
 
     @classmethod
@@ -156,41 +163,55 @@ class Survey:
         facts["recorded"] = facts["recorded"] and datetime.fromisoformat(facts["recorded"])
         facts["warnings"] = tuple(facts["warnings"])
         facts["missing"] = tuple(map(tuple, facts["missing"]))
+        facts["part"] = Part.of(facts.get("part", {}))
+        facts["further_parts"] = tuple(map(Part.of, facts.get("further_parts", ())))
         return cls(**facts)
 
 
 def survey_video(
-    path: Path, *, frame_rate: float | None = None, aspect: float | None = None
+    path: Path,
+    part: Part = FIRST,
+    *,
+    frame_rate: float | None = None,
+    aspect: float | None = None,
+    mend: bool = True,
 ) -> Survey:
     """Survey a video, or raise UnreadableMedia.
 
     `frame_rate` replaces the file's own timing. `aspect`, the upright picture's width over its
     height, replaces its shape. Neither changes which frame has which number.
+    Without `mend`, an MP4 is given to FFmpeg as it is, whatever damage or joins it has.
     """
     for name, value in (("frame rate", frame_rate), ("aspect ratio", aspect)):
         if value is not None and not 0 < value < math.inf:
             raise ValueError(f"The {name} must be a positive number.")
-    with containers.open_video(path) as container:
-        stream = containers.video_streams(container)[0]
+    with ExitStack() as stack:
+        try:
+            data = stack.enter_context(mapped(path))
+        except OSError as error:
+            raise UnreadableMedia(f"The file cannot be opened: {error.strerror}.") from error
+        if part == FIRST and is_animation(lambda length: data[:length]):
+            return _survey_animation(path, frame_rate, aspect)
+        part = mp4.with_layout(data, part) if mend else part
+        container = stack.enter_context(containers.open_video(path, part))
+        streams = containers.video_streams(container)
+        stream = next((each for each in streams if each.index == part.stream), streams[0])
         if stream.codec_context is None:
             raise UnreadableMedia("The video is compressed in a way that cannot be decoded.")
         check_size(stream.width, stream.height, MAX_VIDEO_PIXELS)
-        scan = scan_packets(path, container, stream)
+        scan = scan_packets(path, part, container, stream)
         order = find_order(path, stream, scan)
-        timeline = read_timeline(path, container, stream, scan, order, frame_rate)
-        picture = order.first_picture
+        timeline = read_timeline(path, data, container, stream, scan, order, frame_rate)
+        leftovers = find_leftovers(data, part, stream, scan, timeline)
+        picture, growth = picture_for_display(path, stream, scan, order.first_picture)
         display = Display.of(picture, stream.sample_aspect_ratio or Fraction(1), aspect)
         is_assumed_square = aspect is None and not stream.sample_aspect_ratio
 
-        warnings = list(timeline.warnings)
-        if is_assumed_square and (picture.width, picture.height) in _SQUEEZED_SIZES:
+        warnings = [*timeline.warnings, *leftovers.warnings, *growth]
+        if is_assumed_square and (picture.width, picture.height) in SQUEEZED_SIZES:
             warnings.append(
                 f"The file does not give its shape, so {display.width} x {display.height} square "
                 "pixels were assumed. If the picture looks squeezed, correct its aspect ratio."
-            )
-        if others := len(containers.video_streams(container)) - 1:
-            warnings.append(
-                f"The file holds {others + 1} video streams, and only the largest is searched."
             )
         return Survey(
             display=display,
@@ -201,12 +222,42 @@ def survey_video(
             missing=timeline.missing,
             assumed_frame_rate=timeline.assumed_frame_rate,
             assumed_square_pixels=is_assumed_square,
-            playback=_playback(container, scan, picture, display, timeline, aspect),
+            playback=choose_playback(stream, scan, picture, display, timeline, aspect),
             stream_index=stream.index,
             packet_of_frame=timeline.packet_of_frame.astype(np.int32),
             packets=scan.packets,
             times_are_counted=scan.is_untimed,
+            part=part,
+            picture_delay=round(timeline.picture_delay, 6),
+            unread_seconds=leftovers.seconds,
+            further_parts=leftovers.parts,
         )
+
+
+def _survey_animation(path: Path, frame_rate: float | None, aspect: float | None) -> Survey:
+    lengths = []
+    for picture, seconds in animations.animation_frames(path):
+        display = Display.of(picture, Fraction(1), aspect)
+        lengths.append(1 / frame_rate if frame_rate else seconds)
+    ends = np.cumsum([0, *lengths]).round(9)
+    lost = animations.stated_frame_count(path) - len(lengths)
+    warning = f"The file is damaged: its last {lost} frame(s) cannot be decoded."
+    return Survey(
+        display=display,
+        times=ends[:-1],
+        duration=float(ends[-1]),
+        recorded=None,
+        warnings=(warning,) if lost else (),
+        missing=(),
+        assumed_frame_rate=None,
+        assumed_square_pixels=False,
+        playback="encode",
+        stream_index=0,
+        packet_of_frame=np.arange(len(lengths), dtype=np.int32),
+        packets=np.zeros(len(lengths), PACKET),
+        is_animation=True,
+        unread_seconds=lost * float(np.mean(lengths)),
+    )
 
 
 def _recording_time(container: InputContainer, scan: Scan) -> datetime | None:
@@ -219,35 +270,3 @@ def _recording_time(container: InputContainer, scan: Scan) -> datetime | None:
         if recorded.year > 1980:  # earlier means a clock that was never set
             return recorded
     return None
-
-
-def _playback(
-    container: InputContainer,
-    scan: Scan,
-    picture: av.VideoFrame,
-    display: Display,
-    timeline: Timeline,
-    aspect: float | None,
-) -> Playback:
-    streams = containers.video_streams(container)
-    browsers_decode_it = (
-        streams[0].codec_context.name == "h264"
-        and picture.format.name in ("yuv420p", "yuvj420p")
-        and not picture.interlaced_frame
-        and not scan.settings_changed
-    )
-    is_unscaled = aspect is None and display.size_before_turning == (picture.width, picture.height)
-    if not (browsers_decode_it and is_unscaled) or display.is_mirrored:
-        return "encode"
-    stamps = scan.packets["stamp"][timeline.packet_of_frame]
-    sounds = {each.codec_context and each.codec_context.name for each in container.streams.audio}
-    if (
-        containers.format_of(container) == "mov"
-        and len(streams) == 1
-        and sounds <= {"aac", "mp3float"}
-        and np.allclose(stamps, timeline.times, rtol=0, atol=1e-4)
-        and not timeline.missing
-        and not having(scan.packets, Trait.TROUBLED).any()
-    ):
-        return "original"
-    return "encode" if display.is_turned else "remux"

@@ -10,13 +10,20 @@ from av.container import InputContainer
 
 from indexing.media import containers, dahua, losses, timing, untimed
 from indexing.media.bitstream import Trait
+from indexing.media.capture_rate import capture_rate
 from indexing.media.errors import UnreadableMedia
 from indexing.media.limits import MAX_YEARS
 from indexing.media.ordering import Order
-from indexing.media.packets import Scan, having
+from indexing.media.packets import JPEG_RUNS, Scan, having
+from indexing.media.parts import Bytes
 
 ASSUMED_FRAME_RATE = 25.0
 UNCERTAIN_TIMES = "The file has no timestamps to say how much the damage took"
+_ASSUMED = (
+    "frames a second was assumed. If that is wrong, so are its times: correct the frame rate."
+)
+# Seconds. Less is the encoders' own lag, and more means that sound and picture share no clock.
+_LEAST_DELAY, _MOST_DELAY = 0.25, 3600
 _MAX_FRAME_RATE = 1000  # encoders that do not know the rate write their clock's instead
 
 
@@ -25,6 +32,9 @@ class Timeline:
     packet_of_frame: np.ndarray
     times: np.ndarray
     duration: float
+    interval: float  # the usual seconds from frame to frame
+    picture_delay: float
+    unshown_at_start: int  # frames that cannot be decoded
     missing: tuple[tuple[float, float], ...]
     assumed_frame_rate: float | None
     warnings: tuple[str, ...]
@@ -32,6 +42,7 @@ class Timeline:
 
 def read_timeline(
     path: Path,
+    data: Bytes,
     container: InputContainer,
     stream: av.VideoStream,
     scan: Scan,
@@ -47,9 +58,23 @@ def read_timeline(
     times, restarts = timing.frame_times(stamps, interval, is_key)
     swallowed = untimed.swallowed_frames(path, kind, scan) if scan.is_untimed else {}
     cut_off = losses.seconds_cut_off(container, stream, scan, interval, sum(swallowed.values()))
+    delay = float(stamps[0] - scan.first_moment)
+    if kind == "dhav" or not _LEAST_DELAY <= delay <= _MOST_DELAY:
+        delay = 0
+    is_assumed = stated_interval is None and frame_rate is None
+    assumed, warnings = None, []
+    if is_assumed:
+        assumed = ASSUMED_FRAME_RATE
+        warnings.append(f"The file does not give its frame rate, so {assumed:g} {_ASSUMED}")
+    elif frame_rate is None and (taken := capture_rate(data, scan.part, container, 1 / interval)):
+        frame_rate = taken.per_second
+        if taken.is_assumed:
+            assumed = frame_rate
+            warnings.append(f"The time-lapse does not give its rate, so {assumed:g} {_ASSUMED}")
     if frame_rate is not None:
         speed = interval * frame_rate
         times, cut_off, interval = times / speed, cut_off / speed, 1 / frame_rate
+        delay /= speed
     times, estimated = _with_holes(times, packet_of_frame, swallowed, interval)
     if not times[-1] + interval + cut_off <= MAX_YEARS * timing.YEAR_SECONDS:
         raise UnreadableMedia(f"The video's timestamps span over the limit of {MAX_YEARS} years.")
@@ -60,13 +85,6 @@ def read_timeline(
     duration = round(float(times[-1] + interval), 9)
     missing = estimated or losses.holes(kind, scan, packet_of_frame, times, interval)
 
-    warnings = []
-    is_assumed = stated_interval is None and frame_rate is None
-    if is_assumed:
-        warnings.append(
-            f"The file does not give its frame rate, so {ASSUMED_FRAME_RATE:g} frames a second "
-            "was assumed. If that is wrong, so are its times: correct the frame rate."
-        )
     unshown = order.unshown_at_start
     if kind == "dhav":
         unshown += dahua.frames_passed_over(path, int(scan.packets["position"][0]))
@@ -88,16 +106,26 @@ def read_timeline(
         )
     if estimated:
         warnings.append(uncertain_times(estimated[0][0]))
+    elif scan.part.blanked and not missing:
+        before = scan.packets["position"].searchsorted(scan.part.blanked[-1][0])
+        warnings.append(uncertain_times(float(times.take(before, mode="clip"))))
     if cut_off:
         missing.append((duration, round(duration + cut_off, 9)))
         warnings.append(
             f"The file is damaged: it ends early, at {timing.clock(duration)}, after {len(times)} "
             f"frames. The last {cut_off:.1f} s of the recording is missing."
         )
-    if unread := losses.bytes_unread_at_end(container, scan):
-        warnings.append(f"The file may be damaged: its last {unread:,} bytes gave no frames.")
-    assumed = ASSUMED_FRAME_RATE if is_assumed else None
-    return Timeline(packet_of_frame, times, duration, tuple(missing), assumed, tuple(warnings))
+    return Timeline(
+        packet_of_frame=packet_of_frame,
+        times=times,
+        duration=duration,
+        interval=interval,
+        picture_delay=delay,
+        unshown_at_start=unshown,
+        missing=tuple(missing),
+        assumed_frame_rate=assumed,
+        warnings=tuple(warnings),
+    )
 
 
 def _with_holes(
@@ -123,7 +151,7 @@ def _stamps(
     kind: str, stream: av.VideoStream, scan: Scan, packet_of_frame: np.ndarray
 ) -> np.ndarray:
     """The file's timestamp for each frame, NaN where it has none."""
-    if kind in containers.RAW_STREAMS:
+    if kind in containers.RAW_STREAMS and scan.is_untimed:
         return np.full(len(packet_of_frame), np.nan)
     in_file_order = scan.packets["stamp"][np.sort(packet_of_frame)]
     # Stamps that only ever rise, though the frames are reordered, say when to decode.
@@ -133,7 +161,7 @@ def _stamps(
 
 
 def _header_interval(kind: str, stream: av.VideoStream) -> float | None:
-    if kind in ("mjpeg", "jpeg_pipe"):
+    if kind in JPEG_RUNS:
         return None
     rate = stream.codec_context.framerate
     if not rate and kind not in containers.RAW_STREAMS:

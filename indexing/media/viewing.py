@@ -144,10 +144,12 @@ def _remux(path: Path, survey: Survey, frames: range, output: OutputContainer) -
     first = int(survey.packet_of_frame[frames.start])
     places = survey.frame_of_packet[first : first + len(frames)] - frames.start
     delay = int((ticks[:-1] - ticks[places]).max())  # a packet is decoded before it is shown
-    with open_video(path) as container:
+    with open_video(path, survey.part) as container:
         stream = output.add_stream_from_template(container.streams[survey.stream_index])
         stream.time_base = _TICK
-        packets = packets_from(path, container, survey.stream_index, survey.packets, first)
+        packets = packets_from(
+            path, survey.part, container, survey.stream_index, survey.packets, first
+        )
         for number, packet in islice(packets, len(frames)):
             place = places[number - first]
             packet.stream, packet.time_base = stream, _TICK

@@ -15,6 +15,7 @@ from indexing.models.footage import (
 )
 from indexing.models.forests import DEFAULT_PROFILE, EVERY_FRAME, Forest, IndexJob, Segment
 from indexing.models.lookups import Mentions
+from indexing.models.rechecks import RecheckJob
 from indexing.models.revisions import (
     Conversion,
     Measured,
@@ -47,6 +48,7 @@ __all__ = [
     "IndexJob",
     "Measured",
     "Mentions",
+    "RecheckJob",
     "Revision",
     "Segment",
     "Still",

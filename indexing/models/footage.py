@@ -13,6 +13,7 @@ from django.db.models import F, FloatField, OuterRef, Prefetch, Q, Subquery, Sum
 from django.utils import timezone
 
 from indexing.batches import ROWS_AT_ONCE
+from indexing.media.parts import Part
 from indexing.models.cases import Case
 from indexing.models.forests import Forest
 from indexing.models.revisions import Conversion, Revision
@@ -65,6 +66,10 @@ class VideoQuerySet(models.QuerySet["Video"]):
         same = Q(recorded=F("recorded_in_file")) | Q(recorded=None, recorded_in_file=None)
         return self.filter(same, time_typed=False)
 
+    def and_parts_of(self, ids: Iterable[int]) -> Self:
+        """These sources, and those that were found in their files."""
+        return self.filter(Q(pk__in=ids) | Q(parent__in=ids))
+
     def with_status(self, *statuses: str) -> Self:
         newest = Forest.objects.filter(video=OuterRef("pk")).order_by("-pk").values("status")[:1]
         return self.alias(newest_status=Subquery(newest)).filter(newest_status__in=statuses)
@@ -92,6 +97,16 @@ class Video(DatedFile):
         help_text="Of the file or, for stills, of the list of their hashes and names.",
     )
     size = models.BigIntegerField()
+    archive_sha256 = models.CharField(
+        "zip's SHA-256", max_length=64, blank=True, db_index=True, help_text="If it came in one."
+    )
+    # A file's further streams, recordings and pages are sources that share its original.
+    parent = models.ForeignKey(
+        "self", models.SET_NULL, null=True, editable=False, related_name="parts"
+    )
+    part = models.JSONField(default=dict, editable=False)
+    label = models.CharField(max_length=100, blank=True, help_text="Ends a part's name.")
+    part_count = models.PositiveIntegerField(default=0, help_text="Deleted ones included.")
     camera = models.CharField(max_length=CAMERA_LENGTH, blank=True)
     recorded = models.DateTimeField(
         null=True, blank=True, help_text="When the first frame was, by the recorder's clock."
@@ -113,6 +128,9 @@ class Video(DatedFile):
     )
     slowest_interval = models.FloatField(
         null=True, help_text="Seconds between frames, at its slowest steady rate."
+    )
+    unread_seconds = models.FloatField(
+        default=0, help_text="An estimate of the footage in its file that no source holds."
     )
     warnings = models.JSONField(default=list)
     # What the file left unsaid, and what a person has said in its place.
@@ -150,6 +168,14 @@ class Video(DatedFile):
         if self.is_stills and self.folder.rpartition("/")[2] == self.name:
             return self.folder
         return f"{self.folder}/{self.name}" if self.folder else self.name
+
+    @property
+    def file_name(self) -> str:
+        return self.name.removesuffix(f" ({self.label})")
+
+    @property
+    def file_part(self) -> Part:
+        return Part.of(self.part)
 
     @property
     def forest(self) -> "Forest":
@@ -275,6 +301,8 @@ class Still(DatedFile):
     width = models.PositiveIntegerField(null=True)
     height = models.PositiveIntegerField(null=True)
     error = models.TextField(blank=True)
+    page = models.PositiveIntegerField(default=0, help_text="Which of its file's pictures it is.")
+    unread = models.TextField(blank=True, help_text="What of its file is not searched, and why.")
 
     objects = StillQuerySet.as_manager()
 

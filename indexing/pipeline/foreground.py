@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from indexing.footage.visits import lacking_visits, start_if_lacking
 from indexing.jobs.foreground import run_in_process, run_in_workers
 from indexing.jobs.models import Job, JobQuerySet
-from indexing.models import IndexJob, VisitJob
+from indexing.models import IndexJob, RecheckJob, Video, VisitJob
 from indexing.networks import store
 
 
@@ -16,8 +16,12 @@ def index_videos(
     fork: bool = False,
 ) -> None:
     """Raises Stopped. A program that calls a command may have threads, and then must not fork."""
-    jobs = IndexJob.objects.filter(forest__video__in=video_ids)
-    (run_in_workers if fork else run_in_process)([jobs], on_progress)
+    videos = Video.objects.and_parts_of(video_ids)
+    jobs: list[JobQuerySet] = [
+        IndexJob.objects.filter(forest__video__in=videos),
+        RecheckJob.objects.filter(video__in=videos),
+    ]
+    (run_in_workers if fork else run_in_process)(jobs, on_progress)
 
 
 def index_visits(
@@ -38,9 +42,10 @@ def index_visits(
 
 def forgive_attempts(video_ids: Collection[int]) -> None:
     """Whoever runs a command again wants the work done, however often earlier runs were killed."""
+    videos = Video.objects.and_parts_of(video_ids)
     kinds: list[JobQuerySet] = [
-        IndexJob.objects.filter(forest__video__in=video_ids),
-        VisitJob.objects.filter(index__video__in=video_ids),
+        IndexJob.objects.filter(forest__video__in=videos),
+        VisitJob.objects.filter(index__video__in=videos),
     ]
     for jobs in kinds:
         jobs.filter(status=Job.Status.QUEUED).update(attempts=0, error="", lease_expires=None)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,14 @@ from typing import Any
 from django.conf import settings
 
 from indexing.engine.samples import Sample
+from indexing.footage.frames import still_pixels
+from indexing.footage.parts import add_pages, add_video_part
 from indexing.jobs.leases import Lease
 from indexing.media.crash_check import pictures_that_crash
 from indexing.media.errors import UnreadableMedia
+from indexing.media.picture_contents import Contents, picture_contents
 from indexing.media.pictures import read_picture
-from indexing.models import Still
+from indexing.models import Still, Video
 
 STILLS_NAMED = 10  # in warnings of one kind
 
@@ -40,6 +44,47 @@ def crashing_originals(lease: Lease[Any], stills: list[Still]) -> set[Path]:
     return pictures_that_crash(originals, settings.STALL_SECONDS / 2, lambda: lease.report(0))
 
 
+def look_through(lease: Lease[Any], stills: list[Still]) -> list[Contents]:
+    """Give sources to what else their files hold, and note on each still what cannot be read."""
+    found = {}
+    for still in stills:
+        lease.report(0)
+        with suppress(UnreadableMedia):  # training will say why
+            if not still.video.label:  # a part's file has been looked through
+                found[still] = picture_contents(still.original)
+    thumbnails = [still for still, each in found.items() if each.is_raw and _is_thumbnail(still)]
+    changed = [still for still, each in found.items() if still.unread != " ".join(each.unread)]
+    with lease.writing():
+        for still in changed:
+            still.unread = " ".join(found[still].unread)
+            still.save(update_fields=["unread"])
+        for still in thumbnails:
+            add_pages(still, [0], "full size")
+        for still, contents in found.items():
+            if contents.pages:
+                add_pages(still, contents.pages, "further pictures")
+            for part in contents.videos:
+                add_video_part(still, part)
+    return list(found.values())
+
+
+def _is_thumbnail(still: Still) -> bool:
+    """Whether an earlier version indexed a RAW file at a far smaller size. It stays at that."""
+    with suppress(UnreadableMedia):
+        if still.width and still.height:
+            height, width, _ = read_picture(still.original).shape
+            return width * height > 2 * still.width * still.height
+    return False
+
+
+def unread_warnings(video: Video) -> list[str]:
+    unread = video.stills.filter(error="").exclude(unread="").values_list("name", "unread")
+    return summarise_warnings(
+        (f"{name}: {why}" for name, why in unread.iterator()),
+        "{:,} pictures are searched only in part.",
+    )
+
+
 def read_stills(stills: list[Still], crashing: set[Path]) -> Iterator[Sample]:
     """Decode each still, noting on it its size or why it cannot be read."""
     for still in stills:
@@ -47,7 +92,7 @@ def read_stills(stills: list[Still], crashing: set[Path]) -> Iterator[Sample]:
             still.error = "The picture crashes or hangs the decoder."
             continue
         try:
-            pixels = read_picture(still.original)
+            pixels = still_pixels(still)
         except UnreadableMedia as error:
             still.error = str(error)
             continue

@@ -1,21 +1,20 @@
 """The first step: number and time every frame, and queue a job for each slice."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-
+from indexing.engine.profiles import PROFILES
 from indexing.footage.corrections import adopt_times
+from indexing.footage.parts import add_video_part
 from indexing.footage.surveys import (
     SURVEYED_FIELDS,
-    has_other_times,
+    has_other_form,
     keep_survey,
     require_original,
     survey_as_stated,
 )
 from indexing.jobs.leases import Lease, LeaseLost
-from indexing.media.errors import UnreadableMedia
-from indexing.media.pictures import picture_time, picture_warnings
-from indexing.models import IndexJob, TimeSource, Video
-from indexing.pipeline.stills import crashing_originals, still_slices, summarise_warnings
+from indexing.media.animations import is_short_animation
+from indexing.media.pictures import picture_time
+from indexing.models import EVERY_FRAME, IndexJob, TimeSource, Video
+from indexing.pipeline.stills import crashing_originals, look_through, still_slices, unread_warnings
 from indexing.storage import sync_folder
 from indexing.times.file_times import propose_time, save_still_times, save_time
 
@@ -42,35 +41,37 @@ def survey_footage(lease: Lease[IndexJob], video: Video) -> None:
 
 def _survey_video(lease: Lease[IndexJob], video: Video) -> list[range]:
     survey = survey_as_stated(video)
-    if has_other_times(video, survey):
+    if has_other_form(video, survey):
         require_original(video, hashed=True)  # damage to it must not replace a sound index
         with lease.writing():
             adopt_times(video, survey)
         raise LeaseLost  # this job went with its forest, and a new one is queued
     keep_survey(video, survey)
     video.warnings += propose_time(video, survey.recorded, TimeSource.METADATA)
+    forest = lease.job.forest
+    is_usual_rate = forest.samples_per_second == PROFILES[forest.profile].samples_per_second
+    with lease.writing():
+        for part in survey.further_parts:
+            add_video_part(video, part)
+        if is_usual_rate and is_short_animation(video.original, survey.frame_count):
+            forest.samples_per_second = EVERY_FRAME
+            forest.save(update_fields=["samples_per_second"])
     return survey.slices()
 
 
 def _survey_stills(lease: Lease[IndexJob], video: Video) -> list[range]:
     doubts: list[str] = []
-
-    def warnings() -> Iterator[str]:
-        for stills in video.stills.in_batches():
-            crashing = crashing_originals(lease, stills)
-            for still in stills:
-                lease.report(0)
-                if still.original in crashing:
-                    continue
-                doubts.extend(propose_time(still, picture_time(still.original), TimeSource.EXIF))
-                del doubts[1:]  # a folder's names are all written one way
-                with suppress(UnreadableMedia):  # training will say why
-                    yield from (f"{still}: {each}" for each in picture_warnings(still.original))
-            with lease.writing():
-                save_still_times(video, stills)
-
-    summary = "{:,} files hold several pictures, and only the first of each is searched."
-    video.warnings = summarise_warnings(warnings(), summary) + doubts
+    for stills in video.stills.in_batches():
+        crashing = crashing_originals(lease, stills)
+        readable = [still for still in stills if still.original not in crashing]
+        for still in readable:
+            lease.report(0)
+            doubts.extend(propose_time(still, picture_time(still.original), TimeSource.EXIF))
+            del doubts[1:]  # a folder's names are all written one way
+        with lease.writing():
+            save_still_times(video, stills)
+        look_through(lease, readable)
+    video.warnings = unread_warnings(video) + doubts
     total = video.stills.count()
     video.frame_count, video.duration = total, 0
     return still_slices(total, STILLS_PER_SLICE)

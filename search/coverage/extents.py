@@ -7,10 +7,12 @@ from datetime import datetime
 from functools import cache
 from typing import NamedTuple
 
-from django.db.models import Count, Max, Min, QuerySet
+from django.db.models import Count, Max, Min, Q, QuerySet
 
 from indexing.models import Still, Video
 from search.filters.ranges import DateFilter, Span, subtract
+
+PARTLY_READ = Q(error="") & ~Q(unread="")
 
 
 class Stills(NamedTuple):
@@ -20,12 +22,14 @@ class Stills(NamedTuple):
     dated: int = 0
     earliest: datetime | None = None
     latest: datetime | None = None
+    partly_read: int = 0
 
 
 def stills_of(videos: Iterable[Video]) -> defaultdict[int, Stills]:
     time = "recorded_in_file"
     folders = Still.objects.filter(video__in=videos).order_by().values_list("video")
     rows = folders.annotate(all=Count("pk"), dated=Count(time), first=Min(time), last=Max(time))
+    rows = rows.annotate(partly_read=Count("pk", filter=PARTLY_READ))
     return defaultdict(Stills, {pk: Stills(*facts) for pk, *facts in rows})
 
 

@@ -21,6 +21,7 @@ from indexing.engine.profiles import SAMPLES_PER_SECOND
 from indexing.engine.segment import FORMAT_VERSION, OLDEST_READABLE, DamagedSegment, open_segment
 from indexing.models import DEFAULT_PROFILE, Forest, Segment, Video
 from search.coverage.extents import (
+    PARTLY_READ,
     Stills,
     extent_of,
     full_duration,
@@ -47,7 +48,9 @@ _STOPPED = (Forest.Status.FAILED, Forest.Status.CANCELLED)
 
 class State(StrEnum):
     SEARCHED = "searched"
-    PARTIAL = "partial"  # counted as unavailable: some wanted footage has no present index
+    PARTIAL = (
+        "partial"  # counted as unavailable: some wanted footage is in no present index
+    )
     EXCLUDED = "excluded"
     UNAVAILABLE = "unavailable"
 
@@ -82,6 +85,7 @@ class SourcePlan:
     wanted: float = 0
     excluded: float = 0
     searched: float = 0
+    unread: float = 0  # of the wanted: what its files hold that could not be read
     segments: dict[Path, int] = field(default_factory=dict)  # with their sizes
     keep: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None  # of frames and times
     allowed: Sequence[Span] = ()  # the seconds that `keep` admits of a video
@@ -191,8 +195,9 @@ def _plan_video(
     wanted = recorded_within(video, allowed)
     source.undated = video.recorded is None
     if math.isfinite(duration):
-        source.wanted = length(wanted)
-        source.excluded = length(recorded_within(video, [(0, duration)])) - source.wanted
+        source.unread = video.unread_seconds if wanted else 0  # when it was is not known
+        source.wanted = length(wanted) + source.unread
+        source.excluded = length(recorded_within(video, [(0, duration)])) - length(wanted)
     if not (forest := _choose_forest(source, is_wanted=bool(wanted))):
         if not wanted and (left_out or allowed):
             (source.reason,) = left_out or ["Nothing was recorded at the wanted times."]
@@ -238,7 +243,12 @@ def _plan_stills(
     is_ready = forest.status == Forest.Status.READY
     expected = sum(wanted[each.first_frame : each.end_frame].sum() for each in segments)
     source.damaged = bool(source.searched < (source.wanted if is_ready else expected))
-    _open(source, forest, segments if source.searched else [])
+    segments = segments if source.searched else []
+    if stills.partly_read:
+        frames = video.stills.filter(PARTLY_READ).values_list("frame", flat=True)
+        source.unread = min(source.searched, int(wanted[list(frames)].sum()))
+        source.searched -= source.unread
+    _open(source, forest, segments)
 
 
 def _stills_held(forest: Forest, segment: Segment, wanted: np.ndarray) -> int:
@@ -293,7 +303,8 @@ def _open(
     elif forest.status != Forest.Status.READY:
         source.reason = _UNFINISHED[forest.status].format(forest.error)
     else:
-        source.state = State.SEARCHED if segments else State.UNAVAILABLE
+        if segments and not source.unread:
+            source.state = State.SEARCHED
         notes = [*notes, *source.video.warnings, *forest.warnings]
         source.reason = " ".join(notes[:NOTES_QUOTED])
         if len(notes) > NOTES_QUOTED:

@@ -113,7 +113,7 @@ def _scope(job: SearchJob) -> Scope:
     scope, tracked = job.scope, {}
     if job.own_frames and job.video:
         first, last = job.own_frames
-        for video in scope.videos.filter(sha256=job.video.sha256):
+        for video in scope.videos.filter(sha256=job.video.sha256, label=job.video.label):
             with suppress(UnreadableMedia):  # a copy that is still waiting to be read
                 tracked[video.pk] = load_survey(video).span(range(first, last + 1))
     return replace(scope, tracked=tracked)

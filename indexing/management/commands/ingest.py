@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from indexing.cases import services
 from indexing.engine.profiles import SETTINGS
+from indexing.footage.archives import NoFootage
 from indexing.footage.folders import Walk
 from indexing.footage.library import Details, Refused, check_camera, check_rate, take_settings
 from indexing.footage.visits import progress_of
@@ -69,7 +70,7 @@ class Command(BaseCommand):
         remove_abandoned_copies()
         try:
             added = self._add(walk, details)
-            self._index(list(added), options["no_visits"])
+            self._index(added, options["no_visits"])
         except KeyboardInterrupt:
             raise CommandError("Interrupted. Run it again to finish.", returncode=130) from None
         except Stopped as error:
@@ -100,19 +101,32 @@ class Command(BaseCommand):
         added: dict[int, tuple[Path, bool]] = {}
         for source in tqdm(walk.sources, "Copying", unit="source", disable=None, leave=False):
             try:
-                video, is_new = source.add(details)
+                arrival = source.add_all(details)
+            except NoFootage:
+                walk.skipped.append(source.path)
             except (OSError, Refused) as error:
                 walk.unreadable[source.path] = getattr(error, "strerror", None) or str(error)
             else:
-                added.setdefault(video.pk, (source.path, is_new))
+                walk.skipped += [source.path / name for name in arrival.skipped]
+                for video, is_new in arrival.sources:
+                    added.setdefault(video.pk, (_path_in(source.path, video), is_new))
         return added
 
-    def _index(self, ids: list[int], no_visits: bool) -> None:
+    def _index(self, added: dict[int, tuple[Path, bool]], no_visits: bool) -> None:
+        """Puts the parts that are found in their files among the `added`."""
+        ids = list(added)
+        earlier = set(Video.objects.filter(parent__in=ids).values_list("pk", flat=True))
         free_abandoned()
         forgive_attempts(ids)
         fork = self._called_from_command_line
         with _progress_bar("Indexing", ids, lambda video: video.forest.progress) as show:
             index_videos(ids, show, fork=fork)
+        for part in Video.objects.filter(parent__in=ids):
+            path = added[part.parent_id or 0][0]
+            is_beside = part.file_name == path.name
+            path = path.with_name(part.name) if is_beside else path / part.name
+            added[part.pk] = path, part.pk not in earlier
+        ids = list(added)
         if not no_visits:
             title = "Finding people and vehicles"
             with _progress_bar(title, ids, lambda video: progress_of(video).progress) as show:
@@ -138,6 +152,12 @@ class Command(BaseCommand):
             self.stderr.write(f"{error['path']}: error: {error['error']}")
         if not sources and not errors:
             self.stderr.write("No videos or pictures were found.", self.style.WARNING)
+
+
+def _path_in(path: Path, video: Video) -> Path:
+    """Where the source lies, if `path` is of the zip that it came in."""
+    _, zip_name, inside = f"/{video.path}".partition(f"/{printable(path.name)}/")
+    return path / inside if zip_name and path.is_file() else path
 
 
 @contextmanager
@@ -219,7 +239,7 @@ def _describe(video: Video, path: Path, is_new: bool, profile: str) -> dict[str,
 
 def _errors(video: Video, path: Path, profile: str) -> list[dict[str, str]]:
     causes = {
-        path / still.name if path.is_dir() else path: still.error
+        path if path.name == still.name or video.label else path / still.name: still.error
         for still in video.stills.exclude(error="")
     }
     forest, visits = _forest(video, profile), progress_of(video)

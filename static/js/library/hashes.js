@@ -8,7 +8,8 @@ import { get } from "../shared/api.js";
  * @param {Video} video
  * @returns {Promise<string>}
  */
-export async function hashesOf({ id, kind, sha256 }) {
+export async function hashesOf({ id, kind, sha256, archive_sha256 }) {
+  if (archive_sha256) return archive_sha256;
   if (kind === "video") return sha256;
   const { stills } = await get(`videos/${id}/timeline/`);
   return stills.map((still) => `${still.sha256}  ${still.name}\n`).join("");

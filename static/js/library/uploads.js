@@ -188,12 +188,13 @@ export class UploadQueue {
     for (const source of sources)
       added.push(await send("POST", "videos/", { ...details, ...source }));
     forget(key);
+    const total = added.flatMap(({ sources }) => sources).length;
     if (added.every(({ duplicate }) => duplicate))
       say(row.slots.outcome, "Already here", "warning");
     else
       say(
         row.slots.outcome,
-        added.length > 1 ? `Added as ${added.length} sources` : "Added",
+        total > 1 ? `Added as ${total} sources` : "Added",
         "good",
       );
     const hashes = (await Promise.all(added.map(hashesOf))).join("\n");

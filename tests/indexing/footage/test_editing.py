@@ -151,7 +151,7 @@ def test_adding_a_file_again_changes_nothing(api, library):
     library.correct("Gate", TWO_MINUTES)
     before = api.get(url).json()
     again = library.send("1.mp4", camera="Yard", recorded="2020-01-01T09:00").json()
-    assert again == before | {"duplicate": True}
+    assert again == before | {"duplicate": True, "sources": [before["id"]], "skipped": []}
 
 
 def test_the_shell_revises_only_what_no_member_has_changed(api, library):

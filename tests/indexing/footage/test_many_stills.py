@@ -1,5 +1,6 @@
 """Long videos and large folders."""
 
+import io
 import tracemalloc
 
 import numpy as np
@@ -17,6 +18,7 @@ from indexing.media.timing import sampled_frames
 from indexing.media.video import read_samples
 from indexing.models import Video, footage
 from indexing.pipeline import tasks
+from tests import footage
 from tests.benchmarks.bulk import write_stills
 from tests.benchmarks.seeking import Kind, write_long_video
 
@@ -96,10 +98,10 @@ def test_a_folder_is_surveyed_and_deleted_a_batch_at_a_time(data_dir, tmp_path, 
 
 def test_many_warnings_of_one_kind_become_a_count(command, tmp_path):
     (folder := tmp_path / "seized").mkdir()
-    page = Image.new("RGB", (32, 32))
+    Image.fromarray(footage.scene()).save(whole := io.BytesIO(), "JPEG")
     for number in range(12):
         (folder / f"{number}.jpg").write_text("not a picture")
-        page.save(folder / f"{number}.tif", save_all=True, append_images=[page])
+        (folder / f"half of {number}.jpg").write_bytes(whole.getvalue()[: whole.tell() // 2])
     with pytest.raises(CommandError, match="12 file"):
         command("ingest", folder)
     counts = [each for each in Video.objects.get().all_warnings if each.startswith("12 ")]

@@ -9,7 +9,8 @@ from PIL import ExifTags, Image
 
 from indexing.media.errors import UnreadableMedia
 from indexing.media.file_types import is_clutter, is_still
-from indexing.media.pictures import encode_picture, picture_time, picture_warnings, read_picture
+from indexing.media.picture_contents import picture_contents
+from indexing.media.pictures import encode_picture, picture_time, read_picture
 from tests.indexing.media.footage import HEIGHT, WIDTH, number_in, numbered
 
 PIXELS = numbered(77)
@@ -31,13 +32,16 @@ def saved(image, format, **options):
     return file
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF"])
+@pytest.mark.parametrize(
+    "format", ["JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF", "JXL"]
+)
 def test_pictures_are_known_and_read_by_content(tmp_path, format):
     path = tmp_path / "misnamed.mp4"
     Image.fromarray(PIXELS).save(path, format)
     assert is_still(path.name, path)
     assert number_in(read_picture(path)) == 77
-    assert picture_warnings(path) == ()
+    contents = picture_contents(path)
+    assert (contents.pages, contents.videos, contents.unread) == ([], [], [])
 
 
 @pytest.mark.parametrize("format", ["JPEG", "HEIF", "AVIF", "TIFF"])
@@ -71,12 +75,6 @@ def test_a_logo_on_a_transparent_ground_stays_visible(ink):
     logo[5:15, 5:15, 3] = 255
     pixels = read_picture(saved(Image.fromarray(logo), "PNG"))
     assert (pixels[10, 10, 0], pixels[0, 0, 0]) == (ink, 255 - ink)
-
-
-def test_further_pages_are_not_passed_over_in_silence():
-    page = Image.fromarray(PIXELS)
-    file = saved(page, "TIFF", save_all=True, append_images=[page, page])
-    assert "holds 3 pictures" in picture_warnings(file)[0]
 
 
 @pytest.mark.parametrize(
