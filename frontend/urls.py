@@ -2,7 +2,7 @@ from django.contrib.auth.views import PasswordChangeView
 from django.urls import path, reverse_lazy
 from django.views.generic import TemplateView
 
-from frontend import views
+from frontend import subjects, views
 
 app_name = "frontend"
 
@@ -12,6 +12,8 @@ password = PasswordChangeView.as_view(
 password_changed = TemplateView.as_view(
     template_name="frontend/password.html", extra_context={"changed": True}
 )
+chronology, offers = {"template": "frontend/subject.html"}, {"template": "frontend/offers.html"}
+inbox = {**offers, "is_inbox": True}
 
 urlpatterns = [
     path("", views.library, name="library"),
@@ -23,6 +25,11 @@ urlpatterns = [
     path("picture/", views.picture, name="picture"),
     path("searches/", views.searches, name="searches"),
     path("searches/<uuid:pk>/", views.search, name="search"),
+    path("subjects/", subjects.subjects, name="subjects"),
+    path("inbox/", subjects.subjects, {"is_inbox": True}, name="inbox"),
+    path("subjects/<uuid:pk>/", subjects.subject, chronology, name="subject"),
+    path("subjects/<uuid:pk>/offers/", subjects.subject, offers, name="subject-offers"),
+    path("subjects/<uuid:pk>/inbox/", subjects.subject, inbox, name="subject-inbox"),
     path("tracks/", views.tracks, name="tracks"),
     path("tracks/<uuid:pk>/", views.track, name="track"),
     path("shared/<str:token>/", views.shared, name="shared"),

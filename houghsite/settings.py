@@ -34,6 +34,13 @@ if PUBLIC_URL := env.str("HOUGHSITE_URL", ""):
     globals().update(https_settings(PUBLIC_URL, ALLOWED_HOSTS))
     proxies = env.list("HOUGHSITE_PROXIES", default=[]) or ["127.0.0.1", "::1"]
     PROXIES = [ip_network(proxy.strip()) for proxy in proxies]
+SITE_ADDRESS = (PUBLIC_URL or env.str("HOUGHSITE_SERVED_AT", "http://127.0.0.1:8000")).rstrip("/")
+
+EMAIL_HOST = ""  # so nothing is sent until an operator sets up mail
+if env.str("HOUGHSITE_EMAIL_URL", ""):
+    globals().update(env.email_url("HOUGHSITE_EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env.str("HOUGHSITE_EMAIL_FROM", "houghsite@localhost")
+EMAIL_TIMEOUT = 30
 
 TIME_ZONE = env.str("HOUGHSITE_TIME_ZONE", "UTC")
 USE_TZ = True
@@ -200,6 +207,9 @@ SPECTACULAR_SETTINGS = {
         "VisitType": "indexing.api.visit_serializers.KINDS",
         "VideoKind": "indexing.models.Video.Kind",
         "AdditionKind": "search.models.Addition.Kind",
+        "SubjectKind": "search.models.Subject.Kind",
+        "CheckState": "search.api.subjects.serializers.CHECK_STATES",
+        "ConflictKind": "search.api.subjects.serializers.CONFLICT_KINDS",
         "Verdict": "search.models.Verdict",
         "Outcome": "search.judgements.reviews.OUTCOMES",
         "Ending": "search.api.track_serializers.ENDING_NAMES",

@@ -17,6 +17,7 @@ from indexing.api.visits import VisitIndexingViewSet, VisitViewSet
 from search.api.exhibits import ExhibitView, TrackExhibitView
 from search.api.searches import SearchViewSet
 from search.api.shares import SharedViewSet
+from search.api.subjects.subjects import InboxView, SubjectViewSet
 from search.api.tracks import TrackViewSet
 from search.api.workers import WorkersView
 
@@ -30,6 +31,7 @@ router.register("uploads", UploadViewSet, basename="upload")
 router.register("videos", VideoViewSet, basename="video")
 router.register("visits", VisitViewSet, basename="visit")
 router.register("searches", SearchViewSet, basename="search")
+router.register("subjects", SubjectViewSet, basename="subject")
 router.register("tracks", TrackViewSet, basename="track")
 router.register("shared", SharedViewSet, basename="shared")
 schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation)
@@ -46,6 +48,7 @@ api = [
         )
         for action in ("cancel", "retry")
     ),
+    path("inbox/", InboxView.as_view(), name="inbox"),
     path("workers/", WorkersView.as_view(), name="workers"),
     path("pictures/decode/", DecodePictureView.as_view(), name="decode-picture"),
     path("demo/", DemoView.as_view(), name="demo"),

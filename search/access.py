@@ -1,10 +1,10 @@
-"""Who may see a search or a track."""
+"""Who may see a search, a track or a subject."""
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from indexing.cases.access import cases_of
-from search.models import SearchJob, Sighting, Track
+from search.models import SearchJob, Sighting, Subject, Track
 
 
 def searches_of(user: User | AnonymousUser) -> QuerySet[SearchJob]:
@@ -22,6 +22,10 @@ def searches_of(user: User | AnonymousUser) -> QuerySet[SearchJob]:
 
 def hits_of(user: User | AnonymousUser) -> QuerySet[Sighting]:
     return Sighting.objects.filter(search__in=searches_of(user))
+
+
+def subjects_of(user: User | AnonymousUser) -> QuerySet[Subject]:
+    return Subject.objects.filter(case__in=cases_of(user)).select_related("case")
 
 
 def tracks_of(user: User | AnonymousUser) -> QuerySet[Track]:

@@ -26,6 +26,9 @@ from indexing.jobs.supervision import Child, Supervisor, Worker
 from indexing.networks import store
 from indexing.pipeline.rebuild import rebuild_next
 from indexing.storage import remove_abandoned_files
+from search.subjects.demo import add_demo_subject
+from search.subjects.notices import queue_notices
+from search.subjects.watching import Watcher
 
 logger = logging.getLogger(__name__)
 
@@ -87,7 +90,7 @@ class Service(Supervisor):
                 signal.signal(number, self._ask_to_stop)
 
     def run(self, on_ready: Callable[[], None]) -> None:
-        announced, sweep_due = False, 0.0
+        announced, sweep_due, watcher = False, 0.0, Watcher()
         explanation_due = time.monotonic() + SLOW_START_SECONDS
         while not self._stopping:
             chores = [
@@ -95,6 +98,7 @@ class Service(Supervisor):
                 recovery.free_abandoned,
                 _send_again,
             ]
+            chores += [add_demo_subject, watcher.look_if_due, queue_notices]
             chores += [rebuild_next]
             if time.monotonic() > sweep_due:
                 chores += [remove_abandoned_files, remove_expired_uploads, remove_replaced_indexes]

@@ -1,6 +1,6 @@
 """Hits as the API gives them. Thousands go in one answer, so they are built as plain values."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import tzinfo
 from typing import Any
 
@@ -31,9 +31,19 @@ def describe_hits(
     rows = list(
         (search.sightings.all() if hits is None else hits).defer("support").select_related("still")
     )
+    return describe_rows(rows, Reviews.of(search), user, lambda _hit: address)
+
+
+def describe_rows(
+    rows: Sequence[Sighting],
+    reviews: Reviews,
+    user: User | AnonymousUser,
+    address_of: Callable[[Sighting], str],
+) -> list[dict[str, Any]]:
+    """They may be of several searches."""
     videos = Video.objects.only(*VIDEO_COLUMNS).in_bulk({row.video_id for row in rows})
     cases = Case.objects.in_bulk({video.case_id for video in videos.values()})
-    reviews, read = Reviews.of(search), reader(user)
+    read = reader(user)
     described = []
     for hit in rows:
         if video := videos.get(hit.video_id):  # it may have been deleted this moment
@@ -41,10 +51,10 @@ def describe_hits(
             review, case = reviews.on(hit), cases[video.case_id]
             matched = review.show_on(hit)
             described.append(
-                _describe(hit, video, hit.still, case, address)
+                _describe(hit, video, hit.still, case, address_of(hit))
                 | _describe_opinions(read(review), user, case.zone)
                 | {"verdict": review.verdict, "matched": matched, "changes": len(review.history)}
-                | {"search": str(search.pk), "weak": hit.scores_weakly and not review.opinions}
+                | {"search": hit.search_id, "weak": hit.scores_weakly and not review.opinions}
             )
     return described
 

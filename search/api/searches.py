@@ -53,7 +53,7 @@ class SearchViewSet(HitPictures, HitJudging, CancelAndRetry):
         parameters=[SearchListingSerializer], responses=SearchSummarySerializer(many=True)
     )
     def list(self, request: Request) -> Response:
-        context, searches = self.get_serializer_context(), self.get_queryset()
+        context, searches = self.get_serializer_context(), self.get_queryset().filter(watching=None)
         asked = validated(SearchListingSerializer, request.query_params, context)
         if case := asked.get("case"):
             searches = searches.filter(cases=case)

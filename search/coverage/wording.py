@@ -40,7 +40,7 @@ def word_totals(totals: Totals, profile: str) -> dict[str, Any]:
     """The totals of a finished search, with what is to be said of them."""
     has_changed = any(totals[name] for name in _CHANGES)
     stale = has_changed or totals["earlier_version"]
-    has_gaps = totals["unavailable"] or totals["damaged"] or _amount(totals, "unavailable")
+    has_gaps = totals["unavailable"] or totals["damaged"] or word_amount(totals, "unavailable")
     caveat = ""
     if has_gaps or totals["added"]:
         caveat = "Some wanted footage was not searched, so nothing can be ruled out in it."
@@ -65,7 +65,7 @@ def word_unfinished(totals: Totals, has_stopped: bool) -> dict[str, Any]:
 def word_source(source: Mapping[str, Any]) -> dict[str, str]:
     """The cells of one source's row in a table."""
     state, tone = _STATES.get(source["state"], ("Not searched", "warning"))
-    amounts = {part: _amount(source, part) for part in PARTS}
+    amounts = {part: word_amount(source, part) for part in PARTS}
     if source["outdated"]:
         state = "Old index only"
     elif source["state"] == State.SEARCHED and amounts["unavailable"]:
@@ -94,10 +94,10 @@ def word_reason(source: Mapping[str, Any]) -> str:
 
 
 def _extent_facts(totals: Totals, stale: bool) -> list[tuple[str, str]]:
-    searched, missed = _amount(totals, "searched"), _amount(totals, "unavailable")
+    searched, missed = word_amount(totals, "searched"), word_amount(totals, "unavailable")
     in_part = totals["partial"] - totals["outdated"]
     sources = f"{totals['searched'] + in_part:,} of {_sources(totals['total'] + totals['added'])}"
-    left_out = _extent(_amount(totals, "excluded"), totals["excluded"])
+    left_out = _extent(word_amount(totals, "excluded"), totals["excluded"])
     if missed and totals["unmeasured"]:  # footage that has not been read is of unknown length
         missed = f"at least {missed}"
     gaps = _extent(missed, totals["unavailable"] - in_part, in_part)
@@ -167,7 +167,7 @@ def _extent(amount: str, whole: int, in_part: int = 0) -> str:
     return ", including ".join(filter(None, [amount, where]))
 
 
-def _amount(row: Mapping[str, Any], part: str) -> str:
+def word_amount(row: Mapping[str, Any], part: str) -> str:
     """Such as "2 h 5 min and 40 stills", or "" for none."""
     seconds, stills = row[f"seconds_{part}"], row[f"stills_{part}"]
     amounts = [seconds and duration(seconds), stills and count(stills, "still")]

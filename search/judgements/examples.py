@@ -41,7 +41,7 @@ def example(video: Video, frame: int, box: list[float], verdict: str) -> Example
 
 
 def choose_examples(user: User | AnonymousUser, earlier: SearchJob) -> list[Example]:
-    """Its judged hits, best first, and then those of other searches for its subject."""
+    """Its judged hits, best first, and then those of other searches for the same thing."""
     reviews = _reviews(user, earlier)
     ranked = [reviews.on(hit) for hit in places(earlier.sightings.all())]
     distinct = {each.judged.pk: each for each in [*ranked, *reviews] if each.verdict}
@@ -64,18 +64,20 @@ def standing_examples(user: User | AnonymousUser, earlier: SearchJob) -> list[Ex
 
 
 def _reviews(user: User | AnonymousUser, search: SearchJob) -> Reviews:
-    judgements = Judgement.objects.filter(subject=search.subject, video__case__in=cases_of(user))
-    return Reviews(places(judgements))
+    judgements = Judgement.objects.filter(query_key=search.query_key)
+    return Reviews(places(judgements.filter(video__case__in=cases_of(user))))
 
 
-def first_examples(examples: list[Example]) -> list[Example]:
-    """As many of each verdict as a search can use."""
+def first_examples(examples: list[Example], most: int | None = None) -> list[Example]:
+    """As many of each verdict as the forests can use, or else the `most` that is given."""
     from search.engine.query import MAX_EXAMPLES
 
     return [
         chosen
         for verdict in Verdict.values
-        for chosen in [each for each in examples if each["verdict"] == verdict][:MAX_EXAMPLES]
+        for chosen in [each for each in examples if each["verdict"] == verdict][
+            : most or MAX_EXAMPLES
+        ]
     ]
 
 

@@ -13,8 +13,10 @@ def with_judged(search: SearchJob, hits: list[Sighting]) -> list[Sighting]:
     A hit gives way to a judged sighting only if it shows the same place, in the time that was
     judged. Any other may be of someone else, so it keeps a card of its own, with no verdict.
     """
-    judgements = judgements_in(search).select_related("video__case", "still")
-    reviews, scope, dates = Reviews(judgements), search.scope, search.dates
+    # Not those of a subject's other views, or a search for his tattoo would list his car.
+    judgements = judgements_in(search).filter(query_key=search.query_key, is_drawn=False)
+    reviews = Reviews(judgements.select_related("video__case", "still"))
+    scope, dates = search.scope, search.dates
     unjudged = [hit for hit in hits if not reviews.on(hit).opinions]
     listed = {reviews.on(hit).judged.pk for hit in hits if reviews.on(hit).opinions}
     ranking = list(hits)

@@ -2,18 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from operator import attrgetter
 from typing import Any, Self
 from uuid import UUID
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 
 from indexing.boxes import is_same_box
 from indexing.models import Video
-from search.models import Appearance, Judgement, SearchJob, Sighting, Verdict
+from search.models import Appearance, Judgement, SearchJob, Sighting, Subject, SubjectView, Verdict
 
 DISPUTED = "disputed"  # members have given opposite verdicts
 OUTCOMES = [*Verdict.values, DISPUTED]
@@ -62,17 +62,28 @@ class Review:
     history: list[Judgement]
 
     @cached_property
-    def opinions(self) -> list[Opinion]:
+    def _standing(self) -> list[Opinion]:
+        """A member has two, if they judged it for each of two subjects that were then merged."""
         by_author = defaultdict(list)
         for row in self.history:
-            by_author[row.author_id or row.author_name].append(row)
+            by_author[row.author_id or row.author_name, row.query_key].append(row)
         opinions = map(Opinion.of, by_author.values())
         return [each for each in opinions if each.verdict or each.note]
+
+    @cached_property
+    def opinions(self) -> list[Opinion]:
+        """One for each member."""
+        merged: dict[object, Opinion] = {}
+        for each in self._standing:
+            first = merged.setdefault(author := each.author_id or each.author_name, each)
+            verdict, note = first if first.verdict else each, first if first.note else each
+            merged[author] = replace(note, verdict=verdict.verdict, judged=verdict.judged)
+        return list(merged.values())
 
     @property
     def verdict(self) -> str:
         """One of OUTCOMES, or blank."""
-        given = {each.verdict for each in self.opinions} - {""}
+        given = {each.verdict for each in self._standing} - {""}
         return DISPUTED if len(given) > 1 else next(iter(given), "")
 
     @property
@@ -99,12 +110,12 @@ class Review:
 
 
 class Reviews:
-    """The reviews of one subject, by place."""
+    """The reviews of one thing or subject, by place."""
 
     def __init__(self, judgements: Iterable[Judgement]) -> None:
         self._by_frame: dict[tuple[int, int], list[Review]] = defaultdict(list)
         for row in judgements:
-            if not (review := self.at(row.video_id, row.frame, row.box)).history:
+            if not (review := self.on(row)).history:
                 self._by_frame[row.video_id, row.frame].append(review)
             review.history.append(row)
 
@@ -121,17 +132,42 @@ class Reviews:
         return next((each for each in reviews if is_same_box(each.judged.box, box)), Review([]))
 
     def on(self, hit: Appearance) -> Review:
-        return self.at(hit.video_id, hit.frame, hit.box)
+        """Likewise. A box that was drawn on one frame is not a stretch that has that frame."""
+        for review in self._by_frame.get((hit.video_id, hit.frame), ()):
+            both = hit, review.judged
+            lasts = any(each.stored_start != each.stored_end for each in both)
+            is_other = lasts and any(each.is_drawn for each in both)
+            if is_same_box(review.judged.box, hit.box) and not is_other:
+                return review
+        return Review([])
 
 
 def judgements_in(search: SearchJob) -> QuerySet[Judgement]:
-    """Those of its subject, in its cases, whichever search they were given in."""
-    return Judgement.objects.filter(subject=search.subject, video__case__searches=search)
+    """Those for the same thing or subject, in its cases, whichever search they were given in."""
+    wanted = Q(query_key=search.query_key)
+    for key, case in _shared_keys([search.query_key])[search.query_key]:
+        wanted |= Q(query_key=key, video__case=case)
+    return Judgement.objects.filter(wanted, video__case__searches=search)
+
+
+def judgements_of(subject: Subject) -> QuerySet[Judgement]:
+    return Judgement.objects.filter(query_key__in=subject.query_keys, video__case=subject.case_id)
+
+
+def _shared_keys(keys: Iterable[UUID]) -> dict[UUID, set[tuple[UUID, int]]]:
+    """For each key, all those of the subjects that have it, each with the subject's case."""
+    shared = defaultdict(set)
+    rows = SubjectView.objects.filter(query_key__in=keys).values_list(
+        "query_key", "subject", "subject__views__query_key", "subject__case"
+    )
+    for key, subject, other, case in rows:
+        shared[key] |= {(subject, case), (other, case)}
+    return shared
 
 
 def places(rows: QuerySet[Any]) -> QuerySet[Any]:
     """Hits or judgements, with no more read than it takes to tell where they are."""
-    videos = Prefetch("video", Video.objects.only("revision"))
+    videos = Prefetch("video", Video.objects.only("revision", "case"))
     return rows.defer("support", "stored_path", "stored_views").prefetch_related(videos)
 
 
@@ -144,15 +180,22 @@ def on_judged_frames(
 
 def count_verdicts(searches: Collection[SearchJob]) -> dict[UUID, Counter[tuple[str, str]]]:
     """For each search, how many of its hits have each verdict and strength."""
-    judgements = Judgement.objects.filter(subject__in={search.subject for search in searches})
-    by_subject = defaultdict(list)
-    for row in places(judgements):
-        by_subject[row.subject].append(row)
-    reviews = {subject: Reviews(rows) for subject, rows in by_subject.items()}
-    subjects = {search.pk: search.subject for search in searches if search.subject in reviews}
+    keys = {search.pk: search.query_key for search in searches}
+    shared = _shared_keys(keys.values())
+    others = {key for pairs in shared.values() for key, _ in pairs}
+    judgements = Judgement.objects.filter(query_key__in={*keys.values(), *others})
+    rows = list(places(judgements))
+    reviews = {
+        key: Reviews(
+            row
+            for row in rows
+            if row.query_key == key or (row.query_key, row.video.case_id) in shared[key]
+        )
+        for key in set(keys.values())
+    }
     counts: dict[UUID, Counter[tuple[str, str]]] = defaultdict(Counter)
-    hits = on_judged_frames(Sighting.objects.filter(search__in=subjects), judgements).order_by()
+    hits = on_judged_frames(Sighting.objects.filter(search__in=keys), judgements).order_by()
     for hit in places(hits):
-        if verdict := reviews[subjects[hit.search_id]].on(hit).verdict:
+        if verdict := reviews[keys[hit.search_id]].on(hit).verdict:
             counts[hit.search_id][verdict, hit.strength] += 1
     return counts

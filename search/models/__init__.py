@@ -4,6 +4,7 @@ from search.models.judgements import CLIENT_LENGTH, NOTE_LENGTH, Authored, Judge
 from search.models.searches import (
     DEFAULT_LIMIT,
     HIGHEST_LIMIT,
+    SEARCH_NAME_LENGTH,
     CoveredSource,
     SearchJob,
     SearchPart,
@@ -12,6 +13,7 @@ from search.models.searches import (
     new_token,
 )
 from search.models.sightings import Appearance, Sighting
+from search.models.subjects import InboxNotice, Subject, SubjectView, Watch
 from search.models.tracks import (
     DETECTION,
     STEP,
@@ -29,6 +31,7 @@ __all__ = [
     "DETECTION",
     "HIGHEST_LIMIT",
     "NOTE_LENGTH",
+    "SEARCH_NAME_LENGTH",
     "STEP",
     "Addition",
     "Appearance",
@@ -36,6 +39,7 @@ __all__ = [
     "CoveredSource",
     "Cut",
     "GivenDetections",
+    "InboxNotice",
     "Judgement",
     "Part",
     "SearchJob",
@@ -43,8 +47,11 @@ __all__ = [
     "Share",
     "Sighting",
     "Sought",
+    "Subject",
+    "SubjectView",
     "Track",
     "Verdict",
+    "Watch",
     "extent_of",
     "new_token",
 ]

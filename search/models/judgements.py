@@ -31,7 +31,8 @@ class Authored(models.Model):
 class Judgement(Appearance, Authored):
     """One member's verdict and note on what was on their screen. A change is a further row."""
 
-    subject = models.UUIDField(db_index=True, help_text="As that of a search.")
+    query_key = models.UUIDField(db_index=True, help_text="As that of a search.")
+    is_drawn = models.BooleanField(default=False, help_text="It is a box by hand on one frame.")
     verdict = models.CharField(max_length=16, choices=Verdict, blank=True)
     note = models.TextField(blank=True, max_length=NOTE_LENGTH)
     note_cases = models.JSONField(

@@ -13,7 +13,7 @@ from django.db import models
 from django.utils import timezone
 
 from indexing.cases import audit
-from indexing.jobs.models import Job
+from indexing.jobs.models import Job, JobQuerySet
 from indexing.models import (
     CAMERA_LENGTH,
     DEFAULT_PROFILE,
@@ -52,7 +52,10 @@ class SearchJob(Job, Measured):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="searches"
     )
     refines = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
-    subject = models.UUIDField(
+    watching = models.ForeignKey(
+        "SubjectView", models.CASCADE, null=True, related_name="watches", help_text="If a Watch."
+    )
+    query_key = models.UUIDField(
         default=uuid.uuid4,
         db_index=True,
         help_text="Searches for the same thing have the same one, and so share their judgements.",
@@ -120,6 +123,10 @@ class SearchJob(Job, Measured):
 
     def __str__(self) -> str:
         return f"search {self.pk}"
+
+    @classmethod
+    def due(cls) -> JobQuerySet[Any]:
+        return cls.objects.claimable().filter(watching=None)
 
     def log(self, user: User | AnonymousUser | None, action: str, **details: Any) -> None:
         """Each of its cases gets an entry, so the details must name nothing of any one case."""

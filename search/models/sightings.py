@@ -59,12 +59,15 @@ class Appearance(Measured):
     path = measurement("stored_path", _convert_path)
     views = measurement("stored_views", _convert_views)
 
+    is_drawn: Any = False  # by hand, so only its frame was on the screen
+
     class Meta:
         abstract = True
 
-    def appearance(self) -> dict[str, Any]:
+    def appearance(self, without: str = "") -> dict[str, Any]:
         """The fields with which another row would show the same."""
-        return {field.attname: getattr(self, field.attname) for field in Appearance._meta.fields}
+        names = (field.attname for field in Appearance._meta.fields)
+        return {name: getattr(self, name) for name in names if name != without}
 
     @property
     def scores_weakly(self) -> bool:

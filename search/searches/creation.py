@@ -1,9 +1,9 @@
 """Makes a search from what a member asks for, and queues it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
-from uuid import UUID, uuid4
+from typing import Any, NamedTuple
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -15,21 +15,28 @@ from django.shortcuts import get_object_or_404
 
 from indexing.boxes import Box, is_same_box
 from indexing.cases.access import cases_of, videos_of, visits_of
-from indexing.footage.frames import NoSuchFrame, load_survey
+from indexing.footage.frames import NoSuchFrame
 from indexing.footage.uploads import decode_upload
 from indexing.media.errors import UnreadableMedia
-from indexing.models import Case, Video
-from indexing.storage import receiving
+from indexing.models import Case
 from search.access import hits_of, searches_of, tracks_of
 from search.engine.query_check import QueryError, check_query
 from search.filters.ranges import DateFilter
 from search.filters.scope import FilterError, Scope, read_dates
-from search.judgements.examples import choose_examples, example, first_examples, standing_examples
-from search.models import SearchJob, Sought, Track, Verdict
+from search.judgements.examples import choose_examples, first_examples, standing_examples
+from search.models import SearchJob, Sought
 from search.pictures import query_pixels
+from search.searches.queries import (
+    copy_fields,
+    draw_on,
+    has_same_query,
+    keep_image,
+    key_for,
+    take_track,
+    take_views,
+)
 from search.searches.refusal import refusal
 from search.tracks.services import require_done
-from search.tracks.views import own_frames, query_views
 
 ORIGINS = ("image", "video", "search", "repeat", "refine", "hit", "track", "visit")
 # What a search takes over from an earlier one, unless the request says otherwise.
@@ -78,8 +85,33 @@ class SearchRequest:
         return origins[0]
 
 
+class Draft(NamedTuple):
+    """A search that has been checked, and not yet saved."""
+
+    search: SearchJob
+    cases: list[Case]
+    earlier: SearchJob | None  # that it comes from
+
+
 def create_search(user: Member, asked: SearchRequest) -> SearchJob:
     """Raises FilterError for a bad field, and Http404 for what is not in the user's cases."""
+    search, cases, earlier = draft_search(user, asked)
+    with transaction.atomic():
+        search.query_key = key_for(search, earlier)
+        search.name = _name(search, earlier, cases) if asked.name is None else asked.name
+        return queue_search(user, search, cases)
+
+
+@transaction.atomic
+def queue_search(user: Member | None, search: SearchJob, cases: Sequence[Case]) -> SearchJob:
+    search.save(force_insert=True)
+    search.cases.set(cases)
+    search.log(user, "searched")
+    search.enqueue()
+    return search
+
+
+def draft_search(user: Member, asked: SearchRequest) -> Draft:
     origin, search = asked.origin, SearchJob(created_by_id=user.pk, asked_as=Sought.AUTO)
     earlier = _take_query(user, search, asked)
     for name in (*SETTINGS, "box"):
@@ -97,67 +129,45 @@ def create_search(user: Member, asked: SearchRequest) -> SearchJob:
     except QueryError as error:
         raise FilterError(origin if origin in ("track", "visit") else "box", str(error)) from error
     if asked.image:
-        with receiving() as receive:
-            image = receive(asked.image.name or "", asked.image)
-            search.image_sha256 = image.sha256
-            image.keep(search.image_path)
-    with transaction.atomic():
-        search.subject = _subject(search, earlier)
-        search.name = _name(search, earlier, cases) if asked.name is None else asked.name
-        search.save(force_insert=True)
-        search.cases.set(cases)
-        search.log(user, "searched")
-        search.enqueue()
-    return search
+        keep_image(search, asked.image)
+    return Draft(search, cases, earlier)
 
 
 def _take_query(user: Member, search: SearchJob, asked: SearchRequest) -> SearchJob | None:
     """Set the query, and give the earlier search that it comes from."""
     earlier = None
     if asked.video:
-        _draw_on(search, get_object_or_404(videos_of(user), pk=asked.video), asked.frame, None)
+        draw_on(search, get_object_or_404(videos_of(user), pk=asked.video), asked.frame, None)
     elif asked.hit:
         hit = get_object_or_404(hits_of(user), pk=asked.hit)
-        _draw_on(search, hit.video, hit.frame, hit.box)
+        draw_on(search, hit.video, hit.frame, hit.box)
         earlier = hit.search
-        _copy(earlier, search, SETTINGS)
+        copy_fields(earlier, search, SETTINGS)
     elif asked.visit:
         visit = get_object_or_404(visits_of(user), pk=asked.visit)
-        _draw_on(search, visit.video, visit.frame, visit.box)
+        draw_on(search, visit.video, visit.frame, visit.box)
         search.visit, search.recognised = visit, visit.group
     elif asked.track:
-        _take_track(search, require_done(get_object_or_404(tracks_of(user), pk=asked.track)))
+        take_track(search, require_done(get_object_or_404(tracks_of(user), pk=asked.track)))
     elif not asked.image:
         earlier = get_object_or_404(searches_of(user), pk=getattr(asked, asked.origin))
-        _copy(earlier, search, ("image_sha256", *SETTINGS))
-        _draw_on(search, earlier.video, earlier.frame, earlier.box)
+        copy_fields(earlier, search, ("image_sha256", *SETTINGS))
+        draw_on(search, earlier.video, earlier.frame, earlier.box)
         if not asked.box or is_same_box(asked.box, earlier.box):
-            _copy(earlier, search, ("visit_id", "recognised"))
+            copy_fields(earlier, search, ("visit_id", "recognised"))
             _take_examples(user, search, earlier, asked)
         elif asked.refine:
             raise FilterError("box", "The verdicts were given for another box. Use `search`.")
     return earlier
 
 
-def _draw_on(search: SearchJob, video: Video | None, frame: int | None, box: Box | None) -> None:
-    search.video, search.frame, search.box = video, frame, box
-    if video:
-        search.query_case, search.revision = video.case, video.revision
-
-
 def _take_examples(
     user: Member, search: SearchJob, earlier: SearchJob, asked: SearchRequest
 ) -> None:
     """By the verdicts and the track as they are now, since either may have been corrected."""
-    if earlier.track:
-        _take_track(search, earlier.track)
-    elif earlier.views_cut_off:
-        message = "Its track was cut and then deleted. Follow the person again, and search anew."
-        raise FilterError(asked.origin, message)
-    else:
-        search.examples, search.own_frames = earlier.views[1:], earlier.own_frames
+    take_views(search, earlier, asked.origin)
     judged = []
-    if _has_same_subject(search, earlier):
+    if has_same_query(search, earlier):
         judged = (choose_examples if asked.refine else standing_examples)(user, earlier)
     if asked.refine:
         if not judged:
@@ -167,41 +177,11 @@ def _take_examples(
         search.examples = first_examples(judged + search.examples)
 
 
-def _take_track(search: SearchJob, track: Track) -> None:
-    video, (best, *others) = track.video, query_views(track)
-    search.track, search.recognised = track, track.kind or Sought.PERSON
-    _draw_on(search, video, best["frame"], best["box"])
-    search.examples = [
-        example(video, view["frame"], view["box"], Verdict.CONFIRMED.value) | {"is_view": True}
-        for view in others
-    ]
-    search.own_frames = own_frames(track, load_survey(video).times)
-
-
-def _subject(search: SearchJob, earlier: SearchJob | None) -> UUID:
-    """That of any search for the same thing, however this one was asked for."""
-    if earlier and _has_same_subject(search, earlier):
-        return earlier.subject
-    alike = SearchJob.objects.filter(image_sha256=search.image_sha256, video=search.video)
-    alike = alike.filter(track=search.track) if search.track else alike.filter(frame=search.frame)
-    others = alike.prefetch_related("video")
-    return next((each.subject for each in others if _has_same_subject(search, each)), uuid4())
-
-
 def _name(search: SearchJob, earlier: SearchJob | None, cases: list[Case]) -> str:
     """That of the same query before, unless people who could not read it would now see it."""
-    if earlier and _has_same_subject(search, earlier) and {*earlier.cases.all()} <= {*cases}:
+    if earlier and has_same_query(search, earlier) and {*earlier.cases.all()} <= {*cases}:
         return earlier.name
     return ""
-
-
-def _has_same_subject(search: SearchJob, other: SearchJob) -> bool:
-    """The same box on the same picture or, for a track, a view that has not been cut off."""
-    if search.track and other.track_id == search.track.pk:
-        return search.track.keeps(other.frame or 0, other.box)
-    picture = ("image_sha256", "video_id", "frame")
-    is_same_picture = all(getattr(search, name) == getattr(other, name) for name in picture)
-    return is_same_picture and is_same_box(search.box, other.box)
 
 
 def _take_filters(
@@ -219,7 +199,7 @@ def _take_filters(
     if earlier and not asked.search:
         dates, search.time_zone = earlier.dates, earlier.time_zone
         if not asked.case:
-            _copy(earlier, search, ("cameras", "in_videos"))
+            copy_fields(earlier, search, ("cameras", "in_videos"))
     # What the earlier search chose is no slip, even if it has since been deleted or renamed.
     chosen = earlier.scope if earlier else scope
     if asked.camera is not None:
@@ -233,11 +213,6 @@ def _take_filters(
         search.time_zone, zone = asked.time_zone, ZoneInfo(asked.time_zone)
     search.dates = read_dates(asked.dates, zone, dates)
     return list(cases)
-
-
-def _copy(earlier: SearchJob, search: SearchJob, names: tuple[str, ...]) -> None:
-    for name in names:
-        setattr(search, name, getattr(earlier, name))
 
 
 def _pixels(search: SearchJob, asked: SearchRequest) -> np.ndarray:

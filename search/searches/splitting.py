@@ -55,7 +55,8 @@ def rankings(
 ) -> Generator[Progress, None, None]:
     """Rankings so far, the last being final, and the same whether or not the search is split."""
     is_large = len(finder.targets) > 1 and finder.index_bytes >= settings.SPLIT_MEGABYTES * 1e6
-    clusters = heartbeat.live_clusters(SearchJob.queue) if is_large else []
+    is_shared = is_large and not lease.job.watching_id  # those clusters are for people's searches
+    clusters = heartbeat.live_clusters(SearchJob.queue) if is_shared else []
     if len(clusters) < 2:
         yield from finder.rank(query, lease.job.depth)
         return

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cache, partial
+from itertools import compress
 from typing import Any
 
 from django.db.models import Subquery
@@ -25,7 +26,7 @@ from search.engine.query_check import QueryError
 from search.filters.scope import Scope
 from search.judgements.examples import Pictured, example_pictures
 from search.judgements.recalling import with_judged
-from search.models import SearchJob, SearchPart
+from search.models import HIGHEST_LIMIT, SearchJob, SearchPart, Sighting
 from search.pictures import query_pixels
 from search.recognition import whole_things
 from search.searches import splitting
@@ -46,7 +47,7 @@ def warm_up() -> None:
 
 def run_job(pk: object) -> None:
     if lease := leases.claim(SearchJob, pk):
-        leases.attempt(lease, _search)
+        leases.attempt(lease, do_search)
 
 
 def run_parts(pk: int) -> None:
@@ -82,7 +83,7 @@ def _search_part(job: SearchJob, query: Callable[[], AnyQuery], lease: Lease[Sea
         pass
 
 
-def _search(lease: Lease[SearchJob]) -> None:
+def do_search(lease: Lease[SearchJob]) -> None:
     job = lease.job
     pictures = _pictures(job)
     began = time.perf_counter()
@@ -92,20 +93,31 @@ def _search(lease: Lease[SearchJob]) -> None:
         missed = {each.forest.pk for each in _missed(inquiry.finder, ranking) if each.forest}
         if missed and Forest.objects.filter(pk__in=missed).count() < len(missed):
             inquiry, ranking = _run(lease, pictures)
+        while job.watching_id and job.limit < HIGHEST_LIMIT and _cuts_off_likely(job, ranking):
+            job.limit = min(10 * job.limit, HIGHEST_LIMIT)  # as nobody is there to ask for more
+            inquiry, ranking = _run(lease, pictures)
     except QueryError as error:
         raise JobFailed(str(error)) from error
     elapsed = time.perf_counter() - began
 
     finder, accounts = inquiry.finder, inquiry.describe_sources(ranking)
+    sources = finder.sources
+    if job.watching_id:  # or each new file would add a row for every old one
+        chosen = [source.chosen for source in sources]
+        sources, accounts = list(compress(sources, chosen)), list(compress(accounts, chosen))
     best, more = ranking.sightings[: job.limit], ranking.has_more(job.limit)
     worn_by = [] if inquiry.visits else wearers([(each.key, each.frame, each.box) for each in best])
-    with lease.finishing(coverage=summarise(accounts), more=more, elapsed=elapsed):
+    with lease.finishing(coverage=summarise(accounts), more=more, elapsed=elapsed, limit=job.limit):
         hits = with_judged(job, rows_of(job, finder, best, worn_by))
         store_hits(job, hits)
         found = [each.key for each in best] + [hit.video_id for hit in hits if hit.recalled]
         SearchJob.objects.filter(pk=job.pk).update(found=len(found))
-        record_sources(job, finder.sources, accounts, found)
+        record_sources(job, sources, accounts, found)
         job.parts.all().delete()  # those of an attempt that was killed
+
+
+def _cuts_off_likely(job: SearchJob, ranking: searching.Progress) -> bool:
+    return any(each.strength == Sighting.Strength.LIKELY for each in ranking.sightings[job.limit :])
 
 
 def _scope(job: SearchJob) -> Scope:
@@ -151,7 +163,7 @@ def _run(lease: Lease[SearchJob], pictures: list[Pictured]) -> tuple[Inquiry, se
         for ranking in rankings:
             progress = ranking.answered / max(ranking.total, 1)
             lease.report(progress)
-            if stored < ranking.answered < ranking.total:
+            if stored < ranking.answered < ranking.total and not job.watching_id:
                 stored = ranking.answered
                 with lease.writing(progress=progress):
                     store_hits(job, rows_of(job, finder, ranking.sightings[: job.limit]))

@@ -142,7 +142,7 @@ class Crowd:
         Judgement.objects.bulk_create(
             Judgement(
                 **hit.appearance(),
-                subject=search.subject,
+                query_key=search.query_key,
                 verdict=["confirmed", "rejected"][hit.rank % 3],
                 note="The same strap, and the same tear at the corner.",
                 author=self._random.choice(self.people),

@@ -18,7 +18,7 @@ from indexing.cases.services import open_case
 from indexing.footage.uploads import begin_upload
 from indexing.models import AuditEntry, Case, Video
 from search.exhibits.links import make_share
-from search.models import STEP, SearchJob, Share, Track
+from search.models import STEP, SearchJob, Share, Subject, Track
 from tests.visits import found, plant_visits
 
 PUBLIC = {"healthz", "login", "admin:login", "frontend:shared"}
@@ -173,6 +173,43 @@ def track_calls(video, hit, visit, track, person_search):
     ]
 
 
+def subject_calls(client, video, search, hit, visit):
+    def make(**query):
+        return client.post("/api/v1/subjects/", {"name": "Grey", **query}).json()
+
+    subject, other = make(hit=hit.pk)["id"], make(visit=visit.pk)["id"]
+    views = client.post(f"/api/v1/subjects/{subject}/views/", {"search": search.pk}).json()["views"]
+    (sighting,) = client.get(f"/api/v1/subjects/{subject}/chronology/").json()["results"]
+    place = {"video": video.pk, "frame": 0, "box": "40,40,80,80"}
+    origins = [{"hit": hit.pk}, {"visit": visit.pk}, place]
+    pictures = ("hit-crop", "hit-picture", "hit-heat-map")
+    parts = ("detail", "chronology", "conflicts", "inbox", "sources")
+    made, one = {"method": "post", "status": 201}, sighting["id"]
+    return [
+        *(Call(name) for name in ("frontend:subjects", "frontend:inbox")),
+        *(Call(name) for name in ("api:subject-list", "api:inbox")),
+        *(secret(f"frontend:subject{page}", subject) for page in ("", "-offers", "-inbox")),
+        *(secret(name, data={"case": video.case_id}) for name in ("api:subject-list", "api:inbox")),
+        secret("api:subject-list", data={"search": search.pk}),
+        *(
+            secret("api:subject-list", data={"name": "Blue", **each}, **made)
+            for each in [*origins, {"search": search.pk}]
+        ),
+        *(secret(f"api:subject-{name}", subject) for name in parts),
+        *(secret(f"api:subject-{name}", subject, one) for name in pictures),
+        secret("api:subject-detail", subject, method="patch", data={"watched": False}),
+        secret("api:subject-views", subject, data={"visit": visit.pk}, **made),
+        secret("api:subject-view", subject, views[1]["id"], method="delete"),
+        *(secret("api:subject-hits", subject, data=each, **made) for each in origins),
+        secret("api:subject-hit", subject, one, method="patch", data={"note": "Seen"}),
+        secret("api:subject-searches", subject, **made),
+        secret("api:subject-offers", subject, data={"search": search.pk}),
+        secret("api:subject-check", subject, method="post"),
+        secret("api:subject-merge", subject, method="post", data={"subject": other}),
+        secret("api:subject-split", subject, data={"name": "Blue", "hits": [one]}, **made),
+    ]
+
+
 def link_calls(hit, share):
     pictures = ("hit-crop", "hit-picture", "hit-heat-map")
     return [
@@ -238,6 +275,7 @@ def walk(command, badge_video, work):
         *search_calls(video, search, hit, share),
         *visit_calls(video, visit),
         *track_calls(video, hit, visit, track, person_search),
+        *subject_calls(client, video, search, hit, visit),
         *admin_calls(video, visit, search, track, member),
     ]
     return calls, link_calls(hit, share), member, outsider
@@ -272,7 +310,7 @@ def test_an_outsider_gets_the_same_answers_as_if_there_were_no_case(walk):
     for call, (status, location, _) in zip(calls, answers, strict=True):
         if call.hidden:
             assert status == 404 or location == "/admin/" or status == call.status == 403, call
-    for model in (LogEntry, AuditEntry, SearchJob, Video, Case):
+    for model in (LogEntry, AuditEntry, Subject, SearchJob, Video, Case):
         model._base_manager.all().delete()
     for call, answer in zip(calls, answers, strict=True):
         if call.name != "api:upload-list":  # which makes up a new address each time

@@ -37,6 +37,7 @@ class Command(BaseCommand):
         address = environ.Env.db_url_config(url, engine="houghsite.postgresql")
         connections.settings[TARGET] = {**connections.settings["default"], "OPTIONS": {}, **address}
         target, models = connections[TARGET], apps.get_models(include_auto_created=True)
+        models = [model for model in models if not model._meta.proxy]
         used = [model for model in models if model._meta.label not in MADE_BY_MIGRATING]
         with transaction.atomic(), transaction.atomic(TARGET), target.cursor() as cursor:
             if any(model._base_manager.using(TARGET).exists() for model in used):

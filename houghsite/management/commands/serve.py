@@ -34,6 +34,7 @@ class Command(BaseCommand):
         with Service() as supervisor:
             listener = supervisor.enter_context(_bind(host, port))
             address = f"http://{_allow_host(host)}:{listener.getsockname()[1]}/"
+            os.environ["HOUGHSITE_SERVED_AT"] = address  # for the links that workers send
             for queue in [] if no_workers else QUEUES:
                 supervisor.add(Cluster(queue))
             with locked("first-run"):  # another host may be starting too

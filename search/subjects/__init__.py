@@ -1,0 +1,1 @@
+"""Subjects: what is known of each, and watching new footage for them."""
