@@ -47,7 +47,11 @@ class HitJudging(viewsets.GenericViewSet):
         judge(request.user, sighting, **asked.validated_data)
         return Response(self._describe(search, search.sightings.filter(pk=hit))[0])
 
-    @extend_schema(request=SameVerdictSerializer, responses=HitSerializer(many=True))
+    @extend_schema(
+        operation_id="searches_hits_judge",
+        request=SameVerdictSerializer,
+        responses=HitSerializer(many=True),
+    )
     @action(detail=True, methods=["patch"], pagination_class=None)
     def hits(self, request: Request, pk: str) -> Response:
         """Give your own verdict on several hits: on all of them or, after an error, on none."""

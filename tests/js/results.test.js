@@ -1,8 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { excludedPlaces, layOutLanes } from "../../static/js/results/lanes.js";
+import { Axis } from "../../static/js/results/axis.js";
+import { dayLabels } from "../../static/js/results/days.js";
+import { excludedPlaces, gatherMarks, layOutLanes } from "../../static/js/results/lanes.js";
 import { byStrength, byTime, isStrong } from "../../static/js/results/order.js";
 import { strengthOf, verdict, verdictDetail } from "../../static/js/results/wording.js";
+import { wallClock } from "../../static/js/shared/format.js";
+import { seeded } from "./random.js";
 
 const likely = { strength: "likely", verdict: "" };
 const possible = { strength: "possible", verdict: "" };
@@ -85,4 +89,37 @@ test("hours that run past midnight leave out the day, in the search's zone", () 
   const filters = { exclude: [], day_from: "19:00", day_to: "07:00" };
   const places = excludedPlaces({ filters, cases: [{}], time_zone: "Europe/Oslo" }, axis);
   assert.deepEqual(places, [[0.25, 0.75]]);
+});
+
+test("weak hits alone do not read as no match", () => {
+  const onlyWeak = search({ hits: [{ ...possible, weak: true }] });
+  assert.equal(verdict(onlyWeak)[0], "Nothing likely was found, only 1 weaker match");
+  assert.equal(verdictDetail(onlyWeak), "1 weaker match to check by eye.");
+});
+
+test("every moment of footage lies under a label that names its day", () => {
+  const random = seeded(5);
+  const [zone, march] = ["Europe/London", Date.parse("2024-03-20T00:00:00Z")];
+  for (let round = 0; round < 30; round++) {
+    const spans = Array.from({ length: 1 + (round % 15) }, () => {
+      const start = march + Math.floor(random() * 10 * 86_400) * 1000;
+      return [start, start + Math.ceil(random() ** 4 * 86_400) * 1000];
+    });
+    const axis = new Axis(spans, 1);
+    const labels = dayLabels(axis, 0.05, zone);
+    for (const moment of spans.flatMap(([start, end]) => [start + 1, end - 1])) {
+      const place = axis.placeOf(moment);
+      const { text, left, right } = labels.find((it) => it.left <= place && place <= it.right);
+      const [, first, last = first] = text.match(/^(\d+)(?:–(\d+))? Mar/);
+      const day = Number(wallClock(moment, zone).date.slice(-2));
+      assert.ok(first <= day && day <= last, `${day} lies under ${text}`);
+      assert.ok(right - left > 0.03);
+    }
+  }
+});
+
+test("marks too near to tell apart share a dot", () => {
+  const marks = [0.5, 0.1, 0.11, 0.119, 0.125].map((place) => ({ place, hit: place }));
+  const groups = gatherMarks(marks, 0.02).map(({ hits }) => hits);
+  assert.deepEqual(groups, [[0.1, 0.11, 0.119], [0.125], [0.5]]);
 });

@@ -23,6 +23,8 @@ import { Workbench } from "./workbench.js";
 const BUSY_POLL_MS = 1500;
 /** A colleague may correct its frame rate or shape. */
 const IDLE_POLL_MS = 5000;
+/** Browsers refuse a page that changes its address many times a second. */
+const ADDRESS_MS = 350;
 const MOST_TRACKS = 100;
 
 const id = dataOf("video");
@@ -59,6 +61,24 @@ async function timelineOf(video) {
   return { times: new Array(video.frame_count).fill(0), pieces: [], stills: [] };
 }
 
+/** @param {Player} player A reload, Back or a copied link then comes to the same frame and box. */
+function keepInAddress(player) {
+  let [waiting, written] = [0, ""];
+  const write = () => {
+    waiting = 0;
+    const { box } = workbench.editor;
+    address.set("frame", String(player.frame));
+    if (box) address.set("box", box.join());
+    else address.delete("box");
+    const wanted = `?${address}`.replaceAll("%2C", ",");
+    if (wanted === written || !shown) return;
+    history.replaceState(null, "", (written = wanted));
+    waiting = setTimeout(write, ADDRESS_MS);
+  };
+  player.onMove = workbench.onChange = () => waiting || write();
+  for (const leaving of ["submit", "click", "beforeunload"]) addEventListener(leaving, write);
+}
+
 /** @param {Surveyed} video */
 async function open(video) {
   const timeline = await timelineOf(video).catch((error) => {
@@ -70,20 +90,13 @@ async function open(video) {
   if (!timeline) return;
   const player = (shown = new Player(workbench, video, timeline));
   markLosses(player, video);
-  const remember = () => {
-    address.set("frame", String(player.frame));
-    if (workbench.editor.box) address.set("box", workbench.editor.box.join());
-    else address.delete("box");
-    history.replaceState(null, "", `?${address}`.replaceAll("%2C", ","));
-  };
   const box = address.get("box")?.split(",").map(Number);
   await player.show(Number(address.get("frame")));
   if (box?.length === 4) workbench.editor.set(box);
-  workbench.form.element.addEventListener("submit", remember);
-  findOptional("#follow")?.addEventListener("click", () => {
-    remember();
-    startTrack(workbench.query, find("#search-error"));
-  });
+  keepInAddress(player);
+  findOptional("#follow")?.addEventListener("click", () =>
+    startTrack(workbench.query, find("#search-error")),
+  );
 
   const clock = find("#correct-clock");
   const showCorrected = () =>
@@ -115,6 +128,7 @@ function reopen() {
   address.delete("box");
   address.delete("search");
   if (shown) address.set("frame", String(shown.frame));
+  shown = null;
   location.replace(`?${address}`);
   return null;
 }

@@ -26,6 +26,7 @@ export class Workbench {
   #source = null;
   #obstacle = "";
   #hasVisits = false;
+  onChange = () => {};
 
   /** @param {{needsBox: boolean}} options Without a box, the whole picture is the query. */
   constructor({ needsBox }) {
@@ -124,5 +125,6 @@ export class Workbench {
       button.toggleAttribute("disabled", !this.#source || (this.needsBox && !box));
     }
     this.form.clearError();
+    this.onChange();
   }
 }

@@ -1,50 +1,51 @@
-/** The sightings as cards, by rank or by time. Each opens in the viewer. */
+/** The sightings as a grid of cards, by rank or by time. Each opens in the viewer. */
 
-import { find, findOptional, say, showList, slotsOf } from "../shared/dom.js";
-import { joined } from "../shared/format.js";
+import { find, findOptional, showList } from "../shared/dom.js";
+import { wallClock } from "../shared/format.js";
 import { bindKeys } from "../shared/shortcuts.js";
-import { showViews } from "../shared/views.js";
-import { startTrack } from "../tracks/starting.js";
-import { keepArrangement, linkedArrangement, linkedSighting } from "./address.js";
-import { loadCrop } from "./crops.js";
-import { byStrength, byTime, isStrong } from "./order.js";
+import { linkedSighting } from "./address.js";
+import { fillCard } from "./card.js";
+import { CardTools } from "./card-tools.js";
+import { byStrength, byTime, isWanted } from "./order.js";
+import { Preview } from "./preview.js";
 import { SightingViewer } from "./sighting.js";
-import { JUDGEMENTS, lengthOf, placeOf, strengthOf, viewsOf, whenOf } from "./wording.js";
 
 /** @import { ShownHit } from "./wording.js" */
 
-/** People stand side by side, and vehicles two by two. */
-const MOST_VIEWS = { upright: 3, wide: 4 };
+/** Up to this many have room to be larger. */
+const FEW = 10;
 
 /** @template {ShownHit} H */
 export class Cards {
   /** @type {SightingViewer<H>} */
-  viewer = new SightingViewer((hit) => this.#focus(hit));
+  viewer = new SightingViewer((hit) => this.focus(hit));
+  grid = find("#grid");
   /** @type {H[]} All of them, in the chosen order. */
   hits = [];
+  /** @type {H[]} Those that have a card. */
+  shown = [];
   /** @type {(hit: H) => ?[string, string]} Stands in for the verdict while a change waits. */
   unsavedState = () => null;
-  /** @type {(hit: H) => void} */
-  onWearer = () => {};
-  /** @type {H[]} */
-  #shown = [];
+  /** @type {(() => void)[]} */
+  #listeners = [];
   /** @type {H[]} */
   #ranking = [];
   /** @type {Map<H, number>} Best first. */
   #ranks = new Map();
-  #arrangement = linkedArrangement();
+  /** @type {Set<H>} */
+  #folded = new Set();
+  #oneDay = false;
+  #tools = new CardTools(() => this.#layOut());
   #toOpen = linkedSighting();
 
   constructor() {
-    find("#by-rank").addEventListener("click", () => this.#arrange({ timed: false }));
-    find("#by-time").addEventListener("click", () => this.#arrange({ timed: true }));
-    find("#only-strong").addEventListener("click", () =>
-      this.#arrange({ strong: !this.#arrangement.strong }),
-    );
+    new Preview(this.grid, (element) => this.hitAt(element));
+    this.onPress("open", (hit) => this.viewer.open(hit));
     bindKeys(find("#main"), {
       arrowleft: () => this.step(-1),
       arrowright: () => this.step(1),
-      t: () => this.#arrange({ timed: !this.#arrangement.timed }),
+      arrowup: () => this.#stepRow(-1),
+      arrowdown: () => this.#stepRow(1),
     });
     addEventListener("hashchange", () => {
       this.#toOpen = linkedSighting();
@@ -56,14 +57,33 @@ export class Cards {
   show(hits) {
     this.#ranking = hits;
     this.#ranks = new Map(byStrength(hits).map((hit, place) => [hit, place + 1]));
+    this.#oneDay = isOneDay(hits);
     this.#layOut();
     this.#openLinked();
+  }
+
+  /** @param {() => void} listener Told whenever `shown` may have changed. */
+  whenLaidOut(listener) {
+    this.#listeners.push(listener);
+  }
+
+  /**
+   * @param {string} slot That of a button on each card.
+   * @param {(hit: H) => unknown} action
+   */
+  onPress(slot, action) {
+    this.grid.addEventListener("click", ({ target }) => {
+      const hit = this.hitAt(/** @type {Element} */ (target).closest(`[data-slot=${slot}]`));
+      if (hit) action(hit);
+    });
   }
 
   /** @param {number} place In the server's ranking, from 0. */
   reveal(place) {
     const hit = this.#ranking[place];
-    if (hit) this.#focus(hit);
+    if (!hit) return;
+    this.#unfold(hit);
+    this.focus(hit);
   }
 
   /** @param {H} hit */
@@ -71,68 +91,94 @@ export class Cards {
     return this.#ranks.get(hit);
   }
 
+  /** @param {Element | null | undefined} element Any part of a card. */
+  hitAt(element) {
+    const key = element?.closest("#grid .card")?.getAttribute("data-key");
+    return key ? this.shown.find(({ id }) => String(id) === key) : undefined;
+  }
+
   /** The sighting whose card has the keyboard focus. */
   get focused() {
-    const key = document.activeElement?.closest(".findings-body .card")?.getAttribute("data-key");
-    return this.hits.find(({ id }) => String(id) === key);
+    return this.hitAt(document.activeElement);
+  }
+
+  /** @param {H} hit */
+  focus(hit) {
+    this.#cardOf(hit)?.querySelector("button")?.focus();
   }
 
   /** @param {number} step */
   step(step) {
     const from = this.focused;
-    const next = this.#shown[from ? this.#shown.indexOf(from) + step : 0];
-    if (next) this.#focus(next);
+    const next = this.shown[from ? this.shown.indexOf(from) + step : 0];
+    if (next) this.focus(next);
   }
 
-  /** @param {H} hit One whose verdict or note has changed. */
-  refresh(hit) {
-    const card = this.#cardOf(hit);
-    if (card) this.#fill(card, hit);
+  /** @param {number} step Rows differ in length, so go to the nearest card of the next. */
+  #stepRow(step) {
+    const from = this.focused;
+    if (!from) return this.step(0);
+    const placeOf = (/** @type {H} */ hit) => {
+      const { offsetTop = 0, offsetLeft = 0, offsetWidth = 0 } = this.#cardOf(hit) ?? {};
+      return { hit, top: offsetTop, middle: offsetLeft + offsetWidth / 2 };
+    };
+    const here = placeOf(from);
+    const row = [];
+    for (let at = this.shown.indexOf(from); this.shown[at]; at += step) {
+      const place = placeOf(this.shown[at]);
+      if (row.length && place.top !== row[0].top) break;
+      if (place.top !== here.top) row.push(place);
+    }
+    row.sort((a, b) => Math.abs(a.middle - here.middle) - Math.abs(b.middle - here.middle));
+    if (row.length) this.focus(row[0].hit);
+  }
+
+  /** @param {H[]} hits Ones whose verdict or note has changed. */
+  refresh(hits) {
+    if (hits.some((hit) => this.#folded.has(hit) && !hit.weak)) return this.#layOut();
+    for (const hit of hits) {
+      const card = this.#cardOf(hit);
+      if (card) this.#fill(card, hit);
+    }
   }
 
   /** @param {H} hit */
   #cardOf(hit) {
-    return findOptional(`.findings-body [data-key="${hit.id}"]`);
+    return findOptional(`[data-key="${hit.id}"]`, this.grid);
   }
 
   /** @param {H} hit */
-  #focus(hit) {
-    this.#cardOf(hit)?.querySelector("button")?.focus();
-  }
-
-  /** @param {Partial<import("./address.js").Arrangement>} change */
-  #arrange(change) {
-    keepArrangement(Object.assign(this.#arrangement, change));
-    this.#layOut();
-    find(".findings-body").scrollTo(0, 0);
+  #unfold(hit) {
+    if (this.#folded.has(hit)) this.#tools.change({ weak: true });
   }
 
   #openLinked() {
     const linked = this.hits.find(({ id }) => id === this.#toOpen);
     if (!linked) return;
     this.#toOpen = 0;
+    this.#unfold(linked);
     this.viewer.open(linked);
   }
 
   #layOut() {
-    const { timed, strong } = this.#arrangement;
+    const { arrangement } = this.#tools;
     this.hits = [...this.#ranks.keys()];
-    if (timed) this.hits.sort(byTime);
-    this.#shown = strong ? this.hits.filter(isStrong) : this.hits;
+    if (arrangement.timed) this.hits.sort(byTime);
+    const wanted = this.hits.filter((hit) => isWanted(hit, arrangement));
+    this.#folded = new Set(arrangement.weak ? [] : wanted.filter((hit) => hit.weak));
+    this.shown = wanted.filter((hit) => !this.#folded.has(hit));
     for (const name of ["likely", "possible", "in-time-order"]) {
-      const members = this.#shown.filter(
-        (hit) => name === (timed ? "in-time-order" : hit.strength),
+      const members = this.shown.filter(
+        (hit) => name === (arrangement.timed ? "in-time-order" : hit.strength),
       );
       showList(find(`#${name}`), members, "#hit", (card, hit) => this.#fill(card, hit));
     }
     find("#possible-title").hidden = !find("#possible").firstElementChild;
-    find("#card-tools").hidden = !this.hits.length;
-    find("#by-rank").ariaPressed = String(!timed);
-    find("#by-time").ariaPressed = String(timed);
-    find("#only-strong").ariaPressed = String(strong);
-    const hidden = this.hits.length - this.#shown.length;
-    say(find("#hidden-count"), hidden ? `${hidden} hidden` : "");
-    this.viewer.setHits(this.#shown);
+    this.grid.hidden = !this.shown.length;
+    this.grid.classList.toggle("few", this.shown.length <= FEW);
+    this.#tools.show(this.hits, wanted);
+    this.viewer.setHits(this.shown);
+    for (const listener of this.#listeners) listener();
   }
 
   /**
@@ -140,28 +186,14 @@ export class Cards {
    * @param {H} hit
    */
   #fill(card, hit) {
-    const slots = slotsOf(card, { crop: "img" });
-    const shape = hit.box[2] < hit.box[3] ? "upright" : "wide";
-    const views = viewsOf(hit, MOST_VIEWS[shape]);
-    slots.views.dataset.shape = shape;
-    showViews(slots.views, views, loadCrop);
-    slots.crop.hidden = views.length > 0;
-    if (!views.length) loadCrop(slots.crop, hit.crop);
-    say(slots.length, lengthOf(hit));
-    say(slots.rank, String(this.rankOf(hit)));
-    say(slots.verdict, ...(this.unsavedState(hit) ?? JUDGEMENTS[hit.verdict]));
-    say(slots.camera, hit.camera || "No camera");
-    say(slots.strength, ...strengthOf(hit));
-    say(slots.when, whenOf(hit));
-    say(slots.where, joined(placeOf(hit), hit.source));
-    say(slots.note, hit.note);
-    slots.recalled.hidden = !hit.recalled;
-    slots.open.dataset.verdict = hit.verdict;
-    slots.open.onclick = () => this.viewer.open(hit);
-    if (!slots.follow) return;
-    slots.follow.hidden = hit.kind !== "video";
-    slots.follow.onclick = () => startTrack({ hit: hit.id });
-    slots.wearer.hidden = !hit.wearer;
-    slots.wearer.onclick = () => this.onWearer(hit);
+    const [rank, unsaved] = [this.rankOf(hit) ?? 0, this.unsavedState(hit)];
+    fillCard(card, hit, { rank, oneDay: this.#oneDay, unsaved });
   }
+}
+
+/** @param {ShownHit[]} hits */
+function isOneDay(hits) {
+  const dated = hits.filter(({ recorded }) => recorded).sort(byTime);
+  const dateOf = (/** @type {ShownHit} */ hit) => wallClock(hit.recorded ?? 0, hit.time_zone).date;
+  return !dated.length || dateOf(dated[0]) === dateOf(dated[dated.length - 1]);
 }

@@ -1,7 +1,7 @@
 /** The video of a sighting, played from just before it to just after. */
 
 import { get } from "../shared/api.js";
-import { find, say, slotsOf } from "../shared/dom.js";
+import { find, slotsOf } from "../shared/dom.js";
 import { position } from "../shared/format.js";
 import { Playback } from "../viewer/playback.js";
 import { Viewport } from "../viewer/viewport.js";
@@ -32,6 +32,8 @@ function boxAt(hit, time) {
 }
 
 export class Clip {
+  /** Told when it has played to just after the sighting, or to the video's end. */
+  onFinish = () => {};
   /** @type {?Hit} */
   #hit = null;
   #time = 0;
@@ -40,24 +42,31 @@ export class Clip {
   /** @type {Map<number, Timeline["pieces"]>} */
   #piecesByVideo = new Map();
 
-  /** @param {HTMLElement} element */
-  constructor(element) {
+  /**
+   * @param {HTMLElement} element Its buttons and position are optional.
+   * @param {number} [lead] The seconds to play before and after.
+   */
+  constructor(element, lead = LEAD_SECONDS) {
     this.element = element;
+    this.lead = lead;
     this.slots = slotsOf(element, { play: "button", replay: "button" });
     this.viewport = new Viewport(find(".viewport", element));
     this.playback = new Playback(this.viewport, this.slots.play, {
       onTime: (time) => this.#follow(time),
-      onEnd: () => (this.#time = this.#leadIn),
+      onEnd: () => {
+        this.#time = this.#leadIn;
+        if (this.#stopAt < Infinity) this.onFinish();
+      },
     });
-    this.slots.replay.addEventListener("click", () => this.#replay());
-    this.slots.play.addEventListener("click", () => {
+    this.slots.replay?.addEventListener("click", () => this.replay());
+    this.slots.play?.addEventListener("click", () => {
       if (this.playback.playing) this.playback.pause();
       else this.playback.play(this.#time);
     });
   }
 
   get #leadIn() {
-    return Math.max(0, (this.#hit?.start ?? 0) - LEAD_SECONDS);
+    return Math.max(0, (this.#hit?.start ?? 0) - this.lead);
   }
 
   /** @param {?Hit} hit */
@@ -66,8 +75,8 @@ export class Clip {
     clearTimeout(this.#settling);
     this.playback.pause();
     this.playback.video.hidden = find(".box", this.element).hidden = true;
-    this.slots.play.disabled = this.slots.replay.disabled = true;
-    this.slots.position.textContent = "";
+    this.#enable(false);
+    this.slots.position?.replaceChildren();
     this.element.hidden = hit?.kind !== "video";
     if (hit?.kind === "video") this.#settling = setTimeout(() => this.#load(hit), SETTLE_MS);
   }
@@ -84,14 +93,20 @@ export class Clip {
     if (!pieces || hit !== this.#hit) return;
     this.#piecesByVideo.set(hit.video, pieces);
     this.playback.load(hit.video, pieces);
-    this.slots.play.disabled = this.slots.replay.disabled = false;
+    this.#enable(true);
     this.viewport.present(hit, hit.box);
-    this.#replay();
+    this.replay();
   }
 
-  #replay() {
+  /** @param {boolean} enabled */
+  #enable(enabled) {
+    for (const button of [this.slots.play, this.slots.replay])
+      button?.toggleAttribute("disabled", !enabled);
+  }
+
+  replay() {
     this.#time = this.#leadIn;
-    this.#stopAt = (this.#hit?.end ?? 0) + LEAD_SECONDS;
+    this.#stopAt = (this.#hit?.end ?? 0) + this.lead;
     this.playback.play(this.#time);
   }
 
@@ -99,7 +114,7 @@ export class Clip {
   #follow(time) {
     this.#time = time;
     this.playback.video.hidden = false;
-    say(this.slots.position, position(time, 1));
+    this.slots.position?.replaceChildren(position(time, 1));
     const [outline, box] = [find(".box", this.element), this.#hit && boxAt(this.#hit, time)];
     outline.hidden = !box;
     if (box) {
@@ -110,5 +125,6 @@ export class Clip {
     // Pressing play again carries on, to see what happened next.
     this.#stopAt = Infinity;
     this.playback.pause();
+    this.onFinish();
   }
 }

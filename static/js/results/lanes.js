@@ -65,6 +65,22 @@ export function layOutLanes(footage, hits, zoom) {
 }
 
 /**
+ * @param {Mark[]} marks
+ * @param {number} room How far apart they must be to be told apart.
+ * @returns {{place: number, hits: Hit[]}[]} Each at the place of its first.
+ */
+export function gatherMarks(marks, room) {
+  /** @type {{place: number, hits: Hit[]}[]} */
+  const groups = [];
+  for (const { place, hit } of [...marks].sort((a, b) => a.place - b.place)) {
+    const last = groups.at(-1);
+    if (last && place - last.place < room) last.hits.push(hit);
+    else groups.push({ place, hits: [hit] });
+  }
+  return groups;
+}
+
+/**
  * The times that lie outside the wanted hours of each day.
  * @param {SearchResult} search
  * @param {import("./axis.js").Stretch} stretch

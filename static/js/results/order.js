@@ -18,6 +18,14 @@ export function isStrong({ verdict, strength }) {
 }
 
 /**
+ * @param {ShownHit} hit
+ * @param {import("./address.js").Arrangement} arrangement
+ */
+export function isWanted(hit, { strong, camera }) {
+  return (!strong || isStrong(hit)) && (camera === null || hit.camera === camera);
+}
+
+/**
  * Undated sightings come last, each source's together.
  * @param {ShownHit} a
  * @param {ShownHit} b

@@ -6,16 +6,16 @@ import { dataOf, find, findAll, say, showImage, slotsOf } from "../shared/dom.js
 import { clockTime, joined } from "../shared/format.js";
 import { Poller } from "../shared/polling.js";
 import { SearchForm, startSearch } from "../shared/search-form.js";
-import { bindKeys } from "../shared/shortcuts.js";
 import { isRunning } from "../shared/status.js";
 import { offerStopping } from "../shared/stopping.js";
 import { showViews } from "../shared/views.js";
-import { startTrack } from "../tracks/starting.js";
 import { clamp } from "../viewer/geometry.js";
+import { connectSightingActions } from "./actions.js";
 import { Cards } from "./cards.js";
 import { openSources } from "./coverage.js";
 import { ExhibitDialog } from "./exhibit-dialog.js";
 import { showFindings, showHeadline } from "./findings.js";
+import { offerNaming } from "./naming.js";
 import { Review } from "./review.js";
 import { openShares } from "./share-dialog.js";
 import { Timeline } from "./timeline.js";
@@ -29,8 +29,8 @@ const seenBefore = Number(location.hash.match(/^#after-(\d+)$/)?.[1] ?? -1);
 /** @type {Cards<Hit>} */
 const cards = new Cards();
 const form = new SearchForm(() => ({ search: id }));
-const timeline = new Timeline(form, (hit) => cards.viewer.open(hit));
-const review = new Review(id, cards, () => {
+const timeline = new Timeline(form, cards);
+const review = new Review(`searches/${id}/`, cards, () => {
   showHeadline(shown);
   offerRefinement();
   timeline.draw();
@@ -77,6 +77,7 @@ function showQuery(search) {
   find("#open-track").hidden = !query.track;
   if (query.track) find("a#open-track").href = query.track.page;
 
+  offerNaming(search);
   form.write(search);
   asSearched = form.read();
   form.element.addEventListener("input", () => {
@@ -141,14 +142,6 @@ function onPress(selector, action, notice = "#search-error") {
   });
 }
 
-/** @param {(hit: Hit) => unknown} action For the sighting that is open. */
-const withOpened = (action) => () => cards.viewer.hit && action(cards.viewer.hit);
-
-/** @param {Hit} hit */
-function searchForWearer({ wearer }) {
-  return wearer && startSearch({ ...asSearched, any_orientation: "false", visit: wearer });
-}
-
 onPress("#refine", () => {
   if (!form.element.reportValidity()) return;
   // The server keeps any filter that is not sent, so those that were cleared are sent blank.
@@ -157,23 +150,10 @@ onPress("#refine", () => {
   return startSearch({ refine: id, ...blank, ...fields, exclude: exclude.length ? exclude : "" });
 });
 onPress(
-  "#search-hit",
-  withOpened((hit) => startSearch({ hit: hit.id })),
-  "#review-error",
-);
-onPress(
   "#subject button",
   () => startSearch({ repeat: id, as: otherKind(shown.query) ?? "auto" }),
   "#page-error",
 );
-onPress("#wearer-hit", withOpened(searchForWearer), "#review-error");
-let seekingWearer = false;
-cards.onWearer = async (hit) => {
-  if (seekingWearer) return;
-  seekingWearer = true;
-  await attempt(async () => searchForWearer(hit));
-  seekingWearer = false;
-};
 onPress("#exhibit", () => exhibit.open(shown.cases));
 onPress(
   "#load-more",
@@ -183,18 +163,7 @@ onPress(
   },
   "#page-error",
 );
-onPress(
-  "#follow-hit",
-  withOpened((hit) => startTrack({ hit: hit.id }, find("#review-error"))),
-);
-bindKeys(find("#main"), {
-  g: () => cards.focused?.kind === "video" && startTrack({ hit: cards.focused.id }),
-  p: () => cards.focused && cards.onWearer(cards.focused),
-});
-find("#open-frame").addEventListener(
-  "click",
-  withOpened((hit) => location.assign(framePage(hit))),
-);
+connectSightingActions(cards, () => asSearched);
 find("#share").addEventListener("click", () => openShares(id));
 for (const button of findAll("[data-copy-link]")) {
   button.addEventListener("click", () => copyText(location.href, button));

@@ -24,6 +24,7 @@ function showSearches(searches) {
       ? `${likely} likely, ${hits - likely - rejected} possible`
       : "No sightings: see what was covered";
     const [outcome, tone] = unfinishedState(search) ?? [found, ""];
+    say(slots.name, (slots.name.title = search.name ?? ""));
     say(slots.outcome, outcome, tone);
     say(slots.judged, tally({ confirmed, rejected, disputed }));
     const { as, track } = search.query;
@@ -34,8 +35,15 @@ function showSearches(searches) {
     const filters = filterSummary(search.filters, search.time_zone);
     say(slots.filters, joined(...cases.map(({ name }) => name), filters));
   });
-  find("#no-searches").hidden = searches.length > 0;
+  const filtered = list.parameters.has("search");
+  find("#no-searches").hidden = searches.length > 0 || filtered;
+  find("#none-named").hidden = searches.length > 0 || !filtered;
   return searches.some(isRunning) ? POLL_MS : null;
 }
 
-new PagedList("searches/", showSearches, { case: document.body.dataset.case }).refresh();
+/** @type {PagedList<"searches/">} */
+const list = new PagedList("searches/", showSearches, { case: document.body.dataset.case });
+const filter = find("input#name-filter");
+filter.value = list.parameters.get("search") ?? "";
+filter.addEventListener("input", () => list.change({ search: filter.value.trim(), page: "" }));
+list.refresh();

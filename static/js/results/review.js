@@ -6,11 +6,14 @@ import { clockTime } from "../shared/format.js";
 import { outbox } from "../shared/outbox.js";
 import { poll } from "../shared/polling.js";
 import { bindKeys } from "../shared/shortcuts.js";
+import { BulkReview } from "./bulk-review.js";
+import { Saves } from "./saves.js";
 import { JUDGEMENTS } from "./wording.js";
 
 /** @import { Hit, JudgedHits } from "#api" */
 
 const POLL_MS = 2000;
+const MOST_NAMED = 8;
 
 export class Review {
   #slots = slotsOf(find("#review"), { note: "textarea" });
@@ -18,36 +21,38 @@ export class Review {
   #writingOn = null;
   #changesSeen = 0;
   #failure = "";
+  #saves = new Saves();
 
   /**
-   * @param {string} search Its id.
+   * @param {string} address Under which the API tells of new judgements.
    * @param {import("./cards.js").Cards<Hit>} cards
    * @param {() => void} onChange
    */
-  constructor(search, cards, onChange) {
-    this.search = search;
+  constructor(address, cards, onChange) {
+    this.address = address;
     this.cards = cards;
     this.onChange = onChange;
+    this.bulk = new BulkReview(cards, this.#saves);
     this.#bindVerdicts();
     this.#bindNote();
-    cards.viewer.onShow = () => {
+    cards.viewer.whenShown(() => {
       this.#saveNote();
       this.#showOpened();
-    };
+    });
     cards.unsavedState = (hit) => {
-      const path = this.#pathOf(hit);
-      if (outbox.failures.has(path)) return ["Not saved", "warning"];
-      return outbox.waiting(path) ? ["Saving…", "busy"] : null;
+      if (this.#saves.failureOf(hit)) return ["Not saved", "warning"];
+      return this.#saves.isWaiting(hit) ? ["Saving…", "busy"] : null;
     };
     outbox.onChange = (path, answer) => {
-      const hit = cards.hits.find((each) => this.#pathOf(each) === path);
-      if (hit) this.#update([/** @type {Hit | undefined} */ (answer) ?? hit]);
+      const sent = cards.hits.filter((hit) => this.#saves.pathOf(hit) === path);
+      if (sent.length) this.#update(answer ? /** @type {Hit[]} */ ([answer].flat()) : sent);
     };
   }
 
   /** Until a search is done, it still replaces its sightings. */
   allow() {
     find("fieldset#review").disabled = false;
+    this.bulk.allow();
     poll(
       () => this.#judgedPath,
       (judged) => {
@@ -65,14 +70,9 @@ export class Review {
   }
 
   get #judgedPath() {
-    return /** @type {const} */ (
-      `searches/${this.search}/judgements/?changes=${this.#changesSeen}`
-    );
-  }
-
-  /** @param {Hit} hit */
-  #pathOf(hit) {
-    return `searches/${this.search}/hits/${hit.id}/`;
+    // Every address answers as a search does.
+    const address = /** @type {"searches/ID/"} */ (this.address);
+    return /** @type {const} */ (`${address}judgements/?changes=${this.#changesSeen}`);
   }
 
   #bindVerdicts() {
@@ -86,7 +86,7 @@ export class Review {
       /** @type {(hit: Hit | null | undefined, list: {step: (step: number) => void}) => void} */
       const judge = (hit, list) => {
         if (!hit || find("fieldset#review").disabled) return;
-        outbox.put(this.#pathOf(hit), { verdict });
+        this.#saves.put(hit, { verdict });
         if (verdict) list.step(1);
       };
       button.addEventListener("click", ({ detail: byMouse }) => {
@@ -124,7 +124,7 @@ export class Review {
   #saveNote() {
     const hit = this.#writingOn;
     this.#writingOn = null;
-    if (hit) outbox.put(this.#pathOf(hit), { note: this.#slots.note.value });
+    if (hit) this.#saves.put(hit, { note: this.#slots.note.value });
   }
 
   /** @param {JudgedHits} judged */
@@ -138,25 +138,25 @@ export class Review {
     const hits = new Map(this.cards.hits.map((hit) => [hit.id, hit]));
     for (const answer of answers) {
       const hit = hits.get(answer.id);
-      if (!hit) continue;
-      if (answer.changes >= hit.changes) Object.assign(hit, answer);
-      this.cards.refresh(hit);
+      if (hit && answer.changes >= hit.changes) Object.assign(hit, answer);
     }
+    this.cards.refresh(answers.flatMap(({ id }) => hits.get(id) ?? []));
+    this.bulk.refresh();
     this.#showFailures();
     this.#showOpened();
     this.onChange();
   }
 
   #showFailures() {
-    const failed = this.cards.hits.filter((hit) => outbox.failures.has(this.#pathOf(hit)));
+    const failed = this.cards.hits.filter((hit) => this.#saves.failureOf(hit));
     const ranks = failed.map((hit) => this.cards.rankOf(hit)).join(", ");
-    const causes = new Set(failed.map((hit) => outbox.failures.get(this.#pathOf(hit))));
-    const retried = failed.some((hit) => outbox.waiting(this.#pathOf(hit)));
+    const several =
+      failed.length > MOST_NAMED ? `${failed.length} sightings` : `Sightings ${ranks}`;
+    const causes = new Set(failed.map((hit) => this.#saves.failureOf(hit)));
+    const retried = failed.some((hit) => this.#saves.isWaiting(hit));
     const message = [
       ranks &&
-        (failed.length > 1
-          ? `Sightings ${ranks} are not saved.`
-          : `Sighting ${ranks} is not saved.`),
+        (failed.length > 1 ? `${several} are not saved.` : `Sighting ${ranks} is not saved.`),
       ...causes,
       retried && "Trying again…",
     ];
@@ -171,8 +171,7 @@ export class Review {
     const { viewer } = this.cards;
     const { hit } = viewer;
     if (!hit) return;
-    const saved = hit.judgements.find((each) => each.is_yours);
-    const own = { verdict: "", note: "", ...saved, ...outbox.waiting(this.#pathOf(hit)) };
+    const own = this.#saves.ownOpinion(hit);
     confirm.ariaPressed = String(own.verdict === "confirmed");
     reject.ariaPressed = String(own.verdict === "rejected");
     undo.hidden = !own.verdict;

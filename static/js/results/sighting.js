@@ -8,29 +8,24 @@ import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
 import { keepSighting } from "./address.js";
 import { Clip } from "./clip.js";
 import { Comparison } from "./comparison.js";
-import { JUDGEMENTS, lengthOf, strengthOf, viewsOf, whenOf } from "./wording.js";
+import { isWhole, JUDGEMENTS, lengthOf, strengthOf, viewsOf, whenOf } from "./wording.js";
 
-/** @import { Hit } from "#api" */
 /** @import { ShownHit } from "./wording.js" */
 
 const UNLOADED = "This frame could not be loaded.";
 const MOST_VIEWS = 5;
 
-/**
- * @param {ShownHit} hit
- * @returns {hit is Hit} Whether it is whole, and not the little that a shared link gives.
- */
-function isWhole(hit) {
-  return hit.video !== undefined;
-}
-
 /** @template {ShownHit} H */
 export class SightingViewer {
   /** @type {?H} The one that is open, or was last. */
   hit = null;
-  onShow = () => {};
+  /** @type {(hit: H) => void} Told once its picture is on screen. */
+  onFrame = () => {};
+  /** @type {((hit: H) => void)[]} */
+  #listeners = [];
   /** @type {H[]} */
   #hits = [];
+  #latestLoad = 0;
   #dialog = find("dialog#sighting");
   #slots = slotsOf(this.#dialog, {
     previous: "button",
@@ -41,15 +36,15 @@ export class SightingViewer {
   #frame = new Viewport(this.#slots.frame);
   // A shared link gives neither the query nor any video.
   #comparison = this.#slots.pair ? new Comparison() : null;
-  #clip = this.#slots.clip ? new Clip(this.#slots.clip) : null;
+  clip = this.#slots.clip ? new Clip(this.#slots.clip) : null;
 
   /** @param {(hit: H) => void} onClose Gets the sighting that was open last. */
   constructor(onClose) {
     const [dialog, slots] = [this.#dialog, this.#slots];
-    const large = () => (dialog.matches(".swapped") && this.#clip?.viewport) || this.#frame;
+    const large = () => (dialog.matches(".swapped") && this.clip?.viewport) || this.#frame;
     const showZoom = connectZoom(dialog, large, () => this.hit?.box ?? null);
     this.#frame.onZoom = showZoom;
-    if (this.#clip) this.#clip.viewport.onZoom = showZoom;
+    if (this.clip) this.clip.viewport.onZoom = showZoom;
     slots.previous.addEventListener("click", () => this.step(-1));
     slots.next.addEventListener("click", () => this.step(1));
     slots.close.addEventListener("click", () => dialog.close());
@@ -59,7 +54,7 @@ export class SightingViewer {
     }
     slots.heat.addEventListener("click", () => (slots["heat-map"].hidden = !toggle(slots.heat)));
     dialog.addEventListener("close", () => {
-      this.#clip?.show(null);
+      this.clip?.show(null);
       keepSighting(null);
       if (this.hit) onClose(this.hit);
     });
@@ -102,9 +97,14 @@ export class SightingViewer {
     this.#showPlace();
     this.#showFacts(hit);
     this.#showFrame(hit);
-    if (isWhole(hit)) this.#clip?.show(hit);
+    if (isWhole(hit)) this.clip?.show(hit);
     this.showVerdict();
-    this.onShow();
+    for (const listener of this.#listeners) listener(hit);
+  }
+
+  /** @param {(hit: H) => void} listener Told of each sighting that is opened. */
+  whenShown(listener) {
+    this.#listeners.push(listener);
   }
 
   showVerdict() {
@@ -142,6 +142,9 @@ export class SightingViewer {
    * @param {H} hit
    */
   async #showFrame(hit) {
+    // Not by the sighting, since leaving it spoils its load even if the user comes straight back.
+    const thisLoad = ++this.#latestLoad;
+    const isLatest = () => thisLoad === this.#latestLoad;
     const viewport = this.#frame;
     const [heat, canvas] = [this.#slots["heat-map"], find("canvas", viewport.element)];
     viewport.content.hidden = true;
@@ -155,7 +158,7 @@ export class SightingViewer {
     };
     const loadFrame = async () => {
       const picture = await fetchPicture(hit.picture);
-      if (hit === this.hit) {
+      if (isLatest()) {
         paint(canvas, picture);
         this.#comparison?.show(picture, hit.box);
       }
@@ -164,9 +167,10 @@ export class SightingViewer {
     const [loadTop, loadOther] = heat.hidden ? [loadFrame, loadHeat] : [loadHeat, loadFrame];
     try {
       await loadTop();
-      if (hit !== this.hit) return;
+      if (!isLatest()) return;
       viewport.present(hit, hit.box);
       viewport.tell("");
+      if (this.#dialog.open) this.onFrame(hit);
       await loadOther();
     } catch {
       // An image does not say why it failed, but the server does when it is asked.
@@ -174,7 +178,7 @@ export class SightingViewer {
         () => "",
         (/** @type {Error} */ error) => error.message,
       );
-      if (hit !== this.hit) return;
+      if (!isLatest()) return;
       viewport.tell(`${UNLOADED} ${cause}`);
       this.#comparison?.clear(UNLOADED);
     }

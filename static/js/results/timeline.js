@@ -2,19 +2,23 @@
 
 import { get } from "../shared/api.js";
 import { find, fromTemplate, say, slotsOf } from "../shared/dom.js";
-import { clockTime, count, joined } from "../shared/format.js";
+import { count, pageZone, wallClock } from "../shared/format.js";
 import { clamp } from "../viewer/geometry.js";
 import { followDrag } from "../viewer/viewport.js";
 import { Axis, union } from "./axis.js";
-import { excludedPlaces, layOutLanes } from "./lanes.js";
-import { JUDGEMENTS, strengthOf, whenOf } from "./wording.js";
+import { dayLabels } from "./days.js";
+import { makeDot } from "./dots.js";
+import { excludedPlaces, gatherMarks, layOutLanes } from "./lanes.js";
 
 /** @import { Hit, SearchResult, Stretch } from "#api" */
 /** @typedef {import("./axis.js").Span} Span */
 
 /** The width of the drawings' own coordinates, as in parts/timeline.html. */
 const UNITS = 1000;
-const LABEL_PIXELS = 170;
+const DAY_PIXELS = 44;
+const TIME_PIXELS = 60;
+const TICK_PIXELS = 130;
+const DOT_PIXELS = 22;
 /** A press that moves less than this is a click. */
 const DRAG_PIXELS = 4;
 const SECOND = 1000;
@@ -32,6 +36,14 @@ function bars(spans) {
     .join("");
 }
 
+/** @param {{left: number, right: number, text: string}} part */
+function label({ left, right, text }) {
+  const element = document.createElement("span");
+  element.textContent = element.title = text;
+  Object.assign(element.style, { left: percent(left), width: percent(right - left) });
+  return element;
+}
+
 export class Timeline {
   #element = find("#timeline");
   #slots = slotsOf(this.#element);
@@ -47,11 +59,12 @@ export class Timeline {
 
   /**
    * @param {import("../shared/search-form.js").SearchForm} form
-   * @param {(hit: Hit) => void} onOpen
+   * @param {import("./cards.js").Cards<Hit>} cards Each that is shown has a dot.
    */
-  constructor(form, onOpen) {
+  constructor(form, cards) {
     this.form = form;
-    this.onOpen = onOpen;
+    this.cards = cards;
+    cards.whenLaidOut(() => this.draw());
     const { lanes, exclude, zoom, clear, whole } = this.#slots;
     lanes.addEventListener("pointerdown", (press) => this.#drag(press));
     exclude.addEventListener("click", () => {
@@ -81,61 +94,53 @@ export class Timeline {
 
   draw() {
     if (!this.#search) return;
-    const { axis, undatedLeft, lanes } = layOutLanes(this.#footage, this.#search.hits, this.#zoom);
+    const { axis, undatedLeft, lanes } = layOutLanes(this.#footage, this.cards.shown, this.#zoom);
+    const pixel = 1 / Math.max(this.#slots.labels.clientWidth, TICK_PIXELS);
     const slots = this.#slots;
     this.#axis = axis;
-    slots.rows.replaceChildren(...lanes.map((lane) => this.#row(lane)));
+    slots.rows.replaceChildren(...lanes.map((lane) => this.#row(lane, pixel)));
     slots.excluded.setAttribute("d", bars(excludedPlaces(this.#search, axis)));
     /** @type {Span[]} */
     const folds = axis.stretches.slice(1).map(({ left }, at) => [axis.stretches[at].right, left]);
     slots.folds.setAttribute("d", bars(folds));
-    slots.labels.replaceChildren(...this.#labels(undatedLeft));
+    const days = dayLabels(axis, DAY_PIXELS * pixel, pageZone());
+    if (undatedLeft !== null) days.push({ left: undatedLeft, right: 1, text: "Undated, in order" });
+    slots.labels.replaceChildren(...days.map(label));
+    slots.times.replaceChildren(...this.#times(pixel).map(label));
     say(slots.cameras, count(lanes.length, "camera"));
     slots.whole.hidden = !this.#zoom;
     this.#showRange();
   }
 
-  /** @param {import("./lanes.js").Lane} lane */
-  #row({ camera, footage, marks }) {
+  /**
+   * @param {import("./lanes.js").Lane} lane
+   * @param {number} pixel Its share of the width.
+   */
+  #row({ camera, footage, marks }, pixel) {
     const row = fromTemplate("#lane");
     const slots = slotsOf(row);
     say(slots.camera, (slots.camera.title = camera || "No camera"));
     for (const [state, spans] of Object.entries(footage))
       slots[state].setAttribute("d", bars(spans));
-    for (const { hit, place } of marks) {
-      const dot = document.createElement("i");
-      dot.className = `dot ${hit.verdict || hit.strength}`;
+    for (const { hits, place } of gatherMarks(marks, DOT_PIXELS * pixel)) {
+      const dot = makeDot(hits, (hit) => this.cards.viewer.open(hit));
       dot.style.left = percent(place);
-      dot.onpointerenter = () => {
-        dot.title = joined(whenOf(hit), strengthOf(hit)[0], JUDGEMENTS[hit.verdict][0]);
-      };
-      dot.onclick = () => this.onOpen(hit);
       slots.track.append(dot);
     }
     return row;
   }
 
-  /** @param {?number} undatedLeft */
-  #labels(undatedLeft) {
-    const room = LABEL_PIXELS / Math.max(this.#slots.labels.clientWidth, LABEL_PIXELS);
-    const { stretches } = this.#axis;
-    const limit = (undatedLeft ?? 1) - 0.8 * room;
-    /** @type {[number, string][]} */
-    const labels = [];
-    for (const { left, right } of stretches) {
-      const ticks = Math.max(1, Math.floor((right - left) / room));
-      for (let tick = 0; tick < ticks; tick++) {
-        const place = left + (tick * (right - left)) / ticks;
-        if (place > limit || place < (labels.at(-1)?.[0] ?? -1) + 0.8 * room) continue;
-        labels.push([place, clockTime(this.#axis.timeAt(place))]);
-      }
-    }
-    if (undatedLeft !== null) labels.push([undatedLeft, "Undated, in order"]);
-    return labels.map(([place, text]) => {
-      const label = document.createElement("span");
-      label.textContent = text;
-      label.style.left = percent(place);
-      return label;
+  /** @param {number} pixel Each time of day stays within its stretch, whose start it always gives. */
+  #times(pixel) {
+    return this.#axis.stretches.flatMap(({ start, left, right }) => {
+      const ticks = Math.max(1, Math.floor((right - left) / (TICK_PIXELS * pixel)));
+      const width = (right - left) / ticks;
+      return Array.from({ length: ticks }, (_, tick) => {
+        const place = left + tick * width;
+        const { time } = wallClock(tick ? this.#axis.timeAt(place) : start);
+        const text = width < TIME_PIXELS * pixel ? time.slice(0, 5) : time;
+        return { left: place, right: place + width, text };
+      });
     });
   }
 
@@ -152,15 +157,13 @@ export class Timeline {
       const times = [press, move].map((event) => this.#axis.timeAt(placeAt(event)) / SECOND);
       const start = Math.floor(Math.min(...times));
       this.#range = [start * SECOND, Math.max(start + 1, Math.ceil(Math.max(...times))) * SECOND];
-      this.form.setRange(...this.#range);
+      this.form.proposeRange(...this.#range);
       this.#showRange();
     });
   }
 
-  /** From and To go back to what was searched. */
   #dropRange() {
-    const { from = null, to = null } = this.#search?.filters ?? {};
-    this.form.setRange(from, to);
+    this.form.withdrawRange();
     this.#range = null;
     this.#showRange();
   }

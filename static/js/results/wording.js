@@ -1,6 +1,16 @@
 /** What the results say about a search. It must never claim more than was searched. */
 
-import { clockTime, count, duration, pageZone, position, score } from "../shared/format.js";
+import {
+  clockTime,
+  count,
+  dayName,
+  duration,
+  joined,
+  pageZone,
+  position,
+  score,
+  wallClock,
+} from "../shared/format.js";
 import { isRunning } from "../shared/status.js";
 
 /** @import { Coverage, Dates, Filters, Hit, Query } from "#api" */
@@ -12,6 +22,14 @@ import { isRunning } from "../shared/status.js";
  *   ShownSearch
  */
 
+/**
+ * @param {ShownHit} hit
+ * @returns {hit is Hit} Whether it is whole, and not the little that a shared link gives.
+ */
+export function isWhole(hit) {
+  return hit.video !== undefined;
+}
+
 /** @param {Coverage} coverage */
 export function sourcesOpened({ searched, partial }) {
   return searched + partial;
@@ -22,8 +40,8 @@ export function sourcesOpened({ searched, partial }) {
  * @returns How many there are of each kind. A verdict counts for more than the score does.
  */
 export function countHits({ hits }) {
-  const counts = { likely: 0, possible: 0, confirmed: 0, rejected: 0, disputed: 0 };
-  for (const { verdict, strength } of hits) counts[verdict || strength] += 1;
+  const counts = { likely: 0, possible: 0, weak: 0, confirmed: 0, rejected: 0, disputed: 0 };
+  for (const { verdict, weak, strength } of hits) counts[verdict || (weak ? "weak" : strength)]++;
   return counts;
 }
 
@@ -57,7 +75,7 @@ export function advice({ status, coverage }) {
  */
 export function verdict(search) {
   const unfinished = unfinishedState(search);
-  const { likely, confirmed, rejected, disputed } = countHits(search);
+  const { likely, possible, weak, confirmed, rejected, disputed } = countHits(search);
   if (unfinished) return unfinished;
   if (!sourcesOpened(search.coverage)) return ["No footage was searched", "warning"];
   if (confirmed && likely)
@@ -71,13 +89,20 @@ export function verdict(search) {
   if (search.removed_hits) return ["No likely sighting remains", "warning"];
   if (search.coverage.outdated)
     return ["Nothing likely so far, in an incomplete search", "warning"];
+  // With no card in sight, the page must not seem to say that there was no match.
+  if (weak && !possible) return [`Nothing likely was found, only ${weakerMatches(weak)}`, ""];
   return ["Nothing likely was found in the footage searched", ""];
+}
+
+/** @param {number} number */
+export function weakerMatches(number) {
+  return count(number, "weaker match", "weaker matches");
 }
 
 /** @param {ShownSearch} search */
 export function verdictDetail(search) {
   const { status, coverage, removed_hits: removed } = search;
-  const { likely, possible, confirmed } = countHits(search);
+  const { likely, possible, weak, confirmed } = countHits(search);
   if (search.cancelled) return "It did not finish, so no footage counts as searched.";
   if (status === "failed") return `${search.error} No footage counts as searched.`;
   if (isRunning(search))
@@ -86,12 +111,10 @@ export function verdictDetail(search) {
     if (!coverage.total) return "There was no footage to search.";
     return "This says nothing about whether it is there. The footage was left out or not ready.";
   }
-  const weaker = count(
-    possible,
-    likely + confirmed ? "more possible sighting" : "possible sighting",
-  );
+  const noun = likely + confirmed ? "more possible sighting" : "possible sighting";
+  const toCheck = [possible && count(possible, noun), weak && weakerMatches(weak)].filter(Boolean);
   return [
-    possible && `${weaker} to check by eye.`,
+    toCheck.length && `${toCheck.join(" and ")} to check by eye.`,
     search.more && `There are more than the ${search.limit} listed.`,
     removed && `${count(removed, "sighting")} went with footage that has since been deleted.`,
     coverage.caveat,
@@ -153,14 +176,31 @@ export function whenOf({ recorded, time_zone: zone }) {
   return clockTime(recorded, 0, zone) + (zone === pageZone() ? "" : ` ${zone}`);
 }
 
+/**
+ * When it was, in the room that a card has.
+ * @param {ShownHit} hit
+ * @param {boolean} withoutDate
+ */
+export function brieflyWhen(hit, withoutDate) {
+  if (!hit.recorded) return placeOf(hit) ?? "Undated";
+  const moment = Date.parse(hit.recorded);
+  const { time } = wallClock(moment, hit.time_zone);
+  return withoutDate ? time : `${dayName(moment, moment, hit.time_zone)} ${time.slice(0, 5)}`;
+}
+
 /** @param {ShownHit} hit Its place in its source. */
-export function placeOf({ kind, still, time }) {
+function placeOf({ kind, still, time }) {
   return kind === "stills" ? still : position(time);
 }
 
-/** @param {ShownHit} hit How long a visit was in view. */
-export function lengthOf({ visit, kind, start, end }) {
-  return visit && kind === "video" ? duration(end - start) : "";
+/** @param {ShownHit} hit */
+export function whereOf(hit) {
+  return joined(placeOf(hit), hit.source);
+}
+
+/** @param {ShownHit} hit How long it was in view. */
+export function lengthOf({ kind, start, end }) {
+  return kind === "video" && end > start ? duration(end - start) : "";
 }
 
 /**

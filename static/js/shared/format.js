@@ -3,7 +3,7 @@
  * search/wording.py follows the same rules for exhibits. tests/wording.json holds both to them.
  */
 
-/** @type {Map<string, Record<"date" | "time" | "isoDate" | "offset", Intl.DateTimeFormat>>} */
+/** @type {Map<string, Record<"date" | "day" | "time" | "isoDate" | "offset", Intl.DateTimeFormat>>} */
 const formatsByZone = new Map();
 const NUMBERS = new Intl.NumberFormat("en-GB");
 
@@ -22,6 +22,7 @@ export function setPageZone(zone) {
 function formatsIn(timeZone) {
   const formats = formatsByZone.get(timeZone) ?? {
     date: new Intl.DateTimeFormat("en-GB", { timeZone, dateStyle: "medium" }),
+    day: new Intl.DateTimeFormat("en-GB", { timeZone, day: "numeric", month: "short" }),
     time: new Intl.DateTimeFormat("en-GB", { timeZone, timeStyle: "medium" }),
     isoDate: new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short" }),
     offset: new Intl.DateTimeFormat("en-GB", { timeZone, timeZoneName: "longOffset" }),
@@ -60,6 +61,16 @@ export function clockTime(moment, later = 0, zone = pageZone()) {
   const at = new Date(moment).getTime() + later * 1000;
   const { date, time } = formatsIn(zone);
   return `${date.format(at)}, ${time.format(at)}${offsetIfAmbiguous(at, zone)}`;
+}
+
+/**
+ * A day or a run of days, such as 9 Mar or 9–11 Mar 2026.
+ * @param {number} first Milliseconds since 1970.
+ * @param {number} last
+ */
+export function dayName(first, last, zone = pageZone(), withYear = false) {
+  const format = formatsIn(zone)[withYear ? "date" : "day"];
+  return format.formatRange(first, last).replace(/\s–\s/, "–");
 }
 
 /**
@@ -135,9 +146,10 @@ export function score(value) {
 /**
  * @param {number} number
  * @param {string} noun
+ * @param {string} [plural]
  */
-export function count(number, noun) {
-  return `${NUMBERS.format(number)} ${noun}${number === 1 ? "" : "s"}`;
+export function count(number, noun, plural = `${noun}s`) {
+  return `${NUMBERS.format(number)} ${number === 1 ? noun : plural}`;
 }
 
 /** @param {number} bytes */

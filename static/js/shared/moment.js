@@ -8,8 +8,17 @@ export function readTime(input) {
   return input.value.replace(/^\d:/, "0$&");
 }
 
+/** @param {string} date */
+function dayAfter(date) {
+  const next = new Date(`${date}T12:00Z`);
+  next.setUTCDate(next.getUTCDate() + 1);
+  return next.toJSON()?.slice(0, 10) ?? "";
+}
+
 export class MomentField {
   #required = false;
+  /** @type {?[string, string]} The date and time that a proposal has covered. */
+  #covered = null;
 
   /**
    * @param {ParentNode} root
@@ -21,7 +30,12 @@ export class MomentField {
     this.date = inputs[0];
     this.time = inputs[1];
     this.endsRange = endsRange;
-    for (const input of inputs) input.addEventListener("input", () => this.#update());
+    for (const input of inputs) {
+      input.addEventListener("input", () => {
+        this.#covered = null; // what is typed over a proposal stays
+        this.#update();
+      });
+    }
     this.#update();
   }
 
@@ -37,21 +51,40 @@ export class MomentField {
   }
 
   /**
-   * Take the other field's date, until this one is given a date of its own.
+   * Take the other field's date, or the next if this time of day is earlier than that field's,
+   * until this one is given a date of its own.
    * @param {MomentField} leader
    */
   followDateOf(leader) {
+    const implied = () => {
+      const [from, to] = [leader, this].map(({ time }) => readTime(time));
+      const isOvernight = leader.time.validity.valid && this.time.validity.valid && to && to < from;
+      return isOvernight ? dayAfter(leader.date.value) : leader.date.value;
+    };
     let follows = true;
-    leader.date.addEventListener("focus", () => (follows = this.date.value === leader.date.value));
-    leader.date.addEventListener("input", () => {
-      if (follows) this.setDate(leader.date.value);
-    });
+    for (const input of [leader.date, leader.time, this.time]) {
+      input.addEventListener("focus", () => (follows = this.date.value === implied()));
+      input.addEventListener("input", () => follows && this.setDate(implied()));
+    }
   }
 
   /** ISO 8601 for the server, or "" when blank. */
   read() {
-    const time = readTime(this.time);
-    return time ? `${this.date.value}T${time}` : this.date.value;
+    const [date, time] = [this.date.value, readTime(this.time)];
+    if (time.startsWith("24")) return `${dayAfter(date)}T00${time.slice(2)}`;
+    return time ? `${date}T${time}` : date;
+  }
+
+  /** @param {number} moment It covers what was typed, until it is withdrawn. */
+  propose(moment) {
+    this.#covered ??= [this.date.value, this.time.value];
+    this.write(moment);
+  }
+
+  withdraw() {
+    if (this.#covered) [this.date.value, this.time.value] = this.#covered;
+    this.#covered = null;
+    this.#update();
   }
 
   /** @param {string} date */

@@ -5,7 +5,7 @@
 
 import { ApiError, send } from "./api.js";
 
-/** @typedef {Record<string, string | number>} Fields */
+/** @typedef {Record<string, string | number | number[]>} Fields */
 
 const RETRY_MS = 2000;
 /** Refusals that would be the same however often the change was sent. */

@@ -8,14 +8,29 @@ import { SearchScope } from "./search-scope.js";
 
 /** @import { SearchResult } from "#api" */
 
+/** The old page stays, and takes clicks, for a moment after it has been told to go. */
+const LEAVING_MS = 5000;
+
+/** @type {?Promise<void>} */
+let starting = null;
+addEventListener("pageshow", () => (starting = null));
+
 /**
- * Start a search and go to its results.
+ * Start a search and go to its results. Asking again meanwhile starts no other.
  * @param {Parameters<typeof postForm>[1]} fields
  * @param {string} [anchor] Where on that page to go.
  */
-export async function startSearch(fields, anchor = "") {
-  await outbox.flush(); // or it would not know of the last verdicts
-  location.assign((await postForm("searches/", fields)).page + anchor);
+export function startSearch(fields, anchor = "") {
+  const start = async () => {
+    await outbox.flush(); // or it would not know of the last verdicts
+    location.assign((await postForm("searches/", fields)).page + anchor);
+    setTimeout(() => (starting = null), LEAVING_MS);
+  };
+  starting ??= start().catch((error) => {
+    starting = null;
+    throw error;
+  });
+  return starting;
 }
 
 export class SearchForm {
@@ -28,7 +43,6 @@ export class SearchForm {
   #anyOrientation = find("input[name=any_orientation]");
   /** @type {Set<{start: MomentField, end: MomentField}>} */
   #exclusions = new Set();
-  #sending = false;
 
   /** @param {() => Parameters<typeof postForm>[1]} query The fields that say what to find. */
   constructor(query) {
@@ -40,12 +54,14 @@ export class SearchForm {
       this.clearError();
       this.#dayFrom.required = this.#dayTo.required = !!(this.#dayFrom.value || this.#dayTo.value);
     });
-    this.element.addEventListener("submit", async (event) => {
+    // The second half of a double click may land on the next page, whose button is in this place.
+    find("#search").addEventListener(
+      "click",
+      (click) => click.detail > 1 && click.preventDefault(),
+    );
+    this.element.addEventListener("submit", (event) => {
       event.preventDefault();
-      if (this.#sending) return;
-      this.#sending = true;
-      await attempt(() => startSearch({ ...query(), ...this.read() }), find("#search-error"));
-      this.#sending = false;
+      attempt(() => startSearch({ ...query(), ...this.read() }), find("#search-error"));
     });
   }
 
@@ -65,7 +81,7 @@ export class SearchForm {
     start.require();
     end.require();
 
-    end.followDateOf(start); // so one entry leaves out one day
+    end.followDateOf(start); // so one entry leaves out one day, or one night
     find("button", row).addEventListener("click", () => {
       row.remove();
       this.#exclusions.delete(range);
@@ -78,12 +94,19 @@ export class SearchForm {
   }
 
   /**
-   * @param {?(string | number)} from
-   * @param {?(string | number)} to
+   * Show a range in From and To, until it is withdrawn.
+   * @param {number} from
+   * @param {number} to
    */
-  setRange(from, to) {
-    this.#from.write(from);
-    this.#to.write(to);
+  proposeRange(from, to) {
+    this.#from.propose(from);
+    this.#to.propose(to);
+    this.#announceChange();
+  }
+
+  withdrawRange() {
+    this.#from.withdraw();
+    this.#to.withdraw();
     this.#announceChange();
   }
 
@@ -118,9 +141,11 @@ export class SearchForm {
     const { filters, query } = search;
     this.#scope.write(search);
     this.#dayFrom.value = filters.day_from ?? "";
-    this.#dayTo.value = filters.day_to ?? "";
-    this.setRange(filters.from, filters.to);
+    this.#dayTo.value = filters.day_to?.replace("00:00", "24:00") ?? "";
+    this.#from.write(filters.from);
+    this.#to.write(filters.to);
     for (const [start, end] of filters.exclude) this.exclude(start, end);
     this.#anyOrientation.checked = query.any_orientation;
+    this.#announceChange();
   }
 }

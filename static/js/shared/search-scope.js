@@ -50,10 +50,15 @@ export class SearchScope {
   }
 
   /** @param {SearchResult} search */
-  write({ cases, filters, time_zone }) {
+  write({ cases, filters, missing, time_zone }) {
     this.#cases = new Set(cases.map(({ id }) => id));
-    this.#cameras = new Set(filters.camera);
-    this.#videos = new Set(filters.in_video);
+    this.#cameras = new Set(filters.camera.filter((name) => !missing.camera.includes(name)));
+    this.#videos = new Set(filters.in_video.filter((id) => !missing.in_video.includes(id)));
+    const gone = [
+      ...missing.camera.map((name) => `the camera “${name}”`),
+      ...(missing.in_video.length ? [count(missing.in_video.length, "chosen source")] : []),
+    ].join(", ");
+    say(find("#scope-missing"), gone && `No longer in the library, and so unticked: ${gone}.`);
     setPageZone(time_zone);
     this.#summarise();
   }

@@ -34,7 +34,8 @@ function belongsTo(control, key) {
 document.addEventListener("keydown", (event) => {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = KEY_NAMES[event.key] ?? event.key?.toLowerCase();
-  const target = /** @type {Element} */ (event.target);
+  // Not the event's target, which may have passed the key on by giving up the focus.
+  const target = document.activeElement ?? document.body;
   // Holding a key moves or zooms. It must not give verdict after verdict on what nobody has seen.
   const isHeld = event.repeat && !REPEATABLE.test(key);
   if (isHeld && target.matches("button") && key === "enter") event.preventDefault();

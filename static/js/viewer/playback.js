@@ -34,7 +34,7 @@ export class Playback {
 
   /**
    * @param {import("./viewport.js").Viewport} viewport It holds the video element.
-   * @param {HTMLElement} button Shows play or pause.
+   * @param {HTMLElement | undefined} button Shows play or pause.
    * @param {{onTime: (time: number) => void, onEnd: () => void}} handlers
    */
   constructor(viewport, button, { onTime, onEnd }) {
@@ -114,6 +114,7 @@ export class Playback {
   /** @param {boolean} playing */
   #setPlaying(playing) {
     this.playing = playing;
+    if (!this.button) return;
     this.button.setAttribute("aria-label", playing ? "Pause" : "Play");
     find(".icon", this.button).className = `icon icon-${playing ? "pause" : "play"}`;
   }

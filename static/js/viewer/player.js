@@ -28,6 +28,7 @@ export class Player {
   frame = 0;
   firstFrame = 0;
   lastFrame = 0;
+  onMove = () => {};
   /**
    * The picture to fetch next. Only one is fetched at a time, and only the latest wish counts.
    * @type {?{frame: number, preview: boolean}}
@@ -82,6 +83,13 @@ export class Player {
     find("#step-back").addEventListener("click", () => this.show(this.frame - 1));
     find("#step-on").addEventListener("click", () => this.show(this.frame + 1));
     number.addEventListener("change", () => this.show(Number(number.value)));
+    // Leaving the field goes to its frame, and gives the keys back to the page.
+    number.addEventListener("keydown", (event) => {
+      if (event.ctrlKey || event.metaKey || event.altKey) return;
+      const isDone = ["Enter", "Escape"].includes(event.key);
+      if (isDone || /^\D$/.test(event.key)) number.blur();
+      if (isDone) event.preventDefault();
+    });
 
     let dragging = false;
     scrubber.addEventListener("pointerdown", () => {
@@ -200,5 +208,6 @@ export class Player {
     this.frame = frame;
     find("input#scrubber").value = find("input#frame-number").value = String(frame);
     this.showPlace();
+    this.onMove();
   }
 }
