@@ -53,7 +53,7 @@ def test_a_sighting_shows_its_heat_map_and_plays_and_arrows_move_on(site, visit,
     assert dialog.get_by_label("The whole frame", exact=True).bounding_box()["width"] > 1.5 * whole
 
     visitor.page.reload()
-    expect(dialog).to_contain_text(f"2 of {len(search['hits'])}")
+    expect(dialog).to_contain_text(f"2 of {sum(not hit['weak'] for hit in search['hits'])}")
     visitor.press("Escape")
     expect(visitor.page.locator(".card-link").nth(1)).to_be_focused()
 
