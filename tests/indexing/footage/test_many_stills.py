@@ -18,9 +18,9 @@ from indexing.media.timing import sampled_frames
 from indexing.media.video import read_samples
 from indexing.models import Video, footage
 from indexing.pipeline import tasks
-from tests import footage
 from tests.benchmarks.bulk import write_stills
 from tests.benchmarks.seeking import Kind, write_long_video
+from tests.footage import scene
 
 
 def peak_bytes(work, *arguments):
@@ -98,7 +98,7 @@ def test_a_folder_is_surveyed_and_deleted_a_batch_at_a_time(data_dir, tmp_path, 
 
 def test_many_warnings_of_one_kind_become_a_count(command, tmp_path):
     (folder := tmp_path / "seized").mkdir()
-    Image.fromarray(footage.scene()).save(whole := io.BytesIO(), "JPEG")
+    Image.fromarray(scene()).save(whole := io.BytesIO(), "JPEG")
     for number in range(12):
         (folder / f"{number}.jpg").write_text("not a picture")
         (folder / f"half of {number}.jpg").write_bytes(whole.getvalue()[: whole.tell() // 2])
