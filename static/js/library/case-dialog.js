@@ -2,7 +2,7 @@
 
 import { attempt, get, ROOT, send } from "../shared/api.js";
 import { confirmWith, find, say, showList, slotsOf } from "../shared/dom.js";
-import { pageZone } from "../shared/format.js";
+import { offset, pageZone } from "../shared/format.js";
 
 /** @import { Case } from "#api" */
 
@@ -21,11 +21,19 @@ function open(existing) {
   slots.name.value = existing?.name ?? "";
   slots.zone.value = existing?.time_zone ?? pageZone();
   slots.membership.hidden = !existing;
+  slots.username.value = "";
+  if (!existing) slots.clocks.hidden = true;
   slots.form.onsubmit = async (event) => {
     event.preventDefault();
-    const fields = { name: slots.name.value, time_zone: slots.zone.value };
+    // What is untouched is left out, as a colleague may have changed it since.
+    const fields = {
+      ...(slots.name.value !== existing?.name && { name: slots.name.value }),
+      ...(slots.zone.value !== existing?.time_zone && { time_zone: slots.zone.value }),
+    };
+    const username = slots.username.value.trim();
     slots.save.disabled = await attempt(async () => {
       slots.save.disabled = true;
+      if (existing && username) await send("POST", `cases/${existing.id}/members/`, { username });
       const saved = existing
         ? await send("PATCH", `cases/${existing.id}/`, fields)
         : await send("POST", "cases/", fields);
@@ -40,8 +48,33 @@ export function makeCase() {
   open(null);
 }
 
-/** @param {number} id */
-export async function editCase(id) {
+/**
+ * @param {Case} shown
+ * @param {() => void} onChanged
+ */
+function showCorrections({ id, camera_corrections }, onChanged) {
+  const cameras = Object.entries(camera_corrections).map(([id, seconds]) => ({ id, seconds }));
+  slots.clocks.hidden = !cameras.length;
+  showList(slots.corrections, cameras, "#member", (element, { id: camera, seconds }) => {
+    const row = slotsOf(element);
+    const remove = async () => {
+      const none = { camera, shown: null, actual: null };
+      showCorrections(await send("POST", `cases/${id}/correct/`, none), onChanged);
+      slots.cancel.focus();
+      onChanged();
+    };
+    say(row.name, `${camera}: ${offset(seconds)}`);
+    say(row.remove, "Remove");
+    row.remove.setAttribute("aria-label", `Remove the correction of ${camera}`);
+    row.remove.onclick = () => attempt(remove, slots.error);
+  });
+}
+
+/**
+ * @param {number} id
+ * @param {() => void} onChanged
+ */
+export async function editCase(id, onChanged) {
   const path = /** @type {const} */ (`cases/${id}/`);
   /** @param {() => Promise<unknown>} action */
   const change = (action) =>
@@ -76,5 +109,6 @@ export async function editCase(id) {
   };
   const existing = await get(path);
   showMembers(existing.members);
+  showCorrections(existing, onChanged);
   open(existing);
 }

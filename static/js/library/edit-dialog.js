@@ -14,7 +14,7 @@ const RATES = [2, 5, 10, 0];
 
 const dialog = find("dialog#edit-dialog");
 const slots = slotsOf(dialog, { camera: "input", rate: "select" });
-const recorded = new MomentField(dialog, "recorded");
+const recorded = new MomentField(dialog, "recorded", { needsTime: true });
 /** @type {?Video} */
 let edited = null;
 slots.cancel.addEventListener("click", () => dialog.close());
@@ -28,7 +28,8 @@ export function editSource(video, onChanged) {
   const path = /** @type {const} */ (`videos/${video.id}/`);
   const { frame_count: frames, width, height, samples_per_second: rate } = video;
   const shape = video.kind === "video" && width && `${width} × ${height}`;
-  say(slots.name, video.name);
+  say(slots.name, (slots.name.title = video.path));
+  say(slots.zone, video.time_zone);
   say(slots.facts, joined(frames && count(frames, "frame"), shape, fileSize(video.size)));
   say(slots.hash, "");
   edited = video;
@@ -41,10 +42,11 @@ export function editSource(video, onChanged) {
   say(slots.origin, joined(timeOrigin(video), corrected && `corrected to ${corrected}`));
   say(slots.error, "");
   slots.camera.value = video.camera;
-  recorded.write(video.recorded);
+  recorded.write(video.recorded, video.time_zone);
+  slots.shift.hidden = video.kind !== "stills" || !video.recorded_in_file;
   const recordedBefore = recorded.read();
   const inFile = video.time_source === "user" && video.recorded_in_file;
-  say(slots.restore, inFile ? `Use the file's time, ${clockTime(inFile)}` : "");
+  say(slots.restore, inFile ? `Use the file's time, ${clockTime(inFile, 0, video.time_zone)}` : "");
   slots.sampling.hidden = video.kind === "stills";
   slots.rate.replaceChildren(
     ...[...new Set([...RATES, rate])].map(
@@ -60,12 +62,13 @@ export function editSource(video, onChanged) {
   };
   /** @param {boolean} reindex */
   const save = async (reindex) => {
-    // An untouched time is left out: the field would drop its fraction of a second and its offset.
+    // What is untouched is left out, as a colleague may have changed it since.
     const time = recorded.read() === recordedBefore ? {} : { recorded: recorded.read() || null };
-    await send("PATCH", path, { camera: slots.camera.value, ...time });
+    const camera = slots.camera.value === video.camera ? {} : { camera: slots.camera.value };
+    await send("PATCH", path, { ...camera, ...time });
     const chosen = Number(slots.rate.value);
     if (reindex || chosen !== rate)
-      await send("POST", `${path}reindex/`, { samples_per_second: chosen });
+      await send("POST", `${path}reindex/`, chosen === rate ? {} : { samples_per_second: chosen });
   };
   const form = find("form", dialog);
   form.onsubmit = (event) => {

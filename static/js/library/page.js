@@ -1,8 +1,8 @@
 /** The library: the list of footage, its filter, and the ways of adding to it. */
 
-import { attempt, get } from "../shared/api.js";
+import { attempt, get, send } from "../shared/api.js";
 import { correctClock } from "../shared/clock-dialog.js";
-import { find, findOptional, showList, slotsOf } from "../shared/dom.js";
+import { find, showList, slotsOf } from "../shared/dom.js";
 import { acceptDrops, acceptPicks } from "../shared/drop-zone.js";
 import { correctFormat } from "../shared/format-dialog.js";
 import { PagedList } from "../shared/paged-list.js";
@@ -13,6 +13,7 @@ import { offerStopping } from "../shared/stopping.js";
 import { visitWork } from "../shared/visits.js";
 import { askToAdd } from "./add-dialog.js";
 import { editCase, makeCase } from "./case-dialog.js";
+import { followCase } from "./current-case.js";
 import { offerDemo } from "./demo.js";
 import { editSource } from "./edit-dialog.js";
 import { droppedFiles, pickedFiles } from "./files.js";
@@ -29,7 +30,7 @@ const TYPING_MS = 200;
 const filter = find("#library-filter");
 const [search, status] = [find("input", filter), find("select", filter)];
 const list = new PagedList("videos/", showSources, { case: document.body.dataset.case });
-const uploads = new UploadQueue(refresh);
+const uploads = new UploadQueue(refresh, ({ found }) => add(found));
 
 /** @param {Video[]} videos */
 function showSources(videos) {
@@ -37,14 +38,24 @@ function showSources(videos) {
   showList(find("#sources"), videos, "#source", (card, video) => {
     const slots = slotsOf(card, { cancel: "button", retry: "button" });
     fillSourceCard(card, video);
-    slots.edit.onclick = () => editSource(video, refresh);
-    slots.clock.onclick = () => correctClock(video, refresh);
+    const path = /** @type {const} */ (`videos/${video.id}/`);
+    /** @param {typeof editSource} open The card may be older than a colleague's change. */
+    const afresh = (open) => attempt(async () => open(await get(path), refresh));
+    slots.edit.onclick = () => afresh(editSource);
+    slots.clock.onclick = () => afresh(correctClock);
+    slots.mend.onclick = () =>
+      attempt(async () => {
+        for (const profile of new Set(video.forests.map(({ profile }) => profile)))
+          await send("POST", `${path}reindex/`, { profile });
+        refresh();
+      });
     slots.format.onclick = () => correctFormat(video, refresh);
-    offerStopping(slots, `videos/${video.id}/`, video, refresh);
+    offerStopping(slots, path, video, refresh);
     const { halt, resume } = slotsOf(card, { halt: "button", resume: "button" });
     const visits = `videos/${video.id}/visits/`;
     offerStopping({ cancel: halt, retry: resume }, visits, visitWork(video), refresh);
   });
+  if (videos.length && !list.parameters.has("case")) keepUp();
   find("#no-footage").hidden = videos.length > 0 || filtered;
   find("#no-match").hidden = videos.length > 0 || !filtered;
   return [...videos, ...videos.map(visitWork)].some(isRunning) ? BUSY_POLL_MS : IDLE_POLL_MS;
@@ -55,15 +66,15 @@ function add(files) {
   attempt(async () => askToAdd(await files, (upload) => uploads.add(upload)));
 }
 
-/** A camera is corrected and searched by its name, so help to spell it the same way each time. */
-async function suggestCameras() {
-  const { cameras } = await get(`cases/${pageCase()}/`);
-  find("#cameras").replaceChildren(...cameras.map((name) => new Option(name)));
+/** A failure is left for the list to report. */
+async function keepUp() {
+  await followCase().catch(() => null);
+  if (pageCase() && !list.parameters.has("case")) list.change({ case: String(pageCase()) });
 }
 
 function refresh() {
   list.refresh();
-  if (pageCase()) attempt(suggestCameras);
+  keepUp();
 }
 
 let typing = 0;
@@ -88,7 +99,8 @@ acceptPicks(find("input#pick-folder"), (files) => add(pickedFiles(files)));
 acceptDrops((transfer) => add(droppedFiles(transfer)));
 
 find("#new-case").addEventListener("click", makeCase);
-findOptional("#edit-case")?.addEventListener("click", () => attempt(() => editCase(pageCase())));
+find("#edit-case").addEventListener("click", () => attempt(() => editCase(pageCase(), refresh)));
 
 refresh();
+setInterval(keepUp, IDLE_POLL_MS);
 attempt(offerDemo);

@@ -7,6 +7,7 @@ import { visitsState, visitWork } from "../shared/visits.js";
 
 /** @import { Video } from "#api" */
 
+const MEND = "It can be rebuilt from the original.";
 const OUTDATED = "Searchable, but its older index may miss things until it is rebuilt.";
 
 /**
@@ -22,6 +23,7 @@ function statusOf(video) {
   if (outdated && isRunning(video)) return [`Rebuilding ${done}`, "busy"];
   if (status === "queued") return ["Queued", ""];
   if (status === "indexing") return [`Indexing ${done}`, "busy"];
+  if (video.damage) return ["Damaged", "error"];
   if (!searchable) return ["Out of searches", "warning"];
   return outdated ? ["Rebuild queued", ""] : ["Ready", "good"];
 }
@@ -51,19 +53,23 @@ export function fillSourceCard(card, video) {
   const length =
     isSurveyed(video) && (stills ? count(video.frame_count, "still") : position(video.duration));
   slots.link.href = video.page;
-  slots.name.title = video.name;
+  slots.name.title = video.path;
   showImage(slots.thumbnail, video.thumbnail);
   say(slots.name, video.name);
+  say(slots.folder, video.folder === video.name ? "" : video.folder);
   say(slots.length, length || "");
   say(slots.camera, video.camera || "No camera given");
   const { recorded, corrected, correction } = video;
-  say(slots.recorded, corrected ? clockTime(corrected) : recorderTime(video));
-  say(slots.correction, correction ? `Corrected ${offset(correction)}` : "");
+  const damage = isRunning(video) ? "" : video.damage;
+  say(slots.recorded, corrected ? clockTime(corrected, 0, video.time_zone) : recorderTime(video));
+  const what = correction === video.camera_correction ? "Camera corrected" : "Corrected";
+  say(slots.correction, correction ? `${what} ${offset(correction)}` : "");
   const original = correction && recorded && `Recorder: ${recorderTime(video)}`;
   say(slots.origin, original || timeOrigin(video));
   say(slots.status, ...statusOf(video));
   say(slots.loss, lossOf(video));
-  say(slots.error, whyStopped(video) || video.error);
+  say(slots.error, whyStopped(video) || video.error || (damage && `${damage} ${MEND}`));
+  slots.mend.hidden = !damage;
   const caution = video.outdated && video.searchable ? [OUTDATED] : [];
   say(slots.warnings, [...caution, ...video.warnings].join("\n"));
   slots.progress.hidden = !isRunning(video);

@@ -1,5 +1,6 @@
 /** Remembers unfinished uploads in this browser, so that they can carry on after a reload. */
 
+import { get } from "../shared/api.js";
 import { pageCase } from "../shared/search-scope.js";
 
 /**
@@ -13,6 +14,7 @@ import { pageCase } from "../shared/search-scope.js";
  */
 
 const PREFIX = `upload/${document.body.dataset.user}/`;
+const FINISHED = `finished/${PREFIX}`;
 const SAMPLE_BYTES = 2 ** 16;
 
 /**
@@ -53,8 +55,16 @@ export function recall(key) {
  * @param {Unfinished} upload
  */
 export function remember(key, upload) {
+  store(key, upload);
+}
+
+/**
+ * @param {string} key
+ * @param {object} value
+ */
+function store(key, value) {
   try {
-    localStorage.setItem(key, JSON.stringify(upload));
+    localStorage.setItem(key, JSON.stringify(value));
   } catch {
     // A large folder can fill the storage. Resuming then sends again what was not remembered.
   }
@@ -63,4 +73,27 @@ export function remember(key, upload) {
 /** @param {string} key */
 export function forget(key) {
   localStorage.removeItem(key);
+  const keys = Object.keys(localStorage);
+  if (keys.some((each) => each.startsWith(PREFIX))) return;
+  for (const each of keys) if (each.startsWith(FINISHED)) localStorage.removeItem(each);
+}
+
+/**
+ * It is remembered while any other is unfinished, as its folder will be chosen again.
+ * @param {string} key
+ * @param {number[]} videos The ids of the sources that it became.
+ */
+export function finish(key, videos) {
+  store(FINISHED + key, videos);
+  forget(key);
+}
+
+/**
+ * Whether it was finished, and is still in this case.
+ * @param {string} key
+ */
+export async function wasAdded(key) {
+  const ids = /** @type {number[]} */ (JSON.parse(localStorage.getItem(FINISHED + key) ?? "[]"));
+  const videos = await Promise.all(ids.map((id) => get(`videos/${id}/`).catch(() => null)));
+  return ids.length > 0 && videos.every((video) => video?.case === pageCase());
 }

@@ -1,19 +1,27 @@
 /** Sends sources to the server one after another, showing the progress or outcome of each. */
 
-import { send } from "../shared/api.js";
+import { ApiError, send } from "../shared/api.js";
 import { copyText } from "../shared/clipboard.js";
 import { find, fromTemplate, say, slotsOf } from "../shared/dom.js";
 import { count, fileSize } from "../shared/format.js";
-import { pageCase } from "../shared/search-scope.js";
 import { totalSize } from "./files.js";
 import { hashesOf } from "./hashes.js";
 import { videosAmong } from "./planning.js";
 import { discard, transfer } from "./transfer.js";
-import { fingerprint, forget, recall, remember, unfinishedKeys } from "./unfinished.js";
+import { fingerprint, finish, forget, recall, remember, unfinishedKeys } from "./unfinished.js";
 
 /**
- * @typedef {{key: string, name: string, stills: boolean, folder: string, files: File[],
- *   camera: string, recorded: string}} Upload
+ * @typedef {object} Upload
+ * @property {string} key
+ * @property {number} case 0 for someone who has no case yet.
+ * @property {string} name
+ * @property {string} folder
+ * @property {boolean} stills
+ * @property {File[]} files
+ * @property {import("./planning.js").Chosen[]} found The same, as they were chosen.
+ * @property {string} camera
+ * @property {string} recorded As it was typed.
+ * @property {string} [time] The same, with its offset from UTC.
  */
 
 class Row {
@@ -48,9 +56,13 @@ export class UploadQueue {
   /** @type {Map<string, Row>} */
   #rows = new Map();
 
-  /** @param {() => void} onAdded */
-  constructor(onAdded) {
+  /**
+   * @param {() => void} onAdded
+   * @param {(upload: Upload) => void} onAmend Asks for its details again.
+   */
+  constructor(onAdded, onAmend) {
     this.onAdded = onAdded;
+    this.onAmend = onAmend;
     find("#clear-uploads").addEventListener("click", () => {
       for (const key of this.#keysAt("done")) this.#drop(key);
     });
@@ -110,14 +122,14 @@ export class UploadQueue {
     const { key, name, folder, camera, recorded } = upload;
     if (this.#rows.get(key)?.element.dataset.stage === "sending") return;
     const urls = recall(key)?.urls ?? {};
-    const unfinished = { case: pageCase(), name, inFolder: !!folder, camera, recorded, urls };
+    const unfinished = { case: upload.case, name, inFolder: !!folder, camera, recorded, urls };
     remember(key, unfinished);
-    const row = this.#newRow(key, name);
+    const row = this.#newRow(key, folder && !upload.stills ? `${folder}/${name}` : name);
     const pause = new AbortController();
-    /** @type {(reason: string, tone: string, label: string) => void} */
-    const stop = (reason, tone, label) => {
+    /** @type {(reason: string, tone: string, label: string, action?: () => void) => void} */
+    const stop = (reason, tone, label, action = () => this.add(upload)) => {
       // Discard must not take Pause's place on the right, or a double click would lose the upload.
-      const actions = { Discard: () => this.#drop(key), [label]: () => this.add(upload) };
+      const actions = { Discard: () => this.#drop(key), [label]: action };
       row.show("stopped", reason, tone, actions);
       this.#summarise();
     };
@@ -129,7 +141,12 @@ export class UploadQueue {
         const ids = await this.#sendFiles(upload, unfinished, row, pause.signal);
         await this.#store(upload, ids, row);
       } catch (error) {
-        if (!pause.signal.aborted) stop(/** @type {Error} */ (error).message, "error", "Try again");
+        if (pause.signal.aborted) return;
+        const { message } = /** @type {Error} */ (error);
+        // What was sent is kept, so a refused detail can be mended without sending it again.
+        if (error instanceof ApiError && error.status === 400)
+          stop(message, "error", "Edit", () => this.onAmend(upload));
+        else stop(message, "error", "Try again");
       }
     });
   }
@@ -170,13 +187,13 @@ export class UploadQueue {
    * @param {string[]} ids
    * @param {Row} row
    */
-  async #store({ key, name, stills, folder, camera, recorded }, ids, row) {
+  async #store({ key, case: into, name, stills, folder, camera, time }, ids, row) {
     row.show("sending", "Storing and hashing…", "");
     const details = {
       folder,
       camera,
-      ...(pageCase() && { case: pageCase() }),
-      ...(recorded && { recorded }),
+      ...(into && { case: into }),
+      recorded: time,
     };
     const videos = stills ? await videosAmong(ids) : ids;
     const pictures = ids.filter((id) => !videos.includes(id));
@@ -187,8 +204,9 @@ export class UploadQueue {
     const added = [];
     for (const source of sources)
       added.push(await send("POST", "videos/", { ...details, ...source }));
-    forget(key);
     const total = added.flatMap(({ sources }) => sources).length;
+    const made = added.map(({ id }) => id);
+    finish(key, made);
     if (added.every(({ duplicate }) => duplicate))
       say(row.slots.outcome, "Already here", "warning");
     else

@@ -2,6 +2,7 @@
 
 import { attempt, send } from "./api.js";
 import { find, say, slotsOf } from "./dom.js";
+import { offset } from "./format.js";
 import { MomentField } from "./moment.js";
 import { correctedTime, recorderTime } from "./recording.js";
 
@@ -9,12 +10,9 @@ import { correctedTime, recorderTime } from "./recording.js";
 
 const dialog = find("dialog#clock-dialog");
 const slots = slotsOf(dialog, { "whole-camera": "input" });
-const shown = new MomentField(dialog, "shown");
-const actual = new MomentField(dialog, "actual");
-for (const field of [shown, actual]) {
-  field.require();
-  field.time.required = true;
-}
+const shown = new MomentField(dialog, "shown", { needsTime: true });
+const actual = new MomentField(dialog, "actual", { needsTime: true });
+for (const field of [shown, actual]) field.require();
 actual.followDateOf(shown);
 slots.cancel.addEventListener("click", () => dialog.close());
 
@@ -24,7 +22,13 @@ slots.cancel.addEventListener("click", () => dialog.close());
  * @param {?(string | number)} [moment] The recorder's time to start from.
  */
 export function correctClock(video, onChanged, moment = video.recorded) {
-  say(slots.name, video.name);
+  const { camera, correction, camera_correction: standing } = video;
+  const isCameras = correction === standing;
+  const remedy = isCameras ? "Removing that removes it from them all." : "This source has its own.";
+  const reach = `Footage from ${camera}, and any added later, is corrected by ${offset(standing)}.`;
+  say(slots.standing, standing ? `${reach} ${remedy}` : "");
+  say(slots.name, video.path);
+  say(slots.zone, video.time_zone);
   say(slots.original, recorderTime(video));
   say(slots.corrected, correctedTime(video) || "Not corrected");
   say(slots["camera-label"], `Apply to all footage from ${video.camera}, and any added later`);
@@ -34,23 +38,28 @@ export function correctClock(video, onChanged, moment = video.recorded) {
   slots.remove.hidden = !video.correction;
   shown.write(moment, video.time_zone);
   actual.write(moment && new Date(moment).getTime() + video.correction * 1000, video.time_zone);
-  if (moment) for (const { time } of [shown, actual]) time.value ||= "00:00:00";
 
-  /** @param {{shown: ?string, actual: ?string}} times */
-  const save = async (times) => {
-    const post = () =>
-      slots["whole-camera"].checked
-        ? send("POST", `cases/${video.case}/correct/`, { camera: video.camera, ...times })
-        : send("POST", `videos/${video.id}/correct/`, times);
-    if (!(await attempt(post, slots.error))) return;
+  /** @type {(times: {shown: ?string, actual: ?string}) => Promise<unknown>} */
+  const ofSource = (times) => send("POST", `videos/${video.id}/correct/`, times);
+  /** @type {typeof ofSource} */
+  const ofCamera = (times) => send("POST", `cases/${video.case}/correct/`, { camera, ...times });
+  /** @param {() => Promise<unknown>} action */
+  const save = async (action) => {
+    if (!(await attempt(action, slots.error))) return;
     dialog.close();
     onChanged();
   };
   find("form", dialog).onsubmit = (event) => {
     event.preventDefault();
-    save({ shown: shown.read(), actual: actual.read() });
+    const correct = slots["whole-camera"].checked ? ofCamera : ofSource;
+    save(() => correct({ shown: shown.read(), actual: actual.read() }));
   };
-  slots.remove.onclick = () => save({ shown: null, actual: null });
+  slots.remove.onclick = () =>
+    save(async () => {
+      const none = { shown: null, actual: null };
+      if (!isCameras) await ofSource(none);
+      if (isCameras || slots["whole-camera"].checked) await ofCamera(none);
+    });
   dialog.showModal();
   if (moment) actual.time.select();
 }

@@ -19,13 +19,16 @@ export class MomentField {
   #required = false;
   /** @type {?[string, string]} The date and time that a proposal has covered. */
   #covered = null;
+  #offset = "";
 
   /**
    * @param {ParentNode} root
    * @param {string} name
-   * @param {{endsRange?: boolean}} [options] A date alone then means the end of that day.
+   * @param {object} [options]
+   * @param {boolean} [options.endsRange] A date alone then means the end of that day.
+   * @param {boolean} [options.needsTime] A date alone is then refused.
    */
-  constructor(root, name, { endsRange = false } = {}) {
+  constructor(root, name, { endsRange = false, needsTime = false } = {}) {
     const inputs = find(`[data-moment="${name}"]`, root).querySelectorAll("input");
     this.date = inputs[0];
     this.time = inputs[1];
@@ -36,6 +39,12 @@ export class MomentField {
         this.#update();
       });
     }
+    this.needsTime = needsTime;
+    // An offset that told two like hours apart would shift the hour on a date in another season.
+    this.date.addEventListener("input", () => {
+      this.time.value = this.time.value.replace(this.#offset, "");
+      this.#offset = "";
+    });
     this.#update();
   }
 
@@ -43,6 +52,7 @@ export class MomentField {
     this.date.classList.toggle("blank", !this.date.value);
     // A time with no date would be ignored without a word, so the form refuses it.
     this.date.required = this.#required || this.time.value !== "";
+    this.time.required = this.needsTime && (this.#required || this.date.value !== "");
   }
 
   require() {
@@ -96,11 +106,12 @@ export class MomentField {
   /** @param {?(string | number)} moment */
   write(moment, zone = pageZone()) {
     let { date, time } = moment ? wallClock(moment, zone) : { date: "", time: "" };
-    if (moment && time === "00:00:00") {
+    if (moment && time === "00:00:00" && !this.needsTime) {
       time = "";
       if (this.endsRange) date = wallClock(new Date(moment).getTime() - 1, zone).date;
     }
-    this.time.value = moment && time ? time + offsetIfAmbiguous(moment, zone) : "";
+    this.#offset = moment && time ? offsetIfAmbiguous(moment, zone) : "";
+    this.time.value = time + this.#offset;
     this.setDate(date);
   }
 }

@@ -108,7 +108,7 @@ export class SearchScope {
       );
       this.#offer(
         "videos",
-        videos.map(({ id, name, camera }) => ({ id, name, detail: camera })),
+        videos.map(({ id, path, camera }) => ({ id, name: path, detail: camera })),
         this.#videos,
       );
       say(this.#slots["cameras-note"], cameras.size ? "" : "No camera has been named.");

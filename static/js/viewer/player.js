@@ -177,10 +177,10 @@ export class Player {
     this.showPlace();
   }
 
-  /** A still has its own time, unless its folder was given one. */
+  /** Each still has its own time. */
   get #timeGiver() {
     const { kind, time_source } = this.video;
-    if (kind !== "stills" || time_source === "user") return this.video;
+    if (kind !== "stills") return this.video;
     return this.timeline.stills?.[this.frame] ?? { recorded: null, time_source };
   }
 
