@@ -17,6 +17,7 @@ from search.pictures import crop_aspect
 COLUMNS = ("id", "frame", "time", "start", "end", "box", "path", "score", "strength", "recalled")
 VIDEO_COLUMNS = (
     *("case", "name", "kind", "camera", "width", "height", "recorded", "correction", "revision"),
+    "time_typed",
     *Video.TIME_FIELDS,
 )
 

@@ -209,12 +209,7 @@ export class UploadQueue {
     finish(key, made);
     if (added.every(({ duplicate }) => duplicate))
       say(row.slots.outcome, "Already here", "warning");
-    else
-      say(
-        row.slots.outcome,
-        total > 1 ? `Added as ${total} sources` : "Added",
-        "good",
-      );
+    else say(row.slots.outcome, total > 1 ? `Added as ${total} sources` : "Added", "good");
     const hashes = (await Promise.all(added.map(hashesOf))).join("\n");
     row.show("done", hashes, "", { "Copy SHA-256": (button) => copyText(hashes, button) });
     this.#summarise();
