@@ -76,7 +76,7 @@ def test_a_long_list_is_sifted_and_judged_in_bulk_but_never_unseen(site, visit, 
 
     page.get_by_label("Show one camera").select_option("All cameras")
     page.set_viewport_size({"width": 1024, "height": 640})
-    page.locator(".dot[data-count]").click()
+    page.locator(".dot[data-count]").first.click()
     page.locator("#near-sightings button").nth(2).click()
     for part in ("#sighting-title", "#review [data-slot=undo]", "#review textarea", "#open-frame"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
