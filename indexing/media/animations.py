@@ -7,6 +7,7 @@ from pathlib import Path
 import av
 import numpy as np
 
+from indexing.media import multipart
 from indexing.media.errors import UnreadableMedia
 from indexing.media.file_types import is_animation
 from indexing.media.limits import MAX_FRAMES, MAX_VIDEO_PIXELS, check_size
@@ -18,11 +19,13 @@ _SHORTEST_MILLISECONDS = 10  # browsers take this or less to mean no time at all
 _USUAL_SECONDS = 0.1  # and show the frame for this long
 
 
-def is_short_animation(path: Path, frame_count: int) -> bool:
-    """Its frames may be separate pictures, each shown for an instant. GIFs are among them."""
+def is_slide_show(path: Path, frame_count: int) -> bool:
+    """A short animation, GIF or multipart stream, whose frames may be far apart in truth."""
+    if frame_count > _MOST_SLIDES:
+        return False
     with mapped(path) as data:
-        is_animated = data[:3] == b"GIF" or is_animation(lambda length: data[:length])
-    return is_animated and frame_count <= _MOST_SLIDES
+        is_multipart = multipart.first_frame_position(data[: multipart.SEARCHED_BYTES])
+        return bool(is_multipart) or data[:3] == b"GIF" or is_animation(lambda size: data[:size])
 
 
 def stated_frame_count(path: Path) -> int:

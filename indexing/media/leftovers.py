@@ -4,7 +4,6 @@ Further streams and recordings become sources of their own. Whatever else is siz
 not searched, so that a kind of file that we have never met cannot pass for one that was read.
 """
 
-import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +12,7 @@ import av
 import numpy as np
 from av.stream import Disposition
 
-from indexing.media import containers, mp4
+from indexing.media import containers, joins, mp4
 from indexing.media.bitstream import Trait
 from indexing.media.packets import Scan, having
 from indexing.media.parts import Bytes, Part
@@ -27,12 +26,6 @@ _SAMPLED_BLOCKS = 128
 _DENSE = 0.7  # compressed pictures do not shrink to this share. Padding and indexes do.
 _LARGE_TAIL_BYTES = 1 << 16
 _MOST_RECORDINGS = 1000  # in one file
-_RECORDING_START = re.compile(
-    rb"\0\0\0[\x0c-\xff]ftyp[ -~]{4}|\x1a\x45\xdf\xa3.{1,8}\x42[\x82\x86]|RIFF....AVI LIST"
-    rb"|FLV\x01[\x01\x05]\0\0\0\x09|\x30\x26\xb2\x75\x8e\x66\xcf\x11|HXV[ST].{12}HX[AV]F"
-    rb"|G\x40\x00[\x10-\x3f].{184}(?:G.{187}){7}",
-    re.DOTALL,
-)
 Stretch = tuple[int, int]
 
 
@@ -52,7 +45,7 @@ def find_leftovers(
         tables = (box for box in mp4.boxes(data, part.start, end) if box.name in (b"moov", b"moof"))
         read += [(box.start, box.end) for box in tables]
     gaps = gaps_between(read, part.start, end)
-    following = _next_recording(data, part, gaps)
+    following = _next_recording(data, part, scan, gaps)
     if following is not None:
         gaps = [(first, min(last, following)) for first, last in gaps if first < following]
         end = following
@@ -118,16 +111,19 @@ def dense_bytes(data: Bytes, gaps: Sequence[Stretch]) -> int:
     return int(passed[-1] * dense / _SAMPLED_BLOCKS)
 
 
-def _next_recording(data: Bytes, part: Part, gaps: Sequence[Stretch]) -> int | None:
+def _next_recording(data: Bytes, part: Part, scan: Scan, gaps: Sequence[Stretch]) -> int | None:
     """Where another starts, after the last of this one's frames."""
     if part.is_clip or part.number >= _MOST_RECORDINGS:
         return None
     if part.end:
         return part.end
-    if gaps and gaps[-1][1] == len(data):
-        found = _RECORDING_START.search(data, max(gaps[-1][0], part.start + 1))
-        return found and found.start()
-    return None
+    if not gaps or gaps[-1][1] < len(data):
+        return None
+    start = max(min(gaps[-1][0], part.start + scan.last_byte), part.start + 1)
+    found = joins.RECORDING_START.search(data, start)
+    # A transport stream's tables go on in its padding.
+    is_padding = found and found[0].startswith(b"G") and not dense_bytes(data, gaps[-1:])
+    return found.start() if found and not is_padding else None
 
 
 def _other_streams(stream: av.VideoStream, scan: Scan) -> list[int]:

@@ -49,17 +49,15 @@ def embedded_videos(data: Bytes, start: int) -> Iterator[tuple[int, int]]:
 
 def with_layout(data: Bytes, part: Part) -> Part:
     """The part, ended where another MP4 starts, and with its damaged fragments blanked."""
-    end = part.end or len(data)
-    position, is_fragmented, has_contents = part.start, False, False
+    end = _end_of_file(data, part.start, part.end or len(data))
+    position, is_fragmented = part.start, False
     blanked, indexes = [], []
     while position < end:
         for box in boxes(data, position, end):
-            if box.name == b"ftyp" and has_contents:
-                end = box.start
             if box.end > end or (box.name == b"moof" and not _is_sound_fragment(data, box, end)):
                 break
             if box.name == b"moov":
-                has_contents, is_fragmented = True, data.find(b"mvex", box.body, box.end) >= 0
+                is_fragmented = data.find(b"mvex", box.body, box.end) >= 0
             elif box.name == b"sidx":
                 indexes.append((box.start, box.end))
             position = box.end
@@ -72,6 +70,18 @@ def with_layout(data: Bytes, part: Part) -> Part:
         blanked += indexes
     relative = tuple((first - part.start, last - part.start) for first, last in sorted(blanked))
     return replace(part, end=end if end < len(data) else None, blanked=relative)
+
+
+def _end_of_file(data: Bytes, start: int, end: int) -> int:
+    last, has_contents = None, False
+    for last in boxes(data, start, end):
+        if last.name == b"ftyp" and has_contents:
+            return last.start
+        has_contents |= last.name == b"moov"
+    if last and has_contents and last.end != end:  # the next may start in a box that was cut short
+        found = _FILE_START.search(data, last.body, end)
+        return found.start() if found else end
+    return end
 
 
 def _next_fragment(data: Bytes, start: int, end: int) -> int | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 from PIL import ExifTags, Image
 
 from indexing.media import deep_pictures, jpeg, mp4, raw_photos
@@ -21,7 +22,8 @@ from indexing.media.pictures import opened_picture
 _TAG = ExifTags.Base
 _SIZEABLE_SHARE = 0.1  # makers append a little of their own to most photographs
 _THUMBNAIL_OR_MASK = 0b101  # in a TIFF page's NewSubfileType
-_THUMBNAIL_SHARE = 1 / 8  # of the first picture's pixels
+_MPO_ENTRIES = 0xB002
+_ALIKE_LEVELS = 48  # of 255, in any part of two pictures that show the same
 _NOT_A_SCENE = (b"hdr-gain-map", b"iso:ts:21496", b"hdrgainmap", b"depthdata", b"segmentation")
 _HEADER_BYTES = 1 << 12
 
@@ -85,21 +87,34 @@ def _look_through(path: Path, data: Bytes, contents: Contents) -> None:
 
 def _look_through_jpeg(path: Path, data: Bytes, end: int, contents: Contents) -> list[Stretch]:
     stretches = list(islice(jpeg.stretches(data, end), MAX_PAGES + 1))
-    with opened_picture(path) as first:
-        pixels, mode = first.width * first.height, first.mode
-        lists_previews = "mp" in first.info  # an index, in which any smaller picture is one
-        if damage := jpeg.damage(data[: stretches[0][1]]):
-            contents.unread.append(damage)
+    if damage := jpeg.damage(data[: stretches[0][1]]):
+        contents.unread.append(damage)
     taken = stretches[:1]
     for page, (start, stop) in enumerate(stretches[1:], 1):
-        with suppress(UnreadableMedia), opened_picture(io.BytesIO(data[start:stop])) as image:
-            share = image.width * image.height / pixels
+        with (
+            suppress(UnreadableMedia),
+            opened_picture(path) as first,
+            opened_picture(io.BytesIO(data[start:stop] + jpeg.END)) as image,
+        ):
             header = data[start : start + _HEADER_BYTES].lower()
-            is_map = image.mode == "L" != mode or any(word in header for word in _NOT_A_SCENE)
-            if not is_map and share >= (1 if lists_previews else _THUMBNAIL_SHARE):
+            is_map = image.mode == "L" != first.mode or any(w in header for w in _NOT_A_SCENE)
+            if not is_map and not _is_preview(image, first, page):
                 contents.pages.append(page)
             taken.append((start, stop))
     return taken
+
+
+def _is_preview(image: Image.Image, first: Image.Image, page: int) -> bool:
+    """A smaller picture that the file's index calls one, or that looks like the first."""
+    if image.width * image.height >= first.width * first.height:
+        return False
+    listed = getattr(first, "mpinfo", {}).get(_MPO_ENTRIES, [])[page : page + 1]
+    if any("Thumbnail" in entry["Attribute"]["MPType"] for entry in listed):
+        return True
+    for each in (image, first):
+        each.draft("RGB", (64, 64))
+    one, other = (np.asarray(each.convert("RGB").resize((32, 32)), int) for each in (image, first))
+    return bool(np.abs(one - other).max() <= _ALIKE_LEVELS)
 
 
 def _look_through_pages(path: Path, data: Bytes, contents: Contents) -> list[Stretch]:

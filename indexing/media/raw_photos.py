@@ -13,8 +13,7 @@ from indexing.media.file_types import RAW_SIGNATURE, TIFF_SIGNATURE
 from indexing.media.limits import MAX_PICTURE_PIXELS, check_size
 
 _TAG = ExifTags.Base
-_MAKERS_COMPRESSIONS = range(32767, 65536)  # besides PackBits and Deflate
-_PACKBITS, _DEFLATE = 32773, 32946
+_MAKERS_COMPRESSIONS = (32767, 32769, 32770, 34713, 65000, 65535)
 _SENSOR_DATA = (32803, 34892)  # as a photometric interpretation
 
 
@@ -37,12 +36,12 @@ def may_be_raw(file: BinaryIO) -> bool:
         return True
     with suppress(Exception):  # Pillow will name the fault
         tags = tiff_tags(file) if re.match(TIFF_SIGNATURE, head) else Image.Exif()
-        compression = tags.get(_TAG.Compression)
+        is_thumbnail = tags.get(_TAG.NewSubfileType, 0) & 1 or _TAG.ImageWidth not in tags
         return (
             _TAG.DNGVersion in tags
-            or (_TAG.Make in tags and _TAG.SubIFDs in tags)
+            or (is_thumbnail and _TAG.SubIFDs in tags)
             or tags.get(_TAG.PhotometricInterpretation) in _SENSOR_DATA
-            or (compression in _MAKERS_COMPRESSIONS and compression not in (_PACKBITS, _DEFLATE))
+            or tags.get(_TAG.Compression) in _MAKERS_COMPRESSIONS
         )
     return False
 

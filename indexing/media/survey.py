@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from av.container import InputContainer
 
-from indexing.media import animations, containers, mp4
+from indexing.media import animations, containers, joins
 from indexing.media.bitstream import Trait
 from indexing.media.display import Display
 from indexing.media.errors import UnreadableMedia
@@ -180,7 +180,7 @@ def survey_video(
 
     `frame_rate` replaces the file's own timing. `aspect`, the upright picture's width over its
     height, replaces its shape. Neither changes which frame has which number.
-    Without `mend`, an MP4 is given to FFmpeg as it is, whatever damage or joins it has.
+    Without `mend`, the file is given to FFmpeg as it is, whatever damage or joins it has.
     """
     for name, value in (("frame rate", frame_rate), ("aspect ratio", aspect)):
         if value is not None and not 0 < value < math.inf:
@@ -192,7 +192,7 @@ def survey_video(
             raise UnreadableMedia(f"The file cannot be opened: {error.strerror}.") from error
         if part == FIRST and is_animation(lambda length: data[:length]):
             return _survey_animation(path, frame_rate, aspect)
-        part = mp4.with_layout(data, part) if mend else part
+        part = joins.with_layout(data, part) if mend else part
         container = stack.enter_context(containers.open_video(path, part))
         streams = containers.video_streams(container)
         stream = next((each for each in streams if each.index == part.stream), streams[0])

@@ -63,7 +63,7 @@ def viewing_copy(path: Path, survey: Survey, piece: int, cache_folder: Path) -> 
         return path
     frames = runs[piece]
     # A corrected rate or shape must not be served an older copy.
-    recipe = repr((str(path), frames, survey.span(frames), survey.display))
+    recipe = repr((str(path), survey.part, frames, survey.span(frames), survey.display))
     copy = cache_folder / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.mp4"
     if not copy.exists():
         write = _remux if _stands_alone(survey, frames) else _encode

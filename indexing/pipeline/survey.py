@@ -11,7 +11,7 @@ from indexing.footage.surveys import (
     survey_as_stated,
 )
 from indexing.jobs.leases import Lease, LeaseLost
-from indexing.media.animations import is_short_animation
+from indexing.media.animations import is_slide_show
 from indexing.media.pictures import picture_time
 from indexing.models import EVERY_FRAME, IndexJob, TimeSource, Video
 from indexing.pipeline.stills import crashing_originals, look_through, still_slices, unread_warnings
@@ -53,7 +53,7 @@ def _survey_video(lease: Lease[IndexJob], video: Video) -> list[range]:
     with lease.writing():
         for part in survey.further_parts:
             add_video_part(video, part)
-        if is_usual_rate and is_short_animation(video.original, survey.frame_count):
+        if is_usual_rate and is_slide_show(video.original, survey.frame_count):
             forest.samples_per_second = EVERY_FRAME
             forest.save(update_fields=["samples_per_second"])
     return survey.slices()

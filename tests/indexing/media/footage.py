@@ -51,11 +51,14 @@ def write_video(
     settings=None,
     sound=None,
     metadata=None,
+    options=None,
     prepare=lambda stream: None,
     draw=numbered,
 ):
     """Frame `n` of `numbers` is stamped n / rate."""
-    with av.open(f"file:{path}", "w", container, options={"strict": "-2"}) as output:
+    with av.open(
+        f"file:{path}", "w", container, options={"strict": "-2", **(options or {})}
+    ) as output:
         output.metadata.update(metadata or {})
         audio = sound and output.add_stream(sound, 8000, layout="mono")  # before the video
         stream = output.add_stream(

@@ -24,6 +24,7 @@ from tests.indexing.media.footage import (
     write_dav,
     write_video,
 )
+from tests.indexing.media.holders import write_hx, write_multipart
 
 
 def kind(container, codec="libx264", **details):
@@ -67,6 +68,12 @@ KINDS = {
     "raw mpeg-1": kind("mpeg1video", "mpeg1video", settings=B_FRAMES),
     "raw mpeg-2": kind("mpeg2video", "mpeg2video", settings=B_FRAMES),
     "raw motion jpeg": kind("mjpeg", "mjpeg", pixel_format="yuvj420p"),
+    "hx": write_hx,
+    "hx, hevc": partial(write_hx, codec="libx265"),
+    "multipart": write_multipart,
+    "multipart, careless": partial(
+        write_multipart, head=b"HTTP/1.0 200 OK\r\n\r\n", header=lambda *_: ""
+    ),
     "gif": kind("gif", "gif", pixel_format="rgb8"),
 }
 
