@@ -19,6 +19,7 @@ from indexing.tracking.tracklets import OBSERVATION, UNKNOWN, Tracklet, are_comp
 
 _RECALLED = 30  # latest samples of each class, from which the forest is trained again
 _MOST_CLASSES = 40  # training costs the square of this, so a denser crowd goes by motion
+_LARGEST = 1 / 6  # of the picture: a larger thing has no room to travel its own size
 _SPREAD = 0.1  # of a probability, spread over all classes, so that the forest never vetoes
 
 
@@ -121,6 +122,7 @@ class Associator:
 def _place_in(frame: Frame, steps: np.ndarray) -> None:
     boxes = steps["box"]
     steps["frame"], steps["time"], steps["moving"] = frame.number, frame.time, frame.moving(boxes)
+    steps["size"] = boxes[:, 2:].max(axis=1).clip(max=_LARGEST * min(frame.size))
     margins = np.minimum(boxes[:, :2], frame.size - boxes[:, :2] - boxes[:, 2:]).min(axis=1)
     steps["at_edge"] = margins < boxes[:, 2] / 2
     shared = shared_areas(boxes, boxes)

@@ -13,6 +13,7 @@ from indexing.networks import store
 from indexing.tracking.association import Associator
 from indexing.tracking.background import camera_shift
 from indexing.tracking.cutting import cut_in_doubt
+from indexing.tracking.doubts import parted_at_edges, share_doubts
 from indexing.tracking.fusion import by_both, by_motion
 from indexing.tracking.joining import join
 from indexing.tracking.parameters import TrackerParameters
@@ -80,6 +81,8 @@ class TrackerInput:
             associator.update(frame, seen)
             last = frame
         tracklets = join(list(cut_in_doubt(associator.finish(), parameters)), parameters)
+        tracklets = [part for each in tracklets for part in parted_at_edges(each, parameters)]
+        share_doubts(tracklets, parameters)
         tracklets = [each.thinned() for each in without_parts(tracklets)]
         return Chunk(span, tracklets, drift, self._untracked(moving, frames))
 

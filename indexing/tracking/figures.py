@@ -1,7 +1,8 @@
 """Finds people in a foreground mask by covering it with upright figures of the expected size.
 
 That parts people who touch, mends one whom a post cuts in two, and ignores a shadow on the ground.
-Where people are not upright, as from overhead, each blob is taken whole.
+Where people are not upright, as from overhead, each blob is taken whole. So is a solid bulk, which
+people would not make: there are gaps between their heads and between their legs.
 """
 
 from collections.abc import Iterable
@@ -21,6 +22,7 @@ _AREA = sum(2 * half * (end - start) for start, end, half in _PARTS)
 _EMPTY_COST = 0.55  # of a figure's pixel over background, where one over foreground gains 1
 _LEAST_GAIN = 0.22  # of a figure's area
 _UPRIGHT = 0.15  # the least share of foreground that is lone figures, if people are upright
+_BULK = 0.65  # the side of a solid square that people do not fill, in heights
 _MOST_FIGURES = 40  # in one blob
 
 
@@ -87,10 +89,23 @@ def find_figures(foreground: np.ndarray, perspective: Perspective | None) -> np.
         left, top = max(x - round(0.15 * tall), 0), max(y - above, 0)
         area = gains[top : y + height + above, left : x + width + round(0.15 * tall)]
         window = np.ascontiguousarray(area)
-        figures = _cover(window, slope, intercept + slope * top)
+        bulks = _take_bulks(window, tall) if min(width, height) > _BULK * tall else np.empty((0, 5))
+        figures = np.concatenate([bulks, _cover(window, slope, intercept + slope * top)])
         area[:] = window
         found.append(figures + np.array([left, top, 0, 0, 0]))
     return np.concatenate(found)
+
+
+def _take_bulks(gains: np.ndarray, tall: float) -> np.ndarray:
+    """Rows of a box and a score. Clears them, with the rim that a square does not reach into."""
+    side, rim = (np.ones((round(share * tall) | 1,) * 2, np.uint8) for share in (_BULK, _BULK / 2))
+    solid = cv2.morphologyEx((gains > 0).view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    cores = cv2.morphologyEx(solid, cv2.MORPH_OPEN, side, borderValue=0)
+    bulks = cv2.dilate(cores, rim) & solid
+    gains[bulks > 0] = 0
+    boxes = cv2.connectedComponentsWithStats(bulks)[2][1:]
+    boxes = boxes[boxes[:, 4] >= side.size]
+    return np.c_[boxes[:, :4], np.ones(len(boxes))]
 
 
 @kernel

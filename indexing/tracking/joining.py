@@ -24,7 +24,6 @@ _COURSE_STEPS = 25  # from which a tracklet's speed at either end is taken
 _OVERLAP = 0.3  # seconds for which one person may have had two boxes
 _GONE = 0.25  # seconds unseen at the edge, after which someone has left
 _HEADING_STEPS = 10  # over which the direction at either end is taken
-_WALKING = 0.3  # heights a second
 _HOPELESS = -6.0  # odds by motion that no appearance makes up for
 _UNLIKELY = -2.5  # odds by motion and colour that the forest does not make up for
 _SAME_LOOK = 0.13  # the difference in colour up to which appearance vouches for a link
@@ -101,18 +100,18 @@ def _by_motion(
                 )
                 odds -= parameters.hiding * abs(later.start - earlier.end)
                 if earlier.steps["at_edge"][-1] and later.steps["at_edge"][0]:
-                    odds -= parameters.leaving * _has_left(earlier, later)
+                    odds -= parameters.leaving * _has_left(earlier, later, parameters)
                 if odds > _HOPELESS:
                     yield (first, second), odds
 
 
-def _has_left(earlier: Tracklet, later: Tracklet) -> float:
+def _has_left(earlier: Tracklet, later: Tracklet, parameters: TrackerParameters) -> float:
     """For two that end and start at an edge: how surely one went out and another came in."""
     going, coming = (
         _velocity(earlier.steps[-_HEADING_STEPS:]),
         _velocity(later.steps[:_HEADING_STEPS]),
     )
-    if going @ coming < -(_WALKING**2):  # a box can linger at the edge until the next one comes
+    if going @ coming < -(parameters.walking**2):  # a box can linger until the next one comes
         return 1.0
     unseen = later.start - earlier.end - later.steps["waited"][0]
     return float(np.clip(unseen / _GONE, 0, 1))

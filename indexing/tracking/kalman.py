@@ -1,4 +1,4 @@
-"""A Kalman filter for a box that moves evenly, with x, y and height taken as independent."""
+"""A Kalman filter for a box that moves evenly, with x, y and size taken as independent."""
 
 from typing import NamedTuple, Self
 
@@ -9,14 +9,16 @@ from indexing.tracking.tracklets import steadied
 
 
 def measure(steps: np.ndarray) -> np.ndarray:
-    """(..., 3): the centre and the height of observations, as a fixed camera would see them."""
+    """(..., 3): the centre and longer side of observations, as a fixed camera would see them."""
     boxes = steadied(steps["box"], steps["drift"])
-    return np.concatenate([boxes[..., :2] + boxes[..., 2:] / 2, boxes[..., 3:]], axis=-1)
+    # A car that drives into the picture from below has no height at first, but all its width.
+    size = boxes[..., 2:].max(axis=-1, keepdims=True)
+    return np.concatenate([boxes[..., :2] + boxes[..., 2:] / 2, size], axis=-1)
 
 
 class Motion(NamedTuple):
     time: float
-    height: float  # as last seen. All noise grows with it, so near and far people fare alike.
+    size: float  # as last seen. All noise grows with it, so near and far people fare alike.
     place: np.ndarray
     speed: np.ndarray
     place_variance: np.ndarray
@@ -32,7 +34,7 @@ class Motion(NamedTuple):
         return cls(float(step["time"]), place[2], place, speed, jitter, np.zeros(3), spread)
 
     def predicted(self, time: float, parameters: TrackerParameters) -> Self:
-        step, swerve = time - self.time, np.square(np.multiply(self.height, parameters.swerve))
+        step, swerve = time - self.time, np.square(np.multiply(self.size, parameters.swerve))
         covariance = self.covariance + step * self.speed_variance
         return self._replace(
             time=time,
@@ -46,9 +48,9 @@ class Motion(NamedTuple):
 
     def corrected(self, place: np.ndarray, parameters: TrackerParameters) -> Self:
         spread, error = self._spread(parameters), place - self.place
-        # A box of the wrong height is of part of the person, or of two, and is trusted less.
+        # A box of the wrong size is of part of the person, or of two, and is trusted less.
         slip = max(error[2] ** 2 / spread[2], 1) - 1
-        spread = spread + slip * np.square(np.multiply(self.height, parameters.jitter)) * (
+        spread = spread + slip * np.square(np.multiply(self.size, parameters.jitter)) * (
             0.2,
             1,
             1,
@@ -56,7 +58,7 @@ class Motion(NamedTuple):
         gain, speed_gain = self.place_variance / spread, self.covariance / spread
         moved = self.place + gain * error
         return self._replace(
-            height=max(moved[2], 1),
+            size=max(moved[2], 1),
             place=moved,
             speed=self.speed + speed_gain * error,
             place_variance=(1 - gain) * self.place_variance,
@@ -68,7 +70,7 @@ class Motion(NamedTuple):
         """The log density of detections at (count, 3) places, or -inf outside the gate."""
         spread = self._spread(parameters)
         squares = (places - self.place) ** 2 / spread
-        density = _heavy_tailed(squares, 1).sum(axis=1) - np.log(spread / self.height**2).sum() / 2
+        density = _heavy_tailed(squares, 1).sum(axis=1) - np.log(spread / self.size**2).sum() / 2
         return np.where(squares.sum(axis=1) < parameters.gate, density, -np.inf)
 
     def agreement(self, other: Self, parameters: TrackerParameters) -> float:
@@ -78,11 +80,11 @@ class Motion(NamedTuple):
         both, speed = self.covariance + other.covariance, self.speed_variance + other.speed_variance
         volume = place * speed - both**2
         squares = (apart**2 * speed - 2 * apart * faster * both + faster**2 * place) / volume
-        anyone = (self.height * other.height * np.array(parameters.first_speed)) ** 2
+        anyone = (self.size * other.size * np.array(parameters.first_speed)) ** 2
         return float((_heavy_tailed(squares, 2) - np.log(volume / anyone) / 2).sum())
 
     def _spread(self, parameters: TrackerParameters) -> np.ndarray:
-        return self.place_variance + np.square(np.multiply(self.height, parameters.jitter))
+        return self.place_variance + np.square(np.multiply(self.size, parameters.jitter))
 
 
 def _heavy_tailed(squares: np.ndarray, dimensions: int, freedom: int = 8) -> np.ndarray:

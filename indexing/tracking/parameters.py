@@ -31,6 +31,7 @@ class TrackerParameters:
     colour: float = 30.0
     alike: float = 0.17  # the root mean square difference of features that says nothing either way
     leaving: float = 5.0  # odds lost if they would have left the picture and come back
+    walking: float = 0.3  # a speed
     hiding: float = 0.3  # odds lost for each second unseen
 
     # Finishing

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-VERSION = 1  # of the tracker: it goes up when stored visits should be rebuilt
+VERSION = 2  # of the tracker: it goes up when stored visits should be rebuilt
 UNSURE = 0.5  # a step with less confidence is worth checking by eye
 CONFIDENT = 0.7  # a track with as much has no unsure step
 FARTHEST = 600  # seconds that a track reaches each way. A parked car's visit may last all day.

@@ -18,6 +18,7 @@ OBSERVATION = np.dtype(
         ("time", "<f8"),
         ("waited", "<f4"),  # seconds before it in which no frame was looked at
         ("box", "<f8", 4),  # x, y, width and height in display pixels
+        ("size", "<f4"),  # by which its travel is measured
         ("drift", "<f8", 2),  # how far the camera's motion had shifted the picture
         ("speed", "<f4", 2),  # by optical flow, or 0
         ("score", "<f4"),

@@ -6,7 +6,7 @@ import numpy as np
 
 from indexing.boxes import shared_areas
 from indexing.tracking.parameters import TrackerParameters
-from indexing.tracking.tracklets import Tracklet, is_vehicle, spread_out
+from indexing.tracking.tracklets import PERSON, Tracklet, is_vehicle, spread_out
 
 _SOLID = 0.15  # the share of foreground in the box of something that really moves
 _LEAST_SURE, _MOST_MISSES = 3, 2  # scans
@@ -52,4 +52,6 @@ def travel(steps: np.ndarray) -> float:
     """How far it went, in its own size. A blob that only swells or shrinks has gone nowhere."""
     low, sides = steps["box"][:, :2], steps["box"][:, 2:]
     distances = np.minimum(np.ptp(low, axis=0), np.ptp(low + sides, axis=0))
-    return float(np.hypot(*distances) / np.median(sides.max(axis=1)))
+    # Someone who is close to the camera does not travel by shifting their weight.
+    sizes = sides.max(axis=1) if (steps["kind"] == PERSON).any() else steps["size"]
+    return float(np.hypot(*distances) / np.median(sizes))

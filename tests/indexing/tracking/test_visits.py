@@ -97,3 +97,15 @@ def test_each_person_in_a_still_is_a_visit():
     assert all(
         max(iou(box, box_of(each, 200)) for box in boxes) > 0.5 for each in (WALKER, STANDER)
     )
+
+
+def test_a_car_that_fills_the_view_from_overhead_is_one_visit(tmp_path):
+    def from_above(pixels, frame):
+        top = 270 - 9 * (frame - 50)
+        cv2.rectangle(pixels, (180, top), (290, top + 200), (170, 20, 30), -1)
+        return pixels
+
+    footage = film(tmp_path / "car.mp4", [], 21, from_above)
+    results = [watch_slice(footage.path, footage.survey, range(210), lambda _share: None)]
+    (visit,) = join_slices(footage.survey, results)
+    assert visit.steps["frame"][0] < 56 and visit.steps["frame"][-1] > 96
