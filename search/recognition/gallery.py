@@ -19,9 +19,10 @@ from indexing.tracking.packing import evenly
 from indexing.tracking.vector_file import VISIT, VisitVectors
 from search.recognition.parameters import RecognitionParameters
 
-VERSION = 1  # raise it when a cached gallery would come out differently
+VERSION = 2  # raise it when a cached gallery would come out differently
 ENTRY = np.dtype([("key", "<i8"), ("number", "<i4"), ("camera", "<i4"), *VISIT.descr])
 _CHUNK = 1024  # visits
+_USUAL = 32  # visits of each source, from which its camera's usual look is taken
 
 
 class GallerySource(NamedTuple):
@@ -37,6 +38,8 @@ class Gallery(NamedTuple):
     projection: np.ndarray  # (DIMENSIONS, components), from stored rows
     inverse: np.ndarray  # (components, DIMENSIONS), back to them
     centres: np.ndarray  # each camera's projected mean, and last the whole gallery's
+    usual: np.ndarray  # each camera's mean of `plain` vectors
+    counts: np.ndarray  # of each camera's visits
 
     def place(self, rows: np.ndarray, camera: int | None) -> np.ndarray:
         """The unit vector of stored views of one thing, from a camera that may be unknown."""
@@ -53,6 +56,11 @@ class Gallery(NamedTuple):
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
+
+
+def plain(means: np.ndarray, group: str) -> np.ndarray:
+    """Unit vectors of the means of stored views, with nothing taken away."""
+    return unit(means * appearance.scales(group))
 
 
 def build_gallery(
@@ -84,7 +92,14 @@ def build_gallery(
         rows = slice(start, start + _CHUNK)
         vectors[rows] = unit(vectors[rows] - centres[entries["camera"][rows]])
     hubness = _hubness(vectors, parameters)
-    return Gallery(entries, vectors, hubness, projection, inverse, centres)
+    counts = np.bincount(entries["camera"], minlength=cameras)
+    usual = np.zeros((cameras, appearance.DIMENSIONS), np.float32)
+    for source, part in zip(sources, parts, strict=True):
+        if len(part):
+            means = _mean_views(source.visits, part["number"][evenly(len(part), _USUAL)])
+            usual[source.camera] += plain(means, group).mean(axis=0) * len(part)
+    usual /= counts.clip(1)[:, None]
+    return Gallery(entries, vectors, hubness, projection, inverse, centres, usual, counts)
 
 
 def _entries(source: GallerySource, group: str) -> np.ndarray:

@@ -29,8 +29,15 @@ class RecognitionParameters(NamedTuple):
     same_camera: float = 0.15  # more is needed on the query's own camera
     scarce: float = 0.3  # and among very few visits
     very_close: float = 1.4  # this makes a visit likely, as when most visits are of one person
+    own_spread: float = 1.5  # but only within this many times the spread of its own views
     pooled: float = 0.3  # a whole visit is that much closer to anyone than one picture is
     leeway: float = 0.9  # and so much less does among very few
+
+    # Further evidence that a likely visit needs
+    near: float = 0.33  # of the mean distance to a camera's visits: up to there, none
+    remoteness: float = 4.0  # for each unit of the logarithm of the distance, beyond that
+    unknown_camera: float = 2.0  # but at most this, for a picture that may be from anywhere
+    other_camera: float = 1.5  # at any distance
 
     rejection: float = 0.5  # lost per unit by which a rejected sighting is a better match
 
@@ -39,6 +46,14 @@ PARAMETERS = {
     "person": RecognitionParameters(),
     # Vehicles of one model differ only in small things, which stronger whitening brings out.
     "vehicle": RecognitionParameters(
-        between=1.0, damping=0.1, hubness=0.8, far=0.025, scarce=0.7, very_close=2.15
+        between=1.0,
+        damping=0.1,
+        hubness=0.8,
+        far=0.025,
+        scarce=0.7,
+        very_close=2.15,
+        near=0.14,
+        unknown_camera=2.5,
+        other_camera=0.5,
     ),
 }

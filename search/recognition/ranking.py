@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexing.networks.appearance import scales
-from search.recognition.gallery import Gallery, unit
+from search.recognition.gallery import Gallery, plain, unit
 from search.recognition.parameters import RecognitionParameters
 
 CERTAIN = 6.0  # the least evidence of a visit that is known to be the one
 _ALL_LISTED = 10  # visits; so few rivals cannot rule one out
 _LEAST_CHECKED, _MOST_CHECKED = 200, 1000  # of the best visits, for closeness
+_NEAR_PRIOR = 2  # visits' worth of `far` in what is near on a camera
 _VISIT_WEIGHT = 3  # of a visit's views, beside one picture of it
 
 
@@ -54,13 +54,13 @@ class Recogniser:
         views_of: Callable[[int], np.ndarray],
     ) -> None:
         self._gallery, self._parameters, self._views_of = gallery, parameters, views_of
-        self._scales, self._count = scales(group), len(gallery.entries)
+        self._group, self._count = group, len(gallery.entries)
         self._bar = _best_of(self._count) + parameters.margin
 
     def rank(
         self, examples: Sequence[Example], rejected: Sequence[Example] = (), may_adopt: bool = True
     ) -> Ranking:
-        """With `may_adopt`, the first example borrows the views of a visit that it likely shows."""
+        """With `may_adopt`, the first example borrows the views of a visit that stands out."""
         if not self._count:
             return Ranking(np.empty(0), 0, self._gallery.centres[-1])
         known, barred = (
@@ -80,7 +80,9 @@ class Recogniser:
             evidence -= self._parameters.rejection * (against - evidence.clip(-self._bar / 2)).clip(
                 0
             )
-        if ceiling < (best := evidence.max()):
+        if ceiling < 0:
+            evidence = doubted(evidence)
+        elif ceiling < (best := evidence.max()):
             evidence[evidence > 0] *= ceiling / best
         evidence[known] = evidence[known].clip(CERTAIN)
         evidence[barred] = doubted(evidence[barred])
@@ -97,7 +99,7 @@ class Recogniser:
         return _standing(self._gallery, self._gallery.vectors @ query, self._parameters) - self._bar
 
     def _adopt(self, example: Example, barred: list[int]) -> tuple[Example, float]:
-        """With its best visit and the evidence for that, if it is likely."""
+        """With its best visit and the evidence for that, if it stands out or is very close."""
         gallery = self._gallery
         cameras = gallery.entries["camera"]
         if example.camera is None:  # it is tried as a picture from each visit's own camera
@@ -111,9 +113,10 @@ class Recogniser:
         row = int(alike.argmax())
         tried = example._replace(camera=int(cameras[row])) if example.camera is None else example
         evidence = self._evidence(self._vector(tried))
-        self._check_closeness(evidence, [tried], np.array([row]))
-        is_likely = evidence[row] >= 0 and row not in barred
-        return tried._replace(row=row) if is_likely else example, evidence[row]
+        stands_out = evidence[row] >= 0
+        self._check_closeness(evidence, [example], np.array([row]))
+        is_adopted = (stands_out or evidence[row] >= 0) and row not in barred
+        return tried._replace(row=row) if is_adopted else example, evidence[row]
 
     def _check_closeness(
         self, evidence: np.ndarray, examples: Sequence[Example], rows: np.ndarray | None = None
@@ -123,28 +126,57 @@ class Recogniser:
         if rows is None:
             count = min(max((evidence >= 0).sum(), _LEAST_CHECKED), _MOST_CHECKED, self._count)
             rows = np.argpartition(-evidence, count - 1)[:count]
-        theirs = np.array([self._plain(self._views_of(row)) for row in rows.tolist()])
+        views = [self._views_of(row) for row in rows.tolist()]
+        theirs = np.array([self._plain(each) for each in views])
+        # In poor light everyone is very close, but a visit's own views are closer still.
+        reach = parameters.own_spread * np.array(list(map(self._spread, views, theirs)))
         cameras = self._gallery.entries["camera"][rows]
         scarcity = parameters.few / (self._count + parameters.few)
-
-        def closeness(views: np.ndarray) -> np.ndarray:
-            return np.log(parameters.far / (1 - theirs @ self._plain(views)).clip(1e-6))
 
         is_close, closest = np.zeros(len(rows), bool), np.zeros(len(rows))
         for example in examples:
             # One camera makes everyone more alike. A picture may be from any.
             is_same_camera = (cameras == example.camera) | (example.camera is None)
             needed = parameters.same_camera * is_same_camera + parameters.scarce * scarcity
-            own = closeness(example.views)
-            pooled = own if example.row is None else closeness(self._views_of(example.row))
-            is_close |= np.maximum(own, pooled) >= needed
-            closest = np.max([closest, own, pooled - parameters.pooled], axis=0)
+            looks = [(self._plain(example.views), 0.0)]
+            if example.row is not None:
+                looks.append((self._plain(self._views_of(example.row)), parameters.pooled))
+            for look, discount in looks:
+                distances = (1 - theirs @ look).clip(1e-6)
+                closeness = np.log(parameters.far / distances)
+                wanted = self._wanted(look, example.camera, distances, cameras)
+                is_close |= (closeness >= needed) & (evidence[rows] >= wanted)
+                closest = np.maximum(closest, (closeness - discount) * (distances <= reach))
         surplus = closest - parameters.very_close + parameters.leeway * scarcity
         standing = np.where(surplus > 0, np.maximum(evidence[rows], surplus), evidence[rows])
-        evidence[rows] = np.where(is_close, standing, doubted(standing))
+        is_likely = (is_close & (standing >= 0)) | (surplus > 0)
+        evidence[rows] = np.where(is_likely, standing, doubted(standing))
+
+    def _wanted(
+        self, look: np.ndarray, camera: int | None, distances: np.ndarray, cameras: np.ndarray
+    ) -> np.ndarray:
+        """The evidence that visits need: the more, the less they are nearer than strangers are.
+
+        How alike strangers look depends on the camera, of which few visits say little. Between two
+        cameras, plain distances say little too.
+        """
+        parameters, counts = self._parameters, self._gallery.counts[cameras]
+        trust = counts / (counts + _NEAR_PRIOR)
+        usual = 1 - self._gallery.usual[cameras] @ look
+        near = trust * parameters.near * usual + (1 - trust) * parameters.far
+        wanted = parameters.remoteness * np.log(distances / near)
+        if camera is None:
+            return wanted.clip(max=parameters.unknown_camera)
+        return np.where(cameras == camera, wanted, parameters.other_camera)
+
+    def _spread(self, views: np.ndarray, mean: np.ndarray) -> float:
+        """How far a further view would be from the mean of these. One alone cannot tell."""
+        if (count := len(views)) < 2:
+            return math.inf
+        return float(1 - (plain(views, self._group) @ mean).mean()) * (count + 1) / (count - 1)
 
     def _plain(self, views: np.ndarray) -> np.ndarray:
-        return unit(views.mean(axis=0, dtype=np.float32) * self._scales)
+        return plain(views.mean(axis=0, dtype=np.float32), self._group)
 
 
 def _best_of(count: int) -> float:

@@ -61,3 +61,15 @@ def test_a_case_with_no_vehicle_ranks_none():
             [Example(crowd.views(1, 0))]
         )
         assert not len(ranking.evidence)
+
+
+def test_where_all_look_alike_neither_a_stranger_nor_a_slight_likeness_is_likely():
+    crowd = Crowd(0)
+    crowd.traits *= 0.5
+    recogniser, wrong = recogniser_of(crowd.source(0, range(40))), 0
+    for person in range(10):
+        own = crowd.views(person, 0, 1)
+        assert likely(recogniser.rank([Example(own)])) == {person}
+        slight = (0.25 * own + 0.75 * crowd.views(900 + person, 0, 1)).round().astype(own.dtype)
+        wrong += len(likely(recogniser.rank([Example(slight, 0)])))
+    assert wrong <= 1
