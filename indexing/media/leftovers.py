@@ -12,7 +12,7 @@ import av
 import numpy as np
 from av.stream import Disposition
 
-from indexing.media import containers, joins, mp4
+from indexing.media import containers, mp4, signatures
 from indexing.media.bitstream import Trait
 from indexing.media.packets import Scan, having
 from indexing.media.parts import Bytes, Part
@@ -120,10 +120,10 @@ def _next_recording(data: Bytes, part: Part, scan: Scan, gaps: Sequence[Stretch]
     if not gaps or gaps[-1][1] < len(data):
         return None
     start = max(min(gaps[-1][0], part.start + scan.last_byte), part.start + 1)
-    found = joins.RECORDING_START.search(data, start)
-    # A transport stream's tables go on in its padding.
-    is_padding = found and found[0].startswith(b"G") and not dense_bytes(data, gaps[-1:])
-    return found.start() if found and not is_padding else None
+    found = signatures.next_recording(data, start)
+    if found and signatures.TRANSPORT_STREAM.is_at(data, found):  # its tables go on in its padding
+        return found if dense_bytes(data, gaps[-1:]) else None
+    return found
 
 
 def _other_streams(stream: av.VideoStream, scan: Scan) -> list[int]:

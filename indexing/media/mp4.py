@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from indexing.media import signatures
 from indexing.media.parts import Bytes, Part
 
 _BOX_NAME = re.compile(rb"[ -~\xa9]{4}")
-_FILE_START = re.compile(rb"\0\0\0[\x0c-\xff]ftyp[ -~]{4}")
-_FRAGMENT_START = re.compile(rb"....moof\0\0\0\x10mfhd", re.DOTALL)
 _LISTS_SIZES = 0x02  # in the third byte of a run's flags
 _ZEROED = bytes(32)  # longer than a row, which has a size in it
 
@@ -35,16 +34,16 @@ def boxes(data: Bytes, start: int, end: int) -> Iterator[Mp4Box]:
 
 def embedded_videos(data: Bytes, start: int) -> Iterator[tuple[int, int]]:
     """Where each MP4 or MOV lies in a picture's file. Makers mark them in many ways, or not."""
-    while found := _FILE_START.search(data, start):
-        start, names = found.start(), set()
+    while found := next(signatures.MP4.places(data, start, len(data)), None):
+        start, names = found, set()
         for box in boxes(data, start, len(data)):
             if box.name == b"ftyp" and names:
                 break
             names.add(box.name)
             start = min(box.end, len(data))
         if names & {b"moov", b"mdat"}:
-            yield found.start(), start
-        start = max(start, found.end())
+            yield found, start
+        start = max(start, found + 1)
 
 
 def with_layout(data: Bytes, part: Part) -> Part:
@@ -78,15 +77,16 @@ def _end_of_file(data: Bytes, start: int, end: int) -> int:
         if last.name == b"ftyp" and has_contents:
             return last.start
         has_contents |= last.name == b"moov"
-    if last and has_contents and last.end != end:  # the next may start in a box that was cut short
-        found = _FILE_START.search(data, last.body, end)
-        return found.start() if found else end
-    return end
+    if not last or not has_contents or last.end == end:
+        return end
+    if signatures.is_recording_at(data, last.end):
+        return last.end
+    return next(signatures.MP4.places(data, last.body, end), end)  # its last box may be cut short
 
 
 def _next_fragment(data: Bytes, start: int, end: int) -> int | None:
-    for found in _FRAGMENT_START.finditer(data, min(start, end), end):
-        box = next(boxes(data, found.start(), end), None)
+    for found in signatures.MP4_FRAGMENT.places(data, start, end):
+        box = next(boxes(data, found, end), None)
         if box and _is_sound_fragment(data, box, end):
             return box.start
     return None
