@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from frontend.cameras import propose_cameras
 from indexing.media import file_types
 from indexing.media.file_types import FileKind
+from indexing.media.sidecars import share_out
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class PlannedSource:
     stills: bool
     files: list[int]  # places in the list of paths
     camera: str  # a proposal
+    sidecars: list[int]
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,11 @@ def plan_upload(paths: Sequence[str], kinds: Mapping[int, FileKind]) -> UploadPl
         return FileKind.VIDEO if kind is FileKind.CLUTTER and is_wanted else kind
 
     groups, skipped = file_types.sort_files(paths, kind_at)
+    sidecars, skipped = share_out(paths, [group.files for group in groups], skipped)
     cameras = propose_cameras([paths[group.files[0]] for group in groups])
     sources = [
-        PlannedSource(_name(group, paths), group.is_stills, group.files, camera)
-        for group, camera in zip(groups, cameras, strict=True)
+        PlannedSource(_name(group, paths), group.is_stills, group.files, camera, beside)
+        for group, camera, beside in zip(groups, cameras, sidecars, strict=True)
     ]
     return UploadPlan(sources, [paths[place] for place in skipped], unsure)
 

@@ -1,4 +1,4 @@
-"""Every address of the site. All but sign-in, /healthz and shared links need a signed-in user."""
+"""Every address of the site. All but sign-in, /healthz, zones and shared links need a user."""
 
 from django.contrib import admin
 from django.contrib.auth.views import LoginView, LogoutView
@@ -9,7 +9,9 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.routers import SimpleRouter
 
 from houghsite.web.health import healthz
+from houghsite.web.zones import zone_offsets
 from indexing.api.cases import CaseViewSet
+from indexing.api.clocks import PictureClockView
 from indexing.api.corrections import FormatView
 from indexing.api.uploads import UploadViewSet
 from indexing.api.videos import DecodePictureView, DemoView, VideoViewSet
@@ -39,6 +41,7 @@ api = [
     *router.urls,
     path("searches/<uuid:pk>/exhibit/", ExhibitView.as_view(), name="search-exhibit"),
     path("tracks/<uuid:pk>/exhibit/", TrackExhibitView.as_view(), name="track-exhibit"),
+    path("videos/<int:pk>/clock/", PictureClockView.as_view(), name="video-clock"),
     path("videos/<int:pk>/format/", FormatView.as_view(), name="video-format"),
     *(
         path(
@@ -57,6 +60,7 @@ api = [
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
+    path("zones.js", zone_offsets, name="zones"),
     path("accounts/login/", LoginView.as_view(), name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
     path("admin/", admin.site.urls),

@@ -123,6 +123,15 @@ def receiving() -> Iterator[Callable[[str, IO[bytes]], Received]]:
         yield receive
 
 
+def read_head(source: IO[bytes], length: int) -> bytes:
+    """The first bytes of something that could be given to `receiving`."""
+    if hasattr(source, "temporary_file_path"):
+        with Path(source.temporary_file_path()).open("rb") as file:
+            return file.read(length)
+    source.seek(0)
+    return source.read(length)
+
+
 def _copy(source: IO[bytes], folder: Path) -> tuple[Path, str]:
     digest = hashlib.sha256()
     with tempfile.NamedTemporaryFile(dir=folder, delete=False) as copy:

@@ -14,6 +14,7 @@ for name in [name for name in os.environ if name.startswith("HOUGHSITE_")]:
         del os.environ[name]
 os.environ.update(HOUGHSITE_DATA_DIR=_folder.name, DATABASE_URL=os.getenv("TEST_DATABASE_URL", ""))
 os.environ["HOUGHSITE_MODELS_DIR"] = f"{_folder.name}/no-models"
+os.environ["HOUGHSITE_READ_CLOCKS"] = "0"  # likewise, only tests that are about clocks read them
 
 from houghsite.settings import *  # noqa: E402, F403
 from houghsite.settings import DATA_DIR, DATABASES  # noqa: E402

@@ -8,6 +8,7 @@ import numpy as np
 from django.core.files.uploadedfile import UploadedFile
 from rest_framework import serializers
 
+from indexing.api.clock_serializers import PictureClockSerializer
 from indexing.api.fields import (
     ChosenCaseSerializer,
     ProfileField,
@@ -87,6 +88,17 @@ class UploadSerializer(ChosenCaseSerializer, IndexingSerializer):
         default=list,
         max_length=MOST_FILES,
         help_text="Ids of finished uploads, in place of `file`.",
+    )
+    sidecar = serializers.ListField(
+        child=serializers.FileField(allow_empty_file=True),
+        default=list,
+        help_text="XMP, JSON, XML or SRT files that give the time of a file of the same name.",
+    )
+    sidecar_upload = serializers.ListField(
+        child=serializers.CharField(),
+        default=list,
+        max_length=MOST_FILES,
+        help_text="Ids of finished uploads, in place of `sidecar`.",
     )
     name = serializers.CharField(max_length=255, default="", allow_blank=True)
     folder = serializers.CharField(
@@ -181,6 +193,13 @@ class VideoSerializer(serializers.ModelSerializer):
     recorded = FootageTimeField(help_text="Of the first frame, by the recorder's clock.")
     recorded_in_file = FootageTimeField(read_only=True)
     corrected = FootageTimeField(read_only=True)
+    picture_clock = PictureClockSerializer(source="clock", read_only=True, allow_null=True)
+    clock_knots = serializers.ListField(
+        child=serializers.ListField(child=serializers.FloatField()),
+        source="knots",
+        read_only=True,
+        help_text="Rows of a second of video, the clock's seconds since `recorded`, and its rate.",
+    )
     added = FootageTimeField(read_only=True, allow_null=False)
     status = StatusField(VIDEO_STATUSES, source="forest.status")
     cancelled = CancelledField("forest.status")
@@ -230,6 +249,7 @@ class VideoSerializer(serializers.ModelSerializer):
             *("samples_per_second", "indexed", "suggested_query", "thumbnail", "page"),
             *("forests", "can_delete", "added", "cancelled", "lost", "outdated"),
             *("time_zone", "time_source", "recorded_in_file", "corrected"),
+            *("picture_clock", "clock_knots"),
             *("visits_status", "visits_cancelled", "visits_progress", "visits_error"),
             *("visit_count", "path", "damage", "camera_correction"),
         ]

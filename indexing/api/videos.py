@@ -33,6 +33,7 @@ from indexing.media.pictures import encode_picture
 from indexing.media.viewing import viewing_copy, viewing_pieces
 from indexing.models import Forest, Video
 from indexing.times import corrections
+from indexing.times.sidecars import read_sidecars
 
 LONGEST_SEARCH = 300
 SHOWS_FOOTAGE = ("frame", "timeline", "piece")
@@ -105,9 +106,14 @@ class VideoViewSet(
         user = cast(User, request.user)
         sent = [(file.name, file) for file in fields.pop("file")]
         name, ids = fields.pop("name"), fields.pop("upload")
-        details = library.Details(**fields, user=user)
+        beside = [(file.name, file) for file in fields.pop("sidecar")]
+        beside_ids = [each for each in fields.pop("sidecar_upload") if each not in ids]
         try:
-            with finished_uploads(user, ids) if ids else nullcontext(sent) as files:
+            with (
+                finished_uploads(user, ids) if ids else nullcontext(sent) as files,
+                finished_uploads(user, beside_ids) if beside_ids else nullcontext(beside) as notes,
+            ):
+                details = library.Details(**fields, user=user, sidecars=read_sidecars(notes))
                 arrival = folders.add_files(name, files, details)
         except (library.Refused, UploadError) as error:
             raise ValidationError({"upload" if ids else "file": [str(error)]}) from error

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from indexing.cases import audit
 from indexing.cases.access import cases_of
-from indexing.models import CASE_NAME_LENGTH, Case, Still, TimeSource
+from indexing.models import CASE_NAME_LENGTH, Case, ClockJob, Still, TimeSource
 from indexing.storage import printable
 
 SHELL_CASE_NAME = "Ingested footage"
@@ -137,3 +137,6 @@ def move_to_zone(case: Case, time_zone: str) -> None:
         for still in stills:
             still.place_in(case.zone)
         Still.objects.bulk_update(stills, ["recorded_in_file"])
+    # In another zone, a clock in the picture may come to agree with its file, or cease to.
+    for job in ClockJob.objects.filter(video__case=case).exclude(verdict="").only("pk"):
+        job.start_again()

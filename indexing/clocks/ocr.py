@@ -25,6 +25,7 @@ _IS_TEXT = 0.3
 _SHRUNK = 1.6  # the detector marks only the core of a line
 _WORD_GAP = 2.0  # heights. Words that are nearer are one line.
 _SPACE = 1.7  # of the usual step from one character to the next
+_RUNNER_UP, _CLEARLY = 0.02, 50  # a probability, and a ratio of two
 
 
 class Text(NamedTuple):
@@ -80,12 +81,21 @@ def read_line(pixels: np.ndarray, line: Rectangle, stretch: float = 1) -> Text:
     is_character = labels[starts] > 0
     confidences, steps = np.maximum.reduceat(best, starts)[is_character], starts[is_character]
     letters = np.array([_alphabet()[label - 1] for label in labels[steps]], dtype="U1")
+    for at in np.flatnonzero(letters[1:] == "M"):
+        letters[at] = _a_or_p(scores[steps[at]]) or letters[at]
     places = x + (steps + 0.5) * width / len(labels)
     if len(steps) > 2:  # it often leaves out spaces
         gaps = 1 + np.flatnonzero(np.diff(steps) > _SPACE * np.median(np.diff(steps)))
         letters, confidences = np.insert(letters, gaps, " "), np.insert(confidences, gaps, 1)
         places = np.insert(places, gaps, places[gaps])
     return Text("".join(letters), confidences, places)
+
+
+def _a_or_p(scores: np.ndarray) -> str:
+    """Clutter behind it turns the P of PM into a B or an R, but leaves it far likelier than A."""
+    a, p = (float(scores[_alphabet().index(letter) + 1]) for letter in "AP")
+    is_clear = max(a, p) > max(_RUNNER_UP, _CLEARLY * min(a, p))
+    return ("A" if a > p else "P") if is_clear else ""
 
 
 def _run(model: str, pixels: np.ndarray, width: int, height: int) -> np.ndarray:

@@ -41,6 +41,7 @@ from indexing.storage import (
     sync_files,
     sync_folder,
 )
+from indexing.times.sidecars import SidecarTimes, attach_sidecars
 
 LOWEST_RATE = 0.1
 HIGHEST_RATE = 1000
@@ -56,6 +57,7 @@ class Details:
 
     case: Case | None = None  # None: the default case of whoever adds it
     folder: str = ""  # as `Video.folder`
+    sidecars: SidecarTimes = field(default_factory=dict)
     camera: str = ""
     recorded: datetime | None = None
     profile: str = DEFAULT_PROFILE
@@ -169,7 +171,7 @@ def _register(
                 for n, file in batch
             )
     note_arrival(details.user, video, is_new, camera=details.camera, recorded=details.recorded)
-    if not _has_wanted_forest(video, details):
+    if attach_sidecars(video, details.sidecars) or not _has_wanted_forest(video, details):
         start_indexing(video, details.profile, details.samples_per_second, details.settings)
     return video, is_new
 

@@ -42,6 +42,7 @@ def _add(
     found_in = Video.objects.get(pk=holder.video_id if isinstance(holder, Still) else holder.pk)
     parent = found_in.parent or found_in
     fields |= {name: getattr(found_in, name) for name in _INHERITED} | {"label": label}
+    fields["sidecar"] = holder.sidecar
     if found_in.time_source == TimeSource.USER:
         own_time = holder.recorded_in_file if isinstance(holder, Still) else None
         typed = found_in.recorder_time(after - found_in.file_part.after, own_time)

@@ -5,7 +5,6 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, Literal
@@ -96,22 +95,6 @@ def _read_through(exif: Image.Exif) -> Image.Exif:
         with suppress(Exception):
             exif.get_ifd(directory)
     return exif
-
-
-def picture_time(source: Path | BinaryIO) -> datetime | None:
-    """When EXIF says that the picture was taken: naive if it gives no zone."""
-    try:
-        details = picture_metadata(source)[0].get_ifd(ExifTags.IFD.Exif)
-    except Exception:
-        return None
-    taken = str(details.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
-    zone = str(details.get(ExifTags.Base.OffsetTimeOriginal, "")).strip("\0 ")
-    for text, layout in ((taken + zone, "%Y:%m:%d %H:%M:%S%z"), (taken, "%Y:%m:%d %H:%M:%S")):
-        try:
-            return datetime.strptime(text, layout)
-        except ValueError:
-            continue
-    return None
 
 
 def encode_picture(

@@ -49,7 +49,7 @@ class Survey:
     display: Display
     times: np.ndarray  # seconds from the first frame, for each frame; strictly rising
     duration: float
-    recorded: datetime | None  # from the file's metadata; naive if it gives no zone
+    recorded: datetime | None  # by the wall clock, if the frames are stamped with it
     warnings: tuple[str, ...]  # sentences for the user
     missing: tuple[tuple[float, float], ...]  # (start, end) of footage that has no frames at all
     assumed_frame_rate: float | None  # set if neither the file nor the user gave one
@@ -261,12 +261,8 @@ def _survey_animation(path: Path, frame_rate: float | None, aspect: float | None
 
 
 def _recording_time(container: InputContainer, scan: Scan) -> datetime | None:
+    """Dahua's recorders stamp each frame with their wall clock."""
     with suppress(ValueError, OverflowError):
-        if containers.format_of(container) == "dhav":  # stamped with the recorder's wall clock
+        if containers.format_of(container) == "dhav":
             return datetime(1970, 1, 1) + timedelta(seconds=float(scan.packets["stamp"][0]))
-        tags = {name.lower(): value for name, value in container.metadata.items()}
-        written = tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time", "")
-        recorded = datetime.fromisoformat(written)
-        if recorded.year > 1980:  # earlier means a clock that was never set
-            return recorded
     return None

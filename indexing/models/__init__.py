@@ -2,13 +2,13 @@
 
 from indexing.models.audit import AppendOnly, AuditEntry
 from indexing.models.cases import CASE_NAME_LENGTH, Case, random_id
+from indexing.models.clocks import ClockJob, ClockStretch, Reading
+from indexing.models.dating import DatedFile, StatedTime, TimeSource, elapsed_at, even_stretches
 from indexing.models.footage import (
     CAMERA_LENGTH,
     FOLDER_LENGTH,
-    DatedFile,
     Still,
     StillQuerySet,
-    TimeSource,
     Video,
     VideoQuerySet,
     joined_spans,
@@ -42,15 +42,19 @@ __all__ = [
     "AppendOnly",
     "AuditEntry",
     "Case",
+    "ClockJob",
+    "ClockStretch",
     "Conversion",
     "DatedFile",
     "Forest",
     "IndexJob",
     "Measured",
     "Mentions",
+    "Reading",
     "RecheckJob",
     "Revision",
     "Segment",
+    "StatedTime",
     "Still",
     "StillQuerySet",
     "TimeSource",
@@ -62,6 +66,8 @@ __all__ = [
     "VisitQuerySet",
     "box_measurement",
     "current_versions",
+    "elapsed_at",
+    "even_stretches",
     "footprints",
     "joined_spans",
     "measurement",

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +15,8 @@ from django.utils import timezone
 from indexing.batches import ROWS_AT_ONCE
 from indexing.media.parts import Part
 from indexing.models.cases import Case
+from indexing.models.clocks import ClockJob
+from indexing.models.dating import DatedFile, Knots, TimeSource, elapsed_at, was_reset
 from indexing.models.forests import Forest
 from indexing.models.revisions import Conversion, Revision
 from indexing.models.visits import VisitIndex
@@ -24,41 +26,15 @@ CAMERA_LENGTH = 200
 FOLDER_LENGTH = 4096
 
 
-class TimeSource(models.TextChoices):
-    METADATA = "metadata", "the file's metadata"
-    EXIF = "exif", "EXIF"
-    NAME = "name", "the file's name"
-    USER = "user", "a person"
-
-
-class DatedFile(models.Model):
-    """The time that a file gives for itself."""
-
-    recorded_in_file = models.DateTimeField(null=True, editable=False)
-    source_in_file = models.CharField(max_length=16, choices=TimeSource, blank=True)
-    local_in_file = models.CharField(
-        max_length=32, blank=True, help_text="The clock reading, if the file named no zone."
-    )
-
-    TIME_FIELDS = ("recorded_in_file", "source_in_file", "local_in_file")
-
-    class Meta:
-        abstract = True
-
-    def place_in(self, zone: tzinfo) -> None:
-        if self.local_in_file:
-            local = datetime.fromisoformat(self.local_in_file)
-            self.recorded_in_file = local.replace(tzinfo=zone).astimezone(UTC)
-
-
 class VideoQuerySet(models.QuerySet["Video"]):
     def with_forests(self) -> Self:
-        """Fetch its forests and indexes of visits, with their progress, in a query for each."""
+        """Fetch its forests, indexes of visits and clock, with their progress, in a query each."""
         job = F("jobs__progress") * (F("jobs__end_frame") - F("jobs__first_frame"))
         forests = Forest.objects.annotate(frames_done=Sum(job, output_field=FloatField()))
         return self.prefetch_related(
             Prefetch("forests", forests.order_by("pk")),
             Prefetch("visit_indexes", VisitIndex.objects.with_progress()),
+            Prefetch("clock", ClockJob.objects.defer(*ClockJob.BULKY_FIELDS)),
         )
 
     def with_file_time(self) -> Self:
@@ -112,6 +88,7 @@ class Video(DatedFile):
         null=True, blank=True, help_text="When the first frame was, by the recorder's clock."
     )
     time_typed = models.BooleanField(default=False, help_text="Even if the file says the same.")
+    clock_knots = models.JSONField(default=list, help_text="Where the clock jumps or drifts.")
     correction = models.FloatField(default=0, help_text="Seconds to add to the recorder's clock.")
     searchable = models.BooleanField(
         default=True, help_text="If not, searches report it as not searched. Its forest is kept."
@@ -148,6 +125,8 @@ class Video(DatedFile):
     added_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )
+
+    TIME_FIELDS = (*DatedFile.TIME_FIELDS, "clock_knots")
 
     objects = VideoQuerySet.as_manager()
 
@@ -245,10 +224,16 @@ class Video(DatedFile):
         """When the first frame really was."""
         return self.clock_time(0, self.recorded_in_file)
 
+    @property
+    def knots(self) -> Knots:
+        """A typed start runs on with the picture's clock, unless that was reset on the way."""
+        is_void = self.time_source == TimeSource.USER and was_reset(self.clock_knots)
+        return [] if is_void else self.clock_knots
+
     def recorder_time(self, seconds: float, still_time: datetime | None = None) -> datetime | None:
         """A moment by the recorder. Stills with times of their own shift with their folder's."""
         if not self.is_stills:
-            return _later(self.recorded, seconds)
+            return _later(self.recorded, elapsed_at(self.knots, seconds))
         if self.time_source != TimeSource.USER:
             return _later(still_time, 0)
         if self.recorded is None or self.recorded_in_file is None:

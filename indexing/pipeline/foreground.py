@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Collection
 
+from django.conf import settings
+
 from indexing.footage.visits import lacking_visits, start_if_lacking
 from indexing.jobs.foreground import run_in_process, run_in_workers
 from indexing.jobs.models import Job, JobQuerySet
-from indexing.models import IndexJob, RecheckJob, Video, VisitJob
+from indexing.models import ClockJob, IndexJob, RecheckJob, Video, VisitJob
 from indexing.networks import store
 
 
@@ -22,6 +24,14 @@ def index_videos(
         RecheckJob.objects.filter(video__in=videos),
     ]
     (run_in_workers if fork else run_in_process)(jobs, on_progress)
+
+
+def read_clocks(video_ids: Collection[int], *, fork: bool = False) -> None:
+    """Likewise. A clock may correct a frame rate, and the video is then indexed again."""
+    if settings.READ_CLOCKS:
+        jobs = ClockJob.objects.filter(video__in=Video.objects.and_parts_of(video_ids))
+        (run_in_workers if fork else run_in_process)([jobs])
+        index_videos(video_ids, fork=fork)
 
 
 def index_visits(
@@ -46,6 +56,7 @@ def forgive_attempts(video_ids: Collection[int]) -> None:
     kinds: list[JobQuerySet] = [
         IndexJob.objects.filter(forest__video__in=videos),
         VisitJob.objects.filter(index__video__in=videos),
+        ClockJob.objects.filter(video__in=videos),
     ]
     for jobs in kinds:
         jobs.filter(status=Job.Status.QUEUED).update(attempts=0, error="", lease_expires=None)

@@ -12,11 +12,17 @@ from indexing.footage.surveys import (
 )
 from indexing.jobs.leases import Lease, LeaseLost
 from indexing.media.animations import is_slide_show
-from indexing.media.pictures import picture_time
-from indexing.models import EVERY_FRAME, IndexJob, TimeSource, Video
+from indexing.models import EVERY_FRAME, IndexJob, Video
 from indexing.pipeline.stills import crashing_originals, look_through, still_slices, unread_warnings
 from indexing.storage import sync_folder
-from indexing.times.file_times import propose_time, save_still_times, save_time
+from indexing.times.file_times import (
+    keeps_times,
+    propose_still_time,
+    propose_video_time,
+    save_still_times,
+    save_time,
+)
+from indexing.times.picture_clock import check_clock
 
 STILLS_PER_SLICE = 100  # each is a segment, and smaller ones are searched less accurately
 # Bytes a second. A survey reports no progress, and slower means that it hangs.
@@ -33,6 +39,7 @@ def survey_footage(lease: Lease[IndexJob], video: Video) -> None:
     with lease.finishing():
         save_time(video)
         video.save(update_fields=SURVEYED_FIELDS)
+        check_clock(video)
         for frames in slices:
             lease.job.forest.jobs.create(
                 step=IndexJob.Step.TRAIN, first_frame=frames.start, end_frame=frames.stop
@@ -47,7 +54,8 @@ def _survey_video(lease: Lease[IndexJob], video: Video) -> list[range]:
             adopt_times(video, survey)
         raise LeaseLost  # this job went with its forest, and a new one is queued
     keep_survey(video, survey)
-    video.warnings += propose_time(video, survey.recorded, TimeSource.METADATA)
+    if not (video.stated_time and keeps_times(video)):
+        video.warnings += propose_video_time(video, survey)
     forest = lease.job.forest
     is_usual_rate = forest.samples_per_second == PROFILES[forest.profile].samples_per_second
     with lease.writing():
@@ -61,12 +69,14 @@ def _survey_video(lease: Lease[IndexJob], video: Video) -> list[range]:
 
 def _survey_stills(lease: Lease[IndexJob], video: Video) -> list[range]:
     doubts: list[str] = []
+    is_kept = keeps_times(video)
     for stills in video.stills.in_batches():
         crashing = crashing_originals(lease, stills)
         readable = [still for still in stills if still.original not in crashing]
         for still in readable:
             lease.report(0)
-            doubts.extend(propose_time(still, picture_time(still.original), TimeSource.EXIF))
+            if not (is_kept and still.stated_time):
+                doubts.extend(propose_still_time(still, video))
             del doubts[1:]  # a folder's names are all written one way
         with lease.writing():
             save_still_times(video, stills)

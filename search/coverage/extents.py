@@ -3,14 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
 from django.db.models import Count, Max, Min, Q, QuerySet
 
-from indexing.models import Still, Video
-from search.filters.ranges import DateFilter, Span, subtract
+from indexing.models import Still, Video, even_stretches
+from search.filters.ranges import DateFilter, Span, intersect, subtract, union
 
 PARTLY_READ = Q(error="") & ~Q(unread="")
 
@@ -37,9 +38,28 @@ def extent_of(video: Video, stills: Stills) -> Span | None:
     """When the footage starts and ends by its corrected clock, in seconds since 1970."""
     if video.is_stills:
         start, end = video.clock_time(0, stills.earliest), video.clock_time(0, stills.latest)
-    else:
-        start, end = video.clock_time(0), video.clock_time(video.duration or 0)
-    return (start.timestamp(), end.timestamp()) if start and end else None
+        return (start.timestamp(), end.timestamp()) if start and end else None
+    if (first := video.clock_time(0)) is None:
+        return None
+    low, high = _reach(video)
+    return first.timestamp() + low, first.timestamp() + high
+
+
+def on_clock(video: Video, spans: Sequence[Span]) -> list[Span]:
+    """Seconds of a video as seconds from the start of its extent, as its clock may jump."""
+    low, _ = _reach(video)
+    return [
+        (elapsed + rate * (a - start) - low, elapsed + rate * (b - start) - low)
+        for start, end, elapsed, rate in even_stretches(video.knots)
+        for a, b in intersect([(start, end)], spans)
+    ]
+
+
+def _reach(video: Video) -> Span:
+    """The least and the most that its clock is ahead of what it showed at the first frame."""
+    stretches = list(even_stretches(video.knots, video.duration or 0))
+    ends = [elapsed + rate * (end - start) for start, end, elapsed, rate in stretches]
+    return min(elapsed for _, _, elapsed, _ in stretches), max(ends)
 
 
 def still_times(videos: Iterable[Video]) -> defaultdict[int, list[datetime | None]]:
@@ -73,7 +93,15 @@ def count_wanted(videos: QuerySet[Video], dates: DateFilter) -> int:
 
 
 def wanted_seconds(video: Video, dates: DateFilter) -> list[Span]:
-    return dates.wanted(video.corrected, full_duration(video), video.case.zone)
+    origin, duration, zone = video.corrected, full_duration(video), video.case.zone
+    if origin is None or not video.knots or dates == DateFilter():
+        return dates.wanted(origin, duration, zone)
+    spans = []
+    for start, end, elapsed, rate in even_stretches(video.knots, duration):
+        length = max(rate * (end - start), 1e-3)  # a picture may freeze, and its clock with it
+        wanted = dates.wanted(origin + timedelta(seconds=elapsed), length, zone)
+        spans += [tuple(np.interp(span, (0, length), (start, end)).tolist()) for span in wanted]
+    return union(spans)
 
 
 def wanted_stills(video: Video, dates: DateFilter, times: Sequence[datetime | None]) -> list[bool]:

@@ -11,8 +11,8 @@ from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
-from indexing.models import Conversion, Forest, Revision, Video
-from search.coverage.extents import extent_of, recorded_within, still_times, stills_of
+from indexing.models import ClockJob, Conversion, Forest, Revision, Video
+from search.coverage.extents import extent_of, on_clock, recorded_within, still_times, stills_of
 from search.coverage.later_footage import count_added, count_now_searchable
 from search.coverage.plan import SourcePlan, State, whole_rate
 from search.coverage.totals import PARTS, completed, summarise
@@ -29,6 +29,9 @@ _RETIMED = Q(video__isnull=False) & (
     | Q(recorded__gt=F("video__recorded"))
     | Q(recorded=None, video__recorded__isnull=False)
     | Q(recorded__isnull=False, video__recorded=None)
+    | Exists(
+        ClockJob.objects.filter(video=OuterRef("video"), retimed__gt=OuterRef("search__created"))
+    )
     | ~Q(correction=F("video__correction"))
     | ~Q(time_zone=F("video__case__time_zone"))
     | Exists(_REVISIONS_SINCE.filter(is_retimed=True))
@@ -176,7 +179,7 @@ def _broken(search: SearchJob) -> dict[int | None, tuple[list[Span], list[Span]]
     folders = videos.filter(kind=Video.Kind.STILLS)
     times = still_times(folders)
     pieces: dict[int | None, tuple[list[Span], list[Span]]] = {}
-    for video in folders | videos.exclude(pauses=[], missing=[]):
+    for video in folders | videos.exclude(pauses=[], missing=[], clock_knots=[]):
         if video.is_stills:
             clocks = (video.clock_time(0, time) for time in set(times[video.pk]))
             moments = [clock.timestamp() for clock in clocks if clock]
@@ -185,7 +188,10 @@ def _broken(search: SearchJob) -> dict[int | None, tuple[list[Span], list[Span]]
         else:
             missing = [(start, end) for start, end in video.missing]
             recorded = recorded_within(video, [(0, video.duration or 0)])
-            pieces[video.pk] = subtract(recorded, missing), missing
+            pieces[video.pk] = (
+                on_clock(video, subtract(recorded, missing)),
+                on_clock(video, missing),
+            )
     return pieces
 
 

@@ -16,14 +16,15 @@ from rest_framework.test import APIClient
 
 from indexing.cases.services import open_case
 from indexing.footage.uploads import begin_upload
-from indexing.models import AuditEntry, Case, Video
+from indexing.models import AuditEntry, Case, ClockJob, Video
 from search.exhibits.links import make_share
 from search.models import STEP, SearchJob, Share, Subject, Track
 from tests.visits import found, plant_visits
 
-PUBLIC = {"healthz", "login", "admin:login", "frontend:shared"}
+PUBLIC = {"healthz", "zones", "login", "admin:login", "frontend:shared"}
 SIGN_IN_PAGES = {"/accounts/login/", "/admin/login/", "/admin/"}
 ADMIN_OF_ACCOUNTS = ("admin:auth_", "admin:authtoken_", "admin:axes_")
+CLOCK = {"times": {}, "order": "", "stated": None, "time_source": ""}
 STOPPING = ("cancel", "retry")
 TUS = {"HTTP_TUS_RESUMABLE": "1.0.0", "HTTP_UPLOAD_OFFSET": "0", "HTTP_UPLOAD_LENGTH": "1"}
 
@@ -69,6 +70,7 @@ def page_calls(video, search):
     return [
         Call("healthz", status=503),
         Call("login"),
+        Call("zones"),
         Call("logout", method="post", status=302),
         *(Call(f"frontend:{name}") for name in ("library", "picture", "searches")),
         *(Call(f"frontend:{name}") for name in ("password", "password-changed")),
@@ -103,6 +105,8 @@ def footage_calls(video, upload):
         secret("api:video-correct", video.pk, method="post", data=times),
         secret("api:video-reindex", video.pk, method="post"),
         *(secret(f"api:video-{name}", video.pk, method="post", status=409) for name in STOPPING),
+        secret("api:video-clock", video.pk),
+        secret("api:video-clock", video.pk, method="post", data={"keeps_times": True}),
         secret("api:video-format", video.pk, method="post", data={"aspect": None}),
         Call("api:upload-list", method="post", status=201),
         secret("api:upload-detail", upload),
@@ -254,6 +258,8 @@ def walk(command, badge_video, work):
     command("ingest", badge_video, heron, "--camera=Hall", "--recorded=2024-03-01T00:00")
     Video.objects.update(suggested_query={"frame": 0, "box": [0, 0, 40, 40]})
     video = Video.objects.get()
+    finding = {"frame": 0, "box": [0, 0, 40, 10]}
+    ClockJob.objects.create(video=video, status="done", verdict="dated", finding=finding | CLOCK)
     LogEntry.objects.log_actions(member.pk, [video], action_flag=1)
     client = APIClient()
     client.force_login(member)

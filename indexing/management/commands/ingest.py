@@ -22,9 +22,10 @@ from indexing.jobs.recovery import free_abandoned
 from indexing.management.arguments import add_profile_and_json, argument
 from indexing.models import Case, Forest, IndexJob, Video
 from indexing.networks import store
-from indexing.pipeline.foreground import forgive_attempts, index_videos, index_visits
+from indexing.pipeline.foreground import forgive_attempts, index_videos, index_visits, read_clocks
 from indexing.storage import printable, remove_abandoned_copies
-from indexing.times.parsing import check_zone, parse_moment
+from indexing.times.parsing import check_zone, local_text, parse_moment
+from indexing.times.picture_clock import clock_warnings
 
 BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
@@ -55,7 +56,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--no-visits",
             action="store_true",
-            help="leave people and vehicles to the workers, or to a later run",
+            help="leave clocks, people and vehicles to the workers, or to a later run",
         )
         add_profile_and_json(parser)
 
@@ -78,7 +79,9 @@ class Command(BaseCommand):
                 self.stderr.write(f"{printable(str(path))}: error: {why}")
             raise CommandError(f"{error} Nothing is lost: run it again to finish.") from None
 
-        videos = Video.objects.filter(pk__in=added).with_forests().order_by("pk")
+        videos = (
+            Video.objects.filter(pk__in=added).with_forests().select_related("case").order_by("pk")
+        )
         sources = [_describe(video, *added[video.pk], details.profile) for video in videos]
         errors = [{"path": printable(str(p)), "error": why} for p, why in walk.unreadable.items()]
         for video in videos:
@@ -128,6 +131,7 @@ class Command(BaseCommand):
             added[part.pk] = path, part.pk not in earlier
         ids = list(added)
         if not no_visits:
+            read_clocks(ids, fork=fork)
             title = "Finding people and vehicles"
             with _progress_bar(title, ids, lambda video: progress_of(video).progress) as show:
                 index_visits(ids, show, fork=fork)
@@ -225,12 +229,19 @@ def _describe(video: Video, path: Path, is_new: bool, profile: str) -> dict[str,
         "status": forest.status,
         "frames": video.frame_count,
         "duration": video.duration,
+        "recorded": local_text(video.corrected, video.case.zone),
+        "time_source": video.time_source,
         "samples_per_second": forest.samples_per_second,
         "profile": profile,
         "patches": forest.patch_count,
         "index_bytes": forest.size,
         "sha256": video.sha256,
-        "warnings": [*video.warnings, *forest.warnings, *(ready.warnings if ready else [])],
+        "warnings": [
+            *video.warnings,
+            *forest.warnings,
+            *(ready.warnings if ready else []),
+            *clock_warnings(video),
+        ],
         "visits_status": visits.status,
         "visits_error": visits.error,
         "visit_count": ready.visit_count if ready else None,

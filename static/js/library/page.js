@@ -17,6 +17,7 @@ import { followCase } from "./current-case.js";
 import { offerDemo } from "./demo.js";
 import { editSource } from "./edit-dialog.js";
 import { droppedFiles, pickedFiles } from "./files.js";
+import { fillPictureClock } from "./picture-clock.js";
 import { fillSourceCard } from "./source-card.js";
 import { UploadQueue } from "./uploads.js";
 
@@ -38,6 +39,7 @@ function showSources(videos) {
   showList(find("#sources"), videos, "#source", (card, video) => {
     const slots = slotsOf(card, { cancel: "button", retry: "button" });
     fillSourceCard(card, video);
+    fillPictureClock(slots.pictureClock, video, refresh);
     const path = /** @type {const} */ (`videos/${video.id}/`);
     /** @param {typeof editSource} open The card may be older than a colleague's change. */
     const afresh = (open) => attempt(async () => open(await get(path), refresh));
@@ -58,7 +60,8 @@ function showSources(videos) {
   if (videos.length && !list.parameters.has("case")) keepUp();
   find("#no-footage").hidden = videos.length > 0 || filtered;
   find("#no-match").hidden = videos.length > 0 || !filtered;
-  return [...videos, ...videos.map(visitWork)].some(isRunning) ? BUSY_POLL_MS : IDLE_POLL_MS;
+  const isBusy = [...videos, ...videos.map(visitWork)].some(isRunning);
+  return isBusy || videos.some((video) => video.picture_clock?.pending) ? BUSY_POLL_MS : IDLE_POLL_MS;
 }
 
 /** @param {Promise<import("./files.js").Found[]> | import("./files.js").Found[]} files */

@@ -3,8 +3,14 @@
  * search/wording.py follows the same rules for exhibits. tests/wording.json holds both to them.
  */
 
-/** @type {Map<string, Record<"date" | "day" | "time" | "isoDate" | "offset", Intl.DateTimeFormat>>} */
-const formatsByZone = new Map();
+import { offsetAt } from "./zones.js";
+
+const FORMATS = {
+  date: new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", dateStyle: "medium" }),
+  day: new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", day: "numeric", month: "short" }),
+  time: new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", timeStyle: "medium" }),
+  isoDate: new Intl.DateTimeFormat("sv-SE", { timeZone: "UTC", dateStyle: "short" }),
+};
 const NUMBERS = new Intl.NumberFormat("en-GB");
 
 /** The zone that the page names, in which times are shown and typed. Never the browser's. */
@@ -18,17 +24,14 @@ export function setPageZone(zone) {
   for (const label of document.querySelectorAll("[data-zone-name]")) label.textContent = zone;
 }
 
-/** @param {string} timeZone */
-function formatsIn(timeZone) {
-  const formats = formatsByZone.get(timeZone) ?? {
-    date: new Intl.DateTimeFormat("en-GB", { timeZone, dateStyle: "medium" }),
-    day: new Intl.DateTimeFormat("en-GB", { timeZone, day: "numeric", month: "short" }),
-    time: new Intl.DateTimeFormat("en-GB", { timeZone, timeStyle: "medium" }),
-    isoDate: new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short" }),
-    offset: new Intl.DateTimeFormat("en-GB", { timeZone, timeZoneName: "longOffset" }),
-  };
-  formatsByZone.set(timeZone, formats);
-  return formats;
+/**
+ * The moment at which UTC's clocks show what the zone's do at this one.
+ * @param {string | number} moment
+ * @param {string} zone
+ */
+function onWall(moment, zone) {
+  const at = new Date(moment).getTime();
+  return at + offsetAt(at, zone);
 }
 
 /**
@@ -36,8 +39,8 @@ function formatsIn(timeZone) {
  * @returns {{date: string, time: string}} What a wall clock in the zone showed: Y-M-D and H:M:S.
  */
 export function wallClock(moment, zone = pageZone()) {
-  const { isoDate, time } = formatsIn(zone);
-  return { date: isoDate.format(new Date(moment)), time: time.format(new Date(moment)) };
+  const wall = onWall(moment, zone);
+  return { date: FORMATS.isoDate.format(wall), time: FORMATS.time.format(wall) };
 }
 
 /**
@@ -50,7 +53,8 @@ export function offsetIfAmbiguous(moment, zone = pageZone()) {
   const twice = [-120, -60, -30, 30, 60, 120].some(
     (minutes) => wallClock(at + minutes * 60_000, zone).time === time,
   );
-  return twice ? formatsIn(zone).offset.format(at).split("GMT")[1] || "+00:00" : "";
+  const ahead = offsetAt(at, zone);
+  return twice ? (ahead < 0 ? "-" : "+") + FORMATS.time.format(Math.abs(ahead)).slice(0, 5) : "";
 }
 
 /**
@@ -59,8 +63,8 @@ export function offsetIfAmbiguous(moment, zone = pageZone()) {
  */
 export function clockTime(moment, later = 0, zone = pageZone()) {
   const at = new Date(moment).getTime() + later * 1000;
-  const { date, time } = formatsIn(zone);
-  return `${date.format(at)}, ${time.format(at)}${offsetIfAmbiguous(at, zone)}`;
+  const wall = onWall(at, zone);
+  return `${FORMATS.date.format(wall)}, ${FORMATS.time.format(wall)}${offsetIfAmbiguous(at, zone)}`;
 }
 
 /**
@@ -69,8 +73,8 @@ export function clockTime(moment, later = 0, zone = pageZone()) {
  * @param {number} last
  */
 export function dayName(first, last, zone = pageZone(), withYear = false) {
-  const format = formatsIn(zone)[withYear ? "date" : "day"];
-  return format.formatRange(first, last).replace(/\s–\s/, "–");
+  const format = FORMATS[withYear ? "date" : "day"];
+  return format.formatRange(onWall(first, zone), onWall(last, zone)).replace(/\s–\s/, "–");
 }
 
 /**

@@ -7,7 +7,10 @@ import { clockTime, offset } from "./format.js";
 const ORIGINS = {
   metadata: "from the file's metadata",
   exif: "from EXIF",
+  sidecar: "from a sidecar file",
   name: "from the file's name",
+  folder: "from the file's folder and name",
+  picture: "from the clock in the picture",
   user: "as typed in",
   "": "",
 };
@@ -15,6 +18,16 @@ const ORIGINS = {
 /** @param {Pick<Video, "time_source">} footage A source or a still. */
 export function timeOrigin(footage) {
   return ORIGINS[footage.time_source];
+}
+
+/**
+ * How long the recorder's clock had run by a second of the video, as it may pause or drift.
+ * @param {Pick<Video, "clock_knots">} video
+ * @param {number} seconds
+ */
+export function elapsedAt({ clock_knots }, seconds) {
+  const knot = clock_knots.filter(([start]) => start <= seconds + 1e-3).at(-1);
+  return knot ? knot[1] + knot[2] * (seconds - knot[0]) : seconds;
 }
 
 /** @param {Video} video */

@@ -3,7 +3,7 @@
 import { fetchPicture, get } from "../shared/api.js";
 import { find, say } from "../shared/dom.js";
 import { clockTime, joined, position } from "../shared/format.js";
-import { timeOrigin } from "../shared/recording.js";
+import { elapsedAt, timeOrigin } from "../shared/recording.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { clamp } from "./geometry.js";
 import { frameAt, Playback } from "./playback.js";
@@ -187,7 +187,8 @@ export class Player {
   /** What the recorder's clock showed at this frame, in milliseconds, if that is known. */
   get recorderTime() {
     const start = this.#timeGiver.recorded;
-    return start ? Date.parse(start) + this.timeline.times[this.frame] * 1000 : null;
+    const elapsed = elapsedAt(this.video, this.timeline.times[this.frame]);
+    return start ? Date.parse(start) + elapsed * 1000 : null;
   }
 
   showPlace() {

@@ -1,7 +1,7 @@
 """Every kind of video gives the right frame for each number, at the right time, however read."""
 
 import random
-from datetime import UTC, datetime
+from datetime import datetime
 from fractions import Fraction
 from functools import partial
 
@@ -234,9 +234,7 @@ def test_a_correction_must_be_a_positive_number(tmp_path, value):
         survey_video(tmp_path, frame_rate=value)
 
 
-def test_the_recording_time_comes_from_the_file(tmp_path):
-    tagged = write_video(tmp_path / "a", metadata={"creation_time": "2026-03-09T14:05:20Z"})
-    assert survey_video(tagged).recorded == datetime(2026, 3, 9, 14, 5, 20, tzinfo=UTC)
+def test_a_dahua_file_gives_its_recording_time(tmp_path):
     assert survey_video(write_dav(tmp_path / "b")).recorded == datetime(2026, 3, 9, 14, 5, 20)
     assert survey_video(write_video(tmp_path / "c")).recorded is None
 

@@ -1,7 +1,6 @@
 import io
 import struct
 import zlib
-from datetime import datetime, timedelta, timezone
 
 import numpy as np
 import pytest
@@ -10,7 +9,7 @@ from PIL import ExifTags, Image
 from indexing.media.errors import UnreadableMedia
 from indexing.media.file_types import is_clutter, is_still
 from indexing.media.picture_contents import picture_contents
-from indexing.media.pictures import encode_picture, picture_time, read_picture
+from indexing.media.pictures import encode_picture, read_picture
 from tests.indexing.media.footage import HEIGHT, WIDTH, number_in, numbered
 
 PIXELS = numbered(77)
@@ -75,27 +74,6 @@ def test_a_logo_on_a_transparent_ground_stays_visible(ink):
     logo[5:15, 5:15, 3] = 255
     pixels = read_picture(saved(Image.fromarray(logo), "PNG"))
     assert (pixels[10, 10, 0], pixels[0, 0, 0]) == (ink, 255 - ink)
-
-
-@pytest.mark.parametrize(
-    ("taken", "zone", "expected"),
-    [
-        ("2026:03:09 14:05:20", "", datetime(2026, 3, 9, 14, 5, 20)),
-        (
-            "2026:03:09 14:05:20",
-            "-05:00",
-            datetime(2026, 3, 9, 14, 5, 20, tzinfo=timezone(timedelta(hours=-5))),
-        ),
-        ("0000:00:00 00:00:00", "", None),
-    ],
-)
-def test_the_time_comes_from_exif(taken, zone, expected):
-    exif = Image.Exif()
-    exif[ExifTags.IFD.Exif] = {
-        ExifTags.Base.DateTimeOriginal: taken,
-        ExifTags.Base.OffsetTimeOriginal: zone,
-    }
-    assert picture_time(saved(Image.fromarray(PIXELS), "JPEG", exif=exif)) == expected
 
 
 def test_bad_pictures_are_refused_with_the_cause():

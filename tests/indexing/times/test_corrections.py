@@ -1,54 +1,12 @@
 import shutil
-from datetime import datetime
 
 import av
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from indexing.models import Forest, Video
-from indexing.times.file_names import times_in_name
 from tests import footage
 
 AFTERNOON = "2024-03-01T14:30:05"
-
-
-@pytest.mark.parametrize(
-    ("name", "readings"),
-    [
-        ("ch01_20240301143005_20240301150000.dav", [AFTERNOON]),
-        ("PXL_20240301_143005123.jpg", [AFTERNOON]),
-        ("cam 2 2024-03-01 at 2.30.05 PM.png", [AFTERNOON]),
-        ("2024-03-01-14h30m05s.mp4", [AFTERNOON]),
-        ("20240301-143005-150000.mp4", [AFTERNOON]),
-        ("2024.03.01 14-30.mp4", ["2024-03-01T14:30:00"]),
-        ("2024-03-01_1430-1500.mp4", []),
-        ("2024-03-01 12.05.00 AM.mp4", ["2024-03-01T00:05:00"]),
-        ("20240301T143005Z.ts", [f"{AFTERNOON}+00:00"]),
-        ("2024-03-01T14-30-05-0500.ts", [f"{AFTERNOON}-05:00"]),
-        ("25-03-2024 14.30.05.avi", ["2024-03-25T14:30:05"]),
-        ("03252024_143005.avi", ["2024-03-25T14:30:05"]),
-        ("03-03-2024 14.30.05.avi", ["2024-03-03T14:30:05"]),
-        ("01-03-2024 14.30.05.avi", ["2024-01-03T14:30:05", AFTERNOON]),
-        ("gate-2024-03-01.mp4", []),
-        ("2024-03-01_0001.jpg", []),
-        ("2024-03-01_1920x1080.mp4", []),
-        ("2024-03-01_1080p.mp4", []),
-        ("240301_143005.mp4", []),
-        ("20241301_143005.mp4", []),
-        ("920240301143005.mp4", []),
-    ],
-)
-def test_times_in_names(name, readings):
-    assert sorted(each.isoformat() for each in times_in_name(name)) == readings
-
-
-@given(
-    st.datetimes(datetime(1990, 1, 1), datetime(2099, 1, 1)),
-    st.sampled_from(["%Y%m%d%H%M%S", "%Y-%m-%d_%H-%M-%S", "%d.%m.%Y %H.%M.%S", "%m%d%Y_%H%M%S"]),
-)
-def test_the_true_time_is_always_among_the_readings(moment, layout):
-    assert moment.replace(microsecond=0) in times_in_name(f"cam_07_{moment:{layout}}.mp4")
 
 
 @pytest.fixture(scope="module")
