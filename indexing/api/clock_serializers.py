@@ -38,7 +38,9 @@ class PictureClockSerializer(serializers.Serializer):
         return settings.READ_CLOCKS and job.finished is None
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
-        instance.described = instance.finding and self._described(instance, instance.finding)
+        instance.described = (
+            self._described(instance, instance.finding) if instance.finding else None
+        )
         return super().to_representation(instance)
 
     def _described(self, job: ClockJob, finding: dict[str, Any]) -> dict[str, Any]:

@@ -114,7 +114,7 @@ class _Follower:
     def _frame_at(self, first: int, last: int, share: float) -> int:
         """A key frame if one is near, since it is the quickest to decode."""
         frame = min(max(round(first + share * (last - first)), first + 1), last - 1)
-        key = int(self._key_frames[max(self._key_frames.searchsorted(frame, "right") - 1, 0)])
+        key = int(self._key_frames[self._key_frames <= frame][-1])
         return max(key if frame - key < (last - first) / 8 else frame, first)
 
     def _misfit(self, order: str, frames: list[int]) -> tuple[int, float]:

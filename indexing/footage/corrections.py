@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 STATED_FIELDS = ("stated_frame_rate", "stated_aspect")
 
 
-def correct_format(user: User | AnonymousUser, video: Video, **stated: float | None) -> None:
+def correct_format(user: User | AnonymousUser | None, video: Video, **stated: float | None) -> None:
     """Set any of STATED_FIELDS, None being what the file says, and index the video again."""
     if not (changes := audit.changes_to(video, stated)):
         return

@@ -1,9 +1,11 @@
 import django.db.models.deletion
 import django.utils.timezone
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def check_stored_footage(apps, schema_editor):
+def check_stored_footage(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Its clocks are read in the background, and change no time that it has."""
     Video, ClockJob = (apps.get_model("indexing", name) for name in ("Video", "ClockJob"))
     database = schema_editor.connection.alias
@@ -152,7 +154,7 @@ class Migration(migrations.Migration):
                 (
                     "finding",
                     models.JSONField(
-                        help_text="The reading that shows the verdict best.", null=True
+                        default=dict, help_text="The reading that shows the verdict best."
                     ),
                 ),
                 (

@@ -51,7 +51,7 @@ class ClockJob(Job, Measured):
     date_order = models.CharField(max_length=3, blank=True, help_text="As a member has said.")
     # What follows from those.
     verdict = models.CharField(max_length=16, choices=Verdict, blank=True)
-    finding = models.JSONField(null=True, help_text="The reading that shows the verdict best.")
+    finding = models.JSONField(default=dict, help_text="The reading that shows the verdict best.")
     proofs = models.JSONField(default=list, help_text="Readings whose date has only one order.")
     retimed = models.DateTimeField(null=True, help_text="When it last changed a time.")
 

@@ -111,7 +111,7 @@ def _settle(pk: int) -> ClockJob:
         _save(video, changed)
         job.retimed = timezone.now()
     most_urgent = min(findings, key=lambda each: _MOST_URGENT_FIRST.index(each[0]), default=None)
-    job.verdict, job.finding = most_urgent or ("", None)
+    job.verdict, job.finding = most_urgent or ("", {})
     job.proofs = orders.proofs
     job.save(update_fields=["verdict", "finding", "proofs", "retimed"])
     return job

@@ -96,11 +96,12 @@ def wanted_seconds(video: Video, dates: DateFilter) -> list[Span]:
     origin, duration, zone = video.corrected, full_duration(video), video.case.zone
     if origin is None or not video.knots or dates == DateFilter():
         return dates.wanted(origin, duration, zone)
-    spans = []
+    spans: list[Span] = []
     for start, end, elapsed, rate in even_stretches(video.knots, duration):
         length = max(rate * (end - start), 1e-3)  # a picture may freeze, and its clock with it
         wanted = dates.wanted(origin + timedelta(seconds=elapsed), length, zone)
-        spans += [tuple(np.interp(span, (0, length), (start, end)).tolist()) for span in wanted]
+        edges = np.interp(np.ravel(wanted), (0, length), (start, end)).tolist()
+        spans += zip(edges[::2], edges[1::2], strict=True)
     return union(spans)
 
 

@@ -20,8 +20,9 @@ slots.cancel.addEventListener("click", () => dialog.close());
 /**
  * @param {import("./planning.js").PlannedSource} source
  * @param {import("./planning.js").Chosen[]} found
+ * @param {File[]} sidecars
  */
-async function sourceRow({ name, stills, camera }, found) {
+async function sourceRow({ name, stills, camera }, found, sidecars) {
   const element = fromTemplate("#planned-source");
   const row = slotsOf(element, { camera: "input" });
   const recorded = new MomentField(element, "recorded", { needsTime: true });
@@ -29,7 +30,11 @@ async function sourceRow({ name, stills, camera }, found) {
   const folder = found[0].path.split("/").slice(0, -1).join("/");
   const key = await keyOf(folder, files);
   const earlier = recall(key);
-  const amount = joined(stills && count(files.length, "still"), fileSize(totalSize(files)));
+  const amount = joined(
+    stills && count(files.length, "still"),
+    sidecars.length > 0 && count(sidecars.length, "sidecar"),
+    fileSize(totalSize(files)),
+  );
   say(row.name, (row.name.title = name));
   say(row.facts, joined(amount, earlier && "Carries on where it stopped", folder));
   row.facts.title = folder;
@@ -39,7 +44,7 @@ async function sourceRow({ name, stills, camera }, found) {
     recorded.time.value = time;
     recorded.setDate(date);
   }
-  const fixed = { key, name, stills, files, folder, found };
+  const fixed = { key, name, stills, files, sidecars, folder, found };
   const read = () => ({ ...fixed, camera: row.camera.value, recorded: recorded.read() });
   return { key, element, slots: row, recorded, read };
 }
@@ -86,7 +91,8 @@ async function plan(found) {
   const rows = [];
   for (const source of sources) {
     const members = source.files.map((place) => readable[place]);
-    const row = await sourceRow(source, members);
+    const sidecars = source.sidecars.map((place) => readable[place].file);
+    const row = await sourceRow(source, members, sidecars);
     if (!(await wasAdded(row.key))) rows.push(row);
   }
   const unreadable = found

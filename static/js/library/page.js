@@ -61,7 +61,9 @@ function showSources(videos) {
   find("#no-footage").hidden = videos.length > 0 || filtered;
   find("#no-match").hidden = videos.length > 0 || !filtered;
   const isBusy = [...videos, ...videos.map(visitWork)].some(isRunning);
-  return isBusy || videos.some((video) => video.picture_clock?.pending) ? BUSY_POLL_MS : IDLE_POLL_MS;
+  return isBusy || videos.some((video) => video.picture_clock?.pending)
+    ? BUSY_POLL_MS
+    : IDLE_POLL_MS;
 }
 
 /** @param {Promise<import("./files.js").Found[]> | import("./files.js").Found[]} files */

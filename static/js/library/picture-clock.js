@@ -20,7 +20,8 @@ function outcome({ time_source }, { comparison, keeps_times, pending, error, fin
   if (time_source === "user") return ["The typed time is used.", ""];
   if (comparison === "ambiguous") return ["Which date does the clock show?", "warning"];
   if (comparison === "dated") return ["", ""];
-  if (keeps_times) return ["The clock in the picture disagrees. The file's time is used.", "warning"];
+  if (keeps_times)
+    return ["The clock in the picture disagrees. The file's time is used.", "warning"];
   return ["The file's time disagrees, so the picture's is used.", "warning"];
 }
 

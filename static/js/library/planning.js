@@ -5,7 +5,7 @@ import { dataOf } from "../shared/dom.js";
 
 /** @typedef {{path: string, file: File}} Chosen */
 /** @typedef {{file: number, near_player: boolean}} Unsure */
-/** @typedef {{name: string, stills: boolean, files: number[], camera: string}} PlannedSource */
+/** @typedef {{name: string, stills: boolean, files: number[], sidecars: number[], camera: string}} PlannedSource */
 /** @typedef {{sources: PlannedSource[], skipped: string[], unsure: Unsure[]}} Plan */
 
 /** Most files tell what they are at once. The rest send as much as the server ever reads. */

@@ -19,6 +19,7 @@ import { fingerprint, finish, forget, recall, remember, unfinishedKeys } from ".
  * @property {boolean} stills
  * @property {File[]} files
  * @property {import("./planning.js").Chosen[]} found The same, as they were chosen.
+ * @property {File[]} sidecars Text files that give their times.
  * @property {string} camera
  * @property {string} recorded As it was typed.
  * @property {string} [time] The same, with its offset from UTC.
@@ -157,7 +158,8 @@ export class UploadQueue {
    * @param {Row} row
    * @param {AbortSignal} signal
    */
-  async #sendFiles({ key, files }, unfinished, { slots }, signal) {
+  async #sendFiles({ key, files: footage, sidecars }, unfinished, { slots }, signal) {
+    const files = [...footage, ...sidecars];
     const total = totalSize(files);
     const ids = [];
     let sent = 0;
@@ -184,10 +186,11 @@ export class UploadQueue {
 
   /**
    * @param {Upload} upload
-   * @param {string[]} ids
+   * @param {string[]} sent The ids of its files, and then of its sidecars.
    * @param {Row} row
    */
-  async #store({ key, case: into, name, stills, folder, camera, time }, ids, row) {
+  async #store({ key, case: into, name, stills, folder, camera, time, files }, sent, row) {
+    const [ids, sidecars] = [sent.slice(0, files.length), sent.slice(files.length)];
     row.show("sending", "Storing and hashing…", "");
     const details = {
       folder,
@@ -203,7 +206,13 @@ export class UploadQueue {
     ];
     const added = [];
     for (const source of sources)
-      added.push(await send("POST", "videos/", { ...details, ...source }));
+      added.push(
+        await send("POST", "videos/", {
+          ...details,
+          ...source,
+          sidecar_upload: source === sources.at(-1) ? sidecars : [],
+        }),
+      );
     const total = added.flatMap(({ sources }) => sources).length;
     const made = added.map(({ id }) => id);
     finish(key, made);

@@ -16,7 +16,9 @@ export function offsetAt(at, zone) {
   const sent = /** @type {{zoneOffsets?: Offsets}} */ (globalThis).zoneOffsets;
   if (sent && at < sent.until * 1000) {
     const changes =
-      changesByZone.get(zone) ?? sent.rules.find(({ zones }) => zones.includes(zone))?.changes ?? [];
+      changesByZone.get(zone) ??
+      sent.rules.find(({ zones }) => zones.includes(zone))?.changes ??
+      [];
     changesByZone.set(zone, changes);
     const change = changes.filter(([from]) => from * 1000 <= at).at(-1);
     if (change) return change[1] * 1000;
