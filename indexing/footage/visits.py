@@ -25,13 +25,15 @@ class VisitProgress(NamedTuple):
     status: str  # a VisitIndex.Status
     progress: float
     error: str
+    has_gaps: bool = False  # it is ready, but for slices that failed
 
 
 def progress_of(video: Video) -> VisitProgress:
     """Wants a video from `with_forests`. One with no index of today's is waiting for one."""
     index = max(video.visit_indexes.all(), key=lambda each: each.pk, default=None)
     if index and index.finished and (index.is_current or index.status == index.Status.CANCELLED):
-        return VisitProgress(index.status, index.progress, index.error)
+        has_gaps = index.status == index.Status.READY and bool(getattr(index, "failed_jobs", 0))
+        return VisitProgress(index.status, index.progress, index.error, has_gaps)
     if missing := store.missing():
         if (ready := video.ready_visits) and ready.is_comparable:
             return VisitProgress(ready.status, 1, "")

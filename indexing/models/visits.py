@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from django.db import models
-from django.db.models import Exists, F, FloatField, OuterRef, Q, Sum
+from django.db.models import Count, Exists, F, FloatField, OuterRef, Q, Sum
 from django.utils import timezone
 
 from indexing.jobs.models import Job, JobQuerySet
@@ -37,7 +37,17 @@ class VisitIndexQuerySet(models.QuerySet["VisitIndex"]):
     def with_progress(self) -> Self:
         job = F("jobs__progress") * (F("jobs__end_frame") - F("jobs__first_frame"))
         unfinished = Q(finished=None) | Q(status=Forest.Status.CANCELLED)
-        return self.annotate(frames_done=Sum(job, filter=unfinished, output_field=FloatField()))
+        return self.annotate(
+            frames_done=Sum(job, filter=unfinished, output_field=FloatField()),
+            failed_jobs=Count("jobs", filter=Q(jobs__status=Job.Status.FAILED)),
+        )
+
+    def usable(self) -> Self:
+        """Those that a search for a person or a vehicle reads."""
+        version = current_versions()["appearance_version"]
+        return self.filter(
+            status=Forest.Status.READY, appearance_version=version, video__searchable=True
+        )
 
 
 class VisitIndex(models.Model):

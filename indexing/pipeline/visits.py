@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.utils import timezone
+from django_q.tasks import async_task
 
 from indexing.atomic_write import atomic_write
 from indexing.footage.frames import load_survey, require_survey
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from indexing.tracking.visits import FoundVisit
 
 STILLS_PER_SLICE = 20
+LARGE_CASE = 1000  # visits, whose gallery is worth making before a search waits for it
 
 Step = VisitJob.Step
 
@@ -120,6 +122,10 @@ def publish(lease: Lease[VisitJob], index: VisitIndex, found: Iterable["FoundVis
         index.status, index.error, index.finished = VisitIndex.Status.READY, "", timezone.now()
         index.save()
         index.jobs.filter(step=Step.WATCH, status=VisitJob.Status.DONE).delete()
+        case = index.video.case_id
+        counts = VisitIndex.objects.usable().filter(video__case=case).values_list("visit_count")
+        if sum(count for (count,) in counts) >= LARGE_CASE:
+            async_task("search.searches.galleries.prepare_galleries", case, cluster=VisitJob.queue)
     _remove_all_but_vectors(index)
 
 

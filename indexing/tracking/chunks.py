@@ -20,13 +20,13 @@ from indexing.tracking.parameters import TrackerParameters
 from indexing.tracking.reading import Frame, read_frames
 from indexing.tracking.scanning import Scanner
 from indexing.tracking.scenery import Scenery, context_of, learn_scenery
+from indexing.tracking.steps import FRAMES_PER_SECOND
 from indexing.tracking.tracklets import PERSON, Chunk, observations
 from indexing.tracking.verification import without_parts
 
 Detections = Mapping[int, np.ndarray]  # by frame: rows of a box in display pixels, and a score
 
 CHUNK_SECONDS = 60
-_PER_SECOND = 10.0  # frames that are looked at, without given detections
 _JOLT_SECONDS = 2  # a shorter movement of the camera is bridged like an occlusion
 _NEAR_KEY = 0.1  # of a chunk's length
 
@@ -94,9 +94,9 @@ class TrackerInput:
                 rows = self.detections.get(frame.number, np.empty((0, 5)))
                 yield frame, observations(rows[:, :4], rows[:, 4], PERSON)
         elif self.uses_detector:
-            yield from by_both(read(_PER_SECOND, is_quiet=scanner.is_quiet), scenery, scanner)
+            yield from by_both(read(FRAMES_PER_SECOND, is_quiet=scanner.is_quiet), scenery, scanner)
         else:
-            for frame in read(_PER_SECOND, is_quiet=scanner.is_quiet):
+            for frame in read(FRAMES_PER_SECOND, is_quiet=scanner.is_quiet):
                 yield frame, by_motion(frame, scenery)
 
     def _untracked(self, moving: dict[int, bool], frames: range) -> list[range]:

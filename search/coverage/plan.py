@@ -48,9 +48,7 @@ _STOPPED = (Forest.Status.FAILED, Forest.Status.CANCELLED)
 
 class State(StrEnum):
     SEARCHED = "searched"
-    PARTIAL = (
-        "partial"  # counted as unavailable: some wanted footage is in no present index
-    )
+    PARTIAL = "partial"  # counted as unavailable: some wanted footage is in no present index
     EXCLUDED = "excluded"
     UNAVAILABLE = "unavailable"
 

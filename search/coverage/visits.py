@@ -40,11 +40,13 @@ class VisitPlan:
         self.causes |= dict.fromkeys(videos, cause)
 
     def added_to(self, accounts: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
-        """What `describe` said of the sources, with the cause for each whose forest was opened."""
-        return [each | self._pattern_only(each["video"], each["state"]) for each in accounts]
+        """What `describe` said of the sources, with how those that were opened were searched."""
+        return [each | self._method(each["video"], each["state"]) for each in accounts]
 
-    def _pattern_only(self, video: int, state: State) -> dict[str, Any]:
-        if video not in self.causes or state not in (State.SEARCHED, State.PARTIAL):
+    def _method(self, video: int, state: State) -> dict[str, Any]:
+        if state not in (State.SEARCHED, State.PARTIAL):
             return {}
+        if video not in self.causes:
+            return {"by_visits": True}
         index = self._ready.get(video)
         return {"pattern_only": self.causes[video], "visit_index": index and index.pk}

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from indexing.models import DEFAULT_PROFILE
+from indexing.tracking.steps import FRAMES_PER_SECOND
 from search.coverage.plan import Cause, State
 from search.coverage.totals import PARTS
 from search.wording import count, duration
@@ -77,6 +78,8 @@ def word_source(source: Mapping[str, Any]) -> dict[str, str]:
     sampling = ""
     if source["stills_searched"]:
         sampling = "every still"
+    elif source["by_visits"]:
+        sampling = f"up to {_rate(FRAMES_PER_SECOND)}"
     elif source["seconds_searched"]:
         sampling = _sampling([source["whole_samples_per_second"]], [source["samples_per_second"]])
     remarks = [
@@ -132,10 +135,13 @@ def _later_facts(totals: Totals) -> list[tuple[str, str]]:
 
 def _method_facts(totals: Totals, profile: str) -> list[tuple[str, str]]:
     undated, whole = totals["undated"], totals["whole_samples_per_second"]
+    if totals["by_visits"] and not totals["pattern_only"]:
+        whole = []  # the forests only add to the visits
     unusual = f"Used the “{profile}” profile, not the default"
     return [
         (undated and f"{count(undated, 'undated source')} searched whatever the dates", ""),
         (whole and f"Sampled at {_sampling(whole, totals['samples_per_second'])}", ""),
+        (totals["by_visits"] and f"Tracked at up to {_rate(FRAMES_PER_SECOND)}", ""),
         (unusual if profile != DEFAULT_PROFILE else "", "warning"),
     ]
 

@@ -3,17 +3,18 @@
 import hashlib
 import zlib
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile
 
 from indexing.media.tables import load_table, save_table
-from indexing.models import Video, VisitIndex
+from indexing.models import Video, VisitIndex, VisitJob
 from indexing.networks.appearance import LAYOUTS
 from indexing.storage import galleries_folder, locked
 from indexing.tracking.vector_file import DamagedVisits, VisitVectors
+from search.models import SearchJob
 from search.recognition.gallery import VERSION, Gallery, GallerySource, build_gallery
 from search.recognition.parameters import PARAMETERS
 
@@ -25,7 +26,10 @@ class CaseGallery(NamedTuple):
 
 
 def gallery_of(
-    indexes: Mapping[int, VisitIndex], group: str, on_progress: Callable[[], None]
+    indexes: Mapping[int, VisitIndex],
+    group: str,
+    on_progress: Callable[[], None] = lambda: None,
+    lock: Callable[[str], AbstractContextManager[object]] = locked,
 ) -> CaseGallery:
     """Of the indexes, each with its video, that can be read."""
     indexes = dict(sorted(indexes.items()))
@@ -38,7 +42,7 @@ def gallery_of(
             opened[key] = index.vectors()
     indexes = {key: indexes[key] for key in opened}
     path, cameras = _path(indexes, group), _cameras(indexes)
-    with locked(f"gallery-{path.parent.name[:2]}"):
+    with lock(f"gallery-{path.parent.name[:2]}"):
         if not (gallery := _cached(path)):
             sources = [GallerySource(key, cameras[key], visits) for key, visits in opened.items()]
             gallery = build_gallery(sources, group, PARAMETERS[group], on_progress)
@@ -47,6 +51,19 @@ def gallery_of(
                     outdated.unlink()
                 save_table(path, gallery._asdict())
     return CaseGallery(gallery, indexes, cameras)
+
+
+def prepare_galleries(case: int) -> None:
+    """A task: make those of the case alone and as it was last searched, once its visits settle."""
+    if VisitJob.objects.unfinished().filter(index__video__case=case).exists():
+        return  # the last of them sends this again
+    latest = SearchJob.objects.filter(cases=case, sought__in=PARAMETERS).first()
+    searched = latest.cases.values_list("pk", flat=True) if latest else [case]
+    for cases in {frozenset([case]), frozenset(searched)}:
+        usable = VisitIndex.objects.usable().filter(video__case__in=cases).select_related("video")
+        for group in PARAMETERS:
+            # A search must not wait behind a worker of the lowest priority.
+            gallery_of({each.video_id: each for each in usable}, group, lock=nullcontext)
 
 
 def _cameras(indexes: Mapping[int, VisitIndex]) -> dict[int, int]:

@@ -105,6 +105,12 @@ def test_an_emblem_is_drawn_round_inside_a_taken_box_and_leads_to_its_wearer(vis
     expect(page.locator("#subject")).to_contain_text("Searching for a person")
     expect(page.locator("#query-views img").nth(1)).to_be_visible()
 
+    visitor = open_frame(visit, video)
+    visitor.draw(emblem)
+    visitor.page.get_by_label("Search as").select_option("A person")
+    visitor.page.locator("#search").click()
+    expect(visitor.page.locator("#subject")).to_contain_text("Searching for a person")
+
 
 def test_a_track_is_joined_and_carried_on_under_each_members_name(visit, filmed):
     video, truth = filmed

@@ -6,6 +6,8 @@ import { find, say, slotsOf } from "../shared/dom.js";
 
 export class Subject {
   #slots = slotsOf(find("#subject"));
+  /** For a box that is round no visit. */
+  #choice = find("#search-as select");
   /** @type {Offer | undefined} */
   #boxed;
   /** The visit that the user has asked to search for as a pattern. */
@@ -20,7 +22,7 @@ export class Subject {
 
   /** What the page has promised. With no promise, the server looks at the box for itself. */
   get as() {
-    if (!this.#boxed) return "auto";
+    if (!this.#boxed) return this.#choice.value;
     return this.#boxed.visit.id === this.#asPattern ? "pattern" : this.#boxed.visit.kind;
   }
 
@@ -28,6 +30,7 @@ export class Subject {
   show(boxed) {
     this.#boxed = boxed;
     find("#subject").hidden = !boxed;
+    find("#search-as").hidden = Boolean(boxed);
     if (!boxed) return;
     say(this.#slots.kind, `Will search for a ${this.as}`);
     say(this.#slots.change, `Make it a ${this.as === "pattern" ? boxed.visit.kind : "pattern"}`);

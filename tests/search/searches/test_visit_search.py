@@ -7,6 +7,8 @@ import zipfile
 import numpy as np
 import pytest
 from django.core.management import CommandError
+from django.utils.module_loading import import_string
+from django_q.models import OrmQ
 
 from indexing.boxes import iou
 from indexing.demo.backdrops import courtyard
@@ -14,11 +16,15 @@ from indexing.demo.figures import Walker
 from indexing.demo.scenes import Scene, draw_frame
 from indexing.footage.library import delete_video
 from indexing.footage.visits import start_visits
+from indexing.jobs import heartbeat
 from indexing.models import Video
 from indexing.networks import appearance
+from indexing.networks.kinds import Kind
+from indexing.pipeline import visits as pipeline
 from indexing.storage import galleries_folder
 from indexing.tracking.visits import View
 from search.models import SearchJob, Track
+from search.searches import galleries, splitting, tasks
 from tests.footage import write_frames, write_picture
 from tests.search.calls import SEARCHES, address, judge, picture, sources
 from tests.visits import found, plant_visits
@@ -93,6 +99,7 @@ def test_a_box_round_a_person_gives_one_card_a_visit(yard, admin_client, command
     assert cards(search) == [red.pk, again.pk, blue.pk]
     assert cards(search, "strength") == ["likely", "likely", "possible"]
     assert search["coverage"]["caveat"] == "" and not search["more"]
+    assert search["coverage"]["facts"][-1]["text"] == "Tracked at up to 10 frames a second"
     hit = search["hits"][1]
     assert (hit["frame"], hit["box"], hit["start"], hit["end"]) == (94, again.box, 8, 10.8)
     assert len({picture(admin_client, url).tobytes() for url in hit["views"]}) == 3
@@ -112,6 +119,49 @@ def test_a_box_round_a_person_gives_one_card_a_visit(yard, admin_client, command
     emblem = yard.search(box=yard.emblem)
     assert emblem["query"]["as"] == "pattern" and not any(cards(emblem))
     assert set(cards(emblem, "wearer")[:2]) == {red.pk, again.pk}
+
+
+def test_a_vehicle_is_sought_among_vehicles_alone(yard):
+    pixels = {view.frame: draw_frame(SCENE, view.frame)[0] for v in yard.found for view in v.views}
+    cars = []
+    for visit in yard.found:
+        views = [
+            View(frame, box, appearance.describe(pixels[frame], [box], "vehicle")[0])
+            for frame, box, _ in visit.views
+        ]
+        cars.append(visit._replace(kind=Kind.CAR, views=views))
+    red, blue, again, _ = plant_visits(yard.video, [*cars, yard.found[RED_AGAIN]])
+    search = yard.search(visit=red.pk)
+    assert search["query"]["as"] == "vehicle" and cards(search) == [red.pk, again.pk, blue.pk]
+    assert cards(search, "strength") == ["likely", "likely", "possible"]
+
+
+def test_a_split_search_gives_the_same_cards(yard, command, tmp_path, settings, monkeypatch):
+    yard.plant(RED, BLUE)  # so that the forests have someone to add
+    command("ingest", shutil.copy(yard.folder / "yard.mp4", tmp_path / "twin.mp4"), "--no-visits")
+    plant_visits(Video.objects.get(name="twin.mp4"), yard.found)
+    whole, parts, share_out = yard.search(), [], splitting._share_out
+
+    def share_out_and_help(*arguments):
+        parts.extend(share_out(*arguments))
+        tasks.run_parts(parts[0].pk)
+        return parts
+
+    settings.SPLIT_MEGABYTES = 0
+    monkeypatch.setattr(heartbeat, "live_clusters", lambda queue: ["north", "south"])
+    monkeypatch.setattr(splitting, "_share_out", share_out_and_help)
+    split = yard.search()
+    assert len(parts) == 2 and None in cards(split)
+    assert all(cards(split, name) == cards(whole, name) for name in ("visit", "score", "box"))
+
+
+def test_a_large_case_has_its_gallery_ready_before_the_first_search(yard, monkeypatch):
+    monkeypatch.setattr(pipeline, "LARGE_CASE", 3)
+    yard.plant()
+    (message,) = [each for each in OrmQ.objects.all() if each.func().endswith("prepare_galleries")]
+    import_string(message.func())(*message.args())
+    monkeypatch.setattr(galleries, "build_gallery", None)
+    assert len(yard.search()["hits"]) == 3
 
 
 def test_a_moving_emblem_that_was_taken_for_a_person_is_still_a_pattern(yard):
