@@ -32,8 +32,8 @@ def require_original(video: Video, *, hashed: bool = False) -> None:
 def survey_as_stated(video: Video) -> "Survey":
     from indexing.media.survey import survey_video
 
-    stated = {"frame_rate": video.stated_frame_rate, "aspect": video.stated_aspect}
-    read = partial(survey_video, video.original, video.file_part, **stated)
+    rate, aspect = video.stated_frame_rate, video.stated_aspect
+    read = partial(survey_video, video.original, video.file_part, frame_rate=rate, aspect=aspect)
     survey = read()
     # An earlier version may have numbered frames that mending would leave out.
     if survey.part != video.file_part and not keeps_frames(video, survey):

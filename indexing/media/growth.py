@@ -35,7 +35,7 @@ def _later_pictures(path: Path, stream: av.VideoStream, scan: Scan) -> list[av.V
     keys = np.flatnonzero(having(scan.packets, Trait.KEY))
     if len(keys) < 2 or (stream.codec_context.name in ("h264", "hevc") and not scan.may_resize):
         return []
-    before_largest = keys[max(0, keys.searchsorted(scan.largest_packet, "right") - 1)]
+    before_largest = keys.take(keys.searchsorted(scan.largest_packet, "right") - 1, mode="clip")
     pictures = []
     for key in {int(before_largest), int(keys[-1])} - {int(keys[0])}:
         with closing(decoded_pictures(path, stream.index, scan, "careful", key)) as run:

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def recheck_stored_footage(apps, schema_editor):
+def recheck_stored_footage(apps: Any, schema_editor: Any) -> None:
     Video, RecheckJob = (apps.get_model("indexing", name) for name in ("Video", "RecheckJob"))
     database = schema_editor.connection.alias
     ids = Video.objects.using(database).order_by("-pk").values_list("pk", flat=True)

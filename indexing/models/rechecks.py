@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef
 
 from indexing.jobs.models import Job, JobQuerySet
-from indexing.models.forests import IndexJob
+from indexing.models.forests import Forest, IndexJob
 
 
 class RecheckJob(Job):
@@ -22,5 +22,7 @@ class RecheckJob(Job):
 
     @classmethod
     def due(cls) -> JobQuerySet[Any]:
-        own = IndexJob.objects.unfinished().filter(forest__video=OuterRef("video"))
-        return cls.objects.claimable().filter(~Exists(own))
+        """Not while its video is being indexed, nor while someone has stopped that."""
+        jobs = IndexJob.objects.unfinished().filter(forest__video=OuterRef("video"))
+        cancelled = Forest.objects.filter(video=OuterRef("video"), status=Forest.Status.CANCELLED)
+        return cls.objects.claimable().filter(~Exists(jobs), ~Exists(cancelled))

@@ -28,9 +28,8 @@ def run_job(pk: int) -> None:
 
 def _work(lease: Lease[RecheckJob]) -> None:
     video = lease.job.video
-    if video.forest.status != Forest.Status.CANCELLED:
-        with suppress(UnreadableMedia):  # as it was before, and its forest says so
-            (_recheck_stills if video.is_stills else _recheck_video)(lease, video)
+    with suppress(UnreadableMedia):  # as it was before, and its forest says so
+        (_recheck_stills if video.is_stills else _recheck_video)(lease, video)
     with lease.finishing():
         pass
 

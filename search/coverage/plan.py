@@ -15,11 +15,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from django.db.models import Exists, OuterRef
 from django.db.models.functions import Length
 
 from indexing.engine.profiles import SAMPLES_PER_SECOND
 from indexing.engine.segment import FORMAT_VERSION, OLDEST_READABLE, DamagedSegment, open_segment
-from indexing.models import DEFAULT_PROFILE, Forest, Segment, Video
+from indexing.jobs.models import Job
+from indexing.models import DEFAULT_PROFILE, Forest, RecheckJob, Segment, Video
 from search.coverage.extents import (
     PARTLY_READ,
     Stills,
@@ -36,6 +38,7 @@ from search.filters.scope import Scope
 
 NOTES_QUOTED = 5
 TRACKED = "The track's own stretch, from {:.1f} to {:.1f} s, was left out."
+UNCHECKED = "It has yet to be checked for parts that an earlier version did not read."
 _SAMPLE_TIME = np.dtype("<f8")
 _UNFINISHED = {
     Forest.Status.QUEUED.value: "Waiting to be indexed.",
@@ -153,7 +156,9 @@ def describe(sources: Iterable[SourcePlan], failures: Mapping[int, str]) -> list
 
 def plan_search(scope: Scope, dates: DateFilter, profile: str) -> list[SourcePlan]:
     """One SourcePlan for every video in the scope's cases."""
-    videos, cases = list(scope.videos.order_by("pk")), {case.pk: case for case in scope.cases}
+    rechecks = RecheckJob.objects.filter(video=OuterRef("pk")).exclude(status=Job.Status.DONE)
+    videos = list(scope.videos.annotate(awaits_recheck=Exists(rechecks)).order_by("pk"))
+    cases = {case.pk: case for case in scope.cases}
     # Read before their segments, so a forest that finishes meanwhile is understated, not over.
     forests = defaultdict(list)
     candidates = Forest.objects.filter(profile=profile, video__in=scope.videos)
@@ -304,6 +309,7 @@ def _open(
         if segments and not source.unread:
             source.state = State.SEARCHED
         notes = [*notes, *source.video.warnings, *forest.warnings]
+        notes += [UNCHECKED] * getattr(source.video, "awaits_recheck", False)
         source.reason = " ".join(notes[:NOTES_QUOTED])
         if len(notes) > NOTES_QUOTED:
             source.reason += f" There are {len(notes) - NOTES_QUOTED} more warnings."

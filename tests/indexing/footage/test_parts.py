@@ -16,8 +16,11 @@ from indexing.footage.folders import add_files
 from indexing.media import picture_contents, raw_photos, zips
 from indexing.media import survey as surveying
 from indexing.media.leftovers import Leftovers
-from indexing.models import RecheckJob, Video
+from indexing.models import Case, RecheckJob, Video
 from indexing.pipeline import stills
+from search.coverage.plan import UNCHECKED, plan_search
+from search.filters.ranges import DateFilter
+from search.filters.scope import Scope
 from tests import footage
 from tests.indexing.media import holders
 from tests.indexing.media.footage import number_in, numbered, overwrite, write_video
@@ -196,9 +199,16 @@ def test_footage_that_was_half_read_is_put_right_and_no_frame_moves(
             for n in range(each.frame_count)
         }
 
+    def reasons():
+        return [
+            each.reason for each in plan_search(Scope(Case.objects.all()), DateFilter(), "default")
+        ]
+
     before = pictures()
     RecheckJob.objects.bulk_create(RecheckJob(video=each) for each in Video.objects.all())
+    assert all(UNCHECKED in each for each in reasons())
     work()
+    assert not any(UNCHECKED in each for each in reasons())
 
     assert before.items() < pictures().items()
     videos = {each.name: each for each in Video.objects.all()}
