@@ -208,6 +208,7 @@ SPECTACULAR_SETTINGS = {
         "VideoKind": "indexing.models.Video.Kind",
         "AdditionKind": "search.models.Addition.Kind",
         "SubjectKind": "search.models.Subject.Kind",
+        "SourceState": "search.api.coverage_serializers.STATES",
         "CheckState": "search.api.subjects.serializers.CHECK_STATES",
         "ConflictKind": "search.api.subjects.serializers.CONFLICT_KINDS",
         "Verdict": "search.models.Verdict",

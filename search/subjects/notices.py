@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from indexing.jobs.leases import Lease
 from search.models import InboxNotice, Watch
-from search.subjects.unjudged import count_likely, inbox
+from search.subjects.unjudged import inbox, tally
 from search.wording import count
 
 QUIET = timedelta(minutes=10)  # between two messages, and the longest that one waits for more hits
@@ -52,11 +52,12 @@ def send_notice(lease: Lease[InboxNotice]) -> None:
         new = new.filter(finished__gt=since)
     searches = set(new.values_list("pk", flat=True))
     hits = [hit for each in case.subjects.all() for hit in inbox(each) if hit.search_id in searches]
-    if hits:
-        news = f"{count(len(hits), 'new sighting')} to review"
+    counts = tally(hits)
+    if counts["count"]:
+        news = f"{count(counts['count'], 'new sighting')} to review"
         link = f"{settings.SITE_ADDRESS}{reverse('frontend:inbox')}?case={case.pk}"
-        text = f"{news}, {count_likely(hits):,} likely.\n\n{link}\n"
+        text = f"{news}, {counts['likely']:,} likely.\n\n{link}\n"
         members = case.members.filter(is_active=True).exclude(email="")
         send_mass_mail([(f"houghsite: {news}", text, None, [each.email]) for each in members])
-    with lease.finishing(hit_count=len(hits)):
+    with lease.finishing(hit_count=counts["count"]):
         pass

@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from indexing.cases import audit
-from indexing.cases.access import visits_of
+from indexing.cases.access import videos_of, visits_of
 from indexing.cases.services import default_case
 from indexing.footage.frames import NoSuchFrame, frame_pixels, load_survey
 from indexing.media.crops import surroundings
@@ -98,7 +98,7 @@ def _add_view(user: User, subject: Subject, asked: SearchRequest, draft: Draft) 
         view = first_view(user, subject, search, earlier.created if is_of_search else None)
     subject.log(user, "changed", added_view=view.pk, search=view.search_id)
     if asked.origin in _FOOTAGE and search.query_case_id == subject.case_id:
-        shown = _shown(user, subject, replace(asked, box=search.box) if asked.video else asked)
+        shown = _shown(user, replace(asked, box=search.box) if asked.video else asked)
         judge_for_subject(user, subject, shown, view=view, verdict=Verdict.CONFIRMED)
     return view
 
@@ -144,22 +144,24 @@ def remove_view(user: User, subject: Subject, view: SubjectView) -> None:
 
 def add_sighting(user: User, subject: Subject, asked: SearchRequest, **said: str) -> Sighting:
     """Confirm a hit, a visit or a box on a frame. `said` may hold a `note`."""
-    shown = _shown(user, subject, asked)
+    shown = _shown(user, asked)
+    if shown.video.case_id != subject.case_id:
+        raise FilterError(asked.origin, "That footage is in another case than the subject.")
     judge_for_subject(user, subject, shown, verdict=Verdict.CONFIRMED, **said)
     return shown
 
 
-def _shown(user: User, subject: Subject, asked: SearchRequest) -> Sighting:
+def _shown(user: User, asked: SearchRequest) -> Sighting:
     """What was on the screen: all of a hit or a visit, but of a drawn box only its frame."""
     if asked.origin == "hit":
-        return get_object_or_404(hits_of(user), pk=asked.hit, video__case=subject.case_id)
+        return get_object_or_404(hits_of(user), pk=asked.hit)
     if asked.origin == "visit":
-        visit = get_object_or_404(visits_of(user), pk=asked.visit, video__case=subject.case_id)
+        visit = get_object_or_404(visits_of(user), pk=asked.visit)
         path = visit.path(_PATH_ROWS)
         shown = by_hand(visit.video, visit.frame, visit.time, visit.box, path)
         shown.views = [[view["frame"], *view["box"]] for view in visit.views]
         return shown
-    video, frame = get_object_or_404(subject.case.videos, pk=asked.video), asked.frame or 0
+    video, frame = get_object_or_404(videos_of(user), pk=asked.video), asked.frame or 0
     try:
         box = check_query(frame_pixels(video, frame), asked.box)
     except NoSuchFrame as error:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID
 
@@ -18,8 +18,7 @@ from search.subjects.places import Route
 
 class SubjectCounts(NamedTuple):
     sightings: int  # in its chronology
-    inbox: int
-    likely: int  # of those in the inbox
+    inbox: dict[str, int]  # as from `tally`
 
 
 def unjudged(reviews: Reviews, hits: QuerySet[Sighting]) -> list[Sighting]:
@@ -64,8 +63,11 @@ def inbox(subject: Subject) -> list[Sighting]:
     return unjudged(reviews_of(subject), watched_hits(subject))
 
 
-def count_likely(hits: Iterable[Sighting]) -> int:
-    return sum(hit.strength == Sighting.Strength.LIKELY for hit in hits)
+def tally(hits: Sequence[Sighting]) -> dict[str, int]:
+    """Any footage has weak matches, so they are counted apart, as the pages fold them away."""
+    weak = sum(hit.scores_weakly for hit in hits)
+    likely = sum(hit.strength == Sighting.Strength.LIKELY for hit in hits)
+    return {"count": len(hits) - weak, "likely": likely, "weak": weak}
 
 
 def counts_of(subjects: Sequence[Subject]) -> dict[UUID, SubjectCounts]:
@@ -93,7 +95,7 @@ def counts_of(subjects: Sequence[Subject]) -> dict[UUID, SubjectCounts]:
 def _count(subject: Subject) -> SubjectCounts:
     reviews = reviews_of(subject)
     waiting = unjudged(reviews, watched_hits(subject))
-    return SubjectCounts(len(chronology(subject, reviews)), len(waiting), count_likely(waiting))
+    return SubjectCounts(len(chronology(subject, reviews)), tally(waiting))
 
 
 def _done_watches(subjects: Sequence[Subject]) -> QuerySet[SearchJob]:

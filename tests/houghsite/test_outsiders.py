@@ -187,7 +187,7 @@ def subject_calls(client, video, search, hit, visit):
     place = {"video": video.pk, "frame": 0, "box": "40,40,80,80"}
     origins = [{"hit": hit.pk}, {"visit": visit.pk}, place]
     pictures = ("hit-crop", "hit-picture", "hit-heat-map")
-    parts = ("detail", "chronology", "conflicts", "inbox", "sources")
+    parts = ("detail", "chronology", "conflicts", "inbox", "sources", "judgements")
     made, one = {"method": "post", "status": 201}, sighting["id"]
     return [
         *(Call(name) for name in ("frontend:subjects", "frontend:inbox")),

@@ -58,7 +58,12 @@ def describe_conflicts(request: Request, conflicts: Sequence[Conflict]) -> list[
     claims = [claim for conflict in conflicts for claim in conflict.claims]
     hits: dict[int, Described] = {}
     for subject in {claim.subject for claim in claims}:
-        own = {id(claim.review): claim.review for claim in claims if claim.subject == subject}
+        own = {
+            id(review): review
+            for claim in claims
+            if claim.subject == subject
+            for review in (claim.review, *claim.repeats)
+        }
         hits |= describe_reviews(request, subject, list(own.values()))
 
     def describe(claim: Claim) -> Described:
@@ -67,7 +72,7 @@ def describe_conflicts(request: Request, conflicts: Sequence[Conflict]) -> list[
             "name": claim.subject.name,
             "page": _address(request, "frontend:subject", claim.subject.pk),
             "hit": hits[claim.review.history[0].pk],
-            "repeats": [review.history[0].pk for review in claim.repeats],
+            "repeats": [hits[review.history[0].pk] for review in claim.repeats],
         }
 
     return [
@@ -80,6 +85,7 @@ def describe_conflicts(request: Request, conflicts: Sequence[Conflict]) -> list[
 def describe_offers(
     request: Request, hits: Sequence[Sighting], reviews: Reviews
 ) -> list[Described]:
+    """They are of any of its searches."""
     searches = {hit.search_id for hit in hits}
     addresses = {pk: _address(request, "api:search-detail", pk) for pk in searches}
     described = describe_rows(hits, reviews, request.user, lambda hit: addresses[hit.search_id])

@@ -37,8 +37,9 @@ class SubjectViewSerializer(serializers.Serializer):
 
 
 class InboxCountSerializer(serializers.Serializer):
-    count = serializers.IntegerField(help_text="Hits in later footage that nobody has judged.")
-    likely = serializers.IntegerField()
+    count = serializers.IntegerField(help_text="Unjudged hits in later footage, but the weak.")
+    likely = serializers.IntegerField(help_text="Of those.")
+    weak = serializers.IntegerField()
 
 
 class SubjectSummarySerializer(serializers.ModelSerializer):
@@ -71,8 +72,7 @@ class SubjectSummarySerializer(serializers.ModelSerializer):
 
     @extend_schema_field(InboxCountSerializer)
     def get_inbox(self, subject: Subject) -> dict[str, int]:
-        counts = self.context["counts"][subject.pk]
-        return {"count": counts.inbox, "likely": counts.likely}
+        return self.context["counts"][subject.pk].inbox
 
 
 class CheckTotalsSerializer(serializers.Serializer):
@@ -132,7 +132,7 @@ class ClaimSerializer(serializers.Serializer):
     name = serializers.CharField()
     page = serializers.URLField()
     hit = SubjectHitSerializer()
-    repeats = serializers.ListField(child=serializers.IntegerField(), help_text="Their ids.")
+    repeats = SubjectHitSerializer(many=True)
 
 
 class ConflictSerializer(serializers.Serializer):

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from indexing.api.fields import validated
 from search.access import searches_of
 from search.api.hit_pictures import HIT, HitPictures
-from search.api.hit_serializers import JudgementSerializer
+from search.api.hit_serializers import JudgedHitsSerializer, JudgementSerializer, SeenSerializer
 from search.api.search_serializers import SearchSerializer
 from search.api.subjects import describing
 from search.api.subjects.requests import (
@@ -30,7 +30,7 @@ from search.api.subjects.serializers import (
     OfferedHitSerializer,
     SubjectHitSerializer,
 )
-from search.judgements.reviews import Review, Reviews, judgements_of
+from search.judgements.reviews import Review, Reviews, judgements_of, on_judged_frames
 from search.judgements.services import judge_for_subject
 from search.models import Appearance, Judgement, SearchJob, Sighting, Subject
 from search.subjects import searching
@@ -38,6 +38,8 @@ from search.subjects.chronology import chronology, reviews_of
 from search.subjects.conflicts import conflicts_of
 from search.subjects.services import add_sighting
 from search.subjects.unjudged import unjudged, watched_hits
+
+LATELY = 50  # judgements, which cover the moment between a page's first two calls
 
 
 class SubjectSightings(HitPictures):
@@ -116,6 +118,21 @@ class SubjectSightings(HitPictures):
         """The hits in later footage that nobody has judged, likely ones first."""
         subject = self._viewed()
         return self._unjudged(subject, watched_hits(subject))
+
+    @extend_schema(parameters=[SeenSerializer], responses=JudgedHitsSerializer)
+    @action(detail=True, pagination_class=None)
+    def judgements(self, request: Request, pk: str) -> Response:
+        """Its searches' hits that were judged since `changes`, or lately, for a page to keep up."""
+        subject, seen = self.get_object(), validated(SeenSerializer, request.query_params)
+        rows, changes = judgements_of(subject).order_by("-pk"), seen.get("changes")
+        new = rows.filter(pk__gt=changes) if changes else rows[:LATELY]
+        if not (ids := list(new.values_list("pk", flat=True))):
+            return Response({"changes": changes or 0, "hits": []})
+        searches = searches_of(request.user).filter(query_key__in=subject.query_keys)
+        hits = Sighting.objects.filter(search__in=searches).defer("support").select_related("still")
+        near = list(on_judged_frames(hits, rows.filter(pk__gte=ids[-1])))
+        described = describing.describe_offers(request, near, reviews_of(subject))
+        return Response({"changes": ids[0], "hits": [hit for hit in described if hit["changes"]]})
 
     def _unjudged(self, subject: Subject, hits: QuerySet[Sighting]) -> Response:
         reviews = reviews_of(subject)

@@ -153,6 +153,6 @@ class InboxView(APIView):
         asked = validated(ChosenCaseSerializer, request.query_params, {"request": request})
         if case := asked.get("case"):
             subjects = subjects.filter(case=case)
-        counts = counts_of(list(subjects)).values()
-        total, likely = sum(each.inbox for each in counts), sum(each.likely for each in counts)
-        return Response({"count": total, "likely": likely})
+        counts = [each.inbox for each in counts_of(list(subjects)).values()]
+        names = InboxCountSerializer().fields
+        return Response({name: sum(each[name] for each in counts) for name in names})

@@ -3,6 +3,7 @@
 import { attempt, get } from "../shared/api.js";
 import { find, say, toggle } from "../shared/dom.js";
 import { SearchForm } from "../shared/search-form.js";
+import { addToSubject } from "../subjects/adding.js";
 import { BoxEditor } from "../viewer/box-editor.js";
 import { Offers } from "../viewer/offers.js";
 import { connectZoom, paint, Viewport } from "../viewer/viewport.js";
@@ -37,6 +38,10 @@ export class Workbench {
       () => this.viewport,
       () => this.editor.box,
     );
+    find("#box-to-subject").addEventListener("click", () => {
+      const { any_orientation: turned } = this.form.read();
+      addToSubject({ ...this.query, as: this.#subject.as, any_orientation: turned });
+    });
     find("#place-box").addEventListener("click", () => this.editor.takeHold());
     find("#pan-tool").addEventListener("click", () => {
       this.viewport.element.classList.toggle("pan-tool", toggle(find("#pan-tool")));
@@ -121,7 +126,7 @@ export class Workbench {
       ? "Draw a box to search."
       : "With no box, the whole picture is sought.";
     say(find("#search-hint"), !this.#source ? this.#obstacle : box ? "" : boxless);
-    for (const button of document.querySelectorAll("#search, #follow")) {
+    for (const button of document.querySelectorAll("#search, #follow, #box-to-subject")) {
       button.toggleAttribute("disabled", !this.#source || (this.needsBox && !box));
     }
     this.form.clearError();

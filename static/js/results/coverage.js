@@ -2,6 +2,7 @@
 
 import { attempt, get, send } from "../shared/api.js";
 import { find, findOptional, fromTemplate, say, slotsOf } from "../shared/dom.js";
+import { showFacts } from "../shared/facts.js";
 import { startSearch } from "../shared/search-form.js";
 
 /** @import { SearchResult, SourceCoverage } from "#api" */
@@ -71,13 +72,7 @@ function offerRepeat({ id, coverage, query }) {
 
 /** @param {ShownSearch} search */
 export function showCoverage(search) {
-  find("#coverage ul").replaceChildren(
-    ...search.coverage.facts.map(({ text, tone }) => {
-      const item = document.createElement("li");
-      say(item, text, tone);
-      return item;
-    }),
-  );
+  showFacts(find("#coverage ul"), search.coverage.facts);
   offerRepeat(search);
   find("#coverage").hidden = false;
 }

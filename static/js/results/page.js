@@ -9,6 +9,7 @@ import { SearchForm, startSearch } from "../shared/search-form.js";
 import { isRunning } from "../shared/status.js";
 import { offerStopping } from "../shared/stopping.js";
 import { showViews } from "../shared/views.js";
+import { offerSearchToSubject } from "../subjects/from-results.js";
 import { clamp } from "../viewer/geometry.js";
 import { connectSightingActions } from "./actions.js";
 import { Cards } from "./cards.js";
@@ -164,6 +165,7 @@ onPress(
   "#page-error",
 );
 connectSightingActions(cards, () => asSearched);
+offerSearchToSubject(id, cards);
 find("#share").addEventListener("click", () => openShares(id));
 for (const button of findAll("[data-copy-link]")) {
   button.addEventListener("click", () => copyText(location.href, button));

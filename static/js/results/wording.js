@@ -36,7 +36,7 @@ export function sourcesOpened({ searched, partial }) {
 }
 
 /**
- * @param {ShownSearch} search
+ * @param {Pick<ShownSearch, "hits">} search
  * @returns How many there are of each kind. A verdict counts for more than the score does.
  */
 export function countHits({ hits }) {

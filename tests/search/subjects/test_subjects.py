@@ -166,7 +166,7 @@ def test_a_view_from_another_case_shows_its_members_only_the_box(inquiry, yard, 
     search = colleague.get(f"{SEARCHES}{subject['views'][0]['search']}/").json()
     assert search["query"]["video"] is None and len(likely(search["hits"])) == 2
     assert picture(colleague, search["query"]["image"]).shape[1] == 3 * footage.SIDE
-    inquiry.post(subject, "hits/", 404, **inquiry.place(25, yard))
+    inquiry.post(subject, "hits/", 400, **inquiry.place(25, yard))
 
 
 def test_bad_requests_make_nothing(inquiry):

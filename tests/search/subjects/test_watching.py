@@ -54,10 +54,11 @@ def test_later_footage_reaches_the_inbox_once_even_after_a_kill(inquiry):
     def header():
         return inquiry.client.get("/api/v1/inbox/").json()
 
-    assert header() == {"count": len(hits), "likely": 2}
+    weak = sum(hit["weak"] for hit in hits)
+    assert header() == {"count": len(hits) - weak, "likely": 2, "weak": weak}
     inquiry.judge(hits[0], "confirmed")
     inquiry.judge(hits[1], "", note="A note is no verdict")
-    assert header() == {"count": len(hits) - 1, "likely": 1}
+    assert header() == {"count": len(hits) - weak - 1, "likely": 1, "weak": weak}
     assert [each["camera"] for each in inquiry.get(subject, "chronology/")] == ["Hall", "Yard"]
 
     reindex(yard)
@@ -140,7 +141,7 @@ def test_mail_has_a_count_and_a_link_and_no_name(inquiry, settings, mailoutbox, 
     send()
     (mail,) = mailoutbox
     link = f"http://127.0.0.1:8000/inbox/?case={subject['case']}"
-    count = len(inquiry.get(subject, "inbox/"))
+    count = inquiry.get(subject)["inbox"]["count"]
     assert mail.body == f"{count} new sightings to review, 2 likely.\n\n{link}\n"
     assert mail.to == ["first@example.org"] and not mail.attachments
     assert "Zebedee" not in mail.message().as_string()

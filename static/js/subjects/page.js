@@ -1,0 +1,108 @@
+/** A subject's page: where it has been, what conflicts with that, and how to find more. */
+
+import { attempt, get, send } from "../shared/api.js";
+import { dataOf, find, say } from "../shared/dom.js";
+import { count, joined } from "../shared/format.js";
+import { outbox } from "../shared/outbox.js";
+import { Poller } from "../shared/polling.js";
+import { pollInterval, showChecks } from "./checks.js";
+import { Chronology } from "./chronology.js";
+import { showConflicts } from "./conflicts.js";
+import { Details } from "./details.js";
+import { Playlist } from "./playlist.js";
+import { openMerge, openSplit } from "./regrouping.js";
+
+/** @import { ChronologyEntry, Subject } from "#api" */
+
+const AT_ONCE = 1000;
+const MOST_CONFLICTS = 20;
+
+const id = dataOf("subject");
+const address = /** @type {const} */ (`subjects/${id}/`);
+const poller = new Poller();
+const details = new Details(id, follow);
+const playlist = new Playlist((entry) => chronology.focus(entry));
+const chronology = new Chronology(id, {
+  play: (entry) => playlist.play(chronology.entries, entry),
+  search: (side, entry) => search({ [side]: entry.id, minutes: find("select#minutes").value }),
+});
+/** @type {?Subject} */
+let shown = null;
+let latestLoad = 0;
+let isSearching = false;
+
+/** @param {object} fields With none, the whole case is searched. */
+async function search(fields) {
+  if (isSearching) return;
+  isSearching = true;
+  await attempt(async () => {
+    await outbox.flush(); // or it would not know of the last verdicts
+    const searches = await send("POST", `${address}searches/`, fields);
+    location.assign(`offers/?${searches.map((each) => `search=${each.id}`).join("&")}`);
+  });
+  isSearching = false;
+}
+
+async function allEntries() {
+  /** @type {ChronologyEntry[]} */
+  const entries = [];
+  for (let page = 1; ; page++) {
+    const { results, next } = await get(`${address}chronology/?page=${page}&page_size=${AT_ONCE}`);
+    entries.push(...results);
+    if (!next) return entries;
+  }
+}
+
+/** @param {Subject} subject */
+async function showSightings(subject) {
+  const thisLoad = ++latestLoad;
+  const [entries, conflicts] = await Promise.all([
+    allEntries(),
+    get(`${address}conflicts/?page_size=${MOST_CONFLICTS}`),
+  ]);
+  if (thisLoad !== latestLoad) return;
+  chronology.show(entries);
+  find("button#play-all").disabled = !entries.length;
+  const cameras = new Set(entries.map(({ camera, source }) => camera || source)).size;
+  const where = cameras ? ` on ${count(cameras, "camera")}` : "";
+  const sightings = count(entries.length, "confirmed sighting") + where;
+  say(find("#subject-facts"), joined(subject.reference, sightings));
+  say(find("#conflict-count"), conflicts.count ? count(conflicts.count, "conflict") : "", "error");
+  showConflicts(conflicts.results, {
+    merge: (other) => openMerge(subject, other),
+    allowOverlap: (pair) =>
+      details.save({ overlapping_cameras: [...subject.overlapping_cameras, pair] }),
+  });
+}
+
+/** @param {Subject} subject */
+function showSubject(subject) {
+  const { name, inbox } = (shown = subject);
+  say(find("#subject-name"), name);
+  say(find("#open-inbox .badge"), String(inbox.count), inbox.likely ? "good" : "");
+  find("#open-inbox").hidden = !inbox.count && !inbox.weak;
+  details.show(subject);
+  showChecks(subject, follow);
+  showSightings(subject).catch((/** @type {Error} */ error) =>
+    say(find("#page-error"), error.message),
+  );
+  return pollInterval(subject) + 20 * subject.sighting_count;
+}
+
+function follow() {
+  poller.start(address, showSubject);
+}
+
+outbox.onChange = (_path, answer) => {
+  const causes = [...new Set(outbox.failures.values())];
+  say(find("#unsaved"), causes.length ? `A change is not saved. ${causes.join(" ")}` : "");
+  if (answer) follow();
+};
+// A field is saved when it loses the focus.
+addEventListener("pagehide", () => /** @type {?HTMLElement} */ (document.activeElement)?.blur());
+find("#play-all").onclick = () => playlist.play(chronology.entries);
+find("#find-more").onclick = () => search({});
+find("#open-inbox").onclick = () => location.assign("inbox/");
+find("#merge").onclick = () => shown && openMerge(shown);
+find("#split").onclick = () => shown && openSplit(shown, chronology.entries);
+follow();
