@@ -218,6 +218,9 @@ class VideoSerializer(serializers.ModelSerializer):
     forests = ForestSerializer(many=True, read_only=True)
     visits_status = StatusField(VIDEO_STATUSES, source="visits_state.status")
     visits_cancelled = CancelledField("visits_state.status")
+    visits_incomplete = serializers.BooleanField(
+        source="visits_state.has_gaps", read_only=True, help_text="A part failed. Retry mends it."
+    )
     visits_progress = serializers.FloatField(source="visits_state.progress", read_only=True)
     visits_error = serializers.CharField(source="visits_state.error", read_only=True)
     visit_count = serializers.IntegerField(
@@ -251,6 +254,7 @@ class VideoSerializer(serializers.ModelSerializer):
             *("time_zone", "time_source", "recorded_in_file", "corrected"),
             *("picture_clock", "clock_knots"),
             *("visits_status", "visits_cancelled", "visits_progress", "visits_error"),
+            "visits_incomplete",
             *("visit_count", "path", "damage", "camera_correction"),
         ]
 

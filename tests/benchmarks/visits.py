@@ -3,7 +3,7 @@
     .venv/bin/python -m tests.benchmarks.visits FOLDER [--visits 100000] [--videos 100]
 
 FOLDER is scratch space. Every video is the same four seconds under another name, with made-up
-visits. The first search builds the cases' gallery, and the others find it cached.
+visits. The cases' gallery is made first, as a worker does once their visits have settled.
 """
 
 import argparse
@@ -79,12 +79,16 @@ def main():
     if is_new := not (folder / "footage").exists():
         Site(folder / "data").manage("verify")  # makes the database
     django.setup()
+    from indexing.models import Case
     from indexing.storage import galleries_folder
-    from search.searches import tasks
+    from search.searches import galleries, tasks
 
     if is_new:
         fill(folder, options.visits, options.videos)
     shutil.rmtree(galleries_folder(), ignore_errors=True)
+    began = time.process_time()
+    galleries.prepare_galleries(Case.objects.get().pk)
+    print(f"The galleries took {time.process_time() - began:.1f} CPU seconds.")
     tasks.warm_up()
     print(f"{'':<8} {'First cards':>12} {'CPU':>6} {'Done':>6} {'CPU':>6}")
     for name in ("first", "second", "third", "fourth"):

@@ -69,6 +69,7 @@ test("only a finished index says that nobody was found", () => {
   const states = [
     { visits_status: "ready", visit_count: 0 },
     { visits_status: "ready", visit_count: 3 },
+    { visits_status: "ready", visit_count: 0, visits_incomplete: true },
     { visits_status: "queued" },
     { visits_status: "indexing", visits_progress: 0.999 },
     { visits_status: "failed" },
@@ -77,6 +78,7 @@ test("only a finished index says that nobody was found", () => {
   assert.deepEqual(states, [
     "None found",
     "3 visits",
+    "Partly indexed",
     "Queued",
     "Indexing 99%",
     "Failed",

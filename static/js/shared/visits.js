@@ -21,7 +21,7 @@ export function nameOf({ type }) {
 
 /** @param {Video} video Its indexing of people and vehicles, in the shape of any other work. */
 export function visitWork(video) {
-  return { status: video.visits_status };
+  return { status: video.visits_incomplete ? "failed" : video.visits_status };
 }
 
 /**
@@ -30,6 +30,7 @@ export function visitWork(video) {
  */
 export function visitsState(video) {
   const { visits_status: status, visits_progress: progress, visit_count: visits } = video;
+  if (video.visits_incomplete) return ["Partly indexed", "warning"];
   if (status === "ready") return [visits ? count(visits, "visit") : "None found", "good"];
   if (video.visits_cancelled) return ["Cancelled", "warning"];
   if (status === "failed") return ["Failed", "error"];

@@ -170,7 +170,9 @@ def test_a_slice_that_fails_takes_nothing_with_it(
     )
     assert "not looked for in 2.0 s" in source["warnings"][0]
     assert Visit.objects.filter(kind="person", start__gte=2).exists()
-    assert shown(index.video, "visits/retry")["visits_status"] == "queued"
+    assert shown(index.video)["visits_incomplete"]
+    retried = shown(index.video, "visits/retry")
+    assert (retried["visits_status"], retried["visits_incomplete"]) == ("queued", False)
 
 
 def test_an_unreadable_still_takes_nothing_with_it(models, data_dir, tmp_path, work, monkeypatch):
