@@ -108,7 +108,7 @@ class Walk:
         """A file that is named is taken for footage, whatever it looks like, unless a sidecar."""
         with self._noting_errors(path):
             if path.is_dir():
-                self._add_folder(path)
+                self.add_listed(path, list(self._files_in(path, ".")))
             elif not self._is_readable(path):
                 return
             elif is_sidecar(path.name) and kind_of_file(path, False) is FileKind.CLUTTER:
@@ -124,8 +124,8 @@ class Walk:
             self._sidecars[path.parent] = Sidecars(names)
         return [path.with_name(name) for name in self._sidecars[path.parent].of(path.name)]
 
-    def _add_folder(self, folder: Path) -> None:
-        paths = list(self._files_in(folder, "."))
+    def add_listed(self, folder: Path, paths: list[str]) -> None:
+        """Only these of a folder's files, each given as `./SUB-FOLDER/NAME`."""
 
         def kind_at(place: int, near_player: bool) -> FileKind:
             with self._noting_errors(path := folder / paths[place]):

@@ -32,6 +32,7 @@ from indexing.models.visits import (
     current_versions,
     footprints,
 )
+from indexing.models.watched_files import WatchedFile
 
 __all__ = [
     "CAMERA_LENGTH",
@@ -64,6 +65,7 @@ __all__ = [
     "VisitIndex",
     "VisitJob",
     "VisitQuerySet",
+    "WatchedFile",
     "box_measurement",
     "current_versions",
     "elapsed_at",
