@@ -133,4 +133,5 @@ def test_the_search_pages_keep_what_was_typed_and_drawn(site, visit, clips):
     visitor.draw([10, 10, 50, 40])
     page.reload()
     visitor.wait_for_frame(19)
-    expect(page.locator("#box-place")).to_have_text("50 × 40 pixels at 10, 10")
+    expect(page.locator("#box-place")).to_be_visible()
+    assert visitor.box == [10, 10, 50, 40]

@@ -1,12 +1,11 @@
 /** The sightings as a grid of cards, by rank or by time. Each opens in the viewer. */
 
 import { find, findOptional, showList } from "../shared/dom.js";
-import { wallClock } from "../shared/format.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { linkedSighting } from "./address.js";
 import { fillCard } from "./card.js";
 import { CardTools } from "./card-tools.js";
-import { byStrength, byTime, isWanted } from "./order.js";
+import { byStrength, byTime, isOneDay, isWanted } from "./order.js";
 import { Preview } from "./preview.js";
 import { SightingViewer } from "./sighting.js";
 
@@ -14,6 +13,8 @@ import { SightingViewer } from "./sighting.js";
 
 /** Up to this many have room to be larger. */
 const FEW = 10;
+/** Thousands of cards would slow every key, so they are made as the user nears them. */
+const AT_ONCE = 200;
 
 /** @template {ShownHit} H */
 export class Cards {
@@ -22,7 +23,7 @@ export class Cards {
   grid = find("#grid");
   /** @type {H[]} All of them, in the chosen order. */
   hits = [];
-  /** @type {H[]} Those that have a card. */
+  /** @type {H[]} Those that pass the filters and are not folded away. */
   shown = [];
   /** @type {(hit: H) => ?[string, string]} Stands in for the verdict while a change waits. */
   unsavedState = () => null;
@@ -35,6 +36,11 @@ export class Cards {
   /** @type {Set<H>} */
   #folded = new Set();
   #oneDay = false;
+  #mostCards = AT_ONCE;
+  #nearEnd = new IntersectionObserver(
+    (entries) => entries.at(-1)?.isIntersecting && this.#makeCardsTo(this.#mostCards),
+    { root: find(".findings-body"), rootMargin: "600px" },
+  );
   #tools = new CardTools(() => this.#layOut());
   #toOpen = linkedSighting();
 
@@ -104,6 +110,7 @@ export class Cards {
 
   /** @param {H} hit */
   focus(hit) {
+    this.#makeCardsTo(this.shown.indexOf(hit));
     this.#cardOf(hit)?.querySelector("button")?.focus();
   }
 
@@ -125,6 +132,7 @@ export class Cards {
     const here = placeOf(from);
     const row = [];
     for (let at = this.shown.indexOf(from); this.shown[at]; at += step) {
+      this.#makeCardsTo(at);
       const place = placeOf(this.shown[at]);
       if (row.length && place.top !== row[0].top) break;
       if (place.top !== here.top) row.push(place);
@@ -147,6 +155,13 @@ export class Cards {
     return findOptional(`[data-key="${hit.id}"]`, this.grid);
   }
 
+  /** @param {number} place Among those shown. */
+  #makeCardsTo(place) {
+    if (place < this.#mostCards || place >= this.shown.length) return;
+    this.#mostCards = place + AT_ONCE;
+    this.#layOut();
+  }
+
   /** @param {H} hit */
   #unfold(hit) {
     if (this.#folded.has(hit)) this.#tools.change({ weak: true });
@@ -167,12 +182,16 @@ export class Cards {
     const wanted = this.hits.filter((hit) => isWanted(hit, arrangement));
     this.#folded = new Set(arrangement.weak ? [] : wanted.filter((hit) => hit.weak));
     this.shown = wanted.filter((hit) => !this.#folded.has(hit));
+    const carded = this.shown.slice(0, this.#mostCards);
     for (const name of ["likely", "possible", "in-time-order"]) {
-      const members = this.shown.filter(
+      const members = carded.filter(
         (hit) => name === (arrangement.timed ? "in-time-order" : hit.strength),
       );
       showList(find(`#${name}`), members, "#hit", (card, hit) => this.#fill(card, hit));
     }
+    const last = carded.length && this.#cardOf(carded[carded.length - 1]);
+    this.#nearEnd.disconnect();
+    if (last) this.#nearEnd.observe(last);
     find("#possible-title").hidden = !find("#possible").firstElementChild;
     this.grid.hidden = !this.shown.length;
     this.grid.classList.toggle("few", this.shown.length <= FEW);
@@ -189,11 +208,4 @@ export class Cards {
     const [rank, unsaved] = [this.rankOf(hit) ?? 0, this.unsavedState(hit)];
     fillCard(card, hit, { rank, oneDay: this.#oneDay, unsaved });
   }
-}
-
-/** @param {ShownHit[]} hits */
-function isOneDay(hits) {
-  const dated = hits.filter(({ recorded }) => recorded).sort(byTime);
-  const dateOf = (/** @type {ShownHit} */ hit) => wallClock(hit.recorded ?? 0, hit.time_zone).date;
-  return !dated.length || dateOf(dated[0]) === dateOf(dated[dated.length - 1]);
 }

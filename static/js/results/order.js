@@ -1,5 +1,7 @@
 /** Ordering and sifting a search's sightings. */
 
+import { wallClock } from "../shared/format.js";
+
 /** @import { ShownHit } from "./wording.js" */
 
 /**
@@ -37,4 +39,11 @@ export function byTime(a, b) {
     (a.video ?? 0) - (b.video ?? 0) ||
     a.frame - b.frame
   );
+}
+
+/** @param {ShownHit[]} hits */
+export function isOneDay(hits) {
+  const dated = hits.filter(({ recorded }) => recorded).sort(byTime);
+  const dateOf = (/** @type {ShownHit} */ hit) => wallClock(hit.recorded ?? 0, hit.time_zone).date;
+  return !dated.length || dateOf(dated[0]) === dateOf(dated[dated.length - 1]);
 }

@@ -88,13 +88,13 @@ export class Timeline {
   async show(search) {
     this.#footage = await get(`searches/${search.id}/timeline/`);
     this.#search = search;
-    this.#element.hidden = !this.#footage.length && !search.hits.length;
     this.draw();
   }
 
   draw() {
     if (!this.#search) return;
     const { axis, undatedLeft, lanes } = layOutLanes(this.#footage, this.cards.shown, this.#zoom);
+    this.#element.hidden = !lanes.length && !this.#zoom;
     const pixel = 1 / Math.max(this.#slots.labels.clientWidth, TICK_PIXELS);
     const slots = this.#slots;
     this.#axis = axis;

@@ -2,18 +2,12 @@
 
 import { attempt, postForm } from "./api.js";
 import { find, fromTemplate } from "./dom.js";
+import { leaveFor } from "./leaving.js";
 import { MomentField, readTime } from "./moment.js";
 import { outbox } from "./outbox.js";
 import { SearchScope } from "./search-scope.js";
 
 /** @import { SearchResult } from "#api" */
-
-/** The old page stays, and takes clicks, for a moment after it has been told to go. */
-const LEAVING_MS = 5000;
-
-/** @type {?Promise<void>} */
-let starting = null;
-addEventListener("pageshow", () => (starting = null));
 
 /**
  * Start a search and go to its results. Asking again meanwhile starts no other.
@@ -21,16 +15,10 @@ addEventListener("pageshow", () => (starting = null));
  * @param {string} [anchor] Where on that page to go.
  */
 export function startSearch(fields, anchor = "") {
-  const start = async () => {
+  return leaveFor(async () => {
     await outbox.flush(); // or it would not know of the last verdicts
-    location.assign((await postForm("searches/", fields)).page + anchor);
-    setTimeout(() => (starting = null), LEAVING_MS);
-  };
-  starting ??= start().catch((error) => {
-    starting = null;
-    throw error;
+    return (await postForm("searches/", fields)).page + anchor;
   });
-  return starting;
 }
 
 export class SearchForm {

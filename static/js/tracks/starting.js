@@ -1,8 +1,7 @@
 /** Starting to follow someone. */
 
 import { attempt, postForm } from "../shared/api.js";
-
-let starting = false;
+import { leaveFor } from "../shared/leaving.js";
 
 /**
  * Start a track, once at a time, and go to its page.
@@ -10,8 +9,5 @@ let starting = false;
  * @param {HTMLElement} [notice] Where a refusal goes.
  */
 export async function startTrack(fields, notice) {
-  if (starting) return;
-  starting = true;
-  await attempt(async () => location.assign((await postForm("tracks/", fields)).page), notice);
-  starting = false;
+  await attempt(() => leaveFor(async () => (await postForm("tracks/", fields)).page), notice);
 }
