@@ -179,8 +179,8 @@ class VideoAdmin(WorkAdmin):
 
     @admin.display(description="visits")
     def visits_status(self, video: Video) -> str:
-        status, progress, _error = progress_of(video)
-        return _status(status, progress)
+        visits = progress_of(video)
+        return _status(visits.status, visits.progress)
 
     def forest_size(self, video: Video) -> str:
         return filesizeformat(sum(forest.size for forest in video.forests.all()))
