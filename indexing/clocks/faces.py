@@ -18,7 +18,7 @@ from indexing.clocks.notation import (
 _MARKS = str.maketrans("\u2013\u2014\u2212\u4e00_;\u00b7", "-----:.")
 _LETTER_O = re.compile(r"(?<=[\d:/-])[Oo](?=[\d:/-]|\s|$)(?<!\d[Oo]$)|(?<![A-Za-z])[Oo](?=\d)")
 _END = r"(?:(?![\d:])|(?=\d\d:))"  # the time may follow without a space
-_LAST = rf"({FULL_YEAR}|\d\d){_END}"
+_LAST = rf"({FULL_YEAR}(?=\d:\d\d)|(?:{FULL_YEAR}|\d\d){_END})"
 _DATES = [
     re.compile(rf"(?<![\d:/])(?<!\d\.)(?<!\b\d\s){date}", re.IGNORECASE)
     for date in (

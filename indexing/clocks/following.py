@@ -233,5 +233,5 @@ class _Follower:
         )
         starts = {order: self._moment(run[0], order) + ahead for order in orders}
         return Stretch(
-            first, last, run[0], starts, round(rate * np.ptp(self._times[[first, last]]), 6)
+            first, last, run[0], starts, round(rate * float(np.ptp(self._times[[first, last]])), 6)
         )

@@ -35,6 +35,14 @@ class Text(NamedTuple):
     confidences: np.ndarray
     places: np.ndarray  # x in the picture
 
+    def spaced(self) -> "Text":
+        """With a space at each wide gap. The network often leaves them out."""
+        steps = np.diff(self.places)
+        gaps = 1 + np.flatnonzero(steps > _SPACE * np.median(steps)) if len(steps) else []
+        letters = np.insert(np.array(list(self.string), "U1"), gaps, " ")
+        places = np.insert(self.places, gaps, self.places[gaps])
+        return Text("".join(letters), np.insert(self.confidences, gaps, 1), places)
+
 
 def find_lines(pixels: np.ndarray, scale: float) -> list[Rectangle]:
     """Where text is, as seen with the picture resized by `scale`."""
@@ -84,10 +92,6 @@ def read_line(pixels: np.ndarray, line: Rectangle, stretch: float = 1) -> Text:
     for at in np.flatnonzero(letters[1:] == "M"):
         letters[at] = _a_or_p(scores[steps[at]]) or letters[at]
     places = x + (steps + 0.5) * width / len(labels)
-    if len(steps) > 2:  # it often leaves out spaces
-        gaps = 1 + np.flatnonzero(np.diff(steps) > _SPACE * np.median(np.diff(steps)))
-        letters, confidences = np.insert(letters, gaps, " "), np.insert(confidences, gaps, 1)
-        places = np.insert(places, gaps, places[gaps])
     return Text("".join(letters), confidences, places)
 
 

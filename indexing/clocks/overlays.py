@@ -52,7 +52,7 @@ class Overlay:
 
     def _read(self, pixels: np.ndarray, zone: tzinfo, stretch: float, margin: float) -> Face | None:
         texts = [
-            ocr.read_line(pixels, _padded(line, pixels, 0, margin), stretch) for line in self.lines
+            _read_line(pixels, _padded(line, pixels, 0, margin), stretch) for line in self.lines
         ]
         string = " | ".join(text.string for text in texts)
         if not (face := read_face(string, zone)):
@@ -71,7 +71,7 @@ def find_clock(
     dates, times = [], []
     for found in lines[:_MOST_LINES]:
         line = _padded(found, pixels, _ROOM, 0)
-        text = ocr.read_line(pixels, line)
+        text = _read_line(pixels, line)
         if has_date(text.string) and has_time(text.string):
             for choice in (_narrowed(line, text, zone), found):
                 if face := Overlay((choice,)).read(pixels, zone):
@@ -84,6 +84,12 @@ def find_clock(
         if face := Overlay(pair).read(pixels, zone):
             return Overlay(pair), face
     return None
+
+
+def _read_line(pixels: np.ndarray, line: Rectangle, stretch: float = 1) -> ocr.Text:
+    """Spaces may part a date from its time, but in some typefaces they would part a year."""
+    text = ocr.read_line(pixels, line, stretch)
+    return max(text, text.spaced(), key=lambda each: has_date(each.string) + has_time(each.string))
 
 
 def _lines(pixels: np.ndarray, edges: float | None, scale: float) -> list[Rectangle]:

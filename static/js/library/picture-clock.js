@@ -15,9 +15,9 @@ import { timeOrigin } from "../shared/recording.js";
  */
 function outcome({ time_source }, { comparison, keeps_times, pending, error, finding }) {
   if (error && !pending) return [`The clock in the picture could not be read. ${error}`, "warning"];
-  if (comparison === "agrees") return ["The clock in the picture agrees.", ""];
   if (!finding) return ["", ""];
   if (time_source === "user") return ["The typed time is used.", ""];
+  if (comparison === "agrees") return ["The clock in the picture agrees.", ""];
   if (comparison === "ambiguous") return ["Which date does the clock show?", "warning"];
   if (comparison === "dated") return ["", ""];
   if (keeps_times)
@@ -54,7 +54,8 @@ export function fillPictureClock(part, video, onChanged) {
   part.hidden = !(text || clock?.finding);
   if (!clock) return;
   const slots = slotsOf(part, { crop: "img" });
-  const finding = clock.comparison === "agrees" ? null : clock.finding;
+  const isSettled = clock.comparison === "agrees" && video.time_source !== "user";
+  const finding = isSettled ? null : clock.finding;
   /** @param {?string | undefined} time */
   const written = (time) => (time ? clockTime(time, 0, video.time_zone) : "");
   const origin = finding && timeOrigin(finding);
