@@ -52,7 +52,6 @@ class PictureClockView(APIView):
         videos = videos_of(request.user).with_forests().select_related("case")
         video = get_object_or_404(videos, pk=pk)
         choices = validated(ClockChoiceSerializer, request.data)
-        given = {name: value for name, value in choices.items() if value is not None}
-        parsed(decide, request.user, video, **given)
+        parsed(decide, request.user, video, **choices)
         video = get_object_or_404(videos, pk=pk)
         return Response(VideoSerializer(video, context={"request": request}).data)

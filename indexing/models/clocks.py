@@ -1,6 +1,6 @@
 """The reading of the clock in a source's pictures, and what came of it."""
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from django.conf import settings
 from django.db import models
@@ -21,6 +21,7 @@ class Reading(TypedDict):
     layout: str
     step: int  # seconds from one tick to the next
     times: dict[str, str]  # by each order that the date's fields could have
+    answer: NotRequired[str]  # the order that a member chose
 
 
 class ClockStretch(TypedDict):
@@ -48,7 +49,6 @@ class ClockJob(Job, Measured):
     readings = models.JSONField(default=list, help_text="One for a video, or one for each still.")
     stretches = models.JSONField(default=list)
     keeps_times = models.BooleanField(default=False, help_text="The picture replaces no time.")
-    date_order = models.CharField(max_length=3, blank=True, help_text="As a member has said.")
     # What follows from those.
     verdict = models.CharField(max_length=16, choices=Verdict, blank=True)
     finding = models.JSONField(default=dict, help_text="The reading that shows the verdict best.")

@@ -46,7 +46,7 @@ class DateOrders:
         near = [
             order for order in times if stated and _apart(times[order], stated.time) <= _ANY_ZONE
         ]
-        orders = [self._job.date_order] if self._job.date_order in times else near or list(times)
+        orders = [reading["answer"]] if reading.get("answer") in times else near or list(times)
         return reading | {"times": {order: reading["times"][order] for order in orders}}
 
     @cached_property
@@ -69,6 +69,16 @@ class DateOrders:
             is_same = is_near and _is_placed_alike(reading, proof)
         if is_same:
             yield order
+
+
+def answered(readings: list[Reading], asked: Reading, order: str) -> list[Reading]:
+    """An answer about one reading holds for the others of that clock. A folder may hold several."""
+    return [
+        each | {"answer": order}
+        if each["layout"] == asked["layout"] and _is_placed_alike(each, asked)
+        else each
+        for each in readings
+    ]
 
 
 def _is_placed_alike(one: Reading, other: Reading) -> bool:

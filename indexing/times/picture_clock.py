@@ -13,7 +13,7 @@ from indexing.batches import batches
 from indexing.cases import audit
 from indexing.jobs.cancellation import STOPPED
 from indexing.models import ClockJob, DatedFile, Reading, StatedTime, TimeSource, Video, elapsed_at
-from indexing.times.date_orders import DateOrders, times_of
+from indexing.times.date_orders import DateOrders, answered, times_of
 from indexing.times.file_times import save_still_times, save_time, zone_of
 
 Verdict = ClockJob.Verdict
@@ -34,19 +34,29 @@ def check_clock(video: Video) -> None:
 
 
 @transaction.atomic
-def decide(user: User | AnonymousUser, video: Video, **choices: Any) -> None:
-    """Take a member's `date_order` or `keeps_times`. Raises ValueError."""
+def decide(
+    user: User | AnonymousUser,
+    video: Video,
+    date_order: str | None = None,
+    keeps_times: bool | None = None,
+) -> None:
+    """Take a member's answer about the finding's date, or choice of time. Raises ValueError."""
     job = ClockJob.objects.filter(video=video).exclude(verdict="").first()
     if job is None:
         raise ValueError(f"No clock has been read in {video}.")
-    orders = {order for reading in job.readings for order in reading["times"]}
-    if choices.get("date_order", "") not in ("", *orders):
-        raise ValueError("The date in the picture cannot be read in that order.")
-    if changes := audit.changes_to(job, choices):
-        ClockJob.objects.filter(pk=job.pk).update(**choices)
+    changes = {} if keeps_times is None else audit.changes_to(job, {"keeps_times": keeps_times})
+    if changes:
+        job.keeps_times = not job.keeps_times
+    if date_order is not None:
+        if date_order not in ("", *job.finding["times"]):
+            raise ValueError("The date in the picture cannot be read in that order.")
+        job.readings = answered(job.readings, job.finding, date_order)
+        changes["date_order"] = [job.finding["order"], date_order]
+    if changes:
+        job.save(update_fields=["keeps_times", "readings"])
         audit.record_video(user, "corrected", video, **changes)
         settle(job.pk, reconsider=True)
-        if video.is_stills and "keeps_times" in changes:  # only a few may have been read
+        if video.is_stills:  # it may have read only a few, or be reading without this answer
             job.start_again()
 
 

@@ -155,6 +155,15 @@ def test_a_members_answer_dates_the_whole_camera(api, add, tmp_path):
     assert seen(api, sources[1])["recorded"][:10] == "2024-03-05"
 
 
+def test_an_answer_leaves_another_cameras_stills_in_the_folder_alone(api, add, tmp_path):
+    for name, top in [("a", 4), ("b", 136), ("c", 4)]:
+        write_picture(tmp_path / "mixed" / f"{name}.jpg", with_text("04/03/2024 14:30:05", top))
+    source = add(tmp_path / "mixed")
+    assert decide(api, source, date_order="dmy").json()["picture_clock"]["finding"]["frame"] == 1
+    decide(api, source, date_order="mdy")
+    assert [time[:5] for _, time in still_times(api, source)] == ["03-04", "04-03", "03-04"]
+
+
 def test_stills_are_all_read_only_if_they_need_it(api, add, tmp_path):
     def folder(name, taken):
         for n in range(7):
