@@ -29,6 +29,7 @@ def add_pages(still: Still, pages: list[int], label: str) -> None:
                 name=f"{still.name} (picture {page + 1})",
                 sha256=still.sha256,
                 size=still.size,
+                sidecar=still.sidecar,
             )
             for frame, page in enumerate(pages)
         )
@@ -41,7 +42,8 @@ def _add(
     # As it is now: it may have been edited since the worker began.
     found_in = Video.objects.get(pk=holder.video_id if isinstance(holder, Still) else holder.pk)
     parent = found_in.parent or found_in
-    fields |= {name: getattr(found_in, name) for name in _INHERITED} | {"label": label}
+    fields |= {name: getattr(found_in, name) for name in _INHERITED}
+    fields |= {"label": label, "sidecar": holder.sidecar}
     fields["sidecar"] = holder.sidecar
     if found_in.time_source == TimeSource.USER:
         own_time = holder.recorded_in_file if isinstance(holder, Still) else None

@@ -85,7 +85,9 @@ def _describe(video: Video, path: Path, is_new: bool, profile: str) -> dict[str,
 
 def _errors(video: Video, path: Path, profile: str) -> list[dict[str, str]]:
     causes = {
-        path if path.name == still.name or video.label else path / still.name: still.error
+        path
+        if video.label or printable(path.name) == still.name
+        else path / still.name: still.error
         for still in video.stills.exclude(error="")
     }
     forest, visits = _forest(video, profile), progress_of(video)

@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO
@@ -15,6 +16,9 @@ from indexing.media.limits import MAX_PICTURE_PIXELS, check_size
 _TAG = ExifTags.Base
 _MAKERS_COMPRESSIONS = (32767, 32769, 32770, 34713, 65000, 65535)
 _SENSOR_DATA = (32803, 34892)  # as a photometric interpretation
+
+# Its threads could hang only if they had been started before a fork: see `_ask_libraw`.
+warnings.filterwarnings("ignore", "rawpy is being used in a process created by multiprocessing")
 
 
 def tiff_tags(file: BinaryIO) -> Image.Exif:

@@ -46,26 +46,29 @@ def crashing_originals(lease: Lease[Any], stills: list[Still]) -> set[Path]:
 
 def look_through(lease: Lease[Any], stills: list[Still]) -> list[Contents]:
     """Give sources to what else their files hold, and note on each still what cannot be read."""
-    found = {}
+    found = []
     for still in stills:
         lease.report(0)
         with suppress(UnreadableMedia):  # training will say why
             if not still.video.label:  # a part's file has been looked through
-                found[still] = picture_contents(still.original)
-    thumbnails = [still for still, each in found.items() if each.is_raw and _is_thumbnail(still)]
-    changed = [still for still, each in found.items() if still.unread != " ".join(each.unread)]
+                found.append(picture_contents(still.original))
+                _keep_contents(lease, still, found[-1])
+    return found
+
+
+def _keep_contents(lease: Lease[Any], still: Still, contents: Contents) -> None:
+    is_thumbnail, unread = contents.is_raw and _is_thumbnail(still), " ".join(contents.unread)
+    if not (is_thumbnail or contents.pages or contents.videos or unread != still.unread):
+        return
     with lease.writing():
-        for still in changed:
-            still.unread = " ".join(found[still].unread)
-            still.save(update_fields=["unread"])
-        for still in thumbnails:
+        still.unread = unread
+        still.save(update_fields=["unread"])
+        if is_thumbnail:
             add_pages(still, [0], "full size")
-        for still, contents in found.items():
-            if contents.pages:
-                add_pages(still, contents.pages, "further pictures")
-            for part in contents.videos:
-                add_video_part(still, part)
-    return list(found.values())
+        if contents.pages:
+            add_pages(still, contents.pages, "further pictures")
+        for part in contents.videos:
+            add_video_part(still, part)
 
 
 def _is_thumbnail(still: Still) -> bool:

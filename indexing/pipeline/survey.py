@@ -1,5 +1,7 @@
 """The first step: number and time every frame, and queue a job for each slice."""
 
+from pathlib import Path
+
 from indexing.engine.profiles import PROFILES
 from indexing.footage.corrections import adopt_times
 from indexing.footage.parts import add_video_part
@@ -69,9 +71,10 @@ def _survey_video(lease: Lease[IndexJob], video: Video) -> list[range]:
 
 def _survey_stills(lease: Lease[IndexJob], video: Video) -> list[range]:
     doubts: list[str] = []
+    crashing: set[Path] = set()
     is_kept = keeps_times(video)
     for stills in video.stills.in_batches():
-        crashing = crashing_originals(lease, stills)
+        crashing |= crashing_originals(lease, stills)
         readable = [still for still in stills if still.original not in crashing]
         for still in readable:
             lease.report(0)
@@ -80,7 +83,10 @@ def _survey_stills(lease: Lease[IndexJob], video: Video) -> list[range]:
             del doubts[1:]  # a folder's names are all written one way
         with lease.writing():
             save_still_times(video, stills)
-        look_through(lease, readable)
+    with lease.writing():
+        save_time(video)  # a time that was typed for the folder shifts its clips too
+    for stills in video.stills.in_batches():
+        look_through(lease, [still for still in stills if still.original not in crashing])
     video.warnings = unread_warnings(video) + doubts
     total = video.stills.count()
     video.frame_count, video.duration = total, 0

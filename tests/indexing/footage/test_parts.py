@@ -95,6 +95,15 @@ def test_each_part_is_a_source_that_shares_its_original(command, find, clips, tm
     assert originals(data_dir) == []
 
 
+def test_a_clip_has_its_photographs_time(command, clips, tmp_path):
+    room = holders.encoded(ROOM)
+    files = {"IMG_20240315_120000.jpg": room, "IMG_20240315_130000.jpg": room + clips[0]}
+    command(
+        "ingest", fill(tmp_path / "seized", files), "--no-visits", "--recorded", "2024-03-15T12:05Z"
+    )
+    assert Video.objects.get(label="clip").recorded.isoformat() == "2024-03-15T13:05:00+00:00"
+
+
 def test_what_was_not_read_is_counted_as_not_searched(command, find, clips, tmp_path):
     whole = holders.encoded(BADGE, quality=95)
     files = {"a.jpg": whole, "b.jpg": whole[: len(whole) // 3]}
