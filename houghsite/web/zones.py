@@ -2,12 +2,15 @@
 
 import json
 
+import tzdata
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.cache import cache_control
 from django.views.decorators.gzip import gzip_page
 
+from indexing.storage import cached
 from indexing.times.zone_offsets import recent_offsets
 
 
@@ -15,5 +18,11 @@ from indexing.times.zone_offsets import recent_offsets
 @gzip_page
 @cache_control(public=True, max_age=86400)
 def zone_offsets(request: HttpRequest) -> HttpResponse:
-    offsets = json.dumps(recent_offsets(timezone.now().year + 1), separators=(",", ":"))
-    return HttpResponse(f"globalThis.zoneOffsets = {offsets};\n", content_type="text/javascript")
+    year = timezone.now().year + 1
+
+    def write() -> bytes:
+        offsets = json.dumps(recent_offsets(year), separators=(",", ":"))
+        return f"globalThis.zoneOffsets = {offsets};\n".encode()
+
+    path = settings.DATA_DIR / "cache" / f"zones-{tzdata.IANA_VERSION}-{year}.js"
+    return HttpResponse(cached(path, write).read_bytes(), content_type="text/javascript")

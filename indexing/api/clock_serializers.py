@@ -22,6 +22,7 @@ class ClockFindingSerializer(serializers.Serializer):
     shown = serializers.CharField(allow_null=True, help_text="Null while the date is ambiguous.")
     choices = ShownTimeSerializer(many=True, help_text="Each way to read it, if there are several.")
     stated = serializers.CharField(allow_null=True, help_text="The file's time for that frame.")
+    matches = serializers.BooleanField(default=False, help_text="The two are alike at the start.")
     time_source = serializers.ChoiceField(TimeSource.choices, allow_blank=True)
 
 

@@ -84,8 +84,10 @@ def clock_warnings(video: Video) -> list[str]:
         return [f"The clock in the picture shows {choices}. Choose one in the library."]
     if job.verdict != Verdict.DISAGREES:
         return []
-    shown, stated = job.finding["times"][job.finding["order"]], job.finding["stated"]
     used = "file" if job.keeps_times else "picture"
+    if job.finding["matches"]:
+        return [f"The clock in the picture jumps or drifts. The {used}'s time is used."]
+    shown, stated = job.finding["times"][job.finding["order"]], job.finding["stated"]
     return [f"The picture shows {shown} where the file gives {stated}. The {used}'s time is used."]
 
 
@@ -116,7 +118,7 @@ def _settle(pk: int) -> ClockJob:
         if before != (stated, file.source_in_file, file.recorded_in_file, video.clock_knots):
             changed.append(file)
         verdict = _verdict(start, stated, is_right and not _strays(knots, video.duration or 0))
-        findings.append((verdict, _finding(reading, order, stated, zone)))
+        findings.append((verdict, _finding(reading, order, stated, zone) | {"matches": is_right}))
     if changed:
         _save(video, changed)
         job.retimed = timezone.now()

@@ -3,7 +3,6 @@
 from bisect import bisect
 from collections import defaultdict
 from datetime import UTC, datetime
-from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -13,7 +12,6 @@ FIRST_YEAR = 2022  # any browser that can run the pages knows the years before
 _STEP = 14 * 86400  # no offset lasts less long
 
 
-@cache
 def recent_offsets(last_year: int) -> dict[str, Any]:
     """Each rule has its zones, and pairs of a Unix time and the offset in seconds from then on."""
     start, end = (

@@ -20,9 +20,8 @@ function outcome({ time_source }, { comparison, keeps_times, pending, error, fin
   if (comparison === "agrees") return ["The clock in the picture agrees.", ""];
   if (comparison === "ambiguous") return ["Which date does the clock show?", "warning"];
   if (comparison === "dated") return ["", ""];
-  if (keeps_times)
-    return ["The clock in the picture disagrees. The file's time is used.", "warning"];
-  return ["The file's time disagrees, so the picture's is used.", "warning"];
+  const fault = finding.matches ? "The clock jumps or drifts later on." : "The two times disagree.";
+  return [`${fault} The ${keeps_times ? "file" : "picture"}'s time is used.`, "warning"];
 }
 
 /**

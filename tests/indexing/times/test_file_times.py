@@ -6,6 +6,7 @@ import struct
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
+import av
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import ExifTags, Image
@@ -91,6 +92,20 @@ def with_sei(path, payload):
     return path
 
 
+def with_subtitle(path, text):
+    """It appears after a second."""
+    cue = io.BytesIO(f"1\n00:00:01,000 --> 00:00:02,000\n{text}\n".encode())
+    sources = av.open(clip(path.with_suffix(".plain"), 3)), av.open(cue, format="srt")
+    with av.open(path, "w") as output:
+        streams = [output.add_stream_from_template(each.streams[0]) for each in sources]
+        for source, stream in zip(sources, streams, strict=True):
+            with source:
+                for packet in filter(lambda packet: packet.size, source.demux()):
+                    packet.stream = stream
+                    output.mux(packet)
+    return path
+
+
 def test_times_inside_a_video(recorded, tmp_path):
     camcorder = bytes.fromhex("17ee8c60f84d11d98cd60800200c9a66") + b"MDPM"
     micros = (1710527405 * 10**6).to_bytes(8)
@@ -99,13 +114,16 @@ def test_times_inside_a_video(recorded, tmp_path):
     packet = xmp().encode()
     box = (len(packet) + 24).to_bytes(4) + b"uuid" + bytes(16) + packet
     edited.write_bytes(edited.read_bytes() + box)
+    tape = {"numbers": range(2), "size": (720, 576)}
     paths = [
         with_sei(tmp_path / "a.264", camcorder + bytes.fromhex("02 1828202403 1915143005")),
         with_sei(tmp_path / "b.264", misb),
         edited,
         clip(tmp_path / "c.avi", container="avi", metadata={"date": "2024/03/15 14:30:05"}),
+        with_subtitle(tmp_path / "d.mkv", "Gate 2024-03-15 14:30:06"),
+        write_video(tmp_path / "e.dv", "dv", "dvvideo", **tape, metadata=created("14:30:05")),
     ]
-    assert recorded(*paths) == [RIGHT] * 4
+    assert recorded(*paths) == [RIGHT] * 6
 
 
 @pytest.mark.parametrize(

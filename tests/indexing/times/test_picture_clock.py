@@ -78,6 +78,12 @@ def test_the_picture_overrules_the_file_unless_a_member_says_not(api, add, tmp_p
     assert AuditEntry.objects.filter(details__keeps_times=[False, True], username="root").exists()
 
 
+def test_a_pause_is_reported_though_the_start_is_right(add, tmp_path):
+    source = add(write_clock(tmp_path / "20240315_143005.mp4", lambda t: t + 600 * (t >= 2)))
+    assert (source["recorded"], source["time_source"]) == (RIGHT, "name")
+    assert "jumps or drifts" in source["warnings"][0]
+
+
 def test_a_typed_time_stands_and_runs_on_through_a_pause(add, tmp_path):
     path = write_clock(tmp_path / "a.mp4", lambda t: t + 600 * (t >= 2))
     assert add(path, "--recorded=2024-06-01T09:00Z")["recorded"] == "2024-06-01T05:00:00-04:00"
