@@ -35,7 +35,7 @@ def boxes(data: Bytes, start: int, end: int) -> Iterator[Mp4Box]:
 def embedded_videos(data: Bytes, start: int) -> Iterator[tuple[int, int]]:
     """Where each MP4 or MOV lies in a picture's file. Makers mark them in many ways, or not."""
     while found := next(signatures.MP4.places(data, start, len(data)), None):
-        start, names = found, set()
+        start, names = found, set[bytes]()
         for box in boxes(data, start, len(data)):
             if box.name == b"ftyp" and names:
                 break

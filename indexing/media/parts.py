@@ -5,7 +5,7 @@ import mmap
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ class Part:
     @classmethod
     def of(cls, fields: dict[str, Any]) -> "Part":
         """From JSON."""
-        return cls(**fields | {"blanked": tuple(map(tuple, fields.get("blanked", ())))})
+        return replace(cls(**fields), blanked=tuple(map(tuple, fields.get("blanked", ()))))
 
     @property
     def is_whole_file(self) -> bool:
