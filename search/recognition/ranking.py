@@ -104,9 +104,10 @@ class Recogniser:
         cameras = gallery.entries["camera"]
         if example.camera is None:  # it is tried as a picture from each visit's own camera
             projected = example.views.mean(axis=0, dtype=np.float32) @ gallery.projection
-            alike = np.einsum(
-                "ij,ij->i", unit(projected - gallery.centres)[cameras], gallery.vectors
-            )
+            placed = unit(projected - gallery.centres)
+            starts = np.flatnonzero(np.diff(cameras, prepend=-1))
+            runs = zip(cameras[starts], np.split(gallery.vectors, starts[1:]), strict=True)
+            alike = np.concatenate([vectors @ placed[camera] for camera, vectors in runs])
         else:
             alike = gallery.vectors @ self._vector(example)
         alike[barred] = -1
