@@ -100,8 +100,8 @@ def _take_bulks(gains: np.ndarray, tall: float) -> np.ndarray:
     """Rows of a box and a score. Clears them, with the rim that a square does not reach into."""
     side, rim = (np.ones((round(share * tall) | 1,) * 2, np.uint8) for share in (_BULK, _BULK / 2))
     solid = cv2.morphologyEx((gains > 0).view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    cores = cv2.morphologyEx(solid, cv2.MORPH_OPEN, side, borderValue=0)
-    bulks = cv2.dilate(cores, rim) & solid
+    cores = cv2.morphologyEx(solid, cv2.MORPH_OPEN, side, borderValue=(0,))
+    bulks = cv2.bitwise_and(cv2.dilate(cores, rim), solid)
     gains[bulks > 0] = 0
     boxes = cv2.connectedComponentsWithStats(bulks)[2][1:]
     boxes = boxes[boxes[:, 4] >= side.size]
