@@ -1,7 +1,7 @@
 """The work of a search job, which runs on the search queue."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -26,7 +26,8 @@ from search.engine.query_check import QueryError
 from search.filters.scope import Scope
 from search.judgements.examples import Pictured, example_pictures
 from search.judgements.recalling import with_judged
-from search.models import HIGHEST_LIMIT, SearchJob, SearchPart, Sighting
+from search.models import HIGHEST_LIMIT, SearchJob, SearchPart, Sighting, Sought
+from search.models.sightings import WEAK_SCORE
 from search.pictures import query_pixels
 from search.recognition import whole_things
 from search.searches import splitting
@@ -34,6 +35,8 @@ from search.searches.finder import Finder
 from search.searches.inquiry import Inquiry
 from search.searches.overlaps import wearers
 from search.searches.storing import rows_of, store_hits
+
+WEAK_HITS_WATCHED = 10
 
 
 def warm_up() -> None:
@@ -101,11 +104,16 @@ def do_search(lease: Lease[SearchJob]) -> None:
     elapsed = time.perf_counter() - began
 
     finder, accounts = inquiry.finder, inquiry.describe_sources(ranking)
-    sources = finder.sources
-    if job.watching_id:  # or each new file would add a row for every old one
+    sources, best, more = (
+        finder.sources,
+        ranking.sightings[: job.limit],
+        ranking.has_more(job.limit),
+    )
+    if job.watching_id:  # there is one for each new file, so it keeps only what is of use
         chosen = [source.chosen for source in sources]
         sources, accounts = list(compress(sources, chosen)), list(compress(accounts, chosen))
-    best, more = ranking.sightings[: job.limit], ranking.has_more(job.limit)
+        kept = sum(each.score >= WEAK_SCORE for each in best) + WEAK_HITS_WATCHED
+        best, more = best[:kept], more or len(best) > kept
     worn_by = [] if inquiry.visits else wearers([(each.key, each.frame, each.box) for each in best])
     with lease.finishing(coverage=summarise(accounts), more=more, elapsed=elapsed, limit=job.limit):
         hits = with_judged(job, rows_of(job, finder, best, worn_by))
@@ -145,10 +153,18 @@ def _pictures(job: SearchJob) -> list[Pictured]:
     return [own, *example_pictures(job)]
 
 
+class _PlainFinder(Finder):
+    """Leaves the examples to the visits. In the forests each would cost a whole search."""
+
+    def prepare(self, pictures: Sequence[Pictured], any_orientation: bool) -> AnyQuery:
+        return super().prepare(pictures[:1], any_orientation)
+
+
 def _run(lease: Lease[SearchJob], pictures: list[Pictured]) -> tuple[Inquiry, searching.Progress]:
     """Gives the final ranking. Earlier ones are stored as they come."""
     job = lease.job
-    finder = Finder(_scope(job), job.dates, job.profile)
+    is_plain = job.watching_id and job.sought in (Sought.PERSON, Sought.VEHICLE)
+    finder = (_PlainFinder if is_plain else Finder)(_scope(job), job.dates, job.profile)
     asked = job.sought, job.any_orientation, job.depth, job.recognised
     inquiry = Inquiry(finder, pictures, *asked, on_progress=lambda: lease.report(0))
     decided: dict[str, Any] = {"sought": inquiry.sought}

@@ -14,8 +14,8 @@ from search.coverage.wording import word_amount, word_reason
 from search.filters.ranges import DateFilter
 from search.filters.scope import Scope
 from search.models import CoveredSource, Subject, SubjectView
-from search.subjects.searching import obstacle
-from search.subjects.watching import awaits_visits, is_whole
+from search.subjects.searching import obstacle, sought_by
+from search.subjects.watching import awaits_visits, has_changed, is_whole
 from search.wording import count
 
 
@@ -81,10 +81,10 @@ def _is_lacking(check: SourceCheck) -> bool:
 
 def _covered(row: CoveredSource, video: Video) -> SourceCheck:
     account = row.account = completed(row.account)
-    if row.revision != video.revision:
-        return SourceCheck(video, CheckState.UNCHECKED, "Its rate or shape was corrected since.")
     if row.state == State.UNAVAILABLE:
         return SourceCheck(video, CheckState.UNCHECKED, word_reason(account))
+    if has_changed(row, video):
+        return SourceCheck(video, CheckState.UNCHECKED, "It has been read differently since.")
     if is_whole(row, video):
         amounts = account["seconds_searched"], account["stills_searched"]
         return SourceCheck(video, CheckState.CHECKED, "", *amounts)
@@ -99,7 +99,7 @@ class _Outlook:
     """Says why sources have not been checked for one view, and whether they will be."""
 
     def __init__(self, view: SubjectView) -> None:
-        self._view, self._obstacle = view, obstacle(view)
+        self._view, self._obstacle, self._sought = view, obstacle(view), sought_by(view)
         self._is_starting = not view.search.finished
         self._running: set[int] = set()
         self._errors: dict[int, str] = {}
@@ -134,7 +134,7 @@ class _Outlook:
         if plan and plan.state != State.SEARCHED:
             is_coming = video.searchable and (plan.waiting or not video.forest.finished)
             return later if is_coming else CheckState.UNCHECKED, plan.reason
-        if awaits_visits(self._view, video):
+        if awaits_visits(self._sought, video):
             return later, "Its people and vehicles are still being indexed."
         if reason := self._errors.get(video.pk) or check.reason:
             return CheckState.UNCHECKED, reason

@@ -1,4 +1,4 @@
-"""A subject's searches, which are ordinary ones: one for each view, taught by its verdicts."""
+"""A subject's searches, which are ordinary ones: for each view, taught by its verdicts."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -36,9 +36,9 @@ from search.subjects.chronology import clock_stretch, reviews_of
 AnySearch = TypeVar("AnySearch", bound=SearchJob)
 
 PICTURE_DELETED = "The footage that a view was drawn on has been deleted. Replace that view."
-MOST_VISIT_EXAMPLES = 60  # of each verdict. Each costs a picture and little else.
+MOST_EXAMPLES = 30  # of each verdict
+WHOLE_THINGS = (Sought.PERSON, Sought.VEHICLE)
 _SAME_SHAPE = 1.5  # the most by which the proportions of two boxes round one thing differ
-_WHOLE = (Sought.PERSON, Sought.VEHICLE)
 
 
 def obstacle(view: SubjectView) -> str:
@@ -48,7 +48,7 @@ def obstacle(view: SubjectView) -> str:
         return PICTURE_DELETED
     if first.views_cut_off and not first.track_id:
         return VIEWS_CUT_OFF
-    return store.missing() if first.sought in _WHOLE else ""
+    return store.missing() if first.sought in WHOLE_THINGS else ""
 
 
 def sought_by(view: SubjectView) -> str:
@@ -70,7 +70,7 @@ def search_with(view: SubjectView, kind: type[AnySearch]) -> AnySearch:
 
 
 def examples_for(view: SubjectView, reviews: Iterable[Review]) -> list[Example]:
-    """The judged sightings that show what the view does: the latest of each camera in turn."""
+    """The judged sightings that show what the view does: the best of each camera in turn."""
     first = view.search
     if isinstance(PROFILES[first.profile], PaperProfile):
         return []
@@ -78,7 +78,7 @@ def examples_for(view: SubjectView, reviews: Iterable[Review]) -> list[Example]:
     if first.sought == Sought.PERSON:  # he has one body, but may have two tattoos or two cars
         keys |= {v.query_key for v in view.subject.views.all() if v.search.sought == Sought.PERSON}
     by_camera = defaultdict(list)
-    for review in sorted(reviews, key=lambda each: -each.judged.pk):
+    for review in sorted(reviews, key=_most_telling):
         shown = review.judged
         is_by_hand = shown.query_key == view.subject_id and _has_shape_of(shown.box, first.box)
         is_wanted = review.verdict in Verdict.values and not _is_query_of(first, shown)
@@ -86,6 +86,11 @@ def examples_for(view: SubjectView, reviews: Iterable[Review]) -> list[Example]:
             chosen = example(shown.video, shown.frame, shown.box, review.verdict)
             by_camera[review.verdict, shown.video.camera].append(chosen)
     return [each for each in chain(*zip_longest(*by_camera.values())) if each]
+
+
+def _most_telling(review: Review) -> float:
+    """The latest that was confirmed, and the closest look-alike that was rejected."""
+    return -review.judged.score if review.verdict == Verdict.REJECTED else -review.judged.pk
 
 
 def _has_shape_of(box: Sequence[float], other: Sequence[float]) -> bool:
@@ -134,15 +139,28 @@ def _searches(
     place = nearest and (nearest.video_id, nearest.frame)
     searches = []
     for view in views:
-        search = search_with(view, SearchJob)
         examples = examples_for(view, reviews)
         examples.sort(key=lambda each: (each["video"], each["frame"]) != place)
-        most = MOST_VISIT_EXAMPLES if search.sought in _WHOLE else None
-        search.examples = first_examples(examples, most) + search.examples
-        # What was judged will be found again, and must not use up the list.
-        search.limit = min(DEFAULT_LIMIT + len(list(reviews)), HIGHEST_LIMIT)
-        searches.append(search)
+        for lesson in _lessons(view, examples):
+            search = search_with(view, SearchJob)
+            search.examples = lesson + search.examples
+            # What was judged will be found again, and must not use up the list.
+            search.limit = min(DEFAULT_LIMIT + len(list(reviews)), HIGHEST_LIMIT)
+            searches.append(search)
     return searches
+
+
+def _lessons(view: SubjectView, examples: list[Example]) -> list[list[Example]]:
+    """The examples of each search. The forests take a few at a time, so they may need several."""
+    from search.engine.query import MAX_EXAMPLES
+
+    examples = first_examples(examples, MOST_EXAMPLES)
+    if sought_by(view) in WHOLE_THINGS:
+        return [examples]
+    confirmed = [each for each in examples if each["verdict"] == Verdict.CONFIRMED]
+    rejected = examples[len(confirmed) :][:MAX_EXAMPLES]
+    starts = range(0, len(confirmed) or 1, MAX_EXAMPLES)
+    return [confirmed[start : start + MAX_EXAMPLES] + rejected for start in starts]
 
 
 @transaction.atomic

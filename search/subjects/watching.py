@@ -12,7 +12,7 @@ from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce, Greatest
 
 from indexing.engine.segment import FORMAT_VERSION
@@ -21,19 +21,40 @@ from indexing.jobs.cancellation import STOPPED
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Forest, Video, VisitIndex
 from indexing.networks import store
+from search.coverage.extents import recorded_within
 from search.coverage.plan import State
+from search.coverage.totals import PARTS
+from search.filters.ranges import length
 from search.filters.scope import FilterError
-from search.models import DEFAULT_LIMIT, CoveredSource, Sought, Subject, SubjectView, Verdict, Watch
+from search.judgements.examples import first_examples
+from search.models import (
+    DEFAULT_LIMIT,
+    HIGHEST_LIMIT,
+    CoveredSource,
+    Sought,
+    Subject,
+    SubjectView,
+    Verdict,
+    Watch,
+)
 from search.searches.creation import queue_search
 from search.subjects.chronology import reviews_of
-from search.subjects.searching import examples_for, obstacle, search_name, search_with, sought_by
+from search.subjects.searching import (
+    WHOLE_THINGS,
+    examples_for,
+    obstacle,
+    search_name,
+    search_with,
+    sought_by,
+)
 
 logger = logging.getLogger(__name__)
 
 SOURCES_AT_ONCE = 100
-HITS_PER_SOURCE = 20  # beyond the usual limit, which grows if it would cut off a likely hit
-EXAMPLES = 2  # confirmed ones. Each costs as much as the search itself.
+HITS_PER_HOUR = 500  # beyond the usual limit, which grows if it would cut off a likely hit
+EXAMPLES = 2  # confirmed ones, for a pattern. Each costs as much as the search itself.
 LOOK_SECONDS = 1.0
+_ROUNDING = 0.01  # seconds
 _BUSY = (Watch.Status.QUEUED, Watch.Status.RUNNING)
 _OPENED = (State.SEARCHED, State.PARTIAL)
 
@@ -41,13 +62,24 @@ _OPENED = (State.SEARCHED, State.PARTIAL)
 def is_whole(row: CoveredSource, video: Video) -> bool:
     """Whether that search left nothing of the source to look at, in the form that it has now."""
     account = row.account
-    has_gaps = account["damaged"] or account["pattern_only"]
-    return row.state == State.SEARCHED and not has_gaps and row.revision == video.revision
+    gaps = ("damaged", "pattern_only", "seconds_unavailable", "stills_unavailable")
+    is_searched = row.state == State.SEARCHED and not any(account[name] for name in gaps)
+    return is_searched and not has_changed(row, video)
 
 
-def awaits_visits(view: SubjectView, video: Video) -> bool:
+def has_changed(row: CoveredSource, video: Video) -> bool:
+    """Its rate or shape was corrected since, or more of its file has been read."""
+    if video.is_stills:
+        known = sum(row.account[f"stills_{part}"] for part in PARTS)
+        return known < (video.frame_count or 0)
+    known = sum(row.account[f"seconds_{part}"] for part in PARTS)
+    has_grown = known + _ROUNDING < length(recorded_within(video, [(0, video.duration or 0)]))
+    return has_grown or row.revision != video.revision
+
+
+def awaits_visits(sought: str, video: Video) -> bool:
     """A person is sought once, when the visits are known. Wants a video from `with_forests`."""
-    if sought_by(view) == Sought.PATTERN or ((ready := video.ready_visits) and ready.is_comparable):
+    if sought == Sought.PATTERN or ((ready := video.ready_visits) and ready.is_comparable):
         return False
     return progress_of(video).status not in STOPPED
 
@@ -56,7 +88,7 @@ def due_sources(view: SubjectView, again: bool = False) -> list[int]:
     """Those with an index that it has not been tried with. `again` adds those that went wrong."""
     is_first = Q(search=view.search_id, state__in=_OPENED, video__added__lte=view.since)
     covered = CoveredSource.objects.filter(Q(search__watching=view) | is_first)
-    videos, failed = _indexed(view), {}
+    videos, failed, sought = _indexed(view), {}, sought_by(view)
     if not again:
         tried = covered.filter(video=OuterRef("pk"), search__created__gte=OuterRef("indexed"))
         videos = videos.exclude(Exists(tried))
@@ -68,7 +100,7 @@ def due_sources(view: SubjectView, again: bool = False) -> list[int]:
         for video in videos.with_forests().order_by("pk")
         if not (video.pk in failed and failed[video.pk] >= video.indexed)
         and not (video.pk in last and _still_holds(last[video.pk], video, view.search.profile))
-        and not awaits_visits(view, video)
+        and not awaits_visits(sought, video)
     ]
 
 
@@ -112,9 +144,11 @@ def queue_watch(
     watch, subject = search_with(view, Watch), view.subject
     examples = examples_for(view, reviews_of(subject))
     confirmed = [each for each in examples if each["verdict"] == Verdict.CONFIRMED]
-    watch.examples = confirmed[:EXAMPLES] + watch.examples
+    chosen = first_examples(examples) if watch.sought in WHOLE_THINGS else confirmed[:EXAMPLES]
+    watch.examples = chosen + watch.examples
     watch.watching, watch.in_videos, watch.name = view, videos, search_name(subject, "New footage")
-    watch.limit = DEFAULT_LIMIT + HITS_PER_SOURCE * (len(videos) - 1)
+    seconds = Video.objects.filter(pk__in=videos).aggregate(all=Sum("duration", default=0))["all"]
+    watch.limit = min(DEFAULT_LIMIT + int(HITS_PER_HOUR * seconds / 3600), HIGHEST_LIMIT)
     with transaction.atomic():
         if _watches_of(view) == before:  # or another host has just done this
             queue_search(user, watch, [subject.case])

@@ -52,6 +52,11 @@ def grow_to(hours):
                 for segment in video.forest.segments.all():
                     copied(segment, forest=forest)
                     note_sound(forest.folder / segment.file_name, forest.video.notes_folder)
+                if original := video.ready_visits:
+                    index = copied(original, video=videos[-1])
+                    shutil.copytree(original.folder, index.folder)
+                    for visit in original.visits.all():
+                        copied(visit, index=index, video=videos[-1])
     os.sync()
     return len(videos), seconds / 3600
 

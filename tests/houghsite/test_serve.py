@@ -48,6 +48,13 @@ def test_the_first_run_is_private_and_its_demo_can_be_searched(start_server):
     assert len({hit["video"] for hit in result["hits"] if hit["strength"] == "likely"}) > 1
     assert api.get(result["hits"][0]["heat_map"]).headers["Content-Type"] == "image/jpeg"
 
+    def checked_subject():
+        subjects = api.get("subjects/").json()["results"]
+        found = subjects and api.get(f"subjects/{subjects[0]['id']}/").json()
+        return found and found["inbox"]["likely"] > 1 and found
+
+    assert wait_until(checked_subject, "the demo's subject")["sighting_count"] == 2
+
     for url in videos:
         api.delete(url)
     started_by_it = groups(server).values()

@@ -85,7 +85,7 @@ class SubjectSightings(HitPictures):
     @extend_schema(request=SubjectSearchSerializer, responses={201: SearchSerializer(many=True)})
     @action(detail=True, methods=["post"], pagination_class=None)
     def searches(self, request: Request, pk: str) -> Response:
-        """Queue a search for each view, taught by the verdicts. `offers` joins their hits."""
+        """Queue searches for its views, taught by the verdicts. `offers` joins their hits."""
         subject, asked = self.get_object(), validated(SubjectSearchSerializer, request.data)
         with refusing():
             if hit := asked.get("after") or asked.get("before"):

@@ -73,6 +73,14 @@ def test_a_subject_gathers_what_is_confirmed_in_order_of_corrected_time(inquiry,
     assert inquiry.get(subject)["sighting_count"] == 3
 
 
+def test_more_confirmed_sightings_than_one_search_can_use_make_further_searches(inquiry):
+    subject = inquiry.make()
+    for frame in range(30, 38):
+        inquiry.call("post", subject, "hits/", 201, **inquiry.place(frame))
+    searches = inquiry.call("post", subject, "searches/", 201)
+    assert [each["examples"]["confirmed"] for each in searches] == [6, 2]
+
+
 def test_where_next_and_where_from_search_only_the_other_cameras(inquiry):
     subject = inquiry.make()
     (start,) = inquiry.get(subject, "chronology/")

@@ -111,6 +111,7 @@ def test_a_failed_watch_waits_to_be_asked_and_a_switched_off_subject_catches_up(
 
 def test_footage_since_the_search_is_later_and_no_limit_drops_a_likely_hit(inquiry, monkeypatch):
     monkeypatch.setattr(watching, "DEFAULT_LIMIT", 1)
+    monkeypatch.setattr(watching, "HITS_PER_HOUR", 0)
     search = inquiry.client.post(SEARCHES, inquiry.place() | {"to": "2024-03-01T12:00:05"}).json()
     inquiry.search()
     yard = inquiry.add("Yard", "2024-03-02T12:00:00")
