@@ -38,7 +38,7 @@ class Text(NamedTuple):
     def spaced(self) -> "Text":
         """With a space at each wide gap. The network often leaves them out."""
         steps = np.diff(self.places)
-        gaps = 1 + np.flatnonzero(steps > _SPACE * np.median(steps)) if len(steps) else []
+        gaps = 1 + np.flatnonzero(steps > _SPACE * (np.median(steps) if len(steps) else 0))
         letters = np.insert(np.array(list(self.string), "U1"), gaps, " ")
         places = np.insert(self.places, gaps, self.places[gaps])
         return Text("".join(letters), np.insert(self.confidences, gaps, 1), places)
