@@ -87,7 +87,7 @@ def counts_of(subjects: Sequence[Subject]) -> dict[UUID, SubjectCounts]:
         version = repr([(key, versions[key]) for key in subject.query_keys])
         name = f"counts-{hashlib.sha256(version.encode()).hexdigest()}"
         if (known := cache.get(name)) is None:
-            cache.set(name, known := _count(subject))
+            cache.set(name, known := _count(subject), timeout=None)
         counts[subject.pk] = known
     return counts
 
