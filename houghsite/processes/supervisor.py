@@ -22,6 +22,7 @@ from indexing.footage.uploads import remove_expired_uploads
 from indexing.jobs import heartbeat, models, recovery
 from indexing.jobs.processes import Program
 from indexing.jobs.queues import QUEUES
+from indexing.jobs.reserve import fill_reserve
 from indexing.jobs.supervision import Child, Supervisor, Worker
 from indexing.networks import store
 from indexing.pipeline.rebuild import rebuild_next
@@ -99,7 +100,7 @@ class Service(Supervisor):
                 _send_again,
             ]
             chores += [add_demo_subject, watcher.look_if_due, queue_notices]
-            chores += [rebuild_next]
+            chores += [rebuild_next, fill_reserve]
             if time.monotonic() > sweep_due:
                 chores += [remove_abandoned_files, remove_expired_uploads, remove_replaced_indexes]
                 chores += [heartbeat.forget_stale]

@@ -14,6 +14,7 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from indexing.cases.holds import DeletionRefused
 from indexing.jobs.disk_space import DISK_FULL, is_for_lack_of_space
 from indexing.media.errors import UnreadableMedia
 
@@ -43,7 +44,7 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
 
     if is_for_lack_of_space(error):
         return Response({"detail": DISK_FULL}, status.HTTP_507_INSUFFICIENT_STORAGE)
-    if isinstance(error, UnreadableMedia):
+    if isinstance(error, UnreadableMedia | DeletionRefused):
         return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
     if isinstance(error, TooManyFilesSent):
         message = (

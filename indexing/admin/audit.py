@@ -1,21 +1,23 @@
 """The audit log in Django's admin, to read."""
 
+import json
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.text import Truncator
 
-from indexing.admin.mixins import OWN_CASES, ReadOnly, case_time
-from indexing.cases.access import cases_of
+from indexing.admin.mixins import OWN_CASES, ReadOnly
+from indexing.cases.access import memberships_of
+from indexing.cases.log_wording import summarise
 from indexing.models import AuditEntry
 
 
 @admin.register(AuditEntry)
 class AuditAdmin(ReadOnly, admin.ModelAdmin):
     list_display = ("when", "who", "action", "subject", "case", "summary")
-    fields = (*list_display[:-1], "details")
+    fields = (*list_display[:-1], "all_details")
     list_filter = (OWN_CASES, "action", "username", "time")
     list_select_related = ("case",)
     search_fields = ("subject", "username", "details")
@@ -24,7 +26,10 @@ class AuditAdmin(ReadOnly, admin.ModelAdmin):
         css = {"all": ["css/admin.css"]}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEntry]:
-        return AuditEntry.objects.filter(case__in=cases_of(request.user))
+        wanted = Q(case__in=memberships_of(request.user))
+        if request.user.has_perm("auth.view_user") or request.user.has_perm("auth.change_user"):
+            wanted |= Q(case=None)
+        return AuditEntry.objects.filter(wanted)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """The columns need the room that the list of models would take."""
@@ -32,7 +37,7 @@ class AuditAdmin(ReadOnly, admin.ModelAdmin):
 
     @admin.display(ordering="time")
     def when(self, entry: AuditEntry) -> str:
-        return case_time(entry.time, entry.case)
+        return entry.time.astimezone(entry.zone).isoformat(" ", "seconds")
 
     @admin.display(ordering="username")
     def who(self, entry: AuditEntry) -> str:
@@ -40,14 +45,8 @@ class AuditAdmin(ReadOnly, admin.ModelAdmin):
 
     @admin.display(description="details")
     def summary(self, entry: AuditEntry) -> str:
-        """Hashes and ids are left to the entry's own page."""
-        shown = {k: v for k, v in entry.details.items() if k not in ("sha256", "video", "search")}
-        between = " → " if entry.action in ("changed", "corrected") else ", "  # old and new
-        phrases = (_phrase(name, value, between) for name, value in shown.items())
-        return Truncator("; ".join(phrases)).chars(120)
+        return Truncator(summarise(entry.action, entry.local_details)).chars(120)
 
-
-def _phrase(name: str, value: Any, between: str) -> str:
-    values = value if isinstance(value, list) else [value]
-    words = ("none" if each in (None, "") else str(each) for each in values)
-    return f"{name.replace('_', ' ')}: {between.join(words)}"
+    @admin.display(description="details")
+    def all_details(self, entry: AuditEntry) -> str:
+        return json.dumps(entry.local_details, ensure_ascii=False)

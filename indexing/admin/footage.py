@@ -14,10 +14,10 @@ from django.utils.html import format_html, format_html_join
 
 from indexing.admin.forests import ForestInline
 from indexing.admin.forms import INDEXING_FIELDS, AddFootageForm, ChangeVideoForm
-from indexing.admin.mixins import OWN_CASES, WorkAdmin, case_time
+from indexing.admin.mixins import OWN_CASES, MakingRoom, WorkAdmin, case_time
 from indexing.admin.visits import VisitIndexInline
 from indexing.cases.access import cases_of, videos_of
-from indexing.footage import cancellation, editing, folders, library
+from indexing.footage import cancellation, deletion, editing, folders, library
 from indexing.footage.damage import DamageCheck, with_index_files
 from indexing.footage.visits import progress_of
 from indexing.models import Forest, IndexJob, TimeSource, Video, VideoQuerySet
@@ -35,7 +35,7 @@ class StatusFilter(admin.SimpleListFilter):
 
 
 @admin.register(Video)
-class VideoAdmin(WorkAdmin):
+class VideoAdmin(MakingRoom, WorkAdmin):
     queue = IndexJob.queue
     list_display = (
         *("name", "case", "kind", "camera", "corrected_time", "status", "forest_size"),
@@ -120,7 +120,8 @@ class VideoAdmin(WorkAdmin):
         editing.edit_video(cast(User, request.user), Video.objects.get(pk=obj.pk), **edits)
         if changed & set(INDEXING_FIELDS):
             profile, fields = cast(ChangeVideoForm, form).chosen_profile(), form.cleaned_data
-            library.start_indexing(obj, profile, fields["samples_per_second"], fields["settings"])
+            rate, settings = fields["samples_per_second"], fields["settings"]
+            library.reindex(cast(User, request.user), obj, profile, rate, settings)
 
     def get_deleted_objects(
         self, objs: Iterable[Video], request: HttpRequest
@@ -133,7 +134,7 @@ class VideoAdmin(WorkAdmin):
         return names, {"videos": len(names)}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Video) -> None:
-        library.delete_video(obj, cast(User, request.user))
+        deletion.delete_video(obj, cast(User, request.user))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
         for video in queryset:
@@ -143,7 +144,7 @@ class VideoAdmin(WorkAdmin):
     def index_again(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
         for video in queryset:
             for profile in sorted({forest.profile for forest in video.forests.all()}):
-                library.index_again(video, profile=profile)
+                library.index_again(cast(User, request.user), video, profile=profile)
         self.message_user(request, f"Queued {len(queryset)} for indexing.")
 
     def has_stop_permission(self, request: HttpRequest) -> bool:

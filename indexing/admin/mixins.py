@@ -5,11 +5,15 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib import admin, messages
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
+from indexing.cases.holds import DeletionRefused
 from indexing.jobs import heartbeat
 from indexing.jobs.cancellation import cancel_job, retry_job
+from indexing.jobs.reserve import using_reserve
 from indexing.models import Case
 
 # Django's usual filter would list every case, not only those of the rows that the user can see.
@@ -27,6 +31,28 @@ class ReadOnly:
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+
+class MakingRoom(admin.ModelAdmin):
+    """Deletes on a full disk too, and explains a refusal. Actions are whole or not at all."""
+
+    def delete_view(self, request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponse:
+        return self._answer(super().delete_view, request, *arguments, **options)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        view = super().changelist_view
+        if request.POST.get("action") == "delete_selected":
+            view = transaction.atomic(view)
+        return self._answer(view, request, extra_context)
+
+    def _answer(
+        self, view: Callable[..., HttpResponse], request: HttpRequest, *rest: Any, **options: Any
+    ) -> HttpResponse:
+        try:
+            return using_reserve(view)(request, *rest, **options)
+        except DeletionRefused as refusal:
+            self.message_user(request, str(refusal), messages.ERROR)
+            return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
 
 
 class WorkAdmin(admin.ModelAdmin):

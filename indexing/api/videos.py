@@ -25,7 +25,7 @@ from indexing.api.responses import ASK_EACH_TIME, binary, file_response
 from indexing.cases import audit
 from indexing.cases.access import may_delete, videos_of
 from indexing.cases.cameras import spellings
-from indexing.footage import cancellation, folders, frames, library
+from indexing.footage import cancellation, deletion, folders, frames, library
 from indexing.footage.damage import with_index_files
 from indexing.footage.surveys import require_original
 from indexing.footage.uploads import UploadError, finished_uploads
@@ -124,7 +124,7 @@ class VideoViewSet(
         return Response(added.data, status.HTTP_201_CREATED)
 
     def perform_destroy(self, instance: Video) -> None:
-        library.delete_video(instance, cast(User, self.request.user))
+        deletion.delete_video(instance, cast(User, self.request.user))
 
     @extend_schema(request=video_serializers.CorrectionSerializer)
     @action(["post"], detail=True)
@@ -142,7 +142,8 @@ class VideoViewSet(
     def reindex(self, request: Request, pk: str) -> Response:
         """Train a new forest. A ready one stays searchable until the new one is whole."""
         video = self.get_object()
-        library.index_again(video, **validated(video_serializers.IndexingSerializer, request.data))
+        forest = validated(video_serializers.IndexingSerializer, request.data)
+        library.index_again(cast(User, request.user), video, **forest)
         return self.retrieve(request)
 
     @extend_schema(

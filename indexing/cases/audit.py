@@ -14,9 +14,12 @@ ONE_VIEWING = timedelta(minutes=30)
 
 
 def record(
-    user: User | AnonymousUser | None, action: str, case: Case, subject: str, **details: Any
+    user: User | AnonymousUser | None, action: str, case: Case | None, subject: str, **details: Any
 ) -> None:
-    """Add an entry. With no user, it was done at the shell or through a shared link."""
+    """Add an entry. With no user, it was done at the shell or through a shared link.
+
+    With no case, it is about an account.
+    """
     entry = {
         "username": user.get_username() if user else "",
         "action": action,

@@ -5,13 +5,22 @@ from zoneinfo import ZoneInfo
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.dispatch import Signal
 
 from indexing.cases import audit
 from indexing.cases.access import cases_of
+from indexing.jobs.reserve import using_reserve
 from indexing.models import CASE_NAME_LENGTH, Case, ClockJob, Still, TimeSource
 from indexing.storage import printable
 
 SHELL_CASE_NAME = "Ingested footage"
+
+# Sent with `user`, `case` and `member`, when a member is removed or their account made inactive.
+membership_ended = Signal()
+
+
+class LastMember(ValueError):
+    pass
 
 
 @transaction.atomic
@@ -31,16 +40,9 @@ def open_case(user: User | None, name: str, time_zone: str = "", is_default: boo
     return case
 
 
-def admit_new_superuser(instance: User, created: bool, **_signal: object) -> None:
-    """So that it does not matter whether `ingest` or `createsuperuser` is run first."""
-    if created and instance.is_superuser:
-        for case in Case.objects.filter(from_shell=True):
-            add_member(None, case, instance)
-
-
 def _find_default_case(user: User | None) -> Case | None:
     own = cases_of(user).filter(opened_by=user) if user else Case.objects.filter(from_shell=True)
-    return own.filter(is_default=True).first()
+    return own.filter(is_default=True, closed=None).first()
 
 
 @transaction.atomic
@@ -68,7 +70,8 @@ def case_named(name: str) -> Case | None:
         if case := Case.objects.filter(pk=int(name[1:])).first():
             return case
         raise ValueError(f"There is no case {name}.")
-    found = list(Case.objects.filter(name=name))
+    namesakes = Case.objects.filter(name=name)
+    found = list(namesakes.filter(closed=None) or namesakes)
     if len(found) > 1:
         choices = ", ".join(f"'#{case.pk}' ({member_names(case)})" for case in found)
         raise ValueError(f"Several cases are called “{name}”. Give one of these: {choices}.")
@@ -77,10 +80,12 @@ def case_named(name: str) -> Case | None:
 
 def case_for_ingest(name: str, time_zone: str = "") -> Case:
     """Opened if new. Anyone can give a case any name, so only the shell's own are found by it."""
-    namesakes = Case.objects.filter(name=check_case_name(name))
+    namesakes = Case.objects.filter(name=check_case_name(name), closed=None)
     if len(own := namesakes.filter(from_shell=True)) == 1 and not _is_id(name):
         return own[0]
     case = case_named(name) or open_case(None, name, time_zone)
+    if case.closed:
+        raise ValueError(f"The case “{case}” has been closed. Give another name.")
     if not (case.from_shell or _is_id(name)):
         raise ValueError(
             f"The case “{case}” was not opened by ingest, and has these members: "
@@ -115,12 +120,22 @@ def add_member(user: User | None, case: Case, member: User) -> None:
         audit.record(user, "admitted", case, member.username)
 
 
+@using_reserve
 @transaction.atomic
 def remove_member(user: User | None, case: Case, member: User) -> None:
-    if not case.members.filter(is_active=True).exclude(pk=member.pk).exists():
-        raise ValueError("A case needs at least one member. Add another first.")
+    if not (case.closed or case.members.filter(is_active=True).exclude(pk=member.pk).exists()):
+        raise LastMember("A case needs at least one member. Add another first.")
     case.members.remove(member)
     audit.record(user, "removed", case, member.username)
+    membership_ended.send(Case, user=user, case=case, member=member)
+
+
+@transaction.atomic
+def note_activity(user: User | None, case: Case, member: User) -> None:
+    """When a member's account has been made active or inactive."""
+    audit.record(user, "reactivated" if member.is_active else "deactivated", case, member.username)
+    if not member.is_active:
+        membership_ended.send(Case, user=user, case=case, member=member)
 
 
 def move_to_zone(case: Case, time_zone: str) -> None:

@@ -9,9 +9,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from indexing.cases import audit
-from indexing.cases.services import default_case
 from indexing.footage import originals
-from indexing.footage.library import Details, Refused, add_forest, tidy_folder
+from indexing.footage.library import Details, Refused, add_forest, receiving_case, tidy_folder
 from indexing.footage.uploads import SPARE_BYTES
 from indexing.media.errors import UnreadableMedia
 from indexing.media.zips import unpack
@@ -66,7 +65,7 @@ def keep_archive(
 
 def _failed_source(archive: Received, faults: list[str], details: Details) -> tuple[Video, bool]:
     fields = {"kind": Video.Kind.VIDEO, "size": archive.size, "added_by": details.user}
-    video, is_new = (details.case or default_case(details.user)).videos.get_or_create(
+    video, is_new = receiving_case(details).videos.get_or_create(
         name=archive.name,
         sha256=archive.sha256,
         defaults={**fields, "folder": tidy_folder(details.folder)},

@@ -1,4 +1,4 @@
-"""Adding, indexing again and deleting footage. Commands, the API and the admin all come here."""
+"""Adding footage, and indexing it again. Commands, the API and the admin all come here."""
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,7 +17,7 @@ from indexing.engine.profiles import PROFILES, SETTINGS, make_profile
 from indexing.engine.segment import FORMAT_VERSION
 from indexing.footage import originals, visits
 from indexing.footage.editing import note_arrival
-from indexing.footage.index_folders import delete_indexes, remove_folders
+from indexing.footage.index_folders import delete_indexes
 from indexing.media.file_types import is_still
 from indexing.models import (
     CAMERA_LENGTH,
@@ -32,7 +32,6 @@ from indexing.models import (
 )
 from indexing.storage import (
     Received,
-    galleries_folder,
     has_hash,
     locked,
     original_path,
@@ -132,9 +131,9 @@ def add_footage(
 def _mend(video: Video, details: Details, *, is_suspect: bool, has_lost_parts: bool) -> None:
     """A survey brings back the parts that were deleted."""
     if not _has_wanted_forest(video, details):
-        start_indexing(video, details.profile, details.samples_per_second, details.settings)
+        reindex(details.user, video, details.profile, details.samples_per_second, details.settings)
     elif is_suspect or has_lost_parts or not _has_sound_files(video, details.profile):
-        start_indexing(video, details.profile)
+        reindex(details.user, video, details.profile)
     visits.mend_visits(video, is_suspect=is_suspect)
 
 
@@ -156,8 +155,7 @@ def _describe(files: Sequence[Received]) -> dict[str, Any]:
 def _register(
     name: str, fields: dict[str, Any], files: Sequence[Received], details: Details
 ) -> tuple[Video, bool]:
-    case = details.case or default_case(details.user)
-    video, is_new = case.videos.get_or_create(
+    video, is_new = receiving_case(details).videos.get_or_create(
         name=name,
         sha256=fields["sha256"],
         defaults={**fields, "folder": tidy_folder(details.folder), "added_by": details.user},
@@ -172,8 +170,20 @@ def _register(
             )
     note_arrival(details.user, video, is_new, camera=details.camera, recorded=details.recorded)
     if attach_sidecars(video, details.sidecars) or not _has_wanted_forest(video, details):
-        start_indexing(video, details.profile, details.samples_per_second, details.settings)
+        forest = details.profile, details.samples_per_second, details.settings
+        if is_new:
+            start_indexing(video, *forest)
+        else:
+            reindex(details.user, video, *forest)
     return video, is_new
+
+
+def receiving_case(details: Details) -> Case:
+    """Call it in the transaction that adds the footage, which may have been long in coming."""
+    case = details.case or default_case(details.user)
+    if Case.objects.filter(pk=case.pk).exclude(closed=None).exists():
+        raise Refused(f"The case “{case}” has been closed.")
+    return case
 
 
 def _has_wanted_forest(video: Video, details: Details) -> bool:
@@ -211,9 +221,25 @@ def start_indexing(
     return forest
 
 
-def index_again(video: Video, **forest: Any) -> None:
-    """Queue a new forest, as `start_indexing` does. Sound visits would only come out the same."""
-    start_indexing(video, **forest)
+@transaction.atomic
+def reindex(
+    user: User | None,
+    video: Video,
+    profile: str = DEFAULT_PROFILE,
+    samples_per_second: float | None = None,
+    settings: Mapping[str, float] | None = None,
+) -> None:
+    """As `start_indexing`, when someone has asked for it."""
+    last = video.forests.filter(profile=profile).order_by("pk").last()
+    forest = start_indexing(video, profile, samples_per_second, settings)
+    asked = {"samples_per_second": forest.samples_per_second, "settings": forest.settings}
+    changes = audit.changes_to(last, asked) if last else asked
+    audit.record_video(user, "reindexed", video, profile=profile, **changes)
+
+
+def index_again(user: User | None, video: Video, **forest: Any) -> None:
+    """Queue a new forest, as `reindex` does. Sound visits would only come out the same."""
+    reindex(user, video, **forest)
     visits.mend_visits(video)
 
 
@@ -237,19 +263,3 @@ def add_forest(
         settings={**(last.settings if last else {}), **(settings or {})},
         format_version=FORMAT_VERSION,
     )
-
-
-@transaction.atomic
-def delete_video(video: Video, user: User | None = None) -> None:
-    """Delete a video with its sightings, its files, and originals that nothing else uses."""
-    hashes = {video.sha256, video.archive_sha256, *video.stills.values_list("sha256", flat=True)}
-
-    def remove_files() -> None:
-        remove_folders(video.index_folder, video.cache_folder, galleries_folder())
-        with locked("originals"):
-            for sha256 in originals.unused(hashes - {""}):
-                original_path(sha256).unlink(missing_ok=True)
-
-    audit.record_video(user, "deleted", video)
-    video.delete()
-    transaction.on_commit(remove_files)

@@ -4,6 +4,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -13,9 +14,11 @@ from django.db import transaction
 from django.db.models import Q
 
 from indexing.batches import batches
+from indexing.cases.holds import DeletionRefused
+from indexing.footage.deletion import delete_video
 from indexing.footage.folders import Source, Walk
 from indexing.footage.intake import Intake, cause_of
-from indexing.footage.library import Details, delete_video
+from indexing.footage.library import Details
 from indexing.footage.settling import FileState, Settling, is_temporary, list_files
 from indexing.jobs.disk_space import WAITING_FOR_SPACE, is_for_lack_of_space
 from indexing.media.file_types import is_clutter, is_named_as_picture
@@ -174,7 +177,8 @@ class FolderWatcher:
             ids = [part.pk, *part.parts.values_list("pk", flat=True)]
             uses = AuditEntry.objects.filter(case=self.case, details__video__in=ids)
             if not uses.exclude(username="").exists() and _begins(part.original, whole.original):
-                delete_video(part)
+                with suppress(DeletionRefused):
+                    delete_video(part)
 
     def _postpone(self, paths: list[Path], why: str, intake: Intake) -> None:
         """The fault may be the share's, so it is not remembered beyond this run."""

@@ -1,14 +1,26 @@
 """The audit log's table, which can only be added to."""
 
+from datetime import datetime, tzinfo
 from typing import Any, NoReturn
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
+from django.utils.dateparse import parse_datetime
+
+_TIMES = ("recorded", "shown", "actual", "expires")  # the details that hold any
 
 
 def _refuse(*_arguments: Any, **_options: Any) -> NoReturn:
     raise TypeError("The audit log can only be added to.")
+
+
+def _in_zone(value: Any, zone: tzinfo) -> Any:
+    if isinstance(value, list):
+        return [_in_zone(each, zone) for each in value]
+    moment = parse_datetime(value) if isinstance(value, str) else value
+    is_instant = isinstance(moment, datetime) and moment.tzinfo
+    return DjangoJSONEncoder().default(moment.astimezone(zone)) if is_instant else value
 
 
 class AppendOnly(models.QuerySet["AuditEntry"]):
@@ -21,7 +33,9 @@ class AuditEntry(models.Model):
     time = models.DateTimeField(default=timezone.now, db_index=True)
     username = models.CharField(max_length=150, blank=True)
     action = models.CharField(max_length=16)
-    case = models.ForeignKey("indexing.Case", models.PROTECT, related_name="log")
+    case = models.ForeignKey(
+        "indexing.Case", models.PROTECT, null=True, related_name="log", help_text="None: accounts."
+    )
     subject = models.TextField()
     details = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
 
@@ -40,6 +54,19 @@ class AuditEntry(models.Model):
         if not self._state.adding:
             _refuse()
         options["force_insert"] = True
+        self.details = self.local_details
         super().save(**options)
 
     delete = _refuse
+
+    @property
+    def zone(self) -> tzinfo:
+        return self.case.zone if self.case else timezone.get_default_timezone()
+
+    @property
+    def local_details(self) -> dict[str, Any]:
+        """With every time in the case's zone, which may have changed since the entry was made."""
+        return {
+            name: _in_zone(value, self.zone) if name in _TIMES else value
+            for name, value in self.details.items()
+        }

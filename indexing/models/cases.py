@@ -32,6 +32,10 @@ class Case(models.Model):
     is_default = models.BooleanField(
         default=False, help_text="Takes the footage for which its opener names no case."
     )
+    on_hold = models.BooleanField(default=False, help_text="Nothing in it can be deleted.")
+    closed = models.DateTimeField(
+        null=True, editable=False, help_text="After this, only its members and audit log remain."
+    )
 
     class Meta:
         ordering = ["-opened"]

@@ -12,8 +12,10 @@ from rest_framework import status
 from rest_framework.exceptions import APIException, ValidationError
 
 from indexing.cases import audit
+from indexing.cases.holds import require_no_hold
 from indexing.footage.index_folders import remove_folders
 from indexing.jobs.cancellation import retry_job
+from indexing.jobs.reserve import using_reserve
 from search.models import Cut, GivenDetections, SearchJob, Track
 
 Member = User | AnonymousUser
@@ -129,12 +131,14 @@ def retry_track(user: Member, track: Track, given: GivenDetections | None) -> bo
     return retried
 
 
+@using_reserve
 @transaction.atomic
 def delete_track(user: Member, track: Track) -> None:
     """Searches that were made from it keep their views."""
+    require_no_hold([track.video.case_id])
     for search in SearchJob.objects.filter(track=track):
         if not all(track.keeps(view["frame"], view["box"]) for view in search.views):
             SearchJob.objects.filter(pk=search.pk).update(views_cut_off=True)
     track.log(user, "deleted")
     transaction.on_commit(partial(remove_folders, track.cache_folder))
-    track.delete()
+    Track.objects.filter(pk=track.pk).delete()

@@ -237,7 +237,7 @@ def admin_calls(video, visit, search, track, member):
         Call("admin:auth_user_delete", (member.pk,)),
         secret("admin:indexing_forest_patches", video.forest.pk, 0),
     ]
-    for row in (video, video.forest, visit.index, visit, search, track, AuditEntry.objects.first()):
+    for row in (video, video.forest, visit.index, visit, search, track, video.case.log.first()):
         name = f"admin:{row._meta.app_label}_{row._meta.model_name}"
         editing = 200 if row is video else 403
         calls += [
@@ -316,7 +316,8 @@ def test_an_outsider_gets_the_same_answers_as_if_there_were_no_case(walk):
     for call, (status, location, _) in zip(calls, answers, strict=True):
         if call.hidden:
             assert status == 404 or location == "/admin/" or status == call.status == 403, call
-    for model in (LogEntry, AuditEntry, Subject, SearchJob, Video, Case):
+    AuditEntry._base_manager.exclude(case=None).delete()
+    for model in (LogEntry, Subject, SearchJob, Video, Case):
         model._base_manager.all().delete()
     for call, answer in zip(calls, answers, strict=True):
         if call.name != "api:upload-list":  # which makes up a new address each time

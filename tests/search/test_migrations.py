@@ -18,7 +18,10 @@ class Release:
 
     def __init__(self, apps):
         self.apps = apps
-        self.users = {name: User.objects.create_user(name) for name in ("first", "second")}
+        names = ("first", "second")
+        self.users = {
+            name: User.objects.get(pk=self.add("auth.User", username=name).pk) for name in names
+        }
         self.case = self.add("indexing.Case", name="Egret")
         self.case.members.add(*(user.pk for user in self.users.values()))
         shape = {"width": 640, "height": 480, "frame_count": 900, "duration": 90, "size": 1}

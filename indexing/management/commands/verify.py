@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
 from indexing.footage.integrity import VISITS, faults_of
-from indexing.footage.library import start_indexing
+from indexing.footage.library import reindex
 from indexing.footage.visits import start_visits
 from indexing.jobs.foreground import Stopped
 from indexing.models import Video
@@ -49,7 +49,7 @@ class Command(BaseCommand):
 
     def _rebuild(self, video: Video, remedies: set[str]) -> None:
         for profile in sorted(remedies - {VISITS}):
-            start_indexing(video, profile)
+            reindex(None, video, profile)
         if VISITS in remedies:
             start_visits(video)
         try:

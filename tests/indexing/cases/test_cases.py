@@ -131,7 +131,7 @@ def test_an_ingest_that_adds_nothing_opens_no_case(command, badge_query, tmp_pat
 
 def test_the_shell_gives_a_case_a_member_again(data_dir, capsys):
     case = open_case(User.objects.create_user("leaver"), "Heron")
-    User.objects.get().delete()
+    case.members.clear()
     heir = User.objects.create_user("heir")
     call_command("cases", "Heron", "--add-member", "heir")
     assert case in cases_of(heir)

@@ -10,6 +10,7 @@ from PIL import Image
 
 from indexing import batches
 from indexing.footage import library
+from indexing.footage.deletion import delete_video
 from indexing.footage.folders import Source
 from indexing.media import tables
 from indexing.media.errors import UnreadableMedia
@@ -92,7 +93,7 @@ def test_a_folder_is_surveyed_and_deleted_a_batch_at_a_time(data_dir, tmp_path, 
     times = list(video.stills.values_list("recorded_in_file", flat=True))
     assert [(time - video.recorded).seconds for time in times] == list(range(460))
 
-    library.delete_video(video)  # its first pictures are the other folders' too
+    delete_video(video)  # its first pictures are the other folders' too
     assert len(list((data_dir / "originals").iterdir())) == 60
 
 

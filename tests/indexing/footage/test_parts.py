@@ -12,6 +12,7 @@ from django.core.management import CommandError, call_command
 from PIL import Image
 
 from indexing.footage import frames, library, surveys
+from indexing.footage.deletion import delete_video
 from indexing.footage.folders import add_files
 from indexing.media import picture_contents, raw_photos, zips
 from indexing.media import survey as surveying
@@ -84,14 +85,14 @@ def test_each_part_is_a_source_that_shares_its_original(command, find, clips, tm
     assert (second.camera, second.recorded) == ("Gate", first.recorded + timedelta(seconds=1))
     assert originals(data_dir) == sorted(files.values())
 
-    library.delete_video(second)
+    delete_video(second)
     assert len(command(*ingest)["sources"]) == Video.objects.count() == 5
     for video in Video.objects.filter(label=""):
-        library.delete_video(video)
+        delete_video(video)
     call_command("verify")
     assert find()[0] == parts
     for video in Video.objects.all():
-        library.delete_video(video)
+        delete_video(video)
     assert originals(data_dir) == []
 
 
@@ -150,7 +151,7 @@ def test_a_zip_is_added_as_the_folder_that_it_holds(sign_in, work, find, clips, 
         call_command("verify")
     aside.rename(data_dir / "originals" / added["archive_sha256"])
     for video in Video.objects.all():
-        library.delete_video(video)
+        delete_video(video)
     assert originals(data_dir) == []
 
 

@@ -12,9 +12,10 @@ from django.core.management import CommandError
 from indexing.cases import audit
 from indexing.cases.services import open_case
 from indexing.footage import watching
+from indexing.footage.deletion import delete_video
 from indexing.footage.folders import Source
 from indexing.footage.intake import Intake
-from indexing.footage.library import Details, delete_video
+from indexing.footage.library import Details
 from indexing.footage.watching import FolderWatcher
 from indexing.models import Still, Video
 from tests import footage

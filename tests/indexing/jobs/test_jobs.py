@@ -11,6 +11,7 @@ from django.db.models.functions import Now
 
 from indexing import storage
 from indexing.footage import library, uploads
+from indexing.footage.deletion import delete_video
 from indexing.footage.index_folders import remove_replaced_indexes
 from indexing.jobs import heartbeat, leases, recovery
 from indexing.models import IndexJob, Segment
@@ -143,7 +144,7 @@ def test_a_video_deleted_while_it_is_indexed_leaves_no_file(job, data_dir, monke
 
     def delete_first(forest, samples):
         samples = list(samples)
-        library.delete_video(job.forest.video)
+        delete_video(job.forest.video)
         forest.folder.mkdir(parents=True)
         return write_segments(forest, iter(samples))
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from django.core.management import CommandError
 
-from indexing.footage import library
 from indexing.footage.cancellation import cancel_indexing
+from indexing.footage.deletion import delete_video
 from indexing.footage.uploads import LARGEST_BYTES
 from indexing.models import Forest, IndexJob, Segment, Video
 from tests import footage
@@ -132,7 +132,7 @@ def test_an_original_is_kept_once_read_only_under_its_hash(hall, command, badge_
     (original,) = hall.original.parent.iterdir()
     assert original.name == hashlib.sha256(badge_video.read_bytes()).hexdigest()
     assert stat.S_IMODE(original.stat().st_mode) == 0o400
-    library.delete_video(hall)
+    delete_video(hall)
     assert original.read_bytes() == badge_video.read_bytes()
 
 
@@ -146,7 +146,7 @@ def test_running_again_adds_nothing_and_touches_no_other_forest(
     before = state()
     report = command("ingest", badge_video, footage.write_stills(tmp_path / "photos"))
     assert [each["new"] for each in report["sources"]] == [False, True]
-    library.delete_video(Video.objects.get(name="photos"))
+    delete_video(Video.objects.get(name="photos"))
     assert state() == before
     assert Video.objects.get().camera == "Hall"
 

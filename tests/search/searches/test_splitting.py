@@ -6,6 +6,7 @@ from operator import attrgetter
 import pytest
 
 from indexing.footage import library
+from indexing.footage.deletion import delete_video
 from indexing.jobs import heartbeat
 from indexing.jobs.cancellation import cancel_job
 from indexing.models import Video
@@ -96,7 +97,7 @@ def test_footage_that_changes_under_it_is_owned_up_to(ask, split, hall):
 
     deleted = Video.objects.get(name="other.mp4")
     kept = [row[1:] for row in whole[0] if row[1] != deleted.pk]
-    split(lambda parts: (deleted.pk and library.delete_video(deleted), help_with(parts)))
+    split(lambda parts: (delete_video(deleted), help_with(parts)))
     rows, coverage = ask()
     assert (coverage["searched"], coverage["unavailable"]) == (3, 0)  # it began again
     assert [row[1:] for row in rows] == kept

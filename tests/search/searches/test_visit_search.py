@@ -14,7 +14,7 @@ from indexing.boxes import iou
 from indexing.demo.backdrops import courtyard
 from indexing.demo.figures import Walker
 from indexing.demo.scenes import Scene, draw_frame
-from indexing.footage.library import delete_video
+from indexing.footage.deletion import delete_video
 from indexing.footage.visits import start_visits
 from indexing.jobs import heartbeat
 from indexing.models import Video

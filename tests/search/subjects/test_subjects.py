@@ -2,7 +2,7 @@
 
 import pytest
 
-from indexing.footage.library import delete_video
+from indexing.footage.deletion import delete_video
 from indexing.models import Video
 from search.models import Judgement, SearchJob
 from tests import footage

@@ -6,7 +6,8 @@ import pytest
 from django.contrib.auth.models import User
 from django.db.models import F
 
-from indexing.footage.library import delete_video, start_indexing
+from indexing.footage.deletion import delete_video
+from indexing.footage.library import start_indexing
 from indexing.jobs import leases
 from indexing.models import Video
 from indexing.pipeline.foreground import index_videos
