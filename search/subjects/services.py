@@ -138,7 +138,7 @@ def remove_view(user: User, subject: Subject, view: SubjectView) -> None:
         raise FilterError("view", "A subject needs a view. Add another before removing this one.")
     view.is_removed = True
     view.save(update_fields=["is_removed"])
-    view.watches.all().cancel("The view was removed.")
+    view.watches.filter(finished=None).delete()
     subject.log(user, "changed", removed_view=view.pk)
 
 

@@ -11,6 +11,7 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce, Greatest
@@ -193,6 +194,8 @@ class Watcher:
             try:
                 if queue_watch(view):
                     continue
+            except ObjectDoesNotExist:  # it has just been deleted, or its footage has
+                continue
             except (FilterError, UnreadableMedia) as error:
                 logger.warning("Could not watch for %s: %s", view.subject, error)
             self._settled[view.pk] = states[view.pk]

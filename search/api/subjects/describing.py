@@ -10,7 +10,7 @@ from indexing.times.parsing import local_text
 from search.api.hits import describe_rows
 from search.judgements.reviews import Review, Reviews
 from search.models import Sighting, Subject
-from search.subjects.chronology import ChronologyEntry
+from search.subjects.chronology import ChronologyEntry, clock_stretch
 from search.subjects.conflicts import Claim, Conflict
 
 Described = dict[str, Any]
@@ -30,27 +30,28 @@ def describe_reviews(
     """By id. One whose footage has just been deleted is left out."""
     address = _address(request, "api:subject-detail", subject.pk)
     known = Reviews(row for review in reviews for row in review.history)
-    hits = describe_rows([*map(as_hit, reviews)], known, request.user, lambda _hit: address)
+    rows = {review.history[0].pk: as_hit(review) for review in reviews}
+    hits = describe_rows([*rows.values()], known, request.user, lambda _hit: address)
     for hit in hits:
         del hit["search"]
-    return {hit["id"]: hit | {"views": []} for hit in hits}
+        stretch = clock_stretch(rows[hit["id"]]) or (None, None)
+        hit["starts"], hit["ends"] = (local_text(each, subject.case.zone) for each in stretch)
+        hit["duration"], hit["views"] = round(hit["end"] - hit["start"], 3), []
+    return {hit["id"]: hit for hit in hits}
 
 
 def describe_chronology(
     request: Request, subject: Subject, entries: Sequence[ChronologyEntry]
 ) -> list[Described]:
     reviews = [review for entry in entries for review in (entry.review, *entry.repeats)]
-    hits, zone = describe_reviews(request, subject, reviews), subject.case.zone
+    hits = describe_reviews(request, subject, reviews)
     views = {view.query_key: view.pk for view in subject.searched_views}
     return [
         hit
-        | {"starts": local_text(starts, zone), "ends": local_text(ends, zone), "gap": entry.gap}
-        | {"duration": round(hit["end"] - hit["start"], 3)}
-        | {"view": views.get(entry.shown.query_key)}
+        | {"gap": entry.gap, "view": views.get(entry.shown.query_key)}
         | {"repeats": [hits[review.history[0].pk] for review in entry.repeats]}
         for entry in entries
         if (hit := hits.get(entry.review.history[0].pk))
-        for starts, ends in [entry.stretch or (None, None)]
     ]
 
 

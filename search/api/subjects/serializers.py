@@ -116,12 +116,12 @@ class SubjectHitSerializer(HitSerializer):
     """What was on the screen when it was judged. No search owns it."""
 
     search = None  # type: ignore[assignment]
-
-
-class ChronologyEntrySerializer(SubjectHitSerializer):
     starts = serializers.DateTimeField(allow_null=True, help_text="As corrected, like `ends`.")
     ends = serializers.DateTimeField(allow_null=True)
     duration = serializers.FloatField()
+
+
+class ChronologyEntrySerializer(SubjectHitSerializer):
     gap = serializers.FloatField(allow_null=True, help_text="Seconds since it was last in view.")
     view = serializers.IntegerField(allow_null=True, help_text="With which it was found.")
     repeats = SubjectHitSerializer(many=True, help_text="Shorter sightings of the same moment.")

@@ -3,6 +3,7 @@
 import { attempt, get, postForm } from "../shared/api.js";
 import { find, fromTemplate, say, slotsOf } from "../shared/dom.js";
 import { joined } from "../shared/format.js";
+import { leaveFor } from "../shared/leaving.js";
 import { outbox } from "../shared/outbox.js";
 
 /** @import { SubjectSummary } from "#api" */
@@ -51,7 +52,7 @@ export async function addToSubject(origin) {
   const save = async () => {
     await outbox.flush(); // or it would not know of the last verdicts
     const subject = chosen();
-    if (!subject) return make(origin, slots.name.value, slots.reference.value);
+    if (!subject) return leaveFor(() => make(origin, slots.name.value, slots.reference.value));
     const isView = !isFootage(origin) || slots.search.checked;
     await postForm(`subjects/${subject.id}/${isView ? "views" : "hits"}/`, origin);
     slots.question.hidden = slots.save.hidden = true;
@@ -65,12 +66,14 @@ export async function addToSubject(origin) {
   slots.which.onchange = showChoice;
   slots.close.onclick = () => dialog.close();
   dialog.onclose = () => dialog.remove();
+  addEventListener("pagehide", () => dialog.close(), { once: true }); // or Back would bring it back
   let isSaving = false;
   find("form", dialog).onsubmit = async (event) => {
     event.preventDefault();
     if (isSaving) return;
     isSaving = true;
-    isSaving = await attempt(save, slots.error);
+    await attempt(save, slots.error);
+    isSaving = false;
   };
   document.body.append(dialog);
   dialog.showModal();
@@ -88,5 +91,5 @@ async function make(origin, name, reference) {
   // Anything but a picture says for itself which case it is of.
   const inCase = "image" in origin ? document.body.dataset.case : "";
   const fields = { ...origin, ...(inCase && { case: inCase }), name, reference };
-  location.assign((await postForm("subjects/", fields)).page);
+  return (await postForm("subjects/", fields)).page;
 }

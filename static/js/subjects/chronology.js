@@ -1,6 +1,5 @@
 /** A subject's confirmed sightings as rows, in order of time. */
 
-import { whenOf } from "../results/wording.js";
 import { framePage } from "../shared/api.js";
 import { find, findAll, say, showImage, showList, slotsOf } from "../shared/dom.js";
 import { clockTime, duration, joined, position } from "../shared/format.js";
@@ -10,13 +9,13 @@ import { giveVerdict, hitPath, ownOpinion } from "./verdicts.js";
 
 /** @import { ChronologyEntry, SubjectHit } from "#api" */
 
-/** @param {SubjectHit & {starts?: ?string}} hit */
+/** @param {SubjectHit} hit */
 export function titleOf(hit) {
-  return joined(hit.camera || hit.source, hit.starts ? clockTime(hit.starts) : whenOf(hit));
+  return joined(hit.camera || hit.source, hit.starts ? clockTime(hit.starts) : "Undated");
 }
 
-/** @param {ChronologyEntry} entry */
-function lengthOf({ kind, still, duration: seconds, start }) {
+/** @param {SubjectHit} hit */
+export function extentOf({ kind, still, duration: seconds, start }) {
   if (kind === "stills") return still;
   return `${seconds ? `In view for ${duration(seconds)}` : "One frame"}, at ${position(start)}`;
 }
@@ -88,7 +87,7 @@ export class Chronology {
     showImage(slots.crop, entry.crop);
     say(slots.gap, gapOf(entry));
     say(slots.title, titleOf(entry));
-    say(slots.length, lengthOf(entry));
+    say(slots.length, extentOf(entry));
     say(slots.source, joined(entry.source, `confirmed by ${[...new Set(names)].join(", ")}`));
     const others = opinions.filter((each) => each.note && each !== ownOpinion(entry));
     say(slots.notes, others.map(({ author, note }) => `${author}: ${note}`).join("\n"));

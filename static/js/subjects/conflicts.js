@@ -2,7 +2,7 @@
 
 import { framePage } from "../shared/api.js";
 import { find, say, showImage, showList, slotsOf } from "../shared/dom.js";
-import { titleOf } from "./chronology.js";
+import { extentOf, titleOf } from "./chronology.js";
 import { giveVerdict } from "./verdicts.js";
 
 /** @import { Claim, Conflict } from "#api" */
@@ -36,6 +36,7 @@ function fillClaim(element, { subject, name, hit, repeats }) {
   showImage(slots.crop, hit.crop);
   say(slots.title, titleOf(hit));
   slots.title.href = framePage(hit);
+  say(slots.length, extentOf(hit));
   const verdicts = hit.judgements.filter(({ verdict }) => verdict);
   say(slots.said, verdicts.map(({ verdict, author }) => `${verdict} by ${author}`).join(", "));
   say(slots.reject, `Not ${name}`);

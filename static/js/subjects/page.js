@@ -3,6 +3,7 @@
 import { attempt, get, send } from "../shared/api.js";
 import { dataOf, find, say } from "../shared/dom.js";
 import { count, joined } from "../shared/format.js";
+import { leaveFor } from "../shared/leaving.js";
 import { outbox } from "../shared/outbox.js";
 import { Poller } from "../shared/polling.js";
 import { pollInterval, showChecks } from "./checks.js";
@@ -29,18 +30,15 @@ const chronology = new Chronology(id, {
 /** @type {?Subject} */
 let shown = null;
 let latestLoad = 0;
-let isSearching = false;
 
 /** @param {object} fields With none, the whole case is searched. */
-async function search(fields) {
-  if (isSearching) return;
-  isSearching = true;
-  await attempt(async () => {
+function search(fields) {
+  const start = async () => {
     await outbox.flush(); // or it would not know of the last verdicts
     const searches = await send("POST", `${address}searches/`, fields);
-    location.assign(`offers/?${searches.map((each) => `search=${each.id}`).join("&")}`);
-  });
-  isSearching = false;
+    return `offers/?${searches.map((each) => `search=${each.id}`).join("&")}`;
+  };
+  attempt(() => leaveFor(start));
 }
 
 async function allEntries() {

@@ -2,6 +2,7 @@
 
 import { attempt, send } from "../shared/api.js";
 import { find, fromTemplate, say, showImage, slotsOf } from "../shared/dom.js";
+import { leaveFor } from "../shared/leaving.js";
 import { outbox } from "../shared/outbox.js";
 import { asOption, listSubjects } from "./adding.js";
 import { titleOf } from "./chronology.js";
@@ -15,18 +16,16 @@ import { titleOf } from "./chronology.js";
  */
 function ask(dialog, save) {
   const [form, { error, close }] = [find("form", dialog), slotsOf(dialog)];
-  let isSaving = false;
   form.reset();
   say(error, "");
   close.onclick = () => dialog.close();
-  form.onsubmit = async (event) => {
+  form.onsubmit = (event) => {
     event.preventDefault();
-    if (isSaving) return;
-    isSaving = true;
-    isSaving = await attempt(async () => {
+    const make = async () => {
       await outbox.flush();
-      location.assign((await save(new FormData(form))).page);
-    }, error);
+      return (await save(new FormData(form))).page;
+    };
+    attempt(() => leaveFor(make), error);
   };
   dialog.showModal();
 }
