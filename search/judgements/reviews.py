@@ -156,7 +156,7 @@ def judgements_of(subject: Subject) -> QuerySet[Judgement]:
 
 def _shared_keys(keys: Iterable[UUID]) -> dict[UUID, set[tuple[UUID, int]]]:
     """For each key, all those of the subjects that have it, each with the subject's case."""
-    shared = defaultdict(set)
+    shared: dict[UUID, set[tuple[UUID, int]]] = defaultdict(set)
     rows = SubjectView.objects.filter(query_key__in=keys).values_list(
         "query_key", "subject", "subject__views__query_key", "subject__case"
     )

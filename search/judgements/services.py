@@ -21,7 +21,7 @@ class Question(NamedTuple):
 
     query_key: UUID
     judgements: QuerySet[Judgement]  # the answers so far
-    readers: set[int]  # the cases whose common members may read a note
+    readers: set[int | None]  # the cases whose common members may read a note
     logged: dict[str, UUID]
 
 
@@ -69,7 +69,7 @@ def _answer(
     shown = review.judged if review.opinions else hit
     # A change has the key of what it changes, so that splitting a subject cannot undo it.
     first_key = review.judged.query_key if review.opinions else question.query_key
-    changed = {}
+    changed: dict[str, str] = {}
     for key, last in ({row.query_key: row for row in own} or {first_key: Judgement()}).items():
         changes = {field: value for field, value in said.items() if value != getattr(last, field)}
         changed |= changes

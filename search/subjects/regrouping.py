@@ -7,19 +7,18 @@ from collections.abc import Collection, Sequence
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.contrib.auth.models import User
 from django.db import transaction
 
 from search.filters.scope import FilterError
 from search.judgements.reviews import Review, judgements_of
 from search.models import Judgement, Subject, SubjectView
-from search.searches.creation import SearchRequest, draft_search
+from search.searches.creation import Member, SearchRequest, draft_search
 from search.subjects.chronology import ChronologyEntry, chronology
 from search.subjects.services import first_view, open_subject, require_room
 
 
 @transaction.atomic
-def merge_subjects(user: User, subject: Subject, other: Subject) -> None:
+def merge_subjects(user: Member, subject: Subject, other: Subject) -> None:
     """The other ends. Its name, reference and description are added to the description."""
     if other.pk == subject.pk or other.case_id != subject.case_id:
         raise FilterError("subject", "Choose another subject of the same case.")
@@ -41,7 +40,7 @@ def merge_subjects(user: User, subject: Subject, other: Subject) -> None:
 
 @transaction.atomic
 def split_subject(
-    user: User,
+    user: Member,
     subject: Subject,
     views: Collection[int] = (),
     hits: Collection[int] | None = None,

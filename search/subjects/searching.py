@@ -114,14 +114,14 @@ def search_around(
     if not (stretch := clock_stretch(shown)):
         raise FilterError(field, "This footage has no time. Give it one in the library.")
     edge, video = stretch[minutes > 0], shown.video
-    dates = DateFilter(*sorted([edge, edge + timedelta(minutes=minutes)]))
+    start, end = sorted([edge, edge + timedelta(minutes=minutes)])
     others = Video.objects.filter(case=subject.case_id).exclude(pk=video.pk)
     others = others.exclude(camera=video.camera) if video.camera else others
     if not (cameras := set(others.values_list("camera", flat=True))):
         raise FilterError(field, "The case has no footage from another camera.")
     searches = _searches(subject, reviews_of(subject), shown)
     for search in searches:
-        search.dates = dates
+        search.dates = DateFilter(start, end)
         if "" in cameras:
             search.in_videos = sorted(others.values_list("pk", flat=True))
         else:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from io import BytesIO
-from typing import Any
+from typing import Any, cast
 from uuid import uuid4
 
 from django.contrib.auth.models import User
@@ -27,7 +27,7 @@ from search.filters.scope import FilterError
 from search.judgements.services import judge_for_subject
 from search.models import DEFAULT_LIMIT, SearchJob, Sighting, Subject, SubjectView, Verdict
 from search.pictures import EXAMPLE_MARGIN, query_pixels
-from search.searches.creation import Draft, SearchRequest, draft_search, queue_search
+from search.searches.creation import Draft, Member, SearchRequest, draft_search, queue_search
 from search.searches.queries import keep_image, key_for
 from search.subjects.searching import search_name
 
@@ -37,7 +37,7 @@ _FOOTAGE = ("video", "hit", "visit")  # the origins that are themselves a sighti
 
 
 def create_subject(
-    user: User, asked: SearchRequest, case: Case | None = None, **fields: Any
+    user: Member, asked: SearchRequest, case: Case | None = None, **fields: Any
 ) -> Subject:
     """With what is `asked` for as its first view. Raises as `create_search` does."""
     draft = draft_search(user, asked)
@@ -47,14 +47,14 @@ def create_subject(
     return subject
 
 
-def open_subject(user: User | None, case: Case, **fields: Any) -> Subject:
+def open_subject(user: Member | None, case: Case, **fields: Any) -> Subject:
     """The caller gives it a view, in one transaction."""
-    subject = Subject.objects.create(case=case, created_by=user, **fields)
+    subject = Subject.objects.create(case=case, created_by_id=user.pk if user else None, **fields)
     subject.log(user, "added", **fields)
     return subject
 
 
-def _case_for(user: User, asked: SearchRequest, draft: Draft) -> Case:
+def _case_for(user: Member, asked: SearchRequest, draft: Draft) -> Case:
     """That of its footage. A picture's goes where it was searched for, or best found."""
     search, cases, earlier = draft
     if search.query_case and (asked.origin in _FOOTAGE or search.query_case in cases):
@@ -62,11 +62,11 @@ def _case_for(user: User, asked: SearchRequest, draft: Draft) -> Case:
     if len(cases) == 1:
         return cases[0]
     likely = earlier and earlier.sightings.filter(strength=Sighting.Strength.LIKELY).first()
-    return likely.video.case if likely else default_case(user)
+    return likely.video.case if likely else default_case(cast(User, user))
 
 
 @transaction.atomic
-def edit_subject(user: User, subject: Subject, **fields: Any) -> None:
+def edit_subject(user: Member, subject: Subject, **fields: Any) -> None:
     if changes := audit.changes_to(subject, fields):
         for name in changes:
             setattr(subject, name, fields[name])
@@ -74,14 +74,14 @@ def edit_subject(user: User, subject: Subject, **fields: Any) -> None:
         subject.log(user, "changed", **changes)
 
 
-def add_view(user: User, subject: Subject, asked: SearchRequest) -> SubjectView:
+def add_view(user: Member, subject: Subject, asked: SearchRequest) -> SubjectView:
     """It is searched for in the whole case. A box on the case's footage is confirmed as well."""
     draft = draft_search(user, asked)
     with transaction.atomic():
         return _add_view(user, subject, asked, draft)
 
 
-def _add_view(user: User, subject: Subject, asked: SearchRequest, draft: Draft) -> SubjectView:
+def _add_view(user: Member, subject: Subject, asked: SearchRequest, draft: Draft) -> SubjectView:
     search, _, earlier = draft
     search.query_key = key_for(search, earlier)
     alike = SubjectView.objects.filter(query_key=search.query_key, subject__case=subject.case_id)
@@ -94,8 +94,8 @@ def _add_view(user: User, subject: Subject, asked: SearchRequest, draft: Draft) 
     else:
         if alike.exists():  # its verdicts were given for another subject
             search.query_key, search.examples = uuid4(), search.views[1:]
-        is_of_search = earlier and asked.origin not in _FOOTAGE
-        view = first_view(user, subject, search, earlier.created if is_of_search else None)
+        since = earlier.created if earlier and asked.origin == "search" else None
+        view = first_view(user, subject, search, since)
     subject.log(user, "changed", added_view=view.pk, search=view.search_id)
     if asked.origin in _FOOTAGE and search.query_case_id == subject.case_id:
         shown = _shown(user, replace(asked, box=search.box) if asked.video else asked)
@@ -109,7 +109,7 @@ def require_room(views: int) -> None:
 
 
 def first_view(
-    user: User | None, subject: Subject, search: SearchJob, since: datetime | None
+    user: Member | None, subject: Subject, search: SearchJob, since: datetime | None
 ) -> SubjectView:
     """Make a view of an unsaved search, and queue that for the whole case."""
     if search.query_case_id not in (None, subject.case_id):
@@ -133,7 +133,7 @@ def _cut_out_query(search: SearchJob) -> None:
 
 
 @transaction.atomic
-def remove_view(user: User, subject: Subject, view: SubjectView) -> None:
+def remove_view(user: Member, subject: Subject, view: SubjectView) -> None:
     if not subject.views.filter(~Q(pk=view.pk), is_removed=False).exists():
         raise FilterError("view", "A subject needs a view. Add another before removing this one.")
     view.is_removed = True
@@ -142,7 +142,7 @@ def remove_view(user: User, subject: Subject, view: SubjectView) -> None:
     subject.log(user, "changed", removed_view=view.pk)
 
 
-def add_sighting(user: User, subject: Subject, asked: SearchRequest, **said: str) -> Sighting:
+def add_sighting(user: Member, subject: Subject, asked: SearchRequest, **said: Any) -> Sighting:
     """Confirm a hit, a visit or a box on a frame. `said` may hold a `note`."""
     shown = _shown(user, asked)
     if shown.video.case_id != subject.case_id:
@@ -151,7 +151,7 @@ def add_sighting(user: User, subject: Subject, asked: SearchRequest, **said: str
     return shown
 
 
-def _shown(user: User, asked: SearchRequest) -> Sighting:
+def _shown(user: Member, asked: SearchRequest) -> Sighting:
     """What was on the screen: all of a hit or a visit, but of a drawn box only its frame."""
     if asked.origin == "hit":
         return get_object_or_404(hits_of(user), pk=asked.hit)
@@ -184,11 +184,11 @@ def by_hand(
         revision=video.revision,
         still=video.stills.get(frame=frame) if video.is_stills else None,
         frame=frame,
-        time=time,
-        start=times[0],
-        end=times[-1],
-        box=list(box),
-        path=list(path),
+        stored_time=time,
+        stored_start=times[0],
+        stored_end=times[-1],
+        stored_box=list(box),
+        stored_path=list(path),
         score=1,
         strength=Sighting.Strength.LIKELY,
         support=b"",

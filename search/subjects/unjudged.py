@@ -63,6 +63,12 @@ def inbox(subject: Subject) -> list[Sighting]:
     return unjudged(reviews_of(subject), watched_hits(subject))
 
 
+def first_found(subject: Subject) -> list[Sighting]:
+    """What its views' first searches found in the footage that was already there."""
+    searches = [view.search for view in subject.searched_views if view.search.coverage]
+    return unjudged(reviews_of(subject), Sighting.objects.filter(search__in=searches))
+
+
 def tally(hits: Sequence[Sighting]) -> dict[str, int]:
     """Any footage has weak matches, so they are counted apart, as the pages fold them away."""
     weak = sum(hit.scores_weakly for hit in hits)
@@ -84,8 +90,8 @@ def counts_of(subjects: Sequence[Subject]) -> dict[UUID, SubjectCounts]:
             versions[key].append(version)
     counts = {}
     for subject in subjects:
-        version = repr([(key, versions[key]) for key in subject.query_keys])
-        name = f"counts-{hashlib.sha256(version.encode()).hexdigest()}"
+        own = repr([(key, versions[key]) for key in subject.query_keys])
+        name = f"counts-{hashlib.sha256(own.encode()).hexdigest()}"
         if (known := cache.get(name)) is None:
             cache.set(name, known := _count(subject), timeout=None)
         counts[subject.pk] = known

@@ -29,6 +29,7 @@ def test_a_subject_is_made_watched_reviewed_and_split(site, visit, clips):
 
     make("<b>Fox</b>")
     expect(rows).to_contain_text(["One frame"])
+    expect(page.locator("#first-found")).to_contain_text("1 likely")
     visitor.press("f")
     confirm_the_first()
     expect(rows).to_contain_text(["In view for"])

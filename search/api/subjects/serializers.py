@@ -13,6 +13,7 @@ from search.api.hit_serializers import HitSerializer
 from search.models import Sought, Subject, SubjectView
 from search.subjects.checks import CheckState, checks_of, summarise_checks
 from search.subjects.conflicts import ConflictKind
+from search.subjects.unjudged import first_found, tally
 
 CHECK_STATES = [state.value for state in CheckState]
 CONFLICT_KINDS = [kind.value for kind in ConflictKind]
@@ -37,7 +38,7 @@ class SubjectViewSerializer(serializers.Serializer):
 
 
 class InboxCountSerializer(serializers.Serializer):
-    count = serializers.IntegerField(help_text="Unjudged hits in later footage, but the weak.")
+    count = serializers.IntegerField(help_text="Hits that nobody has judged, less the weak.")
     likely = serializers.IntegerField(help_text="Of those.")
     weak = serializers.IntegerField()
 
@@ -93,13 +94,24 @@ class SubjectSerializer(SubjectSummarySerializer):
         child=serializers.ListField(child=serializers.CharField())
     )
     coverage = serializers.SerializerMethodField()
+    first_found = serializers.SerializerMethodField()
 
     class Meta(SubjectSummarySerializer.Meta):
-        fields = [*SubjectSummarySerializer.Meta.fields, "overlapping_cameras", "coverage"]
+        fields = [
+            *SubjectSummarySerializer.Meta.fields,
+            "overlapping_cameras",
+            "coverage",
+            "first_found",
+        ]
 
     @extend_schema_field(CheckTotalsSerializer)
     def get_coverage(self, subject: Subject) -> dict[str, Any]:
         return summarise_checks(checks_of(subject))
+
+    @extend_schema_field(InboxCountSerializer)
+    def get_first_found(self, subject: Subject) -> dict[str, int]:
+        """Of its views' first searches, whose hits are not in the inbox."""
+        return tally(first_found(subject))
 
 
 class SourceCheckSerializer(serializers.Serializer):

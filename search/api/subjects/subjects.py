@@ -34,7 +34,7 @@ from search.models import Subject
 from search.subjects import services
 from search.subjects.checks import checks_of
 from search.subjects.regrouping import merge_subjects, split_subject
-from search.subjects.unjudged import counts_of
+from search.subjects.unjudged import counts_of, tally
 from search.subjects.watching import check_now
 
 
@@ -154,5 +154,5 @@ class InboxView(APIView):
         if case := asked.get("case"):
             subjects = subjects.filter(case=case)
         counts = [each.inbox for each in counts_of(list(subjects)).values()]
-        names = InboxCountSerializer().fields
+        names = tally([])
         return Response({name: sum(each[name] for each in counts) for name in names})

@@ -31,12 +31,15 @@ const chronology = new Chronology(id, {
 let shown = null;
 let latestLoad = 0;
 
+/** @param {string[]} searches Their ids. */
+const offersPage = (searches) => `offers/?${searches.map((each) => `search=${each}`).join("&")}`;
+
 /** @param {object} fields With none, the whole case is searched. */
 function search(fields) {
   const start = async () => {
     await outbox.flush(); // or it would not know of the last verdicts
     const searches = await send("POST", `${address}searches/`, fields);
-    return `offers/?${searches.map((each) => `search=${each.id}`).join("&")}`;
+    return offersPage(searches.map((each) => each.id));
   };
   attempt(() => leaveFor(start));
 }
@@ -73,12 +76,21 @@ async function showSightings(subject) {
   });
 }
 
+/** @param {Subject} subject A short chronology must not pass for all that was found. */
+function offerFirstFound({ first_found: found, views }) {
+  const waiting = `${count(found.count, "sighting")} that nobody has judged, ${found.likely} likely`;
+  say(find("#first-found span"), `The first search of the case found ${waiting}.`);
+  find("#first-found a").href = offersPage(views.map((view) => view.search));
+  find("#first-found").hidden = !found.count;
+}
+
 /** @param {Subject} subject */
 function showSubject(subject) {
   const { name, inbox } = (shown = subject);
   say(find("#subject-name"), name);
   say(find("#open-inbox .badge"), String(inbox.count), inbox.likely ? "good" : "");
   find("#open-inbox").hidden = !inbox.count && !inbox.weak;
+  offerFirstFound(subject);
   details.show(subject);
   showChecks(subject, follow);
   showSightings(subject).catch((/** @type {Error} */ error) =>

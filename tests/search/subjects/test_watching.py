@@ -31,6 +31,7 @@ def reindex(video, **forest):
 def test_later_footage_reaches_the_inbox_once_even_after_a_kill(inquiry):
     subject = inquiry.make()
     assert inquiry.watch() == [] and inquiry.get(subject, "inbox/") == []
+    assert inquiry.get(subject)["first_found"]["likely"] == 2
     yard = inquiry.add("Yard", index=False)
     assert inquiry.watch() == [] and inquiry.states(subject)["Yard"] == "waiting"
     index_videos([yard.pk])
