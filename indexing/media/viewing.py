@@ -4,29 +4,25 @@ import hashlib
 import os
 from contextlib import closing
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import islice, pairwise
 from pathlib import Path
 
 import av
 import numpy as np
-from av.container import OutputContainer
-from av.video.reformatter import ColorRange, Colorspace
 
 from indexing.atomic_write import atomic_write
 from indexing.media.bitstream import Trait
 from indexing.media.containers import open_video
+from indexing.media.encoding import TICK, Mp4Writer, new_mp4
 from indexing.media.errors import UnreadableMedia
 from indexing.media.frames import decode_frames, key_frame_for
 from indexing.media.packets import having, packets_from
 from indexing.media.survey import Survey
 
 _PIECE_SECONDS = 6  # someone waits while the first is made
-_TICK = Fraction(1, 90_000)
 _LONGEST_FRAME_SECONDS = 3600  # a recorder may pause for longer than an MP4 can hold a frame
 _LEAD_IN_SECONDS = 4  # that a clip may gain, to start at a key frame
 _MOST_REORDERED = 16  # frames, in H.264
-_BT601 = 6  # FFmpeg's number for the matrix that Colorspace.ITU601 converts to
 
 
 @dataclass(frozen=True)
@@ -67,8 +63,8 @@ def viewing_copy(path: Path, survey: Survey, piece: int, cache_folder: Path) -> 
     copy = cache_folder / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.mp4"
     if not copy.exists():
         write = _remux if _stands_alone(survey, frames) else _encode
-        with atomic_write(copy) as partial, _new_mp4(partial) as output:
-            write(path, survey, frames, output)
+        with atomic_write(copy) as partial:
+            write(path, survey, frames, partial)
     return copy
 
 
@@ -84,21 +80,28 @@ def widened_for_copying(survey: Survey, frames: range) -> range:
 
 def write_clip(path: Path, survey: Survey, frames: range, target: Path) -> None:
     """An MP4 of just these frames: the original's own packets if they would play."""
-    with _new_mp4(target) as output:
-        if _is_copied(survey, frames):
-            _remux(path, survey, frames, output)
-        else:
-            _encode(path, survey, frames, output, _CLIP_ENCODING)
+    if _is_copied(survey, frames):
+        _remux(path, survey, frames, target)
+    else:
+        _encode(path, survey, frames, target, _CLIP_ENCODING)
+
+
+def clip_size(survey: Survey, encoding: Encoding = _CLIP_ENCODING) -> tuple[int, int]:
+    """A width and height that every player shows."""
+    shrink = min(1, encoding.longest_side / max(survey.width, survey.height))
+    width, height = (max(2, round(side * shrink / 2) * 2) for side in (survey.width, survey.height))
+    return width, height
+
+
+def frame_lengths(survey: Survey, frames: range) -> list[float]:
+    """The seconds for which a copy shows each of these frames."""
+    return (np.diff(_ticks(survey, frames)) / TICK.denominator).tolist()
 
 
 def _is_copied(survey: Survey, clip: range) -> bool:
     fits = max(survey.width, survey.height) <= _CLIP_ENCODING.longest_side
     # Not every player that an exhibit meets obeys a note to turn the picture.
     return fits and not survey.display.is_turned and _stands_alone(survey, clip)
-
-
-def _new_mp4(path: Path) -> OutputContainer:
-    return av.open(f"file:{path}", "w", "mp4", options={"movflags": "faststart"})
 
 
 def _runs(survey: Survey) -> list[range]:
@@ -134,25 +137,25 @@ def _ticks(survey: Survey, frames: range) -> np.ndarray:
     """When each frame of the piece starts, and then when the last one ends."""
     lengths = np.diff(survey.times[frames.start : frames.stop], append=survey.span(frames)[1])
     seconds = np.append(0, np.cumsum(lengths.clip(max=_LONGEST_FRAME_SECONDS)))
-    ticks = np.rint(seconds * _TICK.denominator).astype(np.int64)
+    ticks = np.rint(seconds * TICK.denominator).astype(np.int64)
     steps = np.arange(len(ticks))
     return np.maximum.accumulate(ticks - steps) + steps  # an MP4 needs them all different
 
 
-def _remux(path: Path, survey: Survey, frames: range, output: OutputContainer) -> None:
+def _remux(path: Path, survey: Survey, frames: range, target: Path) -> None:
     ticks = _ticks(survey, frames)
     first = int(survey.packet_of_frame[frames.start])
     places = survey.frame_of_packet[first : first + len(frames)] - frames.start
     delay = int((ticks[:-1] - ticks[places]).max())  # a packet is decoded before it is shown
-    with open_video(path, survey.part) as container:
+    with new_mp4(target) as output, open_video(path, survey.part) as container:
         stream = output.add_stream_from_template(container.streams[survey.stream_index])
-        stream.time_base = _TICK
+        stream.time_base = TICK
         packets = packets_from(
             path, survey.part, container, survey.stream_index, survey.packets, first
         )
         for number, packet in islice(packets, len(frames)):
             place = places[number - first]
-            packet.stream, packet.time_base = stream, _TICK
+            packet.stream, packet.time_base = stream, TICK
             packet.pts, packet.dts = int(ticks[place]), int(ticks[number - first]) - delay
             packet.duration = int(ticks[place + 1] - ticks[place])
             output.mux(packet)
@@ -162,36 +165,17 @@ def _encode(
     path: Path,
     survey: Survey,
     frames: range,
-    output: OutputContainer,
+    target: Path,
     encoding: Encoding = _PIECE_ENCODING,
 ) -> None:
-    ticks = _ticks(survey, frames).tolist()
-    durations = {start: end - start for start, end in pairwise(ticks)}
-    shrink = min(1, encoding.longest_side / max(survey.width, survey.height))
-    width, height = (max(2, round(side * shrink / 2) * 2) for side in (survey.width, survey.height))
-    options = {"preset": encoding.preset, "crf": str(encoding.crf), "g": "25"}
-    stream = output.add_stream("libx264", options=options, time_base=_TICK)
-    stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
-    stream.codec_context.colorspace = _BT601
-
-    def write(picture: av.VideoFrame | None) -> None:
-        for packet in stream.encode(picture):
-            packet.duration = durations[packet.pts or 0]
-            output.mux(packet)
-
-    with closing(decode_frames(path, survey, frames)) as run:
+    width, height = clip_size(survey, encoding)
+    lengths = frame_lengths(survey, frames)
+    with (
+        Mp4Writer(target, width, height, encoding.preset, encoding.crf) as writer,
+        closing(decode_frames(path, survey, frames)) as run,
+    ):
         for decoded in run:
-            picture = _upright(survey, decoded.picture).reformat(
-                width,
-                height,
-                "yuv420p",
-                dst_colorspace=Colorspace.ITU601,
-                dst_color_range=ColorRange.MPEG,
-            )
-            picture.pts, picture.time_base = ticks[decoded.frame - frames.start], _TICK
-            picture.pict_type = av.video.frame.PictureType.NONE
-            write(picture)
-    write(None)
+            writer.add(_upright(survey, decoded.picture), lengths[decoded.frame - frames.start])
 
 
 def _upright(survey: Survey, picture: av.VideoFrame | None) -> av.VideoFrame:

@@ -68,7 +68,7 @@ class TrackerInput:
             return Chunk(span, [], np.zeros(2), [frames])
         associator = Associator(parameters, np.random.default_rng(frames.start))
         last, drift, moving = None, np.zeros(2), {}
-        for frame, seen in self._observe(frames, scenery):
+        for frame, seen in self.observe(frames, scenery):
             on_frame(frame.number)
             moving[frame.number] = frame.foreground is None and needs_background
             if last and frame.foreground is None:
@@ -86,7 +86,8 @@ class TrackerInput:
         tracklets = [each.thinned() for each in without_parts(tracklets)]
         return Chunk(span, tracklets, drift, self._untracked(moving, frames))
 
-    def _observe(self, frames: range, scenery: Scenery) -> Iterator[tuple[Frame, np.ndarray]]:
+    def observe(self, frames: range, scenery: Scenery) -> Iterator[tuple[Frame, np.ndarray]]:
+        """The frames that are looked at, each with its observations."""
         read = partial(read_frames, self.path, self.survey, frames, background=scenery.background)
         scanner = Scanner(scenery.is_clean)
         if self.detections is not None:

@@ -20,7 +20,8 @@ _REACH = 0.21  # seconds for which a person whom only one scan found is carried
 def carry(frames: Sequence[Frame], first: np.ndarray, last: np.ndarray) -> list[np.ndarray]:
     """The observations in each frame, from the detector's rows for the first and the last."""
     times = np.array([frame.time for frame in frames])
-    onward, back = _paths(frames, first[:, :4]), _paths(frames[::-1], last[:, :4])[::-1]
+    onward = flow_paths(frames, first[:, :4])
+    back = flow_paths(frames[::-1], last[:, :4])[::-1]
     agreement = (overlaps(onward[-1], back[-1]) + overlaps(onward[0], back[0])) / 2
     agreement *= are_compatible(first[:, 5], last[:, 5])
     pairs = np.array(linear_sum_assignment(agreement, maximize=True))
@@ -58,7 +59,7 @@ def _clipped(boxes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return np.c_[low, high - low]
 
 
-def _paths(frames: Sequence[Frame], boxes: np.ndarray) -> np.ndarray:
+def flow_paths(frames: Sequence[Frame], boxes: np.ndarray) -> np.ndarray:
     """(frames, boxes, 4). Each box moves by the median flow of its points, or else as it did."""
     paths, shifts = np.tile(boxes, (len(frames), 1, 1)), np.zeros((len(boxes), 2))
     for at, (before, after) in enumerate(pairwise(frames) if len(boxes) else ()):

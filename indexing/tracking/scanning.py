@@ -39,13 +39,19 @@ class DetectorPass(NamedTuple):
     explained: float  # the share of recent motion in which the detector found someone
 
 
-def detect_in_picture(pixels: np.ndarray) -> np.ndarray:
+def detect_in_picture(pixels: np.ndarray, largest: int = _LARGEST_STILL) -> np.ndarray:
     """The detector's rows for a whole picture, in which nothing tells how large people are."""
-    height, width = pixels.shape[:2]
-    zoom = min(
-        math.sqrt(_LARGEST_STILL / (width * height)), max(1.5 * _LEAST_SIDE / min(height, width), 1)
-    )
-    return _detect(pixels, zoom)
+    return _detect(pixels, _whole_zoom(pixels.shape[1], pixels.shape[0], largest))
+
+
+def cost_of_picture(width: int, height: int, largest: int) -> float:
+    """In pixels, of one call of `detect_in_picture`."""
+    return width * height * _whole_zoom(width, height, largest) ** 2 + _OVERHEAD
+
+
+def _whole_zoom(width: int, height: int, largest: int) -> float:
+    enlarged = max(1.5 * _LEAST_SIDE / min(height, width), 1)
+    return min(math.sqrt(largest / (width * height)), enlarged)
 
 
 def _detect(pixels: np.ndarray, zoom: float) -> np.ndarray:
@@ -86,7 +92,10 @@ class Scanner:
         if cost > self._credit:
             return None
         self._credit, self._scanned = self._credit - cost, frame.time
-        found = _detect_in_region(frame, region, zoom)
+        return self.note(frame, region, _detect_in_region(frame, region, zoom))
+
+    def note(self, frame: Frame, region: np.ndarray, found: np.ndarray) -> DetectorPass:
+        """Learn from what the detector found in that region."""
         self._learn(frame, found)
         return DetectorPass(
             region, found, self._motion[0] / self._motion[1] if self._motion[1] else 1

@@ -1,6 +1,5 @@
 """`track`: everyone's track through a video file, as MOTChallenge text. It uses no database."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +7,9 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
 from indexing.atomic_write import atomic_write
-from indexing.media.errors import UnreadableMedia
 from indexing.media.survey import Survey, survey_video
 from indexing.tracking.mot_format import MOST_BYTES, BadDetections, read_detections, track_lines
+from search.management.files import check_files, reporting_errors
 
 
 class Command(BaseCommand):
@@ -35,17 +34,12 @@ class Command(BaseCommand):
     def handle(
         self, *args: Any, video: Path, detections: Path | None, out: Path, **options: Any
     ) -> None:
-        try:
-            _check_files(video, detections, out)
-            self._track(video.resolve(), detections, out.resolve(), not options["no_forest"])
-        except UnreadableMedia as error:
-            raise CommandError(f"{video}: {error}") from error
-        except BadDetections as error:
-            raise CommandError(f"{detections}: {error}") from error
-        except OSError as error:
-            raise CommandError(f"{error.filename or out}: {error.strerror}.") from error
-        except KeyboardInterrupt:
-            raise CommandError("Stopped. Nothing was written.", returncode=130) from None
+        with reporting_errors(video, out):
+            check_files(video, out, detections)
+            try:
+                self._track(video.resolve(), detections, out.resolve(), not options["no_forest"])
+            except BadDetections as error:
+                raise CommandError(f"{detections}: {error}") from error
 
     def _track(self, video: Path, detections: Path | None, out: Path, use_forest: bool) -> None:
         survey, given = survey_video(video), None
@@ -75,21 +69,6 @@ class Command(BaseCommand):
             self.stderr.write(f"Warning: {warning}")
         count = len(everyone.tracks)
         self.stdout.write(f"Wrote {count} track{'s' * (count != 1)} to {out}.")
-
-
-def _check_files(video: Path, detections: Path | None, out: Path) -> None:
-    """Before the work, which may be long."""
-    for source in filter(None, (video, detections)):
-        source.stat()
-        if out.exists() and out.samefile(source):
-            raise CommandError(f"--out would replace {source}. Name another file.")
-    if not video.is_file():
-        raise CommandError(f"{video} is not a video file.")
-    if out.exists() and not out.is_file():
-        raise CommandError(f"--out must name an ordinary file, and {out} is not one.")
-    folder = next(each for each in out.resolve().parents if each.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise CommandError(f"--out: {folder} is not a folder that you can write to.")
 
 
 def _camera_warnings(survey: Survey, untracked: list[range]) -> list[str]:

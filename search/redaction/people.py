@@ -1,0 +1,106 @@
+"""Turns the evidence into a plan's people, so that no box that may be a person is left out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from indexing.boxes import overlaps, shared_areas
+from indexing.networks.kinds import Kind
+from indexing.tracking.tracklets import PERSON
+from search.redaction.plans import Basis, PlannedPerson, as_rows, boxes_on
+from search.redaction.subject import Kept, subject_steps
+from search.redaction.watching import Evidence, Trail
+
+_SAME = 0.35  # overlap of a detection and its track
+_SURE = 0.9  # score. A weaker detection within someone's box is a part of them.
+_WITHIN = 0.7  # share of a box
+_TWO_WHEELER = list(Kind).index(Kind.TWO_WHEELER)
+
+
+def people_in(evidence: Evidence, kept: Kept) -> tuple[PlannedPerson, ...]:
+    """The subject comes first, and then the others as they appear."""
+    persons = [each for each in evidence.trails if each.kind == PERSON]
+    trails_of, stray = _share_out(persons, evidence.tracks)
+    tracks = [_filled(*pair) for pair in zip(evidence.tracks, trails_of, strict=True)]
+    subject, others = [], []
+    for track, trails, is_subject in zip(
+        tracks, trails_of, subject_steps(tracks, kept), strict=True
+    ):
+        subject.append(track[is_subject])
+        others.append(_enclosing(_joined([track, *trails]))[~is_subject])
+    # A glimpse of the subject is no bystander, even where the tracker has lost them.
+    unplaced = kept.rows[~np.isin(kept.rows[:, 0], _joined(subject)[:, 0])]
+    shown = _joined([*subject, unplaced])
+    glimpses = _joined(each.rows for each in stray if not _is_part_of(each, shown))
+    # A rider who was missed must not pass for a part of the bicycle.
+    known = (each.rows for each in evidence.trails if each.kind != _TWO_WHEELER)
+    motion = _unexplained(evidence.motion, _joined([*tracks, *known]))
+    others = sorted(filter(len, others), key=lambda rows: rows[0].tolist())
+    entries = [
+        (_joined(subject), Basis.PERSON, True),
+        (unplaced, Basis.THING, True),
+        *((rows, Basis.PERSON, False) for rows in others),
+        (glimpses, Basis.GLIMPSES, False),
+        (motion, Basis.MOTION, False),
+    ]
+    return tuple(
+        PlannedPerson(number, rows, basis, is_subject, hidden=not is_subject)
+        for number, (rows, basis, is_subject) in enumerate((e for e in entries if len(e[0])), 1)
+    )
+
+
+def _joined(tables: Iterable[np.ndarray]) -> np.ndarray:
+    return as_rows(np.concatenate([np.empty((0, 5)), *tables]))
+
+
+def _share_out(
+    trails: Sequence[Trail], tracks: Sequence[np.ndarray]
+) -> tuple[list[list[np.ndarray]], list[Trail]]:
+    """The trails of each track, and those of none. A scan gives a track one detection at most."""
+    present = defaultdict(list)
+    for number, track in enumerate(tracks):
+        for row in track:
+            present[row[0]].append((number, row[1:]))
+    trails_of: list[list[np.ndarray]] = [[] for _ in tracks]
+    stray = []
+    for frame, group in groupby(trails, lambda each: each.rows[0, 0]):
+        own = list(group)
+        found, which = np.unique([each.rows[0, 1:] for each in own], axis=0, return_inverse=True)
+        table = overlaps(found, np.array([box for _, box in present[frame]]).reshape(-1, 4))
+        pairs = zip(*linear_sum_assignment(table, maximize=True), strict=True)
+        owners = {a: present[frame][b][0] for a, b in pairs if table[a, b] >= _SAME}
+        for trail, detection in zip(own, which.ravel(), strict=True):
+            if detection in owners:
+                trails_of[owners[detection]].append(trail.rows)
+            else:
+                stray.append(trail)
+    return trails_of, stray
+
+
+def _filled(track: np.ndarray, trails: Sequence[np.ndarray]) -> np.ndarray:
+    """With the trails' boxes on the frames before it starts, after it ends, and in its gaps."""
+    rows = np.concatenate([track, *trails])
+    return rows[np.unique(rows[:, 0], return_index=True)[1]]
+
+
+def _enclosing(rows: np.ndarray) -> np.ndarray:
+    """One box for each frame, round all of that frame's."""
+    frames, starts = np.unique(rows[:, 0], return_index=True)
+    low = np.minimum.reduceat(rows[:, 1:3], starts)
+    return np.c_[frames, low, np.maximum.reduceat(rows[:, 1:3] + rows[:, 3:], starts) - low]
+
+
+def _is_part_of(trail: Trail, rows: np.ndarray) -> bool:
+    box, own = trail.rows[:1, 1:], boxes_on(rows, trail.rows[0, 0])
+    is_within = shared_areas(box, own).sum() >= _WITHIN * box[0, 2:].prod()
+    return bool((is_within and trail.score < _SURE) or (overlaps(box, own) >= _WITHIN).any())
+
+
+def _unexplained(motion: np.ndarray, known: np.ndarray) -> np.ndarray:
+    covered = [
+        shared_areas(row[None, 1:], boxes_on(known, row[0])).max(initial=0) for row in motion
+    ]
+    return motion[np.array(covered) < _WITHIN * motion[:, 3:].prod(axis=1)]

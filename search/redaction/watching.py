@@ -1,0 +1,135 @@
+"""Runs the tracker over a stretch, and keeps on every frame what the tracker itself would drop.
+
+A track needs evidence, but a doubt is reason enough to hide someone.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from indexing.boxes import overlaps
+from indexing.engine.threads import as_they_come
+from indexing.media.survey import Survey
+from indexing.media.timing import sampled_frames
+from indexing.tracking.chunks import CHUNK_SECONDS, TrackerInput, divide
+from indexing.tracking.flow import flow_paths
+from indexing.tracking.fusion import by_both
+from indexing.tracking.joining import join_chunks
+from indexing.tracking.parameters import DEFAULT_PARAMETERS
+from indexing.tracking.reading import Frame, read_frames
+from indexing.tracking.scanning import DetectorPass, Scanner
+from indexing.tracking.scenery import Scenery
+from indexing.tracking.steps import FRAMES_PER_SECOND
+from indexing.tracking.tracklets import Tracklet, is_vehicle
+from indexing.tracking.trajectories import finish
+from indexing.tracking.verification import is_real
+from search.redaction.plans import as_rows
+from search.redaction.scans import Scans
+
+_LINGERING = 0.7  # the score from which someone is carried past a scan that missed them
+_FOUND_AGAIN = 0.4  # overlap
+_LEAST_SEEN = 3  # scans
+
+
+class Trail(NamedTuple):
+    """A detection, carried forwards or backwards by optical flow. Its own row is the first."""
+
+    rows: np.ndarray
+    score: float
+    kind: int
+
+
+class Evidence(NamedTuple):
+    tracks: list[np.ndarray]  # of people
+    trails: list[Trail]
+    motion: np.ndarray  # rows of whatever differs from the background
+
+
+def watch(
+    path: Path, survey: Survey, frames: range, scans: Scans, on_frame: Callable[[int], None]
+) -> Evidence:
+    """`on_frame` is called from several threads, and may raise to stop the work."""
+    footage = _ScannedInput(path, survey, scans)
+    runs = (
+        range(max(each.start, frames.start), min(each.stop, frames.stop))
+        for each in divide(survey, CHUNK_SECONDS)
+    )
+    chunks = as_they_come(
+        lambda run: footage.watch(run, DEFAULT_PARAMETERS, on_frame), filter(None, runs)
+    )
+    people = (
+        finish(each, survey.times, DEFAULT_PARAMETERS)
+        for each in join_chunks(chunks, DEFAULT_PARAMETERS)
+        if _is_person(each)
+    )
+    tracks = [np.c_[each.frames, each.boxes] for each in people]
+    trails = sorted(footage.trails, key=lambda each: each.rows[0].tolist())
+    return Evidence(tracks, trails, as_rows(footage.motion))
+
+
+def _is_person(tracklet: Tracklet) -> bool:
+    """A stretch may end before someone has been seen for as long as a visit needs."""
+    is_plain = (tracklet.steps["verdict"] >= DEFAULT_PARAMETERS.sure).sum() >= _LEAST_SEEN
+    return (is_plain or is_real(tracklet, DEFAULT_PARAMETERS)) and not is_vehicle(tracklet.kind)
+
+
+class _FinishedScans(Scanner):
+    def __init__(self, is_clean: bool, scans: Scans) -> None:
+        super().__init__(is_clean)
+        self._scans = scans
+
+    def scan(self, frame: Frame) -> DetectorPass | None:
+        if frame.number not in self._scans:
+            return None
+        return self.note(frame, np.array([0.0, 0.0, *frame.size]), self._scans[frame.number])
+
+
+class _ScannedInput(TrackerInput):
+    def __init__(self, path: Path, survey: Survey, scans: Scans) -> None:
+        super().__init__(path, survey)
+        self._scans = scans
+        self.trails: list[Trail] = []
+        self.motion: list[list[float]] = []
+
+    def observe(self, frames: range, scenery: Scenery) -> Iterator[tuple[Frame, np.ndarray]]:
+        every = read_frames(self.path, self.survey, frames, None, scenery.background)
+        wanted = sampled_frames(self.survey.times, FRAMES_PER_SECOND)
+        wanted[list(self._scans)] = True
+        tracked = (each for each in self._noting(every) if wanted[each.number])
+        return by_both(tracked, scenery, _FinishedScans(scenery.is_clean, self._scans))
+
+    def _noting(self, frames: Iterable[Frame]) -> Iterator[Frame]:
+        held: list[Frame] = []  # back to the scan before last
+        for frame in frames:
+            self.motion.extend([frame.number, *box] for box in frame.blobs.tolist())
+            held.append(frame)
+            if frame.number in self._scans:
+                self.trails.extend(self._carried(held[::-1]))
+                if len(scanned := self._scanned(held)) == 3:
+                    self.trails.extend(self._carried(held[scanned[0] :]))
+                    del held[: scanned[1]]
+            yield frame
+        for at in self._scanned(held):
+            self.trails.extend(self._carried(held[at:]))
+
+    def _scanned(self, frames: list[Frame]) -> list[int]:
+        return [at for at, each in enumerate(frames) if each.number in self._scans]
+
+    def _carried(self, frames: list[Frame]) -> list[Trail]:
+        """What was found in the first frame, up to the next scan or, if that misses it, beyond."""
+        found, numbers = self._scans[frames[0].number], np.array([each.number for each in frames])
+        end = [*self._scanned(frames), len(frames)][1]
+        near = flow_paths(frames[: end + 1], found[:, :4])
+        paths = list(near[:end].swapaxes(0, 1))
+        if end < len(frames):
+            again = overlaps(near[-1], self._scans[numbers[end]][:, :4]).max(axis=1, initial=0)
+            missed = np.flatnonzero((again < _FOUND_AGAIN) & (found[:, 4] >= _LINGERING))
+            far = flow_paths(frames[end:], near[-1, missed]).swapaxes(0, 1)
+            for at, path in zip(missed, far, strict=True):
+                paths[at] = np.concatenate([paths[at], path])
+        return [
+            Trail(np.c_[numbers[: len(path)], path], row[4], int(row[5]))
+            for path, row in zip(paths, found, strict=True)
+        ]

@@ -1,0 +1,1 @@
+"""The one way by which pixels leave for an audience outside the case."""
