@@ -1,6 +1,10 @@
-"""Paints over a frame by a plan. The paint is flat: blur and mosaics can be partly undone."""
+"""Paints over a frame by a plan. The paint is flat: blur and mosaics can be partly undone.
+
+The review screen shows the same, by static/js/redaction/strokes.js.
+"""
 
 import math
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -9,8 +13,12 @@ from search.redaction.plans import Basis, Plan, between_keys, boxes_on
 GREY = 128
 # Margins at the sides, above and below, in heights. A hand or a hat may be outside the box.
 _HIDDEN_MARGINS = (0.09, 0.08, 0.05)
-_SHOWN_MARGINS = (0.02, 0.03, 0.01)
-_HEAD = 0.2, 0.5  # its height, at least, as a share of the box's height and of its width
+_SHOWN_MARGINS = (0.03, 0.07, 0.01)
+_HEAD = 0.22, 0.5  # its height, at least, as a share of the box's height and of its width
+_MIDDLE = 0.7  # the share of a box's width that its person hides
+_FARTHER = 0.03  # heights by which the feet of someone who is surely behind are higher
+
+Stroke = tuple[Iterable[np.ndarray], bool]  # boxes, and whether they are painted or cleared
 
 
 def obscured(pixels: np.ndarray, plan: Plan, frame: int) -> np.ndarray:
@@ -18,50 +26,60 @@ def obscured(pixels: np.ndarray, plan: Plan, frame: int) -> np.ndarray:
     if frame not in plan.frames or pixels.shape[1::-1] != plan.size:
         raise ValueError("The redaction was planned for other footage. Plan it again.")
     painted = pixels.copy()
-    placed = [(each, box) for each in plan.people for box in boxes_on(each.boxes, frame)]
-    hidden = [(each.basis, box) for each, box in placed if each.hidden]
-    shown = [
-        (each.basis, box)
-        for each, box in placed
-        if not each.hidden and each.basis in (Basis.PERSON, Basis.THING)
-    ]
-    for _basis, box in hidden:
-        painted[_window(box, _HIDDEN_MARGINS)] = GREY
-    for _basis, box in shown:
-        window = _window(box, _SHOWN_MARGINS)
-        painted[window] = pixels[window]
-    # Whoever is shown is cleared of the margins, and of mere motion, but not of another person.
-    for box in (box for basis, box in hidden if basis is not Basis.MOTION):
-        met = [(basis, own) for basis, own in shown if _meet(own, box)]
-        is_behind = all(basis is Basis.PERSON and _feet(own) > _feet(box) for basis, own in met)
-        painted[_window(_head(box) if is_behind else box)] = GREY
-    for drawn in plan.drawn:
-        if frame in drawn.frames:
-            painted[_window(between_keys(drawn.keys, [frame])[0, 1:])] = GREY
+    for boxes, is_painted in _strokes(plan, frame):
+        for window in map(_window, boxes):
+            painted[window] = GREY if is_painted else pixels[window]
     return painted
 
 
-def _window(box: np.ndarray, margins: tuple[float, ...] = (0, 0, 0)) -> tuple[slice, slice]:
-    x, y, width, height = box.tolist()
-    side, above, below = (share * height for share in margins)
+def _strokes(plan: Plan, frame: int) -> Iterator[Stroke]:
+    """Each goes over those before. The surer it is that someone is there, the later they come."""
 
-    def whole(start: float, end: float) -> slice:
-        return slice(max(math.floor(start), 0), max(math.ceil(end), 0))
+    def boxes(basis: Basis, hidden: bool) -> list[np.ndarray]:
+        chosen = (each for each in plan.people if each.basis is basis and each.hidden == hidden)
+        return [box for each in chosen for box in boxes_on(each.boxes, frame)]
 
-    return whole(y - above, y + height + below), whole(x - side, x + width + side)
+    shown, things = boxes(Basis.PERSON, False), boxes(Basis.THING, False)
+    people, glimpses = boxes(Basis.PERSON, True), boxes(Basis.GLIMPSES, True)
+    rest = boxes(Basis.MOTION, True) + boxes(Basis.THING, True)
+    yield (_grown(box, _HIDDEN_MARGINS) for box in people + glimpses + rest), True
+    yield (_grown(box, _SHOWN_MARGINS) for box in shown + things), False
+    yield (box if any(_meet(box, own) for own in things) else _head(box) for box in glimpses), True
+    yield (_middle(_grown(box, _SHOWN_MARGINS)) for box in shown), False
+    yield map(_head, people), True
+    yield (_head(_middle(_grown(box, _SHOWN_MARGINS))) for box in shown), False
+    yield (box for box in people if _may_be_in_front(box, shown, things)), True
+    drawn = (each.keys for each in plan.drawn if frame in each.frames)
+    yield (between_keys(keys, [frame])[0, 1:] for keys in drawn), True
+
+
+def _may_be_in_front(box: np.ndarray, shown: list[np.ndarray], things: list[np.ndarray]) -> bool:
+    nearer = (own for own in shown if box[1] + box[3] > own[1] + (1 - _FARTHER) * own[3])
+    return any(_meet(box, own) for own in (*nearer, *things))
 
 
 def _meet(first: np.ndarray, second: np.ndarray) -> bool:
-    return bool(
-        ((first[:2] < second[:2] + second[2:]) & (second[:2] < first[:2] + first[2:])).all()
-    )
+    overlap = (first[:2] < second[:2] + second[2:]) & (second[:2] < first[:2] + first[2:])
+    return bool(overlap.all())
 
 
-def _feet(box: np.ndarray) -> float:
-    return float(box[1] + box[3])
+def _grown(box: np.ndarray, margins: tuple[float, float, float]) -> np.ndarray:
+    side, above, below = margins
+    return box + box[3] * np.array([-side, -above, 2 * side, above + below])
+
+
+def _middle(box: np.ndarray) -> np.ndarray:
+    x, y, width, height = box
+    return np.array([x + (1 - _MIDDLE) / 2 * width, y, _MIDDLE * width, height])
 
 
 def _head(box: np.ndarray) -> np.ndarray:
     """Of someone seated, or half hidden, it is a larger part of the box."""
     x, y, width, height = box
     return np.array([x, y, width, min(height, max(_HEAD[0] * height, _HEAD[1] * width))])
+
+
+def _window(box: np.ndarray) -> tuple[slice, ...]:
+    x, y, width, height = box.tolist()
+    spans = (y, y + height), (x, x + width)
+    return tuple(slice(max(math.floor(start), 0), max(math.ceil(end), 0)) for start, end in spans)

@@ -16,6 +16,8 @@ from search.redaction.watching import Evidence, Trail
 
 _SAME = 0.35  # overlap of a detection and its track
 _SURE = 0.9  # score. A weaker detection within someone's box is a part of them.
+_TWIN = 0.6  # overlap of two boxes round one person
+_WIDER = 1.3  # in area. A lesser difference is within the margins of the paint.
 _WITHIN = 0.7  # share of a box
 _TWO_WHEELER = list(Kind).index(Kind.TWO_WHEELER)
 
@@ -25,25 +27,30 @@ def people_in(evidence: Evidence, kept: Kept) -> tuple[PlannedPerson, ...]:
     persons = [each for each in evidence.trails if each.kind == PERSON]
     trails_of, stray = _share_out(persons, evidence.tracks)
     tracks = [_filled(*pair) for pair in zip(evidence.tracks, trails_of, strict=True)]
-    subject, others = [], []
-    for track, trails, is_subject in zip(
-        tracks, trails_of, subject_steps(tracks, kept), strict=True
+    subject, others, astray = [], [], []
+    masks = subject_steps(tracks, kept)
+    for seen, track, trails, is_subject in zip(
+        evidence.tracks, tracks, trails_of, masks, strict=True
     ):
+        reach = _enclosing(_joined([track, *trails]))
+        is_seen = np.isin(track[:, 0], seen[:, 0])
         subject.append(track[is_subject])
-        others.append(_enclosing(_joined([track, *trails]))[~is_subject])
-    # A glimpse of the subject is no bystander, even where the tracker has lost them.
-    unplaced = kept.rows[~np.isin(kept.rows[:, 0], _joined(subject)[:, 0])]
-    shown = _joined([*subject, unplaced])
-    glimpses = _joined(each.rows for each in stray if not _is_part_of(each, shown))
+        others.append(track[is_seen & ~is_subject])
+        # Flow may slip onto someone else, so what it adds to a track is only a glimpse.
+        is_wider = reach[:, 3:].prod(axis=1) > _WIDER * track[:, 3:].prod(axis=1)
+        astray.append(reach[~is_subject & (is_wider | ~is_seen)])
+    shown = _joined(subject)
+    unplaced = kept.rows[~np.isin(kept.rows[:, 0], shown[:, 0])]
+    astray += [each.rows for each in stray if not _is_subject(each, shown, unplaced)]
     # A rider who was missed must not pass for a part of the bicycle.
-    known = (each.rows for each in evidence.trails if each.kind != _TWO_WHEELER)
-    motion = _unexplained(evidence.motion, _joined([*tracks, *known]))
+    known = _joined(each.rows for each in evidence.trails if each.kind != _TWO_WHEELER)
+    motion = _unexplained(evidence.motion, _joined(tracks), known)
     others = sorted(filter(len, others), key=lambda rows: rows[0].tolist())
     entries = [
-        (_joined(subject), Basis.PERSON, True),
+        (shown, Basis.PERSON, True),
         (unplaced, Basis.THING, True),
         *((rows, Basis.PERSON, False) for rows in others),
-        (glimpses, Basis.GLIMPSES, False),
+        (_joined(astray), Basis.GLIMPSES, False),
         (motion, Basis.MOTION, False),
     ]
     return tuple(
@@ -93,14 +100,22 @@ def _enclosing(rows: np.ndarray) -> np.ndarray:
     return np.c_[frames, low, np.maximum.reduceat(rows[:, 1:3] + rows[:, 3:], starts) - low]
 
 
-def _is_part_of(trail: Trail, rows: np.ndarray) -> bool:
-    box, own = trail.rows[:1, 1:], boxes_on(rows, trail.rows[0, 0])
-    is_within = shared_areas(box, own).sum() >= _WITHIN * box[0, 2:].prod()
-    return bool((is_within and trail.score < _SURE) or (overlaps(box, own) >= _WITHIN).any())
+def _is_subject(trail: Trail, person: np.ndarray, thing: np.ndarray) -> bool:
+    """A doubtful find within a person is a part of them. One within a car may be its driver."""
+    frame, box = trail.rows[0, 0], trail.rows[:1, 1:]
+    own = boxes_on(person, frame)
+    if trail.score < _SURE and shared_areas(box, own).sum() >= _WITHIN * box[0, 2:].prod():
+        return True
+    return bool((overlaps(box, np.r_[own, boxes_on(thing, frame)]) >= _TWIN).any())
 
 
-def _unexplained(motion: np.ndarray, known: np.ndarray) -> np.ndarray:
+def _unexplained(motion: np.ndarray, tracks: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """A blob may be several people who touch. The detector's boxes repeat, so only one counts."""
     covered = [
-        shared_areas(row[None, 1:], boxes_on(known, row[0])).max(initial=0) for row in motion
+        max(
+            shared_areas(row[None, 1:], boxes_on(tracks, row[0])).sum(),
+            shared_areas(row[None, 1:], boxes_on(found, row[0])).max(initial=0),
+        )
+        for row in motion
     ]
     return motion[np.array(covered) < _WITHIN * motion[:, 3:].prod(axis=1)]

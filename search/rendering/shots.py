@@ -7,11 +7,11 @@ import numpy as np
 
 from indexing.footage.frames import load_survey
 from indexing.models import Video
+from indexing.tracking.views import clear_views
 from search.models import Track
 from search.models.sightings import Appearance
 from search.redaction.plans import as_rows, between_keys, boxes_on
 from search.redaction.subject import Kept
-from search.tracks.views import best_step
 
 MARGIN_SECONDS = 2
 
@@ -42,9 +42,12 @@ class Shot:
 def shot_of(shown: Appearance | Track, frames: range | None = None) -> Shot:
     """By default a track is shown from end to end, and a sighting with a margin."""
     if isinstance(shown, Track):
-        steps, best = shown.kept, best_step(shown)
+        steps = shown.kept
+        frames = frames or range(int(steps["frame"][0]), int(steps["frame"][-1]) + 1)
+        inside = steps[np.isin(steps["frame"], frames)]
+        inside = inside if len(inside) else steps
+        best = inside[clear_views(inside["box"], inside["clarity"], 1)[0]]
         frame, rows = int(best["frame"]), as_rows(np.c_[steps["frame"], steps["box"]])
-        frames = frames or range(int(rows[0, 0]), int(rows[-1, 0]) + 1)
         kept = Kept(frame, rows, is_followed=False)
         return Shot(shown.video, frames, frame, best["box"].tolist(), kept)
     frame, box = shown.frame, list(shown.box)

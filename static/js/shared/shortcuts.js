@@ -14,9 +14,12 @@ const bindings = [];
 /**
  * @param {Element} owner The keys work while it is in view and not behind a dialog.
  * @param {Record<string, () => void>} actions By lower-case key name.
+ * @param {AbortSignal} [signal] Unbinds them.
  */
-export function bindKeys(owner, actions) {
-  bindings.push({ owner, actions });
+export function bindKeys(owner, actions, signal) {
+  const binding = { owner, actions };
+  bindings.push(binding);
+  signal?.addEventListener("abort", () => bindings.splice(bindings.indexOf(binding), 1));
 }
 
 /**

@@ -31,6 +31,7 @@ export class Playback {
   #time = 0;
   /** @type {?number} The video's id, until its encoded pieces have been tried. */
   #untried = null;
+  #closing = new AbortController();
 
   /**
    * @param {import("./viewport.js").Viewport} viewport It holds the video element.
@@ -41,9 +42,11 @@ export class Playback {
     const video = (this.video = find("video", viewport.element));
     this.viewport = viewport;
     this.button = button;
+    const { signal } = this.#closing;
 
     /** @type {VideoFrameRequestCallback} */
     const follow = (_, { mediaTime }) => {
+      if (signal.aborted) return;
       video.requestVideoFrameCallback(follow);
       if (!this.playing || video.seeking) return;
       viewport.tell("");
@@ -51,14 +54,24 @@ export class Playback {
       onTime(this.#time);
     };
     video.requestVideoFrameCallback(follow);
-    video.addEventListener("ended", () => {
-      if (!this.playing) return;
-      const next = this.#pieces[this.#piece + 1];
-      if (next) return this.play(next.start);
-      this.pause();
-      onEnd();
-    });
-    video.addEventListener("error", () => this.#recover());
+    video.addEventListener(
+      "ended",
+      () => {
+        if (!this.playing) return;
+        const next = this.#pieces[this.#piece + 1];
+        if (next) return this.play(next.start);
+        this.pause();
+        onEnd();
+      },
+      { signal },
+    );
+    video.addEventListener("error", () => this.#recover(), { signal });
+  }
+
+  close() {
+    this.pause();
+    this.#closing.abort();
+    this.#pieces = [];
   }
 
   /**

@@ -35,6 +35,7 @@ export class Player {
    */
   #wanted = null;
   #fetching = false;
+  #closing = new AbortController();
 
   /**
    * @param {Screen} screen
@@ -73,18 +74,29 @@ export class Player {
     if (this.#wanted && this.frame !== clamp(this.frame, first, last)) this.show(this.frame);
   }
 
+  /** Give up the screen and the controls, so that another player can have them. */
+  close() {
+    this.#wanted = null;
+    this.#closing.abort();
+    this.playback.close();
+  }
+
   #connectControls() {
     const [scrubber, number] = [find("input#scrubber"), find("input#frame-number")];
+    const { signal } = this.#closing;
+    /** @type {(target: EventTarget, type: string, listener: (event: KeyboardEvent) => void) => void} */
+    const listen = (target, type, listener) =>
+      target.addEventListener(type, /** @type {EventListener} */ (listener), { signal });
     find("fieldset#transport").disabled = false;
     find("#position").classList.toggle("still", this.video.kind === "stills");
     find("#position").classList.toggle("long", !!this.video.recorded);
     find("#play").hidden = this.video.kind === "stills";
-    find("#play").addEventListener("click", () => this.#playOrPause());
-    find("#step-back").addEventListener("click", () => this.show(this.frame - 1));
-    find("#step-on").addEventListener("click", () => this.show(this.frame + 1));
-    number.addEventListener("change", () => this.show(Number(number.value)));
+    listen(find("#play"), "click", () => this.#playOrPause());
+    listen(find("#step-back"), "click", () => this.show(this.frame - 1));
+    listen(find("#step-on"), "click", () => this.show(this.frame + 1));
+    listen(number, "change", () => this.show(Number(number.value)));
     // Leaving the field goes to its frame, and gives the keys back to the page.
-    number.addEventListener("keydown", (event) => {
+    listen(number, "keydown", (event) => {
       if (event.ctrlKey || event.metaKey || event.altKey) return;
       const isDone = ["Enter", "Escape"].includes(event.key);
       if (isDone || /^\D$/.test(event.key)) number.blur();
@@ -92,15 +104,13 @@ export class Player {
     });
 
     let dragging = false;
-    scrubber.addEventListener("pointerdown", () => {
+    listen(scrubber, "pointerdown", () => {
       dragging = true;
       this.show(this.frame, { preview: true });
     });
-    scrubber.addEventListener("input", () =>
-      this.show(scrubber.valueAsNumber, { preview: dragging }),
-    );
+    listen(scrubber, "input", () => this.show(scrubber.valueAsNumber, { preview: dragging }));
     for (const release of ["pointerup", "pointercancel"]) {
-      window.addEventListener(release, () => {
+      listen(window, release, () => {
         if (dragging) this.show(this.frame);
         dragging = false;
       });
@@ -110,7 +120,7 @@ export class Player {
       const frame = frameAt(this.timeline, this.timeline.times[this.frame] + seconds);
       this.show(frame === this.frame ? frame + Math.sign(seconds) : frame);
     };
-    bindKeys(find("#play"), { j: () => jump(-JUMP_SECONDS), l: () => jump(JUMP_SECONDS) });
+    bindKeys(find("#play"), { j: () => jump(-JUMP_SECONDS), l: () => jump(JUMP_SECONDS) }, signal);
   }
 
   #playOrPause() {
