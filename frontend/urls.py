@@ -2,7 +2,7 @@ from django.contrib.auth.views import PasswordChangeView
 from django.urls import path, reverse_lazy
 from django.views.generic import TemplateView
 
-from frontend import subjects, views
+from frontend import case_log, subjects, views
 
 app_name = "frontend"
 
@@ -32,6 +32,7 @@ urlpatterns = [
     path("subjects/<uuid:pk>/inbox/", subjects.subject, inbox, name="subject-inbox"),
     path("tracks/", views.tracks, name="tracks"),
     path("tracks/<uuid:pk>/", views.track, name="track"),
+    path("log/", case_log.log, name="log"),
     path("shared/<str:token>/", views.shared, name="shared"),
     path("accounts/password/", password, name="password"),
     path("accounts/password/changed/", password_changed, name="password-changed"),

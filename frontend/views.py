@@ -8,6 +8,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.text import get_text_list
 from rest_framework import serializers
 from rest_framework.decorators import api_view, schema
 from rest_framework.request import Request
@@ -20,6 +21,7 @@ from indexing.cases.access import videos_of
 from indexing.cases.services import zone_of_arrivals
 from indexing.footage.uploads import MOST_FILES, find_upload
 from indexing.media.file_types import MOST_BYTES_READ, FileKind, is_still
+from indexing.models import Case
 from indexing.times.parsing import parse_moment
 from search.access import searches_of, tracks_of
 from search.models import HIGHEST_LIMIT
@@ -54,7 +56,21 @@ def search(request: HttpRequest, pk: UUID) -> HttpResponse:
         search=found,
         zone=found.zone.key,
         highest_limit=HIGHEST_LIMIT,
+        link_readers=_link_readers({*cases, *filter(None, [found.query_case])}),
     )
+
+
+def _link_readers(cases: set[Case]) -> str:
+    """Blank for a search of one case, which all of that case's members can open."""
+    if len(cases) < 2:
+        return ""
+    readers = User.objects.filter(is_active=True).order_by("username")
+    for case in cases:
+        readers = readers.filter(pk__in=case.members.all())
+    names = get_text_list([each.username for each in readers], "and")
+    titles = get_text_list(sorted(f"“{case}”" for case in cases), "and")
+    every = "both" if len(cases) == 2 else "all of"
+    return f"Only members of {every} {titles} can open this link: {names}."
 
 
 def tracks(request: HttpRequest) -> HttpResponse:

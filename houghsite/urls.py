@@ -10,12 +10,14 @@ from rest_framework.routers import SimpleRouter
 
 from houghsite.web.health import healthz
 from houghsite.web.zones import zone_offsets
-from indexing.api.cases import CaseViewSet
 from indexing.api.clocks import PictureClockView
 from indexing.api.corrections import FormatView
 from indexing.api.uploads import UploadViewSet
 from indexing.api.videos import DecodePictureView, DemoView, VideoViewSet
 from indexing.api.visits import VisitIndexingViewSet, VisitViewSet
+from indexing.jobs.reserve import using_reserve
+from search.api.cases import CaseCustodyViewSet
+from search.api.deletion import VideoDeletionView
 from search.api.exhibits import ExhibitView, TrackExhibitView
 from search.api.searches import SearchViewSet
 from search.api.shares import SharedViewSet
@@ -28,7 +30,7 @@ admin.site.unregister([Failure, OrmQ, Schedule, Success])  # our own job rows te
 admin.site.site_header = admin.site.site_title = "houghsite administration"
 
 router = SimpleRouter()
-router.register("cases", CaseViewSet, basename="case")
+router.register("cases", CaseCustodyViewSet, basename="case")
 router.register("uploads", UploadViewSet, basename="upload")
 router.register("videos", VideoViewSet, basename="video")
 router.register("visits", VisitViewSet, basename="visit")
@@ -42,6 +44,7 @@ api = [
     path("searches/<uuid:pk>/exhibit/", ExhibitView.as_view(), name="search-exhibit"),
     path("tracks/<uuid:pk>/exhibit/", TrackExhibitView.as_view(), name="track-exhibit"),
     path("videos/<int:pk>/clock/", PictureClockView.as_view(), name="video-clock"),
+    path("videos/<int:pk>/deletion/", VideoDeletionView.as_view(), name="video-deletion"),
     path("videos/<int:pk>/format/", FormatView.as_view(), name="video-format"),
     *(
         path(
@@ -61,7 +64,7 @@ api = [
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("zones.js", zone_offsets, name="zones"),
-    path("accounts/login/", LoginView.as_view(), name="login"),
+    path("accounts/login/", using_reserve(LoginView.as_view()), name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
     path("admin/", admin.site.urls),
     path("api/v1/", include((api, "api"))),

@@ -3,7 +3,7 @@
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from indexing.cases.access import cases_of
+from indexing.cases.access import cases_of, memberships_of
 from search.models import SearchJob, Sighting, Subject, Track
 
 
@@ -11,7 +11,7 @@ def searches_of(user: User | AnonymousUser) -> QuerySet[SearchJob]:
     """For a member of every case that it covers, and of the one whose frame is its query."""
     if not user.is_active:
         return SearchJob.objects.none()
-    own = cases_of(user)
+    own = memberships_of(user)  # closing one of its cases must neither hide it nor open it up
     covered = SearchJob.cases.through.objects.filter(searchjob=OuterRef("pk"))
     return SearchJob.objects.filter(
         ~Exists(covered.exclude(case__in=own)),

@@ -4,13 +4,14 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 from django.conf import settings
 
 from indexing.boxes import Box
 from indexing.footage.frames import frame_pixels, load_survey
+from indexing.footage.index_folders import remove_folders
 from indexing.media.crops import crop_window, encode_crop, surroundings
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture, read_picture
@@ -18,6 +19,8 @@ from indexing.models import Video
 from indexing.storage import cached, locked
 from search.engine.heat_maps import render_heat_map
 from search.models import SearchJob, Sighting
+
+Picture = Literal["crop", "picture", "heat_map"]  # those that a sighting has
 
 QUERY_DELETED = "The video that this query was drawn on has been deleted."
 CROP_MARGIN = 0.15  # of the box's longer side, so that a sighting is seen in its setting
@@ -74,6 +77,16 @@ def _query_folder(search: SearchJob) -> Path:
     if search.video:
         return search.video.cache_folder
     return settings.DATA_DIR / "cache" / "queries" / search.image_sha256
+
+
+def remove_query_pictures(search: SearchJob) -> None:
+    """Once it is deleted. An uploaded picture goes with the last search that uses it."""
+    for path in _query_folder(search).glob(f"query-{search.pk}*"):
+        path.unlink(missing_ok=True)
+    uses = SearchJob.objects.filter(image_sha256=search.image_sha256)
+    if search.image_sha256 and not uses.exists():
+        search.image_path.unlink(missing_ok=True)
+        remove_folders(_query_folder(search))
 
 
 def sighting_crop(sighting: Sighting) -> Path:

@@ -1,6 +1,5 @@
 """The corpus in Django's admin."""
 
-from collections.abc import Iterable
 from typing import Any, cast
 
 from django.contrib import admin, messages
@@ -34,8 +33,9 @@ class StatusFilter(admin.SimpleListFilter):
         return cast(VideoQuerySet, queryset).with_status(status) if status else queryset
 
 
-@admin.register(Video)
 class VideoAdmin(MakingRoom, WorkAdmin):
+    """`houghsite.admin` adds what only the search app knows, and registers it."""
+
     queue = IndexJob.queue
     list_display = (
         *("name", "case", "kind", "camera", "corrected_time", "status", "forest_size"),
@@ -122,16 +122,6 @@ class VideoAdmin(MakingRoom, WorkAdmin):
             profile, fields = cast(ChangeVideoForm, form).chosen_profile(), form.cleaned_data
             rate, settings = fields["samples_per_second"], fields["settings"]
             library.reindex(cast(User, request.user), obj, profile, rate, settings)
-
-    def get_deleted_objects(
-        self, objs: Iterable[Video], request: HttpRequest
-    ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
-        # Django would list every segment and sighting, and ask for the right to delete each.
-        names = [
-            f"{video}, with its files, forests, visits, pictures, sightings and tracks"
-            for video in objs
-        ]
-        return names, {"videos": len(names)}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Video) -> None:
         deletion.delete_video(obj, cast(User, request.user))

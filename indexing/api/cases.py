@@ -32,7 +32,8 @@ class CaseSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Case
-        fields = ["id", "name", "time_zone", "members", "cameras", "camera_corrections"]
+        fields = ["id", "name", "time_zone", "members", "cameras", "camera_corrections", "on_hold"]
+        read_only_fields = ["on_hold"]
 
     def validate_time_zone(self, name: str) -> str:
         return parsed(check_zone, name)

@@ -19,8 +19,9 @@ def _in_zone(value: Any, zone: tzinfo) -> Any:
     if isinstance(value, list):
         return [_in_zone(each, zone) for each in value]
     moment = parse_datetime(value) if isinstance(value, str) else value
-    is_instant = isinstance(moment, datetime) and moment.tzinfo
-    return DjangoJSONEncoder().default(moment.astimezone(zone)) if is_instant else value
+    if isinstance(moment, datetime) and moment.tzinfo:
+        return DjangoJSONEncoder().default(moment.astimezone(zone))
+    return value
 
 
 class AppendOnly(models.QuerySet["AuditEntry"]):

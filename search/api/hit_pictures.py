@@ -13,6 +13,11 @@ from search import pictures
 from search.models import SearchJob, Sighting
 
 HIT = r"hits/(?P<hit>\d+)"
+_DRAWINGS = {
+    "crop": pictures.sighting_crop,
+    "picture": pictures.sighting_picture,
+    "heat_map": pictures.sighting_heat_map,
+}
 
 
 class HitPictures(viewsets.GenericViewSet):
@@ -25,19 +30,22 @@ class HitPictures(viewsets.GenericViewSet):
     @action(detail=True, url_path=f"{HIT}/crop")
     def hit_crop(self, request: Request, hit: str, **_search: str) -> HttpResponseBase:
         """The hit's box, with a small margin."""
-        return self._send(pictures.sighting_crop(self._hit(hit)))
+        return self._send(self._picture(hit, "crop"))
 
     @gives_jpeg
     @action(detail=True, url_path=f"{HIT}/picture")
     def hit_picture(self, request: Request, hit: str, **_search: str) -> HttpResponseBase:
         """The hit's whole frame."""
-        return self._send(pictures.sighting_picture(self._hit(hit)))
+        return self._send(self._picture(hit, "picture"))
 
     @gives_jpeg
     @action(detail=True, url_path=f"{HIT}/heat-map")
     def hit_heat_map(self, request: Request, hit: str, **_search: str) -> HttpResponseBase:
         """The hit's whole frame, darkened, with the patches that voted from blue to red."""
-        return self._send(pictures.sighting_heat_map(self._hit(hit)))
+        return self._send(self._picture(hit, "heat_map"))
+
+    def _picture(self, hit: str, kind: pictures.Picture) -> Path:
+        return _DRAWINGS[kind](self._hit(hit))
 
     def _hit(self, pk: str) -> Sighting:
         return get_object_or_404(self.get_object().sightings.select_related("video"), pk=pk)

@@ -19,11 +19,11 @@ from search.models import SearchJob, Sought, Verdict
 
 
 class SearchTimeField(serializers.DateTimeField):
-    """Writes a time in the zone of the search that it belongs to."""
+    """Writes a time in the zone of the search or link that it belongs to."""
 
     def get_attribute(self, instance: Any) -> datetime | None:
         moment = super().get_attribute(instance)
-        return moment and moment.astimezone(getattr(instance, "search", instance).zone)
+        return moment and moment.astimezone(instance.zone)
 
     def enforce_timezone(self, value: datetime) -> datetime:
         return value

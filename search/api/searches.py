@@ -11,7 +11,6 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import status
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
-from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -21,8 +20,8 @@ from indexing.api.responses import ASK_EACH_TIME, binary, file_response, gives_j
 from indexing.footage.visit_pictures import view_picture
 from search import pictures
 from search.access import searches_of
-from search.api import share_serializers
 from search.api.coverage_serializers import SourceCoverageSerializer, StretchSerializer
+from search.api.deletion import Deleting
 from search.api.hit_judging import HitJudging
 from search.api.hit_pictures import HIT, HitPictures
 from search.api.search_requests import (
@@ -31,17 +30,21 @@ from search.api.search_requests import (
     SearchRequestSerializer,
 )
 from search.api.search_serializers import SearchResultSerializer, SearchSummarySerializer
+from search.api.shares import Sharing
 from search.coverage import record
-from search.exhibits import links
 from search.judgements.reviews import OUTCOMES, Reviews, count_verdicts, judgements_in
 from search.models import SearchJob
+from search.retention import consequences
+from search.retention.deletion import delete_search
 from search.searches.naming import rename_search
 
 
-class SearchViewSet(HitPictures, HitJudging, CancelAndRetry):
+class SearchViewSet(HitPictures, HitJudging, CancelAndRetry, Sharing, Deleting):
     """The searches of your cases."""
 
     serializer_class = SearchResultSerializer
+    delete_object = staticmethod(delete_search)
+    consequences_of = staticmethod(consequences.of_search)
     lookup_value_regex = "[0-9a-f-]{36}"
 
     def get_queryset(self) -> QuerySet[SearchJob]:
@@ -107,34 +110,6 @@ class SearchViewSet(HitPictures, HitJudging, CancelAndRetry):
     def timeline(self, request: Request, pk: str) -> Response:
         """When each camera has footage, by its present clock."""
         return Response(record.timeline_of(self.get_object()))
-
-    @extend_schema(responses=share_serializers.ShareSerializer(many=True))
-    @action(detail=True, pagination_class=None)
-    def shares(self, request: Request, pk: str) -> Response:
-        """Its links for people with no account, dead ones too."""
-        shares = self.get_object().shares.select_related("created_by")
-        context = self.get_serializer_context()
-        return Response(share_serializers.ShareSerializer(shares, many=True, context=context).data)
-
-    @extend_schema(
-        request=share_serializers.ShareRequestSerializer,
-        responses={201: share_serializers.ShareSerializer},
-    )
-    @shares.mapping.post
-    def make_share(self, request: Request, pk: str) -> Response:
-        """Make a link that shows its sightings to anyone who has it."""
-        search = self._done_search()
-        days = validated(share_serializers.ShareRequestSerializer, request.data)["days"]
-        share = links.make_share(request.user, search, days)
-        made = share_serializers.ShareSerializer(share, context=self.get_serializer_context())
-        return Response(made.data, status.HTTP_201_CREATED)
-
-    @extend_schema(responses={204: None})
-    @action(detail=True, methods=["delete"], url_path=r"shares/(?P<share>\d+)")
-    def share(self, request: Request, pk: str, share: str) -> Response:
-        """Revoke a link."""
-        links.revoke_share(request.user, get_object_or_404(self.get_object().shares, pk=share))
-        return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(responses=binary("image/png"))
     @action(detail=True)

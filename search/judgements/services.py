@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from indexing.cases import audit
-from indexing.cases.access import cases_of
+from indexing.cases.access import memberships_of
 from indexing.models import Video
 from search.judgements.reviews import Opinion, Review, Reviews, judgements_in, judgements_of
 from search.models import Appearance, Judgement, Sighting, Subject, SubjectView
@@ -100,7 +100,7 @@ def judge_many(user: User | AnonymousUser, hits: Iterable[Sighting], **change: A
 
 def reader(user: User | AnonymousUser) -> Callable[[Review], list[Opinion]]:
     """Gives a review's opinions without the notes that were written for other cases' members."""
-    cases = set(cases_of(user).values_list("pk", flat=True))
+    cases = set(memberships_of(user).values_list("pk", flat=True))
 
     def read(review: Review) -> list[Opinion]:
         opinions = (

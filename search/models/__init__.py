@@ -8,10 +8,9 @@ from search.models.searches import (
     CoveredSource,
     SearchJob,
     SearchPart,
-    Share,
     Sought,
-    new_token,
 )
+from search.models.shares import Share, new_token
 from search.models.sightings import Appearance, Sighting
 from search.models.subjects import InboxNotice, Subject, SubjectView, Watch
 from search.models.tracks import (

@@ -1,6 +1,5 @@
-"""Searches, what they covered, and the links that share them."""
+"""Searches, and what they covered."""
 
-import secrets
 import uuid
 from datetime import datetime
 from pathlib import Path
@@ -10,7 +9,6 @@ from zoneinfo import ZoneInfo
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
-from django.utils import timezone
 
 from indexing.cases import audit
 from indexing.jobs.models import Job, JobQuerySet
@@ -246,26 +244,3 @@ class CoveredSource(Measured):
 
     def __str__(self) -> str:
         return self.account["name"]
-
-
-def new_token() -> str:
-    return secrets.token_urlsafe(32)
-
-
-class Share(models.Model):
-    """A link that shows one search's sightings to whoever has it."""
-
-    search = models.ForeignKey(SearchJob, models.CASCADE, related_name="shares")
-    token = models.CharField(max_length=64, unique=True, default=new_token, editable=False)
-    created_by = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
-    )
-    created = models.DateTimeField(default=timezone.now)
-    expires = models.DateTimeField()
-    revoked = models.DateTimeField(null=True)
-
-    class Meta:
-        ordering = ["-pk"]
-
-    def __str__(self) -> str:
-        return f"link {self.pk}"

@@ -34,6 +34,7 @@ def merge_subjects(user: Member, subject: Subject, other: Subject) -> None:
     moved = _give_key(list(by_hand.values_list("pk", flat=True)), subject.pk)
     views = list(other.views.values_list("pk", flat=True))
     other.views.update(subject=subject)
+    other.shares.update(subject=subject)
     subject.log(user, "merged", other=other.pk, name=other.name, views=views, judgements=moved)
     other.delete()
 

@@ -56,7 +56,9 @@ class Crowd:
             self.search = self._search(sightings)
         self._account_for(self.search)
         self.case.videos.filter(camera="Camera 0").update(correction=90)
-        self.share = [make_share(person, self.search, 7) for person in self.people][-1]
+        self.share = [make_share(person, self.search, 7, redact=False) for person in self.people][
+            -1
+        ]
         AuditEntry.objects.bulk_create(
             AuditEntry(case=self.case, action="added", subject=video.name) for video in self.videos
         )
@@ -192,6 +194,8 @@ class Crowd:
         names = [
             "/?case={CASE}",
             "/api/v1/cases/{CASE}/",
+            "/api/v1/cases/{CASE}/log/",
+            "/api/v1/cases/{CASE}/shares/",
             "/api/v1/videos/?case={CASE}",
             "/api/v1/videos/?case={CASE}&page=last",
             "/api/v1/videos/?case={CASE}&search=camera+1",

@@ -101,6 +101,8 @@ def link_a_colleague_to_a_sighting(visitor, visit):
 
 def share_and_revoke(member, stranger):
     member.button("Share").click()
+    expect(member.page.locator("#share-dialog")).to_contain_text("will hold 2 sightings")
+    member.page.get_by_label("Hide everyone else").uncheck()  # which needs the models
     member.button("Make a link").click()
     page = stranger.page
     page.goto(member.page.get_by_role("textbox", name="Link").input_value())
@@ -109,11 +111,14 @@ def share_and_revoke(member, stranger):
     stranger.press("ArrowRight", "Enter")
     heat = page.get_by_alt_text("Heat map")
     expect(heat).to_have_js_property("naturalWidth", 320)
+    page.set_viewport_size({"width": 360, "height": 640})
+    expect(stranger.button("Close")).to_be_in_viewport(ratio=1)
+    assert page.locator(".sighting-frame").bounding_box()["width"] == 360
     picture = heat.get_attribute("src")
     assert not re.search(f"monday.mp4|{NOTE}|<video", page.content())
 
     member.button("Revoke").click()
-    expect(member.page.locator("#share-dialog li")).to_contain_text("Revoked")
+    expect(member.page.locator(".share-links li")).to_contain_text("Revoked")
     member.press("Escape")
     assert page.request.get(picture).status == 404
     page.reload()

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ PUBLIC = {"healthz", "zones", "login", "admin:login", "frontend:shared"}
 SIGN_IN_PAGES = {"/accounts/login/", "/admin/login/", "/admin/"}
 ADMIN_OF_ACCOUNTS = ("admin:auth_", "admin:authtoken_", "admin:axes_")
 CLOCK = {"times": {}, "order": "", "stated": None, "time_source": ""}
+METHODS = ("get", "post", "put", "patch", "delete")
 STOPPING = ("cancel", "retry")
 TUS = {"HTTP_TUS_RESUMABLE": "1.0.0", "HTTP_UPLOAD_OFFSET": "0", "HTTP_UPLOAD_LENGTH": "1"}
 
@@ -115,6 +116,23 @@ def footage_calls(video, upload):
     ]
 
 
+def custody_calls(video, share):
+    case, parts = video.case_id, ("log", "log-csv", "shares", "closing")
+    return [
+        Call("frontend:log"),
+        secret("frontend:log", data={"case": case}),
+        secret("api:video-deletion", video.pk),
+        *(secret(f"api:case-{name}", case) for name in parts),
+        secret("api:case-share", case, share.pk, method="delete", status=204),
+        secret("api:case-hold", case, method="post"),
+        secret("api:case-hold", case, method="delete", status=204),
+        secret("api:case-close", case, method="post", data={"name": "Heron"}, status=204),
+        *(Call(f"admin:indexing_case_{name}") for name in ("changelist", "add")),
+        *(secret(f"admin:indexing_case_{name}", case) for name in ("change", "history", "close")),
+        secret("admin:indexing_case_delete", case, status=403),
+    ]
+
+
 def visit_calls(video, visit):
     stopping = (f"api:video-visits-{name}" for name in STOPPING)
     return [
@@ -129,7 +147,7 @@ def visit_calls(video, visit):
 
 def search_calls(video, search, hit, share):
     pictures = ("hit-crop", "hit-picture", "hit-heat-map")
-    parts = ("detail", "sources", "judgements", "timeline", "shares", "image", "crop")
+    parts = ("detail", "sources", "judgements", "timeline", "shares", "deletion", "image", "crop")
     queries = [{"video": video.pk, "frame": hit.frame}, {"search": search.pk}, {"hit": hit.pk}]
     rejection = {"hits": [hit.pk], "verdict": "rejected"}
     return [
@@ -144,7 +162,8 @@ def search_calls(video, search, hit, share):
         secret("api:search-hit", search.pk, hit.pk, method="patch", data={"note": "Seen"}),
         secret("api:search-hits", search.pk, method="patch", data=rejection),
         secret("api:search-detail", search.pk, method="patch", data={"name": "The badge"}),
-        secret("api:search-shares", search.pk, method="post", status=201),
+        secret("api:search-shares", search.pk, method="post", data={"redact": False}, status=201),
+        secret("api:search-detail", search.pk, method="delete", status=204),
         secret("api:search-share", search.pk, share.pk, method="delete", status=204),
         secret("api:search-exhibit", search.pk, method="post", data={"hits": [hit.pk]}),
     ]
@@ -184,10 +203,20 @@ def subject_calls(client, video, search, hit, visit):
     subject, other = make(hit=hit.pk)["id"], make(visit=visit.pk)["id"]
     views = client.post(f"/api/v1/subjects/{subject}/views/", {"search": search.pk}).json()["views"]
     (sighting,) = client.get(f"/api/v1/subjects/{subject}/chronology/").json()["results"]
+    link = client.post(f"/api/v1/subjects/{subject}/shares/", {"redact": False}).json()["id"]
     place = {"video": video.pk, "frame": 0, "box": "40,40,80,80"}
     origins = [{"hit": hit.pk}, {"visit": visit.pk}, place]
     pictures = ("hit-crop", "hit-picture", "hit-heat-map")
-    parts = ("detail", "chronology", "conflicts", "inbox", "sources", "judgements")
+    parts = (
+        "detail",
+        "chronology",
+        "conflicts",
+        "inbox",
+        "sources",
+        "judgements",
+        "shares",
+        "deletion",
+    )
     made, one = {"method": "post", "status": 201}, sighting["id"]
     return [
         *(Call(name) for name in ("frontend:subjects", "frontend:inbox")),
@@ -208,6 +237,9 @@ def subject_calls(client, video, search, hit, visit):
         secret("api:subject-hit", subject, one, method="patch", data={"note": "Seen"}),
         secret("api:subject-searches", subject, **made),
         secret("api:subject-offers", subject, data={"search": search.pk}),
+        secret("api:subject-shares", subject, data={"redact": False}, **made),
+        secret("api:subject-share", subject, link, method="delete", status=204),
+        secret("api:subject-detail", subject, method="delete", status=204),
         secret("api:subject-check", subject, method="post"),
         secret("api:subject-merge", subject, method="post", data={"subject": other}),
         secret("api:subject-split", subject, data={"name": "Blue", "hits": [one]}, **made),
@@ -266,7 +298,7 @@ def walk(command, badge_video, work):
     client.post("/api/v1/searches/", {"video": video.pk, "frame": 0, "box": "40,40,80,80"})
     work()
     search = SearchJob.objects.get()
-    hit, share = search.sightings.all()[0], make_share(member, search, 1)
+    hit, share = search.sightings.all()[0], make_share(member, search, 1, redact=False)
     box = [40, 40, 80, 80]
     search.sightings.update(stored_views=[[hit.frame, *box]])
     steps = np.array([(frame, frame / 10, box, 1, 1) for frame in range(3)], STEP).tobytes()
@@ -279,6 +311,7 @@ def walk(command, badge_video, work):
         *page_calls(video, search),
         *footage_calls(video, begin_upload(member, "more.mp4", 2).id),
         *search_calls(video, search, hit, share),
+        *custody_calls(video, share),
         *visit_calls(video, visit),
         *track_calls(video, hit, visit, track, person_search),
         *subject_calls(client, video, search, hit, visit),
@@ -287,13 +320,20 @@ def walk(command, badge_video, work):
     return calls, link_calls(hit, share), member, outsider
 
 
+def methods_of(view):
+    """Those that an API view answers. A page does not say."""
+    kind = getattr(view, "cls", None)
+    handled = getattr(view, "actions", None) or filter(partial(hasattr, kind), METHODS)
+    return set(handled) & set(kind.http_method_names) if kind else set()
+
+
 def routes(patterns, namespace=""):
     for entry in patterns:
         if isinstance(entry, URLResolver):
             inner = f"{entry.namespace}:" if entry.namespace else ""
             yield from routes(entry.url_patterns, namespace + inner)
         elif entry.name or namespace != "admin:":  # the admin's unnamed routes only redirect
-            yield f"{namespace}{entry.name}", set(getattr(entry.callback, "actions", ()))
+            yield f"{namespace}{entry.name}", methods_of(entry.callback)
 
 
 def test_the_walk_knows_every_address(walk):

@@ -62,7 +62,13 @@ def fill(apps, user, data_dir):
     add("search.CoveredSource", **ours, correction=0, time_zone="UTC", account=account)
     place = {"rank": 0, "frame": 25, "time": 1, "start": 1, "end": 2, "box": [5, 6, 30, 40]}
     add("search.Sighting", **ours, **place, score=0.9, verdict="confirmed", support=b"0" * 16)
-    add("search.Share", search=search, expires=timezone.now() + timedelta(1))
+    add(
+        "search.Share",
+        search=search,
+        created_by=user,
+        token="old",
+        expires=timezone.now() + timedelta(1),
+    )
     return search
 
 
@@ -72,7 +78,7 @@ def rows(apps):
 
 
 def test_the_first_releases_rows_are_kept_and_served(first_release, data_dir, client):
-    user = User.objects.create_user("member")
+    user = first_release.get_model("auth.User").objects.create(username="member")
     search = fill(first_release, user, data_dir)
     before = rows(first_release)
     assert all(before.values())
@@ -85,7 +91,7 @@ def test_the_first_releases_rows_are_kept_and_served(first_release, data_dir, cl
             kept = {name: value for name, value in old.items() if name not in MOVED_TO_JUDGEMENTS}
             assert {name: getattr(row, name) for name in kept} == kept
     call_command("makemigrations", "--check", "--dry-run", verbosity=0)
-    client.force_login(user)
+    client.force_login(User.objects.get())
     assumed = ("assumed_frame_rate", "assumed_square_pixels", "doubtful_shape")
     videos = client.get("/api/v1/videos/").json()["results"]
     assert {video["name"]: [video[name] for name in assumed] for video in videos} == {
@@ -94,6 +100,8 @@ def test_the_first_releases_rows_are_kept_and_served(first_release, data_dir, cl
     }
     (hit,) = client.get(f"/api/v1/searches/{search.pk}/").json()["hits"]
     assert (hit["box"], hit["verdict"]) == ([5, 6, 30, 40], "confirmed")
+    shared = client.get("/api/v1/shared/old/").json()
+    assert (shared["hits"][0]["box"], shared["redacted"]) == (hit["box"], False)
     (source,) = client.get(f"/api/v1/searches/{search.pk}/sources/").json()["results"]
     assert (source["needs_indexing"], source["reshaped"]) == (False, False)
 

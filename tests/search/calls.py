@@ -38,3 +38,10 @@ def picture(client, url):
     assert response.status_code == 200
     assert "private" in response["Cache-Control"]
     return read_picture(io.BytesIO(response.getvalue()))
+
+
+def share_all(client, search):
+    """Gives the token of a link to all of its hits, unredacted, so that no models are needed."""
+    asked = {"hits": [hit["id"] for hit in search["hits"]], "redact": False}
+    made = client.post(f"{address(search)}shares/", asked, "application/json")
+    return made.json()["url"].split("/")[-2]

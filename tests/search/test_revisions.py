@@ -14,7 +14,17 @@ from indexing.models import Video
 from indexing.pipeline import survey as survey_step
 from search.models import SearchJob, Sighting
 from tests import footage
-from tests.search.calls import SEARCHES, address, figures, judge, judged, logged, picture, sources
+from tests.search.calls import (
+    SEARCHES,
+    address,
+    figures,
+    judge,
+    judged,
+    logged,
+    picture,
+    share_all,
+    sources,
+)
 
 TWICE_AS_WIDE = "8:3"
 
@@ -55,7 +65,7 @@ def test_earlier_searches_follow_a_correction(hall, search, admin_client, work):
     old = before["hits"][0]
     judge(admin_client, before, old, verdict="confirmed")
     refined = search(refine=before["id"])
-    share = admin_client.post(f"{address(before)}shares/").json()["url"].split("/")[-2]
+    share = share_all(admin_client, before)
     frame = f"/api/v1/videos/{hall.pk}/frames/25/"
     etag = admin_client.get(frame)["ETag"]
     for url in (old["picture"], old["heat_map"], before["query"]["image"]):

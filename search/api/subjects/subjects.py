@@ -13,6 +13,8 @@ from rest_framework.views import APIView
 
 from indexing.api.fields import ChosenCaseSerializer, validated
 from search.access import searches_of, subjects_of
+from search.api.deletion import Deleting
+from search.api.shares import Sharing
 from search.api.subjects.requests import (
     MergeSerializer,
     NewSubjectSerializer,
@@ -31,6 +33,8 @@ from search.api.subjects.serializers import (
 )
 from search.api.subjects.sightings import SubjectSightings
 from search.models import Subject
+from search.retention import consequences
+from search.retention.deletion import delete_subject
 from search.subjects import services
 from search.subjects.checks import checks_of
 from search.subjects.regrouping import merge_subjects, split_subject
@@ -38,11 +42,13 @@ from search.subjects.unjudged import counts_of, tally
 from search.subjects.watching import check_now
 
 
-class SubjectViewSet(SubjectSightings):
+class SubjectViewSet(SubjectSightings, Sharing, Deleting):
     """The subjects of your cases."""
 
     queryset = Subject.objects.none()  # type: ignore[assignment]
     serializer_class = SubjectSerializer
+    delete_object = staticmethod(delete_subject)
+    consequences_of = staticmethod(consequences.of_subject)
     lookup_value_regex = "[0-9a-f-]{36}"
 
     def get_queryset(self) -> QuerySet[Subject]:

@@ -1,8 +1,9 @@
-/** Making a case, and changing its name, time zone and members. */
+/** Making a case, and changing its name, time zone, members and links. */
 
 import { attempt, get, ROOT, send } from "../shared/api.js";
 import { confirmWith, find, say, showList, slotsOf } from "../shared/dom.js";
 import { offset, pageZone } from "../shared/format.js";
+import { showLinks } from "../shared/links.js";
 
 /** @import { Case } from "#api" */
 
@@ -20,7 +21,9 @@ function open(existing) {
   say(slots.error, "");
   slots.name.value = existing?.name ?? "";
   slots.zone.value = existing?.time_zone ?? pageZone();
-  slots.membership.hidden = !existing;
+  slots.membership.hidden = slots.sharing.hidden = slots.records.hidden = !existing;
+  slots.hold.hidden = !existing?.on_hold;
+  slots.log.setAttribute("href", `${ROOT}log/?case=${existing?.id}`);
   slots.username.value = "";
   if (!existing) slots.clocks.hidden = true;
   slots.form.onsubmit = async (event) => {
@@ -70,6 +73,21 @@ function showCorrections({ id, camera_corrections }, onChanged) {
   });
 }
 
+/** @param {number} id */
+async function showLiveLinks(id) {
+  const path = /** @type {const} */ (`cases/${id}/shares/`);
+  const shares = await get(path);
+  const some = "Whoever has one of these needs no account to see what it holds.";
+  say(slots.linked, shares.length ? some : "Nothing in this case is shared by a link.");
+  showLinks(slots.links, shares, (share) =>
+    attempt(async () => {
+      await send("DELETE", `${path}${share.id}/`);
+      slots.cancel.focus();
+      await showLiveLinks(id);
+    }, slots.error),
+  );
+}
+
 /**
  * @param {number} id
  * @param {() => void} onChanged
@@ -81,6 +99,7 @@ export async function editCase(id, onChanged) {
     attempt(async () => {
       await action();
       showMembers((await get(path)).members);
+      await showLiveLinks(id); // a member's links end as they leave
       slots.username.value = "";
       slots.username.focus();
     }, slots.error);
@@ -107,7 +126,7 @@ export async function editCase(id, onChanged) {
     event.preventDefault();
     change(() => send("POST", `${path}members/`, { username: slots.username.value }));
   };
-  const existing = await get(path);
+  const [existing] = await Promise.all([get(path), showLiveLinks(id)]);
   showMembers(existing.members);
   showCorrections(existing, onChanged);
   open(existing);

@@ -2,7 +2,8 @@
 
 import { attempt, send } from "../shared/api.js";
 import { copyText } from "../shared/clipboard.js";
-import { confirmWith, find, say, slotsOf } from "../shared/dom.js";
+import { askToDelete } from "../shared/deleting.js";
+import { find, say, slotsOf } from "../shared/dom.js";
 import { clockTime, count, fileSize, joined, samplingRate } from "../shared/format.js";
 import { MomentField } from "../shared/moment.js";
 import { correctedTime, timeOrigin } from "../shared/recording.js";
@@ -77,7 +78,10 @@ export function editSource(video, onChanged) {
   };
   slots.restore.onclick = () => finish(() => send("PATCH", path, { recorded: inFile }));
   slots.reindex.onclick = () => form.reportValidity() && finish(() => save(true));
-  slots.delete.onclick = async () =>
-    (await confirmWith("#delete-dialog")) && finish(() => send("DELETE", path));
+  slots.delete.onclick = () =>
+    attempt(async () => {
+      if (await askToDelete(path, "Delete this footage?")) dialog.close();
+      onChanged();
+    }, slots.error);
   dialog.showModal();
 }

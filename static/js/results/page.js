@@ -2,6 +2,7 @@
 
 import { attempt, framePage, ROOT } from "../shared/api.js";
 import { copyText } from "../shared/clipboard.js";
+import { askToDelete } from "../shared/deleting.js";
 import { dataOf, find, findAll, say, showImage, slotsOf } from "../shared/dom.js";
 import { clockTime, joined } from "../shared/format.js";
 import { Poller } from "../shared/polling.js";
@@ -18,7 +19,7 @@ import { ExhibitDialog } from "./exhibit-dialog.js";
 import { showFindings, showHeadline } from "./findings.js";
 import { offerNaming } from "./naming.js";
 import { Review } from "./review.js";
-import { openShares } from "./share-dialog.js";
+import { groupsOfSearch, openShares } from "./share-dialog.js";
 import { Timeline } from "./timeline.js";
 import { advice, countHits, otherKind, tally, viewsSummary } from "./wording.js";
 
@@ -166,8 +167,22 @@ onPress(
 );
 connectSightingActions(cards, () => asSearched);
 offerSearchToSubject(id, cards);
-find("#share").addEventListener("click", () => openShares(id));
+find("#share").addEventListener("click", () => {
+  const groups = groupsOfSearch(cards.hits, review.bulk.selection.hits, cards.shown);
+  openShares(`searches/${id}/`, groups);
+});
+onPress(
+  "#delete-search",
+  async () => {
+    const isDeleted = await askToDelete(`searches/${id}/`, "Delete this search?");
+    if (isDeleted) location.replace(`${ROOT}searches/`);
+  },
+  "#page-error",
+);
 for (const button of findAll("[data-copy-link]")) {
-  button.addEventListener("click", () => copyText(location.href, button));
+  button.addEventListener("click", () => {
+    copyText(location.href, button);
+    for (const notice of findAll("[data-link-readers]")) say(notice, notice.dataset.linkReaders);
+  });
 }
 follow();

@@ -1,56 +1,105 @@
-/** Making, listing and revoking the links for people with no account. */
+/** Choosing what a link for people with no account is to hold, and making it. */
 
 import { attempt, get, send } from "../shared/api.js";
-import { copyText } from "../shared/clipboard.js";
-import { find, findOptional, say, showList, slotsOf } from "../shared/dom.js";
-import { clockTime, joined } from "../shared/format.js";
+import { find, findOptional, say, showImage, showList, slotsOf } from "../shared/dom.js";
+import { count, joined } from "../shared/format.js";
+import { showLinks } from "../shared/links.js";
+import { isStrong } from "./order.js";
+import { JUDGEMENTS, whenOf } from "./wording.js";
 
-/** @import { Share } from "#api" */
+/** @import { Share, SharedHit } from "#api" */
+/** @typedef {Record<string, SharedHit[]>} Groups By name. The first that has any is offered. */
 
-/** @param {string} search Its id. */
-export function openShares(search) {
+/** @param {SharedHit} hit */
+const isConfirmed = ({ verdict }) => verdict === "confirmed";
+
+/**
+ * @param {SharedHit[]} hits All of a search's.
+ * @param {SharedHit[]} selected
+ * @param {SharedHit[]} listed Those that pass the page's filters.
+ * @returns {Groups}
+ */
+export function groupsOfSearch(hits, selected, listed) {
+  return {
+    Selected: selected,
+    Confirmed: hits.filter(isConfirmed),
+    [hits.some(isConfirmed) ? "Confirmed and likely" : "Likely"]: hits.filter(isStrong),
+    None: [],
+    "Listed, and not rejected": listed.filter(({ verdict }) => verdict !== "rejected"),
+  };
+}
+
+/**
+ * @param {`${"searches" | "subjects"}/${string}/`} address
+ * @param {Groups} groups
+ */
+export function openShares(address, groups) {
   const dialog = find("dialog#share-dialog");
-  const { form, days, make, list, status, error } = slotsOf(dialog, {
+  const slots = slotsOf(dialog, {
     days: "select",
+    group: "select",
     make: "button",
+    redact: "input",
   });
-  const path = /** @type {const} */ (`searches/${search}/shares/`);
+  const { make, list, status, error } = slots;
+  const path = /** @type {const} */ (`${address}shares/`);
+  /** @type {Set<number>} */
+  let chosen = new Set();
 
-  /** @type {(row: HTMLElement, share: Share) => void} */
-  const fill = (row, share) => {
-    const slots = slotsOf(row, { url: "input" });
-    const expired = Date.parse(share.expires) <= Date.now();
-    const expiry = `${expired ? "Expired" : "Works until"} ${clockTime(share.expires)}`;
-    const dead = Boolean(share.revoked) || expired;
-    say(slots.state, share.revoked ? "Revoked" : expiry, dead ? "" : "good");
-    say(slots.made, joined(`Made ${clockTime(share.created)}`, share.created_by));
-    slots.url.value = share.url;
-    slots.url.hidden = slots.copy.hidden = slots.revoke.hidden = dead;
-    slots.url.onfocus = () => slots.url.select();
-    slots.copy.onclick = () => copyText(share.url, slots.copy);
-    slots.revoke.onclick = async () => {
-      await change(() => send("DELETE", `${path}${share.id}/`));
-      make.focus();
-    };
+  const showCount = () => {
+    say(slots.count, `The link will hold ${count(chosen.size, "sighting")}`);
+    make.disabled = !chosen.size;
+  };
+  const showGroup = () => {
+    const hits = groups[slots.group.value] ?? [];
+    chosen = new Set(hits.map(({ id }) => id));
+    showList(slots.choices, hits, "#share-choice", (row, hit) => {
+      const { tick, crop } = slotsOf(row, { tick: "input", crop: "img" });
+      row.title = joined(hit.camera, whenOf(hit), JUDGEMENTS[hit.verdict][0]);
+      tick.setAttribute("aria-label", row.title);
+      showImage(crop, hit.crop);
+      tick.checked = true;
+      tick.onchange = () => {
+        if (!chosen.delete(hit.id)) chosen.add(hit.id);
+        showCount();
+      };
+    });
+    showCount();
   };
 
+  /** @param {Share} share */
+  const revoke = async ({ id }) => {
+    await change(() => send("DELETE", `${path}${id}/`));
+    (make.disabled ? slots.days : make).focus();
+  };
   /** @param {() => Promise<unknown>} [action] */
   const change = (action) =>
     attempt(async () => {
       await action?.();
       const shares = await get(path);
-      showList(list, shares, "#share-link", fill);
-      say(status, shares.length ? "" : "No links have been made for this search.");
+      showLinks(list, shares, revoke);
+      say(status, shares.length ? "" : "No links have been made yet.");
     }, error);
 
-  form.onsubmit = async (event) => {
+  slots.form.onsubmit = async (event) => {
     event.preventDefault();
     make.disabled = true;
+    const [days, redact] = [Number(slots.days.value), slots.redact.checked];
     let made = /** @type {?Share} */ (null);
-    await change(async () => (made = await send("POST", path, { days: Number(days.value) })));
-    make.disabled = false;
+    await change(
+      async () => (made = await send("POST", path, { days, redact, hits: [...chosen] })),
+    );
+    showCount();
     (findOptional(`[data-key="${made?.id}"] [data-slot=copy]`, list) ?? make).focus();
   };
+  const offered = Object.entries(groups).filter(([name, hits]) => hits.length || name === "None");
+  slots.group.replaceChildren(
+    ...offered.map(([name, { length }]) => new Option(length ? `${name} (${length})` : name, name)),
+  );
+  slots.group.hidden = offered.length < 2;
+  slots.group.onchange = showGroup;
+  slots.redact.checked = true;
+  showGroup();
   say(status, "Loading…");
   dialog.showModal();
   change().then((loaded) => loaded || say(status, ""));

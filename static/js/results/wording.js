@@ -18,8 +18,8 @@ import { isRunning } from "../shared/status.js";
 
 /** @typedef {SharedHit & Partial<Hit>} ShownHit A member's, or the part that a link gives. */
 /**
- * @typedef {Omit<SharedSearch, "expires"> & Partial<Omit<SearchResult, keyof SharedSearch>>}
- *   ShownSearch
+ * @typedef {Omit<SharedSearch, "expires" | "redacted" | "is_selection">
+ *   & Partial<Omit<SearchResult, keyof SharedSearch>>} ShownSearch
  */
 
 /**

@@ -7,8 +7,11 @@ import { Poller } from "./polling.js";
 
 const PAGE_SIZE = 24;
 
-/** @typedef {"videos/" | "searches/" | "tracks/"} ListPath */
-/** @typedef {{[P in ListPath]: Answer<"GET", P> extends {results: infer R} ? R : never}} Items */
+/** @typedef {"videos/" | "searches/" | "tracks/" | `cases/${string}/log/`} ListPath */
+/**
+ * @template {ListPath} Path
+ * @typedef {Answer<"GET", Path> extends {results: infer Results} ? Results : never} Items
+ */
 
 /** @template {ListPath} Path */
 export class PagedList {
@@ -18,7 +21,7 @@ export class PagedList {
 
   /**
    * @param {Path} path
-   * @param {(items: Items[Path]) => ?number} show Returns the milliseconds
+   * @param {(items: Items<Path>) => ?number} show Returns the milliseconds
    *   until the next look, or null.
    * @param {Record<string, string | undefined>} [fixed] Parameters that stay, where not empty.
    */
@@ -74,6 +77,6 @@ export class PagedList {
     this.#pager.previous.disabled = !previous;
     this.#pager.next.disabled = !next;
     say(this.#pager.place, `${before + 1}–${before + results.length} of ${count}`);
-    return this.show(/** @type {Items[Path]} */ (results));
+    return this.show(/** @type {Items<Path>} */ (results));
   }
 }

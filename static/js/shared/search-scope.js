@@ -51,7 +51,8 @@ export class SearchScope {
 
   /** @param {SearchResult} search */
   write({ cases, filters, missing, time_zone }) {
-    this.#cases = new Set(cases.map(({ id }) => id));
+    const stillOpen = this.#known.filter(({ id }) => cases.some((each) => each.id === id));
+    this.#cases = new Set(stillOpen.map(({ id }) => id));
     this.#cameras = new Set(filters.camera.filter((name) => !missing.camera.includes(name)));
     this.#videos = new Set(filters.in_video.filter((id) => !missing.in_video.includes(id)));
     const gone = [

@@ -1,6 +1,8 @@
 /** A subject's page: where it has been, what conflicts with that, and how to find more. */
 
-import { attempt, get, send } from "../shared/api.js";
+import { openShares } from "../results/share-dialog.js";
+import { attempt, get, ROOT, send } from "../shared/api.js";
+import { askToDelete } from "../shared/deleting.js";
 import { dataOf, find, say } from "../shared/dom.js";
 import { count, joined } from "../shared/format.js";
 import { leaveFor } from "../shared/leaving.js";
@@ -64,6 +66,7 @@ async function showSightings(subject) {
   if (thisLoad !== latestLoad) return;
   chronology.show(entries);
   find("button#play-all").disabled = !entries.length;
+  find("button#share").disabled = false;
   const cameras = new Set(entries.map(({ camera, source }) => camera || source)).size;
   const where = cameras ? ` on ${count(cameras, "camera")}` : "";
   const sightings = count(entries.length, "confirmed sighting") + where;
@@ -114,5 +117,10 @@ find("#play-all").onclick = () => playlist.play(chronology.entries);
 find("#find-more").onclick = () => search({});
 find("#open-inbox").onclick = () => location.assign("inbox/");
 find("#merge").onclick = () => shown && openMerge(shown);
+find("#share").onclick = () => openShares(address, { Confirmed: chronology.entries });
+find("#delete-subject").onclick = () =>
+  attempt(async () => {
+    if (await askToDelete(address, "Delete this subject?")) location.replace(`${ROOT}subjects/`);
+  });
 find("#split").onclick = () => shown && openSplit(shown, chronology.entries);
 follow();

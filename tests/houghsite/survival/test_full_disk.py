@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import requests
 
 from tests import footage
 from tests.houghsite.survival.outcomes import QUICK, SAMPLING, answers, index_of
@@ -105,3 +106,32 @@ def test_with_no_disk_to_fill_a_limit_on_file_size_does_the_same(tmp_path, unbro
     site.launcher = []
     site.manage("ingest", *unbroken.videos)
     assert index_of(site.data_dir) == unbroken.index
+
+
+def test_revoking_and_deleting_need_no_room(disk, start_server, badge_video, badge_query):
+    server = start_server(launcher=disk.launcher)
+    api = server.api()
+    video = add(api, badge_video)
+    api.wait(video)
+    found = f"searches/{search(api, badge_query)['id']}/"
+    links = [api.post(f"{found}shares/", {"redact": False}).json() for _ in range(2)]
+
+    def leave_no_room():
+        disk.fill()
+        wait_until(lambda: api.post("cases/", json={"name": "x"}).status_code == 507, "507", 0)
+
+    for url in (f"{found}shares/{links[0]['id']}/", found, video):
+        leave_no_room()
+        assert api.delete(url).status_code == 204
+        assert api.get(f"shared/{links[0]['url'].split('/')[-2]}/").status_code == 404
+    assert not list(disk.root.glob("originals/*")) and not list(disk.root.glob("queries/*"))
+    leave_no_room()
+    with requests.Session() as browser:
+        browser.get(page := f"{server.url}/accounts/login/")
+        fields = {"username": "admin", "password": server.admin_password}
+        fields["csrfmiddlewaretoken"] = browser.cookies["csrftoken"]
+        signed_in = browser.post(page, fields)
+        assert (signed_in.status_code, signed_in.url) == (200, f"{server.url}/"), server.log
+    case = api.get("cases/?page_size=1000").json()["results"][-1]
+    actions = [each["action"] for each in api.get(f"cases/{case['id']}/log/").json()["results"]]
+    assert actions[:4] == ["deleted", "deleted", "revoked", "revoked"]

@@ -1,3 +1,4 @@
+import csv
 from datetime import timedelta
 
 import pytest
@@ -49,3 +50,27 @@ def test_nobody_changes_the_log(hall, admin_client):
         with pytest.raises(TypeError, match="only be added to"):
             change()
     assert story() == [("", "added")]
+
+
+def test_indexing_again_is_logged_with_its_rate(hall, admin_client, command, badge_video):
+    before = hall.forest.samples_per_second
+    admin_client.post(f"/api/v1/videos/{hall.pk}/reindex/", {"samples_per_second": 7})
+    command("ingest", badge_video, "--per-second", 3, "--no-visits")
+    entries = AuditEntry.objects.filter(action="reindexed").order_by("pk")
+    changes = [(each.username, each.details["samples_per_second"]) for each in entries]
+    assert changes == [("admin", [before, 7]), ("", [7, 3])]
+
+
+def test_members_read_and_export_the_log_in_one_zone(hall, sign_in):
+    member, case = sign_in("=first"), f"/api/v1/cases/{hall.case_id}/"
+    hall.case.members.add(User.objects.get())
+    member.patch(f"/api/v1/videos/{hall.pk}/", {"recorded": "2024-03-01T14:00+01:00"})
+    member.patch(case, {"time_zone": "Asia/Tokyo"})
+    (entry,) = member.get(f"{case}log/", {"search": "first hall"}).json()["results"]
+    times = ["2024-03-01T21:00:00+09:00", "2024-03-01T22:00:00+09:00"]
+    assert entry["details"]["recorded"] == times and entry["time"].endswith("+09:00")
+    rows = list(
+        csv.DictReader(member.get(f"{case}log/csv/").getvalue().decode("utf-8-sig").splitlines())
+    )
+    told = [(row["username"], row["action"]) for row in rows]
+    assert told[:2] == [("", "opened"), ("", "added")] and told[-1] == ("'=first", "exported")

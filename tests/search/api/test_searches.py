@@ -9,7 +9,7 @@ from indexing.boxes import iou
 from indexing.footage import library
 from search.models import SearchJob
 from tests import footage
-from tests.search.calls import SEARCHES, address, figures, picture, sources
+from tests.search.calls import SEARCHES, address, figures, picture, share_all, sources
 
 
 def test_hits_have_clock_times_crops_and_heat_on_the_pattern(found, admin_client):
@@ -132,7 +132,7 @@ def test_more_hits_sources_and_searches_cost_no_more_queries(
     search, admin_client, badge_query, command, tmp_path
 ):
     def costs(result):
-        link = admin_client.post(f"{address(result)}shares/").json()["url"].split("/")[-2]
+        link = share_all(admin_client, result)
         urls = [address(result) + part for part in ("", "sources/", "timeline/", "shares/")]
         counts = []
         for url in [*urls, SEARCHES, f"/api/v1/shared/{link}/"]:
@@ -147,5 +147,5 @@ def test_more_hits_sources_and_searches_cost_no_more_queries(
     command("ingest", footage.write_video(tmp_path / "other.mp4", seed=1, seconds=4))
     many = search(search=one["id"], limit=100)
     assert len({hit["video"] for hit in many["hits"]}) == 3
-    admin_client.post(f"{address(many)}shares/")
+    share_all(admin_client, many)
     assert costs(many) == few

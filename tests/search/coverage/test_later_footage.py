@@ -12,7 +12,7 @@ from indexing.models import Video
 from search.models import CoveredSource, SearchJob
 from search.searches import tasks
 from tests import footage
-from tests.search.calls import SEARCHES, address, sources
+from tests.search.calls import SEARCHES, address, share_all, sources
 
 
 @pytest.fixture
@@ -107,7 +107,7 @@ def test_the_page_the_link_the_exhibit_and_find_use_the_same_words(
 
     add("yard.mp4")
     now = coverage(found)
-    token = admin_client.post(f"{address(found)}shares/").json()["url"].split("/")[-2]
+    token = share_all(admin_client, found)
     assert admin_client.get(f"/api/v1/shared/{token}/").json()["coverage"] == now
     chosen = {"hits": [found["hits"][0]["id"]]}
     exhibit = admin_client.post(f"{address(found)}exhibit/", chosen, "application/json")

@@ -26,7 +26,7 @@ from indexing.tracking.visits import View
 from search.models import SearchJob, Track
 from search.searches import galleries, splitting, tasks
 from tests.footage import write_frames, write_picture
-from tests.search.calls import SEARCHES, address, judge, picture, sources
+from tests.search.calls import SEARCHES, address, judge, picture, share_all, sources
 from tests.visits import found, plant_visits
 
 RED, BLUE, RED_AGAIN = range(3)
@@ -205,7 +205,7 @@ def test_verdicts_stay_on_their_cards_and_links_show_no_further_frames(yard, adm
     assert len(refined["hits"]) == 3 and said[red.pk] == ("", "likely")
     assert (said[blue.pk], said[again.pk]) == (("confirmed", "likely"), ("rejected", "possible"))
 
-    token = admin_client.post(f"{address(search)}shares/").json()["url"].split("/")[-2]
+    token = share_all(admin_client, search)
     client.logout()
     hit = client.get(f"/api/v1/shared/{token}/").json()["hits"][0]
     assert not hit.keys() & {"views", "visit", "path"}

@@ -1,0 +1,67 @@
+"""A case's audit log, as one of its members may read it."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import Q, QuerySet
+
+from indexing.batches import ROWS_AT_ONCE, batches
+from indexing.cases.log_wording import summarise
+from indexing.models import AuditEntry, Case
+from search.access import searches_of
+from search.exhibits.archive import cell
+
+COLUMNS = ("id", "time", "username", "action", "subject", "summary", "details")
+WITHHELD = "(withheld)"
+
+
+def entries_of(case: Case, search: str = "", action: str = "") -> QuerySet[AuditEntry]:
+    """Newest first."""
+    entries = case.log.filter(action=action) if action else case.log.all()
+    for word in search.split():
+        entries = entries.filter(Q(subject__icontains=word) | Q(username__mentions=word))
+    return entries
+
+
+def describe(user: User | AnonymousUser, entries: Iterable[AuditEntry]) -> Iterator[dict[str, Any]]:
+    """A note is given only to its author, and to those who can open the search that it is in."""
+    for batch in batches(entries):
+        named = {each.details.get("search") for each in batch if each.details.get("note")}
+        readable = searches_of(user).filter(pk__in=named - {None}).values_list("pk", flat=True)
+        allowed = {None, *map(str, readable)}
+        for entry in batch:
+            details, is_own = entry.local_details, entry.username == user.get_username()
+            if details.get("note") and not is_own and details.get("search") not in allowed:
+                details["note"] = WITHHELD
+            yield {
+                "id": entry.pk,
+                "time": entry.time.astimezone(entry.zone),
+                "username": entry.username,
+                "action": entry.action,
+                "subject": entry.subject,
+                "summary": summarise(entry.action, details),
+                "details": details,
+            }
+
+
+def as_csv(user: User | AnonymousUser, entries: QuerySet[AuditEntry]) -> Iterator[bytes]:
+    """Oldest first, and a piece at a time, as a log only grows."""
+    yield "\N{BYTE ORDER MARK}".encode() + _lines([COLUMNS])  # Excel needs the mark to read UTF-8
+    last = 0
+    while batch := list(entries.filter(pk__gt=last).order_by("pk")[:ROWS_AT_ONCE]):
+        rows = (
+            row | {"details": json.dumps(row["details"], ensure_ascii=False)}
+            for row in describe(user, batch)
+        )
+        yield _lines([cell(row[column]) for column in COLUMNS] for row in rows)
+        last = batch[-1].pk
+
+
+def _lines(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode(errors="replace")
