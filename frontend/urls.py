@@ -2,7 +2,7 @@ from django.contrib.auth.views import PasswordChangeView
 from django.urls import path, reverse_lazy
 from django.views.generic import TemplateView
 
-from frontend import case_log, subjects, views
+from frontend import case_log, exports, subjects, views
 
 app_name = "frontend"
 
@@ -33,6 +33,8 @@ urlpatterns = [
     path("tracks/", views.tracks, name="tracks"),
     path("tracks/<uuid:pk>/", views.track, name="track"),
     path("log/", case_log.log, name="log"),
+    path("exports/", exports.exports, name="exports"),
+    path("exports/<uuid:pk>/", exports.export, name="export"),
     path("shared/<str:token>/", views.shared, name="shared"),
     path("accounts/password/", password, name="password"),
     path("accounts/password/changed/", password_changed, name="password-changed"),

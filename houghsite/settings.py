@@ -205,6 +205,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "VideoStatus": "indexing.api.statuses.VIDEO_STATUSES",
         "SearchStatus": "indexing.api.statuses.JOB_STATUSES",
+        "ExportStatus": "search.api.exports.serializers.EXPORT_STATUSES",
         "VisitGroup": "indexing.api.visit_serializers.GROUPS",
         "VisitType": "indexing.api.visit_serializers.KINDS",
         "VideoKind": "indexing.models.Video.Kind",

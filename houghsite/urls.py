@@ -18,7 +18,8 @@ from indexing.api.visits import VisitIndexingViewSet, VisitViewSet
 from indexing.jobs.reserve import using_reserve
 from search.api.cases import CaseCustodyViewSet
 from search.api.deletion import VideoDeletionView
-from search.api.exhibits import ExhibitView, TrackExhibitView
+from search.api.exports.exhibits import ExhibitView, TrackExhibitView
+from search.api.exports.exports import ExportViewSet
 from search.api.searches import SearchViewSet
 from search.api.shares import SharedViewSet
 from search.api.subjects.subjects import InboxView, SubjectViewSet
@@ -37,6 +38,7 @@ router.register("visits", VisitViewSet, basename="visit")
 router.register("searches", SearchViewSet, basename="search")
 router.register("subjects", SubjectViewSet, basename="subject")
 router.register("tracks", TrackViewSet, basename="track")
+router.register("exports", ExportViewSet, basename="export")
 router.register("shared", SharedViewSet, basename="shared")
 schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation)
 api = [

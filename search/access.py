@@ -1,10 +1,10 @@
-"""Who may see a search, a track or a subject."""
+"""Who may see a search, a track, a subject or an export."""
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from indexing.cases.access import cases_of, memberships_of
-from search.models import SearchJob, Sighting, Subject, Track
+from search.models import Export, SearchJob, Sighting, Subject, Track
 
 
 def searches_of(user: User | AnonymousUser) -> QuerySet[SearchJob]:
@@ -17,6 +17,17 @@ def searches_of(user: User | AnonymousUser) -> QuerySet[SearchJob]:
         ~Exists(covered.exclude(case__in=own)),
         Q(query_case=None) | Q(query_case__in=own),
         Exists(covered) | Q(created_by=user.pk),  # one that covers no case is its maker's alone
+    )
+
+
+def exports_of(user: User | AnonymousUser) -> QuerySet[Export]:
+    """For a member of all its cases. One that holds a note of other cases is its maker's alone."""
+    own = cases_of(user)
+    covered = Export.cases.through.objects.filter(export=OuterRef("pk"))
+    return Export.objects.filter(
+        Exists(covered),
+        ~Exists(covered.exclude(case__in=own)),
+        Q(is_private=False) | Q(created_by=user.pk),
     )
 
 

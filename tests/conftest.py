@@ -12,7 +12,7 @@ from houghsite.data_folder import prepare_data_folder
 from indexing.models import Video
 from indexing.networks import store
 from indexing.pipeline.foreground import index_videos, index_visits
-from search.models import SearchJob, Track
+from search.models import Export, SearchJob, Track
 from tests import footage
 from tests.postgres import Postgres, find_programs
 from tests.processes import Server
@@ -153,7 +153,8 @@ def work():
         ids = list(Video.objects.values_list("pk", flat=True))
         index_videos(ids)
         index_visits(ids)
-        for job in [*SearchJob.objects.claimable(), *Track.objects.claimable()]:
-            job.run()
+        for kind in (SearchJob, Track, Export):
+            for job in kind.objects.claimable():
+                job.run()
 
     return run

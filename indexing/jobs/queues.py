@@ -30,6 +30,7 @@ QUEUES = {
         recycle=1_000_000,  # a new worker would have to warm up again
     ),
     "tracking": Queue(workers=2, niceness=5, poll_seconds=0.1),
+    "exports": Queue(workers=2, niceness=10, poll_seconds=0.1, recycle=100, is_essential=False),
     "visits": Queue(
         workers=_cores_with_memory(gigabytes=2, most=8),
         niceness=19,

@@ -75,12 +75,12 @@ def widened_for_copying(survey: Survey, frames: range) -> range:
         return frames
     stops = range(frames.stop, min(frames.stop + _MOST_REORDERED, survey.frame_count) + 1)
     wider = (range(first, stop) for stop in stops)
-    return next((each for each in wider if _is_copied(survey, each)), frames)
+    return next((each for each in wider if is_copied(survey, each)), frames)
 
 
 def write_clip(path: Path, survey: Survey, frames: range, target: Path) -> None:
     """An MP4 of just these frames: the original's own packets if they would play."""
-    if _is_copied(survey, frames):
+    if is_copied(survey, frames):
         _remux(path, survey, frames, target)
     else:
         _encode(path, survey, frames, target, _CLIP_ENCODING)
@@ -98,7 +98,7 @@ def frame_lengths(survey: Survey, frames: range) -> list[float]:
     return (np.diff(_ticks(survey, frames)) / TICK.denominator).tolist()
 
 
-def _is_copied(survey: Survey, clip: range) -> bool:
+def is_copied(survey: Survey, clip: range) -> bool:
     fits = max(survey.width, survey.height) <= _CLIP_ENCODING.longest_side
     # Not every player that an exhibit meets obeys a note to turn the picture.
     return fits and not survey.display.is_turned and _stands_alone(survey, clip)

@@ -5,20 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Any
 
-import numpy as np
 from django.utils.text import slugify
 
-from indexing.footage.frames import load_survey
-from indexing.media.viewing import widened_for_copying
 from indexing.models import Video
 from indexing.times.parsing import in_zone
 from search.judgements.reviews import DISPUTED, Opinion, first_verdict, latest_note
-from search.models import Sighting
+from search.models import Appearance, Sighting
 
 JUDGEMENT_COLUMNS = ["sighting", "author", "verdict", "judged", "note", "noted"]
-CLIP_MARGIN_SECONDS = 2
-CLIP_REACH_SECONDS = 5  # either side of the best frame
-CLIP_REACH_FRAMES = 300
 
 
 @dataclass(frozen=True)
@@ -26,7 +20,7 @@ class Facts:
     """One row of sightings.csv."""
 
     number: int
-    rank: int
+    rank: int | None  # a subject's sightings are of several searches
     case: str
     camera: str
     source: str
@@ -63,16 +57,18 @@ class Facts:
     note_by: str
 
 
-def facts_of(sighting: Sighting, number: int, verdict: str, opinions: Sequence[Opinion]) -> Facts:
+def facts_of(
+    sighting: Appearance, number: int, frames: range, verdict: str, opinions: Sequence[Opinion]
+) -> Facts:
     first, latest = first_verdict(opinions), latest_note(opinions)
     video, still = sighting.video, sighting.still
     zone = video.case.zone
-    clip = clip_frames(sighting)
+    clip = None if still else frames
     stem = f"{file_stem(video, number)}-frame-{sighting.frame}"
     x, y, width, height = sighting.box
     return Facts(
         number=number,
-        rank=sighting.rank + 1,
+        rank=sighting.rank + 1 if isinstance(sighting, Sighting) else None,
         case=video.case.name,
         camera=video.camera,
         source=video.name,
@@ -129,15 +125,3 @@ def file_stem(video: Video, number: int) -> str:
     # ASCII letters, digits and hyphens mean nothing special to a shell or a file system.
     words = slugify(video.name.replace(".", " "))[:40]
     return f"{number:03}-{words or 'source'}"
-
-
-def clip_frames(sighting: Sighting) -> range:
-    """The sighting with a margin or, if it is long, the part round its best frame."""
-    if sighting.video.is_stills:
-        return range(0)
-    start = max(sighting.start - CLIP_MARGIN_SECONDS, sighting.time - CLIP_REACH_SECONDS)
-    end = min(sighting.end + CLIP_MARGIN_SECONDS, sighting.time + CLIP_REACH_SECONDS)
-    survey = load_survey(sighting.video)
-    first, stop = np.searchsorted(survey.times, [start, end]).tolist()
-    first = max(first, sighting.frame - CLIP_REACH_FRAMES)
-    return widened_for_copying(survey, range(first, min(stop, sighting.frame + CLIP_REACH_FRAMES)))

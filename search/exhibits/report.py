@@ -8,15 +8,14 @@ from datetime import datetime
 from importlib.metadata import version
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.template.loader import render_to_string
 
-from indexing.models import Case, TimeSource
+from indexing.models import Case, TimeSource, Video
 from search.exhibits.archive import MANIFEST
 from search.exhibits.facts import Facts
 from search.judgements.reviews import count_verdicts
-from search.models import SearchJob
-from search.wording import clock, clock_error, position, score, span
+from search.models import Export, SearchJob
+from search.wording import clock, clock_error, count, position, score, span
 
 REPORT_PICTURE_SIDE = 1280
 
@@ -27,6 +26,7 @@ class Entry:
 
     facts: Facts
     judgements: list[dict[str, Any]]
+    note_cases: set[int]  # a reader of its notes must be a member of these
     picture: str
     crop: str
 
@@ -80,11 +80,14 @@ def embedded(jpeg: bytes) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
-def render_report(told: dict[str, Any], cases: Iterable[Case], user: User, made: datetime) -> str:
-    """`told` holds the tracks, and what `describe_search` gave if there is a search."""
+def render_report(
+    export: Export, told: dict[str, Any], cases: Iterable[Case], made: datetime
+) -> str:
+    """`told` holds the sightings, tracks and scenes, and what is to be said of any search."""
     heading = {
-        "cases": ", ".join(case.name for case in cases),
-        "user": user.get_username(),
+        "export": export,
+        "subject": export.subject,
+        "cases": ", ".join(sorted(case.name for case in cases)),
         "made": clock(made),
         "version": version("houghsite"),
         "manifest": MANIFEST,
@@ -92,24 +95,28 @@ def render_report(told: dict[str, Any], cases: Iterable[Case], user: User, made:
     return render_to_string("exhibit/report.html", told | heading)
 
 
-def describe_search(
-    search: SearchJob, query: str, entries: Sequence[Entry], sources: Sequence[Mapping[str, Any]]
-) -> dict[str, Any]:
+def describe_search(search: SearchJob, shown: Sequence[Video]) -> dict[str, Any]:
     verdicts = count_verdicts([search])[search.pk]
     return {
         "search": search,
-        "query": query,
-        "entries": entries,
-        "settings": _settings(search, sources),
+        "settings": _settings(search, shown),
         "judged": Counter(verdict for verdict, _strength in verdicts.elements()),
         "ran": clock(search.created, search.zone),
     }
 
 
-def _settings(search: SearchJob, sources: Sequence[Mapping[str, Any]]) -> list[tuple[str, str]]:
+def _naming(chosen: Iterable[Any], names: Mapping[Any, str], noun: str) -> str:
+    """Those that the exhibit does not show are only counted."""
+    named = [names.get(each) for each in chosen]
+    others = named.count(None)
+    return "\n".join(filter(None, [*named, count(others, f"other {noun}") if others else ""]))
+
+
+def _settings(search: SearchJob, shown: Sequence[Video]) -> list[tuple[str, str]]:
     """Labels and values. A filter that was not set is left out."""
     dates, zone = search.dates, search.zone
-    names = {row["video"]: row["name"] for row in sources}
+    names = {video.pk: video.name for video in shown}
+    cameras = {video.camera.casefold(): video.camera for video in shown}
     verdicts = search.verdicts
     if search.image_sha256:
         origin = f"A picture with the SHA-256 {search.image_sha256}"
@@ -125,8 +132,8 @@ def _settings(search: SearchJob, sources: Sequence[Mapping[str, Any]]) -> list[t
         ),
         "Each day from": dates.day_from and f"{dates.day_from:%H:%M}",
         "Each day up to": dates.day_to and f"{dates.day_to:%H:%M}",
-        "Only the cameras": "\n".join(search.cameras),
-        "Only the sources": "\n".join(names.get(pk, f"Source {pk}") for pk in search.in_videos),
+        "Only the cameras": _naming(map(str.casefold, search.cameras), cameras, "camera"),
+        "Only the sources": _naming(search.in_videos, names, "source"),
     }
     rows = {
         "Query drawn on": origin,

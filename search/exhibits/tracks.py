@@ -1,11 +1,11 @@
 """What an exhibit holds of each track. Its pictures come from the original, not from the cache."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from itertools import groupby
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from indexing.footage.frames import frame_pixels
 from indexing.media.crops import CROP_SIDE, surroundings
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture
@@ -13,10 +13,11 @@ from indexing.models import TimeSource
 from indexing.times.parsing import in_zone
 from indexing.tracking.endings import Ending
 from indexing.tracking.mot_format import track_lines
-from search.exhibits.archive import Archive
+from search.exhibits.exhibit import MARKED, Exhibit
 from search.exhibits.facts import file_stem
 from search.exhibits.marking import marked, with_path
 from search.exhibits.report import REPORT_PICTURE_SIDE, correction, embedded
+from search.exhibits.stretches import Stretch
 from search.filters.ranges import Span
 from search.models import Addition, Part, Track
 from search.tracks.pictures import CROP_MARGIN
@@ -35,35 +36,50 @@ class TrackEntry(NamedTuple):
     crops: list[dict[str, Any]]
 
 
-def add_tracks(archive: Archive, tracks: Sequence[Track]) -> list[TrackEntry]:
+def add_tracks(exhibit: Exhibit, stretches: Sequence[Stretch]) -> list[TrackEntry]:
     entries = []
-    for number, track in enumerate(tracks, 1):
+    for _number, own in groupby(stretches, lambda each: each.item.number):
+        parts = list(own)
         try:
-            entries.append(_add_track(archive, track, number))
+            entries.append(_add_track(exhibit, parts))
         except UnreadableMedia as error:
-            raise UnreadableMedia(f"{track.video}: {error}") from error
+            raise UnreadableMedia(f"{parts[0].video}: {error}") from error
     if entries:
-        archive.add_table("tracks.csv", list(entries[0].facts), (each.facts for each in entries))
+        rows = (each.facts for each in entries)
+        exhibit.archive.add_table("tracks.csv", list(entries[0].facts), rows)
     return entries
 
 
-def _add_track(archive: Archive, track: Track, number: int) -> TrackEntry:
+def _add_track(exhibit: Exhibit, stretches: Sequence[Stretch]) -> TrackEntry:
+    def stretch_at(frame: int) -> Stretch:
+        return next(each for each in stretches if frame in each.item.frames)
+
+    track, number = cast(Track, stretches[0].shown), stretches[0].item.number
     folder = f"tracks/{file_stem(track.video, number)}"
-    facts, steps, doubts = _facts(track, number, folder), track.kept, track.unsure
+    facts, steps, doubts = _facts(exhibit, track, number, folder), track.kept, track.unsure
     confidences = np.nan_to_num(steps["confidence"], nan=-1)  # MOTChallenge's "not given"
     lines = track_lines([(steps["frame"], steps["box"], confidences)])
-    archive.add(facts["boxes_file"], "".join(lines).encode())
-    pixels = frame_pixels(track.video, facts["frame"])
-    archive.add(facts["frame_file"], encode_picture(pixels, "png"))
+    exhibit.archive.add(facts["boxes_file"], "".join(lines).encode())
+    frame, best = facts["frame"], stretch_at(facts["frame"])
+    pixels = best.renderer.pixels(frame)
+    exhibit.add_picture(facts["frame_file"], pixels, best, frame)
     pixels = marked(
         with_path(pixels, steps, doubts, _joins(track)), best_step(track)["box"].tolist()
     )
-    archive.add(facts["path_file"], encode_picture(pixels, "png"))
+    exhibit.add_picture(facts["path_file"], pixels, best, frame, MARKED, "Marked with the path")
     picture = embedded(encode_picture(pixels, "jpeg", REPORT_PICTURE_SIDE))
-    crops = [_add_crop(archive, track, step, folder, doubts) for step in strip(track)]
+    crops = [
+        _add_crop(exhibit, stretch_at(int(step["frame"])), step, folder, doubts)
+        for step in strip(track)
+    ]
+    clips = []
+    for stretch in stretches if exhibit.export.film else ():
+        clips.append(f"{folder}/frames-{stretch.item.first_frame}-{stretch.item.last_frame}.mp4")
+        exhibit.add_clip(clips[-1], stretch)
+    facts["clip_files"] = " ".join(clips)
     shown = [each for each in crops if each]
     unsure = [span(each) for each in doubts]
-    return TrackEntry(facts, _words(facts), unsure, _claims(track), picture, shown)
+    return TrackEntry(facts, _words(facts), unsure, _claims(exhibit, track), picture, shown)
 
 
 def _joins(track: Track) -> list[int]:
@@ -71,45 +87,50 @@ def _joins(track: Track) -> list[int]:
     return [int(part.kept["frame"][0]) for part in track.kept_parts]
 
 
-def _claims(track: Track) -> list[str]:
-    return [_claim(part, part.addition) for part in track.kept_parts if part.addition]
+def _claims(exhibit: Exhibit, track: Track) -> list[str]:
+    return [_claim(exhibit, part, part.addition) for part in track.kept_parts if part.addition]
 
 
-def _claim(part: Part, addition: Addition) -> str:
+def _claim(exhibit: Exhibit, part: Part, addition: Addition) -> str:
     extent = part.extent
     when = clock(in_zone(addition.created, addition.video.case.zone))
     frames = "Frames {first_frame} to {last_frame}".format(**extent)
     what = f"{frames} ({span((extent['start'], extent['end']))}) were joined"
     if addition.kind == Addition.Kind.BOX:
         what = f"The box on frame {extent['first_frame']} was placed by hand"
-    return f"{what} by {addition.author_name}, {when}."
+    return f"{what} by {_author(exhibit, addition)}, {when}."
 
 
-def _claimant(track: Track, frame: int) -> str:
+def _author(exhibit: Exhibit, addition: Addition) -> str:
+    return exhibit.name(addition.author_name) or "a member"
+
+
+def _claimant(exhibit: Exhibit, track: Track, frame: int) -> str:
     parts = (part for part in track.kept_parts if frame in part.kept["frame"])
-    return next((part.addition.author_name for part in parts if part.addition), "")
+    return next((_author(exhibit, part.addition) for part in parts if part.addition), "")
 
 
 def _add_crop(
-    archive: Archive, track: Track, step: np.void, folder: str, doubts: Sequence[Span]
+    exhibit: Exhibit, stretch: Stretch, step: np.void, folder: str, doubts: Sequence[Span]
 ) -> dict[str, Any] | None:
     frame, time = int(step["frame"]), float(step["time"])
     try:
-        pixels = frame_pixels(track.video, frame)
+        pixels = stretch.renderer.pixels(frame)
     except UnreadableMedia:  # a track is carried across a few damaged frames
         return None
     crop, _box = surroundings(pixels, step["box"].tolist(), CROP_MARGIN)
-    archive.add(f"{folder}/crops/frame-{frame}.png", encode_picture(crop, "png"))
+    name = f"{folder}/crops/frame-{frame}.png"
+    exhibit.add_picture(name, crop, stretch, frame, "Cropped round the subject")
     return {
         "frame": frame,
         "position": position(time, 1),
         "is_unsure": any(start <= time <= end for start, end in doubts),
-        "added_by": _claimant(track, frame),
+        "added_by": _claimant(exhibit, cast(Track, stretch.shown), frame),
         "picture": embedded(encode_picture(crop, "jpeg", CROP_SIDE)),
     }
 
 
-def _facts(track: Track, number: int, folder: str) -> dict[str, Any]:
+def _facts(exhibit: Exhibit, track: Track, number: int, folder: str) -> dict[str, Any]:
     video, frame = track.video, int(best_step(track)["frame"])
     kept, whole = track.kept["frame"].tolist(), track.parts[0].whole["frame"].tolist()
     before, after = track.endings
@@ -137,7 +158,7 @@ def _facts(track: Track, number: int, folder: str) -> dict[str, Any]:
         "uncut_last_frame": whole[-1],
         "confidence": track.confidence,
         "unsure_seconds": "; ".join(f"{start:.3f} to {end:.3f}" for start, end in track.unsure),
-        "followed_by": track.created_by.get_username() if track.created_by else "",
+        "followed_by": exhibit.name(track.created_by.get_username()) if track.created_by else "",
         "followed": in_zone(track.created, zone),
         "followed_from_frame": track.frame,
         "detections": track.detections_name,
@@ -152,7 +173,7 @@ def _facts(track: Track, number: int, folder: str) -> dict[str, Any]:
         "kind": track.kind or "person",
         "from_visit": track.is_from_visit,
         "is_cut": any(len(part.kept) < len(part.whole) for part in track.parts),
-        "added_by_members": " ".join(_claims(track)),
+        "added_by_members": " ".join(_claims(exhibit, track)),
     }
 
 

@@ -1,5 +1,6 @@
 """The search app's tables. A released migration names `search.models.new_token`."""
 
+from search.models.exports import REFERENCE_LENGTH, Export, ExportItem
 from search.models.judgements import CLIENT_LENGTH, NOTE_LENGTH, Authored, Judgement, Verdict
 from search.models.searches import (
     DEFAULT_LIMIT,
@@ -30,6 +31,7 @@ __all__ = [
     "DETECTION",
     "HIGHEST_LIMIT",
     "NOTE_LENGTH",
+    "REFERENCE_LENGTH",
     "SEARCH_NAME_LENGTH",
     "STEP",
     "Addition",
@@ -37,6 +39,8 @@ __all__ = [
     "Authored",
     "CoveredSource",
     "Cut",
+    "Export",
+    "ExportItem",
     "GivenDetections",
     "InboxNotice",
     "Judgement",

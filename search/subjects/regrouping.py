@@ -35,6 +35,7 @@ def merge_subjects(user: Member, subject: Subject, other: Subject) -> None:
     views = list(other.views.values_list("pk", flat=True))
     other.views.update(subject=subject)
     other.shares.update(subject=subject)
+    other.exports.update(subject=subject)
     subject.log(user, "merged", other=other.pk, name=other.name, views=views, judgements=moved)
     other.delete()
 

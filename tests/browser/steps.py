@@ -130,6 +130,16 @@ class Visitor:
         width, height, x, y = re.findall(r"\d+", self.page.locator("#box-place").inner_text())
         return [int(x), int(y), int(width), int(height)]
 
+    def export_unredacted(self):
+        """From the open dialog. Gives the zip's path, and comes back to the page."""
+        self.page.get_by_label("Hide everyone but the subject").uncheck()
+        self.button("Export with nobody hidden").click()
+        with self.page.expect_download() as download:
+            self.page.get_by_role("link", name="Download").click()
+        path = download.value.path()
+        self.page.go_back()
+        return path
+
     def results(self):
         """Wait for the search on this page to end. Returns its list of likely sightings."""
         expect(self.page.locator("#coverage")).to_contain_text("Searched")

@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import add_video, run_search
 
-CUT_DOWNLOADS = "() => { Response.prototype.blob = () => Promise.reject(new TypeError('cut')) }"
 FILL_STORAGE = """() => {
     for (let size = 2 ** 22; size >= 1; size /= 2) {
         try { for (;;) localStorage.setItem(localStorage.length, "x".repeat(size)) } catch {}
@@ -12,17 +11,17 @@ FILL_STORAGE = """() => {
 }"""
 
 
-def test_an_exhibit_that_is_cut_short_can_be_asked_for_again(site, visit, clips):
+def test_an_export_that_is_refused_can_be_asked_for_again(site, visit, clips):
     clip = clips["monday.mp4"]
     visitor = visit("first", run_search(site, add_video(site, clip.path), clip)["page"])
     visitor.button("Exhibit").click()
     visitor.button("The confirmed and likely").click()
-    visitor.page.evaluate(CUT_DOWNLOADS)
 
-    visitor.button("Download").click()
+    visitor.button("Find people and review").click()
 
-    expect(visitor.page.locator("#exhibit-dialog")).to_contain_text("cannot be reached")
-    expect(visitor.button("Download")).to_be_enabled()
+    expect(visitor.page.locator("#exhibit-dialog")).to_contain_text("Nobody can be hidden")
+    expect(visitor.button("Find people and review")).to_be_focused()
+    visitor.expect_refusal(409)
 
 
 def test_an_upload_needs_no_room_in_the_browsers_storage(visit, clips):

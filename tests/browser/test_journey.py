@@ -137,9 +137,8 @@ def download_the_exhibit(visitor, clips):
     expect(visitor.page.locator("#sighting")).to_be_hidden()
     visitor.press("e")
     expect(visitor.page.locator("#exhibit-dialog")).to_contain_text("2 sightings chosen")
-    with visitor.page.expect_download() as download:
-        visitor.button("Download").click()
-    with zipfile.ZipFile(download.value.path()) as archive:
+    visitor.page.get_by_label("Include notes").check()
+    with zipfile.ZipFile(visitor.export_unredacted()) as archive:
         (name,) = (name for name in archive.namelist() if name.endswith("sightings.csv"))
         rows = list(csv.DictReader(io.StringIO(archive.read(name).decode("utf-8-sig"))))
         report = archive.read("report.html").decode()
@@ -148,7 +147,7 @@ def download_the_exhibit(visitor, clips):
     cells = {cell for row in rows for cell in row.values()}
     sources = (clips[name].path.read_bytes() for name in ("monday.mp4", "tuesday.mp4"))
     assert {NOTE, *(hashlib.sha256(source).hexdigest() for source in sources)} <= cells
-    visitor.press("Escape")
+    visitor.results()
 
 
 def exclude_monday_on_the_timeline(visitor):

@@ -90,16 +90,17 @@ def test_a_sighting_is_followed_played_cut_and_searched_for(site, visit, crossin
     visitor.button("Exhibit").click()
     page.get_by_role("list", name="Sightings", exact=True).get_by_role("checkbox").first.check()
     page.get_by_role("list", name="Tracks").get_by_role("checkbox").check()
-    with page.expect_download() as download:
-        visitor.button("Download").click()
-    with zipfile.ZipFile(download.value.path()) as archive:
-        assert any("track" in name for name in archive.namelist())
+    visitor.button("None").click()
+    expect(page.get_by_role("list", name="Tracks").get_by_role("checkbox")).not_to_be_checked()
+    page.get_by_role("list", name="Sightings", exact=True).get_by_role("checkbox").first.check()
+    page.get_by_role("list", name="Tracks").get_by_role("checkbox").check()
+    with zipfile.ZipFile(visitor.export_unredacted()) as archive:
+        assert any(name.startswith("tracks/") and ".mp4" in name for name in archive.namelist())
         report = archive.read("report.html").decode()
     for line, figure in zip(
         ["at {}.", "at {}.", ">{}<", "Confidence</dt><dd>{}"], figures, strict=True
     ):
         assert line.format(figure) in report
-    visitor.press("Escape")
     page.get_by_role("link", name="Open the track").click()
     expect(page).to_have_url(track_page)
 

@@ -1,6 +1,7 @@
 """People, from the library to a track that two members have added to, with the real models."""
 
 import re
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -152,3 +153,30 @@ def test_a_track_is_joined_and_carried_on_under_each_members_name(visit, filmed)
     visitor.button("Undo").click()
     expect(additions).to_contain_text(["Drawn by second"])
     visitor.expect_refusal(404)
+
+
+def test_a_subject_is_reviewed_and_handed_over(site, visit, filmed):
+    video, truth = filmed
+    api, box = site.api("first"), ",".join(str(round(side)) for side in truth[FRAME].wearer)
+    asked = {"name": "Fox", "reference": "AB/1", "video": video["id"], "frame": FRAME, "box": box}
+    subject = api.post("subjects/", asked).json()
+    visitor = visit("second", subject["page"])
+    page = visitor.page
+    expect(visitor.button("Exhibit")).to_be_enabled()
+    visitor.press("e")
+    expect(page.get_by_role("list", name="What will leave")).to_contain_text("yard.mp4 (Yard)")
+    visitor.button("Find people and review").click()
+
+    visitor.button("Hide the subject").click()
+    expect(page.locator("#saving")).to_have_text("Changes are saved")
+    page.reload()
+    visitor.button("Reveal the subject").click()
+    visitor.button("Approve and export").click()
+    expect(page.locator("#film")).to_be_visible()
+    page.get_by_role("link", name="Exports").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+
+    assert download.value.suggested_filename == "exhibit-ab1.zip"
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert "A member approved the result" in archive.read("report.html").decode()

@@ -18,7 +18,8 @@ from indexing.cases.services import open_case
 from indexing.footage.uploads import begin_upload
 from indexing.models import AuditEntry, Case, ClockJob, Video
 from search.exhibits.links import make_share
-from search.models import STEP, SearchJob, Share, Subject, Track
+from search.models import STEP, Export, ExportItem, SearchJob, Share, Subject, Track
+from search.redaction.plans import Plan
 from tests.visits import found, plant_visits
 
 PUBLIC = {"healthz", "zones", "login", "admin:login", "frontend:shared"}
@@ -246,6 +247,28 @@ def subject_calls(client, video, search, hit, visit):
     ]
 
 
+def export_calls(client, video, search, hit):
+    asked = {"search": search.pk, "hits": [hit.pk], "redact": False, "film": False}
+    export = client.post("/api/v1/exports/", asked, format="json").json()
+    pk, item = export["id"], export["items"][0]["id"]
+    plan = Plan(range(1), (640, 480), ()).as_json()
+    ExportItem.objects.update(plan=plan)
+    Export.objects.update(status="done", stage="planning")
+    edits = {"edits": {}, "edit_count": 0}
+    return [
+        *(Call(name) for name in ("frontend:exports", "api:export-list")),
+        *(secret(name, pk) for name in ("frontend:export", "api:export-detail")),
+        secret("api:export-list", data={"case": video.case_id}),
+        secret("api:export-list", method="post", data=asked, status=201),
+        secret("api:export-item", pk, item),
+        secret("api:export-item", pk, item, method="patch", data=edits),
+        secret("api:export-approve", pk, method="post"),
+        *(secret(f"api:export-{name}", pk, status=409) for name in ("file", "film")),
+        *(secret(f"api:export-{name}", pk, method="post", status=409) for name in STOPPING),
+        secret("api:export-detail", pk, method="delete", status=204),
+    ]
+
+
 def link_calls(hit, share):
     pictures = ("hit-crop", "hit-picture", "hit-heat-map")
     return [
@@ -315,6 +338,7 @@ def walk(command, badge_video, work):
         *visit_calls(video, visit),
         *track_calls(video, hit, visit, track, person_search),
         *subject_calls(client, video, search, hit, visit),
+        *export_calls(client, video, search, hit),
         *admin_calls(video, visit, search, track, member),
     ]
     return calls, link_calls(hit, share), member, outsider

@@ -1,5 +1,6 @@
 /** A member's results page: follows a search while it runs, then offers all that comes after. */
 
+import { ExportDialog } from "../exports/dialog.js";
 import { attempt, framePage, ROOT } from "../shared/api.js";
 import { copyText } from "../shared/clipboard.js";
 import { askToDelete } from "../shared/deleting.js";
@@ -15,7 +16,6 @@ import { clamp } from "../viewer/geometry.js";
 import { connectSightingActions } from "./actions.js";
 import { Cards } from "./cards.js";
 import { openSources } from "./coverage.js";
-import { ExhibitDialog } from "./exhibit-dialog.js";
 import { showFindings, showHeadline } from "./findings.js";
 import { offerNaming } from "./naming.js";
 import { Review } from "./review.js";
@@ -38,7 +38,12 @@ const review = new Review(`searches/${id}/`, cards, () => {
   timeline.draw();
   exhibit.refresh();
 });
-const exhibit = new ExhibitDialog(id, cards, review);
+const exhibit = new ExportDialog({
+  origin: { search: id },
+  hits: () => cards.hits,
+  catchUp: () => review.catchUp(),
+  rankOf: (hit) => cards.rankOf(hit),
+});
 const stopping = { cancel: find("button#cancel-search"), retry: find("button#retry-search") };
 const poller = new Poller();
 /** @type {SearchResult} */

@@ -113,20 +113,6 @@ export async function postForm(path, fields) {
 }
 
 /**
- * Save the answer as a download, under the name that the server gives it.
- * @param {string} path
- * @param {object} fields Sent as JSON.
- */
-export async function postForFile(path, fields) {
-  const response = await request(path, { method: "POST", ...asJson(fields) });
-  const link = document.createElement("a");
-  link.download = response.headers.get("Content-Disposition")?.match(/filename="(.*)"/)?.[1] ?? "";
-  link.href = URL.createObjectURL(await response.blob().catch(unreachable));
-  link.click();
-  URL.revokeObjectURL(link.href);
-}
-
-/**
  * Run an action and put its failure, if it fails, into a notice.
  * @param {() => Promise<unknown>} action
  * @param {HTMLElement} [notice]

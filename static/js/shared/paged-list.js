@@ -7,7 +7,7 @@ import { Poller } from "./polling.js";
 
 const PAGE_SIZE = 24;
 
-/** @typedef {"videos/" | "searches/" | "tracks/" | `cases/${string}/log/`} ListPath */
+/** @typedef {"videos/" | "searches/" | "tracks/" | "exports/" | `cases/${string}/log/`} ListPath */
 /**
  * @template {ListPath} Path
  * @typedef {Answer<"GET", Path> extends {results: infer Results} ? Results : never} Items

@@ -10,6 +10,7 @@ const STALLED = {
   indexing: "footage is not being indexed",
   search: "searches will not start",
   tracking: "nobody is being followed",
+  exports: "exhibits are not being made",
   visits: "people and vehicles are not being indexed",
 };
 

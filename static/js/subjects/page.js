@@ -1,5 +1,6 @@
 /** A subject's page: where it has been, what conflicts with that, and how to find more. */
 
+import { ExportDialog } from "../exports/dialog.js";
 import { openShares } from "../results/share-dialog.js";
 import { attempt, get, ROOT, send } from "../shared/api.js";
 import { askToDelete } from "../shared/deleting.js";
@@ -28,6 +29,11 @@ const playlist = new Playlist((entry) => chronology.focus(entry));
 const chronology = new Chronology(id, {
   play: (entry) => playlist.play(chronology.entries, entry),
   search: (side, entry) => search({ [side]: entry.id, minutes: find("select#minutes").value }),
+});
+const exhibit = new ExportDialog({
+  origin: { subject: id },
+  hits: () => chronology.entries,
+  catchUp: () => outbox.flush(),
 });
 /** @type {?Subject} */
 let shown = null;
@@ -65,7 +71,7 @@ async function showSightings(subject) {
   ]);
   if (thisLoad !== latestLoad) return;
   chronology.show(entries);
-  find("button#play-all").disabled = !entries.length;
+  find("button#play-all").disabled = find("button#exhibit").disabled = !entries.length;
   find("button#share").disabled = false;
   const cameras = new Set(entries.map(({ camera, source }) => camera || source)).size;
   const where = cameras ? ` on ${count(cameras, "camera")}` : "";
@@ -114,6 +120,13 @@ outbox.onChange = (_path, answer) => {
 // A field is saved when it loses the focus.
 addEventListener("pagehide", () => /** @type {?HTMLElement} */ (document.activeElement)?.blur());
 find("#play-all").onclick = () => playlist.play(chronology.entries);
+find("#exhibit").onclick = () =>
+  attempt(async () => {
+    await outbox.flush();
+    const subject = await get(address);
+    await showSightings(subject);
+    await exhibit.open([{ id: subject.case }], { reference: subject.reference });
+  });
 find("#find-more").onclick = () => search({});
 find("#open-inbox").onclick = () => location.assign("inbox/");
 find("#merge").onclick = () => shown && openMerge(shown);

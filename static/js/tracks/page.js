@@ -1,6 +1,7 @@
 /** A track's page: its progress, and then playing, cutting, searching from and exporting it. */
 
-import { attempt, framePage, get, postForFile, postForm, ROOT, send } from "../shared/api.js";
+import { ExportDialog } from "../exports/dialog.js";
+import { attempt, framePage, get, postForm, ROOT, send } from "../shared/api.js";
 import { confirmWith, dataOf, find, say, slotsOf } from "../shared/dom.js";
 import { acceptPicks } from "../shared/drop-zone.js";
 import { clockTime, duration, joined } from "../shared/format.js";
@@ -140,11 +141,8 @@ function onPress(selector, action) {
 }
 
 onPress("#search", () => startSearch({ track: id, case: document.body.dataset.case ?? "" }));
-onPress("#exhibit", async () => {
-  say(find("#exhibit-status"), "Making the exhibit…");
-  await postForFile(`${path}exhibit/`, {}).finally(() => say(find("#exhibit-status"), ""));
-  say(find("#exhibit-status"), "The exhibit is in your downloads.");
-});
+const exhibit = new ExportDialog();
+onPress("#exhibit", () => exhibit.open([{ id: document.body.dataset.case ?? "" }], { track: id }));
 onPress("#delete", async () => {
   if (!(await confirmWith("#delete-dialog"))) return;
   poller.stop();

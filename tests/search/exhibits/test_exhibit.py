@@ -19,8 +19,8 @@ from indexing.media.pictures import read_picture
 from indexing.media.video import read_samples
 from indexing.models import AuditEntry, Case, Video
 from search.exhibits.archive import cell
-from search.exhibits.facts import clip_frames
-from search.exhibits.writing import MOST_SIGHTINGS, marked
+from search.exhibits.choosing import clip_frames
+from search.exhibits.marking import marked
 from search.models import SearchJob, Sighting
 from tests import footage
 
@@ -63,14 +63,14 @@ def search(member, badge_query, work):
     return run
 
 
-def ask(client, found, ids):
-    return client.post(f"/api/v1/searches/{found['id']}/exhibit/", {"hits": ids})
+def ask(client, found, ids, **options):
+    return client.post(f"/api/v1/searches/{found['id']}/exhibit/", {"hits": ids, **options})
 
 
 @pytest.fixture
 def unpack(member, tmp_path):
-    def run(found, hits):
-        answer = ask(member, found, [hit["id"] for hit in hits])
+    def run(found, hits, **options):
+        answer = ask(member, found, [hit["id"] for hit in hits], **options)
         assert (answer.status_code, answer["Content-Type"]) == (200, "application/zip")
         (tmp_path / "exhibit.zip").write_bytes(answer.getvalue())
         ZipFile(tmp_path / "exhibit.zip").extractall(tmp_path / "exhibit")
@@ -146,7 +146,7 @@ def test_it_gives_both_times_in_the_cases_zone_and_owns_up_to_gaps(
     assert row["corrected_time"].endswith("+05:30")
     assert float(row["correction_seconds"]) == -3725
     states = {each["name"]: each["state"] for each in table(folder / "coverage.csv")}
-    assert states == {"hall.mp4": "searched", "yard.mp4": "unavailable"}
+    assert states == {"hall.mp4": "searched", "1 other source": ""}
     text = Report(folder / "report.html").text
     for words in [
         hall.sha256,
@@ -155,7 +155,7 @@ def test_it_gives_both_times_in_the_cases_zone_and_owns_up_to_gaps(
         "The recorder was 1 h 2 min 5 s fast",
         "2024-03-01 17:30:07 UTC+05:30 to 2024-03-01 17:30:11 UTC+05:30",
         "Some wanted footage was not searched",
-        "Taken out of searches",
+        "Not searched: ",
         "Clock or frame rate changed since on 1 source",
     ]:
         assert words in text
@@ -182,7 +182,7 @@ def test_names_and_notes_stay_text(member, search, unpack):
     hit = found["hits"][0]
     verdict = {"verdict": "confirmed", "note": note}
     member.patch(f"/api/v1/searches/{found['id']}/hits/{hit['id']}/", verdict)
-    folder = unpack(found, [hit])
+    folder = unpack(found, [hit], notes=True, names=True)
 
     report = Report(folder / "report.html")
     assert not report.tags & {"script", "b", "iframe", "svg"}
@@ -206,7 +206,7 @@ def test_refusals_name_their_cause_and_log_no_export(hall, member, search, sign_
 
     assert ask(sign_in("outsider"), found, ids).status_code == 404
     assert "at least one" in refusal([], 400)
-    assert "at most 100" in refusal(list(range(MOST_SIGHTINGS + 1)), 400)
+    assert "at most 100" in refusal(list(range(101)), 400)
     assert "no hit" in refusal([other["hits"][0]["id"]], 400)
     hall.original.chmod(0o600)
     hall.original.write_bytes(hall.original.read_bytes() + b"\0")

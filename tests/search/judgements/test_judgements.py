@@ -128,7 +128,9 @@ def test_each_member_keeps_their_words_and_a_disagreement_shows(
     assert search(refine=reviewed["id"])["examples"] == {"confirmed": 0, "rejected": 1}
 
     User.objects.get(username=name).delete()
-    answer = admin_client.post(f"{address(reviewed)}exhibit/", {"hits": [hit["id"]]})
+    answer = admin_client.post(
+        f"{address(reviewed)}exhibit/", {"hits": [hit["id"]], "notes": True, "names": True}
+    )
     exhibit = ZipFile(io.BytesIO(answer.getvalue()))
     rows = csv.DictReader(io.StringIO(exhibit.read("judgements.csv").decode("utf-8-sig")))
     assert [(row["author"], row["verdict"]) for row in rows] == [tuple(each[:2]) for each in said]

@@ -108,7 +108,8 @@ def test_a_join_is_the_members_claim(opened, visits, admin_client):
     assert (listed["addition_count"], listed["end"]) == (2, 21.5)
     assert logged("changed")[0].details["frames"] == [175, 215]
 
-    exhibit = zipfile.ZipFile(io.BytesIO(admin_client.post(f"{address(track)}exhibit/").getvalue()))
+    answer = admin_client.post(f"{address(track)}exhibit/", {"names": True})
+    exhibit = zipfile.ZipFile(io.BytesIO(answer.getvalue()))
     text = {name.split("/")[-1]: exhibit.read(name) for name in exhibit.namelist()}
     (row,) = csv.DictReader(io.StringIO(text["tracks.csv"].decode("utf-8-sig")))
     for told in (row["added_by_members"], text["report.html"].decode()):

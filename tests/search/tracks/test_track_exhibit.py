@@ -5,6 +5,7 @@ import uuid
 from zipfile import ZipFile
 
 import numpy as np
+import pypdfium2
 import pytest
 
 from indexing.footage.frames import frame_pixels
@@ -39,7 +40,8 @@ def test_a_track_is_exported_alone_or_with_a_search(track, street, admin_client,
     assert drawn[0] < 60 and 340 < drawn[-1] < 400
     assert sum("/crops/" in name for name in files) == 18
     report = files["report.html"].decode()
-    assert "Cut here" in report and "What was searched" not in report
+    assert "Cut here" in report and "What was searched" not in report and "admin" not in report
+    assert len(pypdfium2.PdfDocument(files["report.pdf"])) == 2
 
     search = admin_client.post(SEARCHES, {"track": track["id"]}).json()["id"]
     work()
