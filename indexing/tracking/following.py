@@ -53,7 +53,8 @@ def track_everyone(
 ) -> Everyone:
     """People only. Raises CannotFollow if motion is all there is, and the camera always moves."""
     chunks, runs = [], divide(footage.survey, CHUNK_SECONDS)
-    for frames, chunk in zip(runs, _watch(footage, runs, parameters, lambda: None), strict=True):
+    watched = watch_runs(footage, runs, parameters, lambda _frame: None)
+    for frames, chunk in zip(runs, watched, strict=True):
         chunks.append(chunk)
         on_chunk(frames)
     untracked: list[range] = []
@@ -83,7 +84,7 @@ def follow(
     runs, reach = divide(survey, _FOLLOWED_SECONDS), parameters.longest_gap
     seen = 0
 
-    def on_frame() -> None:
+    def on_frame(_frame: int) -> None:
         nonlocal seen
         seen += 1
         on_progress(seen / (seen + 250))  # how far they go is not known until they are gone
@@ -101,7 +102,7 @@ def follow(
             end += 1
         if not wanted:
             break
-        for chunk in _watch(footage, [runs[number] for number in wanted], parameters, on_frame):
+        for chunk in watch_runs(footage, [runs[number] for number in wanted], parameters, on_frame):
             watched.add(chunk)
         if any(frame in frames for frames in watched.untracked):
             raise CannotFollow(MOVING_CAMERA)
@@ -148,18 +149,19 @@ class _Watched:
         ]
 
 
-def _watch(
+def watch_runs(
     footage: TrackerInput,
     runs: Iterable[range],
     parameters: TrackerParameters,
-    on_frame: Callable[[], None],
+    on_frame: Callable[[int], None],
 ) -> Iterable[Chunk]:
+    """Several at once. `on_frame` is called on their threads, and may raise to stop them all."""
     abandoned = threading.Event()
 
-    def go_on(_frame: int) -> None:
+    def go_on(frame: int) -> None:
         if abandoned.is_set():
             raise CannotFollow
-        on_frame()
+        on_frame(frame)
 
     try:
         yield from as_they_come(lambda frames: footage.watch(frames, parameters, go_on), runs)

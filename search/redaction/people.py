@@ -28,7 +28,7 @@ def people_in(evidence: Evidence, kept: Kept) -> tuple[PlannedPerson, ...]:
     trails_of, stray = _share_out(persons, evidence.tracks)
     tracks = [_filled(*pair) for pair in zip(evidence.tracks, trails_of, strict=True)]
     subject, others, astray = [], [], []
-    masks = subject_steps(tracks, kept)
+    masks = subject_steps(tracks, kept, evidence.near)
     for seen, track, trails, is_subject in zip(
         evidence.tracks, tracks, trails_of, masks, strict=True
     ):

@@ -46,7 +46,8 @@ def plan_stretch(
     evidence = watch(path, survey, frames, scans, reporter(_SCANNING, 1))
     if len(frames) == 1:  # too few for a track
         evidence = evidence._replace(tracks=_sure_of(evidence.trails))
-    return Plan(frames, (survey.width, survey.height), people_in(evidence, kept.within(frames)))
+    size = survey.width, survey.height
+    return Plan(frames, size, people_in(evidence, kept.within(frames, size)))
 
 
 def plan_picture(pixels: np.ndarray, kept: Kept) -> Plan:
@@ -54,9 +55,9 @@ def plan_picture(pixels: np.ndarray, kept: Kept) -> Plan:
     _require_models()
     found = detect_in_picture(pixels)
     trails = [Trail(np.array([[kept.frame, *row[:4]]]), row[4], int(row[5])) for row in found]
-    frames, (height, width) = range(kept.frame, kept.frame + 1), pixels.shape[:2]
+    frames, size = range(kept.frame, kept.frame + 1), (pixels.shape[1], pixels.shape[0])
     evidence = Evidence(_sure_of(trails), trails, np.empty((0, 5)))
-    return Plan(frames, (width, height), people_in(evidence, kept.within(frames)))
+    return Plan(frames, size, people_in(evidence, kept.within(frames, size)))
 
 
 def redact_picture(pixels: np.ndarray, box: Sequence[float]) -> np.ndarray:

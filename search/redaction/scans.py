@@ -19,13 +19,14 @@ from indexing.tracking.scanning import cost_of_picture, detect_in_picture
 Scans = dict[int, np.ndarray]  # by frame: the detector's rows
 
 _BUDGET = 3_500_000  # pixels for each second of footage
+_MOST = 8.4  # scans a second: every third frame of 25
 _LARGEST = 450_000  # input, in pixels
 _MOST_THREADS = 8
 
 
 def _scanned_frames(survey: Survey, frames: range) -> np.ndarray:
     """A mask of the video's frames. Both ends of the stretch are in it."""
-    per_second = _BUDGET / cost_of_picture(survey.width, survey.height, _LARGEST)
+    per_second = min(_BUDGET / cost_of_picture(survey.width, survey.height, _LARGEST), _MOST)
     wanted = np.zeros(survey.frame_count, bool)
     wanted[frames] = sampled_frames(survey.times, per_second)[frames]
     wanted[[frames[0], frames[-1]]] = True

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from indexing.boxes import overlaps
-from indexing.engine.threads import as_they_come
 from indexing.media.survey import Survey
 from indexing.media.timing import sampled_frames
 from indexing.tracking.chunks import CHUNK_SECONDS, TrackerInput, divide
 from indexing.tracking.flow import flow_paths
+from indexing.tracking.following import watch_runs
 from indexing.tracking.fusion import by_both
 from indexing.tracking.joining import join_chunks
 from indexing.tracking.parameters import DEFAULT_PARAMETERS
@@ -31,6 +31,7 @@ from search.redaction.scans import Scans
 _LINGERING = 0.7  # the score from which someone is carried past a scan that missed them
 _FOUND_AGAIN = 0.4  # overlap
 _LEAST_SEEN = 3  # scans
+_NEAR = 0.5  # seconds
 
 
 class Trail(NamedTuple):
@@ -45,6 +46,7 @@ class Evidence(NamedTuple):
     tracks: list[np.ndarray]  # of people
     trails: list[Trail]
     motion: np.ndarray  # rows of whatever differs from the background
+    near: int = 0  # frames in which people hardly move
 
 
 def watch(
@@ -56,22 +58,22 @@ def watch(
         range(max(each.start, frames.start), min(each.stop, frames.stop))
         for each in divide(survey, CHUNK_SECONDS)
     )
-    chunks = as_they_come(
-        lambda run: footage.watch(run, DEFAULT_PARAMETERS, on_frame), filter(None, runs)
-    )
+    chunks = watch_runs(footage, filter(None, runs), DEFAULT_PARAMETERS, on_frame)
     people = (
         finish(each, survey.times, DEFAULT_PARAMETERS)
         for each in join_chunks(chunks, DEFAULT_PARAMETERS)
-        if _is_person(each)
+        if _is_person(each, np.ptp(survey.span(frames)))
     )
     tracks = [np.c_[each.frames, each.boxes] for each in people]
     trails = sorted(footage.trails, key=lambda each: each.rows[0].tolist())
-    return Evidence(tracks, trails, as_rows(footage.motion))
+    near = int(_NEAR * survey.frame_count / survey.duration)
+    return Evidence(tracks, trails, as_rows(footage.motion), near)
 
 
-def _is_person(tracklet: Tracklet) -> bool:
-    """A stretch may end before someone has been seen for as long as a visit needs."""
+def _is_person(tracklet: Tracklet, stretch_seconds: float) -> bool:
+    """The whole stretch may be shorter than a visit has to be."""
     is_plain = (tracklet.steps["verdict"] >= DEFAULT_PARAMETERS.sure).sum() >= _LEAST_SEEN
+    is_plain &= tracklet.end - tracklet.start >= stretch_seconds / 2
     return (is_plain or is_real(tracklet, DEFAULT_PARAMETERS)) and not is_vehicle(tracklet.kind)
 
 
@@ -98,6 +100,8 @@ class _ScannedInput(TrackerInput):
         wanted = sampled_frames(self.survey.times, FRAMES_PER_SECOND)
         wanted[list(self._scans)] = True
         tracked = (each for each in self._noting(every) if wanted[each.number])
+        # With scans this frequent the detector tells people apart better than their outlines do.
+        scenery = scenery._replace(perspective=None)
         return by_both(tracked, scenery, _FinishedScans(scenery.is_clean, self._scans))
 
     def _noting(self, frames: Iterable[Frame]) -> Iterator[Frame]:
