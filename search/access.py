@@ -22,11 +22,10 @@ def searches_of(user: User | AnonymousUser) -> QuerySet[SearchJob]:
 
 def exports_of(user: User | AnonymousUser) -> QuerySet[Export]:
     """For a member of all its cases. One that holds a note of other cases is its maker's alone."""
-    own = cases_of(user)
     covered = Export.cases.through.objects.filter(export=OuterRef("pk"))
     return Export.objects.filter(
-        Exists(covered),
-        ~Exists(covered.exclude(case__in=own)),
+        Exists(covered.filter(case__in=cases_of(user))),
+        ~Exists(covered.exclude(case__in=memberships_of(user))),
         Q(is_private=False) | Q(created_by=user.pk),
     )
 

@@ -64,5 +64,7 @@ def _erase(user: User | None, case: Case) -> None:
 @transaction.atomic
 def _erase_the_rest(case: Case) -> None:
     erase_searches(searches_only_in(case))
+    # One that an open case shares lost its files with any of this case's footage that it showed.
+    case.exports.exclude(cases__in=Case.objects.filter(closed=None)).delete()
     for model in (WatchedFile, InboxNotice):
         model.objects.filter(case=case).delete()

@@ -11,7 +11,7 @@ from indexing.cases.holds import DeletionRefused, require_no_hold
 from indexing.models import Case, Video
 from search.access import searches_of
 from search.judgements.reviews import Reviews, judgements_in, judgements_of, places
-from search.models import Judgement, SearchJob, Share, Sighting, Subject, SubjectView, Track
+from search.models import Export, Judgement, SearchJob, Share, Sighting, Subject, SubjectView, Track
 from search.retention.closing import searches_only_in
 from search.retention.deletion import check_search, judgements_going, searches_going
 
@@ -37,6 +37,10 @@ class Consequences:
         if number:
             self.goes.append(f"{number:,} {one if number == 1 else many}{remark}")
 
+    def lose_exports(self, exports: QuerySet[Export]) -> None:
+        """One with no items has been erased already."""
+        self.lose(exports.filter(items__isnull=False).distinct().count(), "export")
+
     def lose_judgements(self, judgements: QuerySet[Judgement]) -> None:
         """Those that stand, and not each change of mind."""
         rows = list(places(judgements))
@@ -56,6 +60,7 @@ def of_video(user: Member, video: Video) -> Consequences:
     judgements = video.judgements.all()
     told.lose_judgements(judgements)
     told.lose(video.tracks.count(), "track")
+    told.lose_exports(Export.showing(video))
     keys = set(judgements.values_list("query_key", flat=True))
     for subject in video.case.subjects.prefetch_related("views"):
         if keys.intersection(subject.query_keys):
@@ -81,6 +86,7 @@ def of_search(user: Member, search: SearchJob) -> Consequences:
     going = judgements_going(SearchJob.objects.filter(pk=search.pk))
     told.lose_judgements(going)
     told.lose(search.shares.current().count(), "shared link")
+    told.lose_exports(search.exports.all())
     _tell_of_pictures(told, user, SearchJob.objects.filter(pk=search.pk))
     if judgements_in(search).exclude(pk__in=going).exists():
         told.stays.append("Verdicts and notes that another search or a subject also shows")
@@ -96,6 +102,7 @@ def of_subject(user: Member, subject: Subject) -> Consequences:
     told.lose_judgements(going)
     shares = Share.objects.current().filter(Q(subject=subject) | Q(search__in=searches))
     told.lose(shares.count(), "shared link")
+    told.lose_exports(Export.objects.filter(Q(subject=subject) | Q(search__in=searches)))
     _tell_of_pictures(told, user, searches)
     others = searches_of(user).filter(query_key__in=subject.query_keys, cases=subject.case_id)
     if number := others.exclude(pk__in=searches).count():
@@ -114,6 +121,7 @@ def of_case(_user: Member, case: Case) -> Consequences:
     told.lose_judgements(Judgement.objects.filter(video__case=case))
     told.lose(Track.objects.filter(video__case=case).count(), "track")
     told.lose(case.subjects.count(), "subject")
+    told.lose_exports(Export.objects.filter(items__video__case=case))
     told.lose(Share.objects.current().of_case(case).count(), "shared link")
     told.stays.append("Any original that another case also holds")
     return told

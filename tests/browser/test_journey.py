@@ -40,7 +40,7 @@ def open_a_case_and_add_footage(visitor, clips):
     visitor.button("Case settings").click()
     page.get_by_label("A colleague's user name").fill("second")
     visitor.button("Add member").click()
-    expect(page.locator(".members")).to_contain_text("second")
+    expect(page.locator("[data-slot=members]")).to_contain_text("second")
     visitor.press("Escape")
 
     with page.expect_file_chooser() as chooser:

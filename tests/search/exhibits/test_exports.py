@@ -13,10 +13,14 @@ from indexing.media.pictures import read_picture
 from indexing.models import Case, Video
 from search.exhibits import progress, tasks
 from search.exhibits.film import TITLE_SECONDS
-from search.models import Export
+from search.models import STEP, Export, Track
 from search.redaction.plans import Plan
+from search.retention import consequences
+from search.retention.closing import close_case
 from tests import footage
+from tests.indexing.tracking.scenes import box_of
 from tests.search.calls import address, judge, logged
+from tests.search.redaction import crossing
 
 EXPORTS = "/api/v1/exports/"
 SCRIPTS = ["Tür Київ", "北京の駅", "서울", "दरवाज़ा", "ประตู", '#panic() $x$ *a* "q" -- <b>']
@@ -177,6 +181,30 @@ def test_what_the_review_hides_is_in_no_picture(hall, found, admin_client, start
     query = read_picture(io.BytesIO(files["query-marked.png"]))
     assert list(query.shape[1::-1]) == found["query"]["box"][2:]
     assert all("Redacted" in each["transformations"] for each in rows(files["transformations.csv"]))
+
+
+def test_a_tracks_bystanders_are_hidden_in_all_of_its_pictures(
+    data_dir, admin_client, command, start, tmp_path, models
+):
+    command("ingest", crossing.film_crossing(tmp_path / "crossing.mp4"), "--no-visits")
+    video, kept = Video.objects.get(), range(crossing.FRAME - 2, crossing.FRAME + 2)
+    steps = np.array([(n, n / 10, box_of(crossing.SUBJECT, n), 1, 1) for n in kept], STEP)
+    ends = {"start": kept[0] / 10, "end": kept[-1] / 10, "before": "lost", "after": "lost"}
+    place = {"video": video, "frame": kept[0], "time": ends["start"], "box": [0, 0, 9, 9]}
+    track = Track.objects.create(status="done", steps=steps.tobytes(), **place, **ends)
+    export = start(tracks=[track.pk], redact=True, review=False)
+    Export.objects.get().run()
+
+    files = unpacked(admin_client, export)
+    (row,) = rows(files["tracks.csv"])
+    pictures = [(int(row["frame"]), read_picture(io.BytesIO(files[row["frame_file"]])))]
+    pictures += zip(kept, (pixels for _, pixels in frames(files[row["clip_files"]])), strict=True)
+    assert all(crossing.shows_only_the_subject(pixels, frame) for frame, pixels in pictures)
+    assert "Nobody reviewed the result" in pages(files["report.pdf"])[0]
+
+    assert "1 export" in consequences.of_video(User.objects.get(), video).goes
+    close_case(None, video.case)
+    assert not Export.objects.exists() and not list(tmp_path.rglob("exhibit.zip"))
 
 
 def test_without_the_models_nothing_is_exported_by_default(found, admin_client):
