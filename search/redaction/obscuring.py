@@ -54,8 +54,8 @@ def _strokes(plan: Plan, frame: int) -> Iterator[Stroke]:
 
 
 def _may_be_in_front(box: np.ndarray, shown: list[np.ndarray], things: list[np.ndarray]) -> bool:
-    nearer = (own for own in shown if box[1] + box[3] > own[1] + (1 - _FARTHER) * own[3])
-    return any(_meet(box, own) for own in (*nearer, *things))
+    passed = (own for own in shown if box[1] + box[3] > own[1] + (1 - _FARTHER) * own[3])
+    return any(_meet(box, _grown(own, _SHOWN_MARGINS)) for own in (*passed, *things))
 
 
 def _meet(first: np.ndarray, second: np.ndarray) -> bool:

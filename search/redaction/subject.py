@@ -44,6 +44,8 @@ def subject_steps(tracks: Sequence[np.ndarray], kept: Kept, near: int) -> list[n
         return masks
     frames = kept.rows[:, 0]
     fits = np.array([_fits(each, kept.rows, near) for each in tracks])
+    if fits.any(axis=0).mean() < _MOST:  # a thing, before which someone may stop for a while
+        return masks
     support = np.array([_support(each) for each in fits])
     owners = np.where(support.any(axis=0), support.argmax(axis=0), -1)
     for number, (track, mask) in enumerate(zip(tracks, masks, strict=True)):

@@ -107,7 +107,7 @@ class Visitor:
         expect(self.page.locator("#search-hint")).not_to_have_text(re.compile("Loading|Pause"))
 
     def on_screen(self, x, y):
-        canvas = self.page.locator("#viewport canvas")
+        canvas = self.page.locator("#viewport canvas").first
         bounds = canvas.bounding_box()
         scale = bounds["width"] / int(canvas.get_attribute("width"))
         return bounds["x"] + x * scale, bounds["y"] + y * scale

@@ -13,6 +13,7 @@ from tests.browser.steps import add_video
 from tests.processes import Server, wait_until
 
 FRAME = 15
+OPACITY = "(paint, x) => paint.getContext('2d').getImageData(x, 30, 1, 1).data[3]"
 
 
 @pytest.fixture(scope="module")
@@ -155,6 +156,28 @@ def test_a_track_is_joined_and_carried_on_under_each_members_name(visit, filmed)
     visitor.expect_refusal(404)
 
 
+def draw_a_moving_box(visitor):
+    page, first = visitor.page, visitor.frame
+    expect(page.locator("#outlines")).to_contain_text("Subject")
+    visitor.draw([10, 10, 40, 40])
+    expect(visitor.button("Box 1, fixed")).to_be_visible()
+    page.keyboard.press("Escape")
+    visitor.press(".", ".")
+    expect(page.locator("#redaction")).to_have_attribute("data-frame", str(first + 2))
+    visitor.drag((30, 30), (130, 30))
+    expect(visitor.button("Box 1, moving")).to_be_visible()
+    visitor.press(",")
+    expect(page.locator("#redaction")).to_have_attribute("data-frame", str(first + 1))
+    assert [page.locator("#paint").evaluate(OPACITY, x) for x in (30, 80, 130)] == [0, 255, 0]
+    expect(page.locator("#saving")).to_have_text("Changes are saved")
+    # When a stretch is opened, the player of the last one lets go of the keys.
+    page.locator("#stretch").dispatch_event("change")
+    expect(page.locator("#redaction")).to_have_attribute("data-frame", str(first))
+    visitor.press(".")
+    expect(page.locator("#redaction")).to_have_attribute("data-frame", str(first + 1))
+    expect(page.locator("#outlines")).to_contain_text("Box 1")
+
+
 def test_a_subject_is_reviewed_and_handed_over(site, visit, filmed):
     video, truth = filmed
     api, box = site.api("first"), ",".join(str(round(side)) for side in truth[FRAME].wearer)
@@ -171,6 +194,7 @@ def test_a_subject_is_reviewed_and_handed_over(site, visit, filmed):
     expect(page.locator("#saving")).to_have_text("Changes are saved")
     page.reload()
     visitor.button("Reveal the subject").click()
+    draw_a_moving_box(visitor)
     visitor.button("Approve and export").click()
     expect(page.locator("#film")).to_be_visible()
     page.get_by_role("link", name="Exports").click()

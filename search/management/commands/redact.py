@@ -76,9 +76,11 @@ def _redact(video: Path, survey: Survey, frame: int, box: Box, out: Path) -> Pla
 
     frames, kept = range(survey.frame_count), Kept.on_one_frame(frame, box)
     with tqdm(desc="Finding people", total=100, unit="%", disable=None, leave=False) as bar:
-        plan = plan_stretch(
-            video, survey, frames, kept, lambda share: bar.update(int(100 * share) - bar.n)
-        )
+
+        def report(share: float) -> None:
+            bar.update(int(100 * share) - bar.n)
+
+        plan = plan_stretch(video, survey, frames, kept, report)
     pictures = (pixels for _frame, pixels in shown_frames(video, survey, frames, plan))
     shown = tqdm(pictures, "Obscuring", len(frames), unit="frame", disable=None, leave=False)
     with atomic_write(out) as partial:

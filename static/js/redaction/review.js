@@ -112,11 +112,16 @@ export class RedactionReview {
 
   #draw() {
     const [plan, edits, { frame }] = [this.#plan, this.#edits, this.#screen];
+    /** @type {import("./screen.js").Outline[]} */
     const outlines = this.#inView().map(({ person, box }) => ({
       box,
       label: person.is_subject ? "Subject" : String(person.id),
       state: this.#stateOf(person),
     }));
+    for (const [at, drawn] of edits.drawn.entries()) {
+      const box = drawnOn(drawn, frame);
+      if (box) outlines.push({ box, label: `Box ${at + 1}`, state: "drawn" });
+    }
     this.#screen.draw(plan.size, strokesOn(plan, edits, frame), outlines);
     this.#drawing.show();
     showList(find("#people"), plan.people, "#person-row", (row, person) => this.#fill(row, person));

@@ -42,6 +42,7 @@ export class RedactionScreen {
   /** @param {number} frame */
   showsFrame(frame) {
     this.frame = frame;
+    find("#redaction").dataset.frame = String(frame);
     this.onFrame();
   }
 

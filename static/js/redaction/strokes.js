@@ -54,11 +54,10 @@ export function strokesOn(plan, edits, frame) {
   const rest = [...boxes("motion", true), ...boxes("thing", true)];
   const middles = shown.map(grownBy(SHOWN_MARGINS)).map(middle);
   /** @param {Box} box */
-  const mayBeInFront = (box) =>
-    meets(box, [
-      ...things,
-      ...shown.filter((own) => box[1] + box[3] > own[1] + (1 - FARTHER) * own[3]),
-    ]);
+  const mayBeInFront = (box) => {
+    const passed = shown.filter((own) => box[1] + box[3] > own[1] + (1 - FARTHER) * own[3]);
+    return meets(box, [...passed, ...things].map(grownBy(SHOWN_MARGINS)));
+  };
   return [
     [[...people, ...glimpses, ...rest].map(grownBy(HIDDEN_MARGINS)), true],
     [[...shown, ...things].map(grownBy(SHOWN_MARGINS)), false],

@@ -65,10 +65,10 @@ def test_someone_in_front_is_hidden_whole_and_someone_behind_leaves_the_subjects
 
 
 def test_whoever_passes_a_thing_or_drives_it_is_not_the_subject():
-    sign, passer = moving(190, 190, y=80, width=15, height=15), moving(0, 360)
+    sign, passer = moving(190, 190, y=80, width=15, height=15), moving(140, 220)
     plan = plan_of(Kept(50, sign), [passer])
     assert painted(plan, 0, sign[0, 1:]) == 0
-    assert all(painted(plan, frame, passer[frame, 1:]) == 1 for frame in FRAMES)
+    assert all(painted(plan, frame, passer[frame, 1:]) > 0.99 for frame in FRAMES)
     driver = [150, 70, 20, 25]
     plan = plan_of(Kept.on_one_frame(0, [100, 60, 200, 90]), trails=[found(driver)])
     assert (painted(plan, 0, driver), painted(plan, 0, [220, 60, 80, 90])) == (1, 0)
