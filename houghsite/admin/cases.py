@@ -42,7 +42,7 @@ class CaseForm(forms.ModelForm):
 @admin.register(Case)
 class CaseAdmin(admin.ModelAdmin):
     form = CaseForm
-    list_display = ("name", "member_names", "time_zone", "time_opened", "on_hold", "time_closed")
+    list_display = ("name", "state", "member_names", "time_zone", "time_opened")
     list_filter = ("on_hold", ("closed", admin.EmptyFieldListFilter))
     search_fields = ("name__mentions", "members__username")
     filter_horizontal = ("members",)
@@ -132,6 +132,9 @@ class CaseAdmin(admin.ModelAdmin):
             "is_misspelt": request.method == "POST",
         }
         return TemplateResponse(request, "admin/indexing/case/close.html", context)
+
+    def state(self, case: Case) -> str:
+        return "Closed" if case.closed else "On hold" if case.on_hold else "Open"
 
     @admin.display(description="members")
     def member_names(self, case: Case) -> str:

@@ -44,6 +44,7 @@ class LogEntrySerializer(serializers.Serializer):
     username = serializers.CharField(help_text="Blank for the shell or a shared link.")
     action = serializers.CharField()
     subject = serializers.CharField()
+    name = serializers.CharField(help_text="The present one, of a search or a subject.")
     summary = serializers.CharField(help_text="The details, as people read them.")
     details = serializers.DictField()
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -12,10 +13,11 @@ from django.db.models import Q, QuerySet
 from indexing.batches import ROWS_AT_ONCE, batches
 from indexing.cases.log_wording import summarise
 from indexing.models import AuditEntry, Case
-from search.access import searches_of
+from search.access import searches_of, subjects_of
 from search.exhibits.archive import cell
 
-COLUMNS = ("id", "time", "username", "action", "subject", "summary", "details")
+COLUMNS = ("id", "time", "username", "action", "subject", "name", "summary", "details")
+_BY_ID = re.compile(r"(?:search|subject) ([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
 WITHHELD = "(withheld)"
 
 
@@ -33,6 +35,7 @@ def describe(user: User | AnonymousUser, entries: Iterable[AuditEntry]) -> Itera
         named = {each.details.get("search") for each in batch if each.details.get("note")}
         readable = searches_of(user).filter(pk__in=named - {None}).values_list("pk", flat=True)
         allowed = {None, *map(str, readable)}
+        names = _names(user, {each.subject for each in batch})
         for entry in batch:
             details, is_own = entry.local_details, entry.username == user.get_username()
             if details.get("note") and not is_own and details.get("search") not in allowed:
@@ -43,9 +46,17 @@ def describe(user: User | AnonymousUser, entries: Iterable[AuditEntry]) -> Itera
                 "username": entry.username,
                 "action": entry.action,
                 "subject": entry.subject,
+                "name": names.get(entry.subject, ""),
                 "summary": summarise(entry.action, details),
                 "details": details,
             }
+
+
+def _names(user: User | AnonymousUser, subjects: set[str]) -> dict[str, str]:
+    """Entries give searches and subjects by id. These are what the user now knows them as."""
+    ids = [found[1] for each in subjects if (found := _BY_ID.fullmatch(each))]
+    rows: list[Any] = [*searches_of(user).filter(pk__in=ids), *subjects_of(user).filter(pk__in=ids)]
+    return {str(row): row.name for row in rows}
 
 
 def as_csv(user: User | AnonymousUser, entries: QuerySet[AuditEntry]) -> Iterator[bytes]:

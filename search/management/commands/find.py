@@ -163,7 +163,7 @@ def _scope(case_names: list[str], cameras: list[str], video_names: list[str]) ->
         if not (case := case_named(name)):
             raise FilterError("case", f"There is no case called “{name}”.")
         cases.append(case)
-    whole = Scope(cases or list(Case.objects.all()))
+    whole = Scope(cases or list(Case.objects.filter(closed=None)))
     whole.require("camera", "camera", cameras)
     whole.require("video", "name", video_names)
     ids = whole.videos.filter(name__in=video_names).values_list("pk", flat=True)

@@ -2,9 +2,12 @@
 
 import { API } from "../shared/api.js";
 import { dataOf, find, say, showList, slotsOf } from "../shared/dom.js";
-import { clockTime } from "../shared/format.js";
+import { clockTime, joined } from "../shared/format.js";
 import { PagedList } from "../shared/paged-list.js";
 import "../shared/shortcuts.js";
+
+/** The first eight digits of an id are enough to tell it by. */
+const ID_ENDING = /(?<=^\w+ [\da-f]{8})(-[\da-f]{4}){3}-[\da-f]{12}/;
 
 const path = /** @type {const} */ (`cases/${dataOf("logged")}/log/`);
 const filter = find("#log-filter");
@@ -16,7 +19,8 @@ const list = new PagedList(path, (entries) => {
     say(slots.time, clockTime(entry.time));
     say(slots.who, entry.username || "(no account)");
     say(slots.action, entry.action);
-    say(slots.subject, entry.subject || "–");
+    say(slots.subject, joined(entry.subject.replace(ID_ENDING, ""), entry.name) || "–");
+    slots.subject.title = entry.subject;
     say(slots.summary, entry.summary);
   });
   find("#no-entries").hidden = entries.length > 0;

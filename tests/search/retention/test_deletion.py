@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from indexing.models import Case, Video
-from search.models import Judgement, SearchJob, Subject, Track
+from search.models import Export, Judgement, SearchJob, Subject, Track
 from search.retention.closing import finish_closing
 from tests import footage
 from tests.search.calls import SEARCHES, address, judge, logged, picture, share_all
@@ -98,6 +98,15 @@ def test_closing_erases_all_but_the_log(
             archive.write(still, f"photos/{still.name}")
     command("ingest", tmp_path / "export.zip")
     share_all(admin_client, found)
+    plain = {
+        "search": found["id"],
+        "hits": [found["hits"][0]["id"]],
+        "redact": False,
+        "film": False,
+    }
+    admin_client.post("/api/v1/exports/", plain | {"review": False}, "application/json")
+    Export.objects.get().run()
+    assert Export.objects.get().zip_path.exists()
     for url in (found["query"]["image"], found["hits"][0]["heat_map"]):
         picture(admin_client, url)
     case, name = f"/api/v1/cases/{hall.case_id}/", {"name": hall.case.name}
