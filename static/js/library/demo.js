@@ -12,9 +12,11 @@ import { paint } from "../viewer/viewport.js";
 const POLL_MS = 1000;
 
 export async function offerDemo() {
-  const [demo, searches] = await Promise.all([get("demo/"), get("searches/?page_size=1")]);
+  const [demo, searches] = await Promise.all([get("demo/"), get("searches/?page_size=2")]);
   const { video, frame, box, person } = demo;
-  if (!video || frame === null || !box || searches.count) return;
+  // The demo's own subject has a search, which nobody made.
+  const hasSearched = searches.results.some((search) => search.created_by);
+  if (!video || frame === null || !box || hasSearched) return;
 
   const slots = slotsOf(find("#demo"), {
     open: "a",
