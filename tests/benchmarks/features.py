@@ -216,10 +216,8 @@ def time_page(trial, visitor, video):
         soon(page.locator("#tally").filter(has_text=f"{place + 1} confirmed").count)
     visitor.press("e")
     with trial.timing("export", "page"):
-        with page.expect_download() as download:
-            visitor.button("Download").click()
-        download.value.path()
-    visitor.press("Escape")
+        visitor.export_unredacted()
+    visitor.results()
     with trial.timing("refine", "page"):
         search_with(page.locator("#refine"))
     page.goto(address)

@@ -132,9 +132,10 @@ def test_a_moving_camera_is_followed_once_detections_are_given(site, visit, cros
     give(b"".join(b"%d,-1,100,40,60,160,1\n" % frame for frame in range(1, 31)))
     expect(page.locator("#last-seen")).to_contain_text("The video ends")
 
-    with page.expect_download() as download:
-        visitor.press("e")
-    assert any("track" in name for name in zipfile.ZipFile(download.value.path()).namelist())
+    visitor.press("e")
+    expect(page.locator("#exhibit-dialog")).to_contain_text("1 track chosen")
+    assert "tracks.csv" in zipfile.ZipFile(visitor.export_unredacted()).namelist()
+    expect(page.locator("#last-seen")).to_contain_text("The video ends")
 
     visitor.button("Open frame").click()
     expect(page.locator("#own-tracks a")).to_contain_text("0:00.0 to 0:02.9")
