@@ -45,8 +45,12 @@ def test_a_restored_site_has_its_users_results_and_footage(
     api.wait(f"videos/{video['id']}/")
     before = search(api, badge_query)
     heat_map = api.get(before["hits"][0]["heat_map"]).content
+    link = api.post(f"searches/{before['id']}/shares/", {"redact": False}).json()
+    shared = f"shared/{link['url'].split('/')[-2]}/"
 
     run(BACK_UP, site, site.data_dir, backup)
+    assert api.get(shared).status_code == 200
+    api.delete(f"searches/{before['id']}/shares/{link['id']}/")
     site.stop()
     shutil.rmtree(site.data_dir)
     shutil.rmtree(backup / "index")  # as if it had been left out
@@ -55,5 +59,6 @@ def test_a_restored_site_has_its_users_results_and_footage(
     token = api.headers["Authorization"].split()[1]
     with Api(f"{start_server().url}/api/v1/", token) as api:
         kept = api.get(f"searches/{before['id']}/").json()
+        assert api.get(shared).status_code == 404
         assert places(kept) == places(before) == places(search(api, badge_query))
         assert api.get(kept["hits"][0]["heat_map"]).content == heat_map
