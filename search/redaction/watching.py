@@ -30,6 +30,7 @@ from search.redaction.scans import Scans
 
 _LINGERING = 0.7  # the score from which someone is carried past a scan that missed them
 _FOUND_AGAIN = 0.4  # overlap
+_TRUST = 2  # in the detector, against that of the index, whose scans are few and small
 _LEAST_SEEN = 3  # scans
 _NEAR = 0.5  # seconds
 
@@ -85,7 +86,9 @@ class _FinishedScans(Scanner):
     def scan(self, frame: Frame) -> DetectorPass | None:
         if frame.number not in self._scans:
             return None
-        return self.note(frame, np.array([0.0, 0.0, *frame.size]), self._scans[frame.number])
+        scan = self.note(frame, np.array([0.0, 0.0, *frame.size]), self._scans[frame.number])
+        # Long shadows leave much motion unexplained, and boxes from motion would take them in.
+        return scan._replace(explained=_TRUST * scan.explained)
 
 
 class _ScannedInput(TrackerInput):
