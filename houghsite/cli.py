@@ -1,5 +1,7 @@
 """The `houghsite` console script, which is also manage.py."""
 
+import atexit
+import gc
 import os
 import sys
 from io import TextIOWrapper
@@ -17,12 +19,16 @@ UNMIGRATED = {
     *("benchmark", "check", "compile_kernels", "fetch_models", "track"),
     *("help", "makemigrations", "migrate", "showmigrations"),
 }
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Python's default is 700
 
 
 def set_up() -> None:
     """Load Django, in a process whose files only their owner can read."""
     os.umask(0o077)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "houghsite.settings")
+    # Imports make many objects and no garbage. At exit, the system frees them all at once.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     django.setup()
 
 

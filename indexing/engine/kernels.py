@@ -17,6 +17,8 @@ from typing import Any, TypeVar
 
 import numba
 import numba.extending
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -35,11 +37,22 @@ def _cache_folder(package: Path) -> str:
     return str(Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("houghsite")) / digest)
 
 
+class _QuickCache(FunctionCache):
+    """numba's own first imports its whole compiler, which takes longer than most searches."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def _compiled(function: Function, **options: Any) -> Function:
     folder = _cache_folder(Path(function.__code__.co_filename).parent)
     numba.config.CACHE_DIR = folder  # type: ignore[attr-defined]
-    settings = {"nogil": True, "cache": True, "fastmath": _FAST_MATHS, "error_model": "numpy"}
-    return numba.njit(function, **settings, **options)  # type: ignore[call-overload]
+    settings = {"nogil": True, "fastmath": _FAST_MATHS, "error_model": "numpy"}
+    compiled = numba.njit(function, **settings, **options)  # type: ignore[call-overload]
+    compiled._cache = _QuickCache(function)
+    return compiled
 
 
 def kernel(function: Function) -> Function:

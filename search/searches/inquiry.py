@@ -13,7 +13,6 @@ from search.judgements.examples import Pictured
 from search.models import Sought
 from search.searches.finder import Finder
 from search.searches.sought import decide
-from search.searches.visit_search import VisitSearch
 
 
 class Inquiry:
@@ -33,11 +32,13 @@ class Inquiry:
         self.finder = finder
         self._pattern = cache(partial(finder.prepare, pictures, any_orientation))
         self.sought, thing, lacks_models = decide(
-            pictures[0], asked_as, finder.profile, any_orientation, self._pattern, recognised
+            pictures[0], asked_as, finder, any_orientation, self._pattern, recognised
         )
         self.visits = None
         self._plan = VisitPlan(finder.sources, lacks_models=True) if lacks_models else None
         if self.sought != Sought.PATTERN:
+            from search.searches.visit_search import VisitSearch  # SciPy is slow to load
+
             try:
                 self.visits = VisitSearch(
                     finder.sources, self.sought, pictures, thing, depth, on_progress
