@@ -26,7 +26,8 @@ from indexing.times.file_times import (
 )
 from indexing.times.picture_clock import check_clock
 
-STILLS_PER_SLICE = 100  # each is a segment, and smaller ones are searched less accurately
+STILLS_PER_SLICE = 100  # at most; each is a segment
+STILLS_FOR_ONE_WORKER = 8  # more are shared between two at least
 # Bytes a second. A survey reports no progress, and slower means that it hangs.
 SLOWEST_SURVEY = 2e6
 
@@ -90,4 +91,4 @@ def _survey_stills(lease: Lease[IndexJob], video: Video) -> list[range]:
     video.warnings = unread_warnings(video) + doubts
     total = video.stills.count()
     video.frame_count, video.duration = total, 0
-    return still_slices(total, STILLS_PER_SLICE)
+    return still_slices(total, min(STILLS_PER_SLICE, max(STILLS_FOR_ONE_WORKER, (total + 1) // 2)))
