@@ -5,28 +5,26 @@ from typing import NamedTuple
 import numpy as np
 
 from indexing.engine import grid
-from indexing.engine.codes import TONES, WORDS, pack_all
-from indexing.engine.descriptor import COMMONNESS_STEPS, describe
+from indexing.engine.codes import WORDS
+from indexing.engine.descriptor import describe, network
 from indexing.engine.profiles import DefaultProfile
-from indexing.engine.run_table import PATCH_ID, choose_anchors, tabulate_runs
+from indexing.engine.run_table import NO_ANCHOR, PATCH_ID, choose_anchors, patch_bits, tabulate_runs
 from indexing.engine.runs import PATCHES, RUNS, Codebooks, new_codebooks, update_codebooks
 from indexing.engine.samples import Sample
 from indexing.engine.segment import DefaultSegment, SegmentSamples
 from indexing.engine.selection import is_whole, select_runs
-from indexing.engine.trees import grow_tree
+from indexing.engine.trees import KEY, grow_tree
 
 # A segment ends when it reaches any of these.
 MAX_PATCHES = 1_000_000
 MAX_RUNS = 2_500_000
-MAX_SAMPLES = 30_000  # a sample's number is stored in 16 bits
 _DESCRIBED_AT_ONCE = 16_384  # patches, which bounds the memory that a huge picture takes
-_INT8_MAX = 127
 
 
 class _Patches(NamedTuple):
     codes: np.ndarray
-    commonness: np.ndarray
-    tones: np.ndarray
+    keys: np.ndarray
+    traits: np.ndarray
     places: np.ndarray
 
 
@@ -39,16 +37,19 @@ class SegmentBuilder:
         self.last_time, self.last_shape = -np.inf, (0, 0)
         self.codebooks: Codebooks | None = None
         self.before: list[grid.Level] = []
-        self.patch_count = 0
-        empty = np.empty((0, WORDS), np.int16), np.empty(0, np.int8), np.empty((0, TONES), np.int8)
+        self.patch_count, self.largest = 0, (0, 0)
+        empty = np.empty((0, WORDS), np.int16), np.empty((0, KEY), np.int8), np.empty(0, np.int32)
         self.patches = [_Patches(*empty, np.empty(0, np.uint32))]
         self.runs: list[np.ndarray] = []
 
     def has_room_for(self, sample: Sample) -> bool:
+        levels = grid.layout(*map(max, self.largest, sample.pixels.shape))
+        cells = int(levels[-1, grid.FIRST_CELL])
         return self.codebooks is None or (
             self.patch_count < MAX_PATCHES
             and self.codebooks.counts[RUNS] < MAX_RUNS
-            and self.count < MAX_SAMPLES
+            and self.patch_count + cells <= 1 << patch_bits(self.count + 1)
+            and cells * (self.count + 1) < NO_ANCHOR
             and (self.stills or sample.pixels.shape[:2] == self.last_shape)
         )
 
@@ -78,15 +79,14 @@ class SegmentBuilder:
             self._describe(level, corners, places)
         self.before = [] if self.stills else levels
         self.count, self.last_time, self.last_shape = self.count + 1, sample.time, (height, width)
+        self.largest = max(self.largest[0], height), max(self.largest[1], width)
         return whole
 
     def _describe(self, level: grid.Level, corners: np.ndarray, places: np.ndarray) -> None:
         for start in range(0, len(corners), _DESCRIBED_AT_ONCE):
             batch = slice(start, start + _DESCRIBED_AT_ONCE)
-            descriptors, commonness, tones = describe(level, corners[batch])
-            steps = np.rint(commonness * COMMONNESS_STEPS).clip(-_INT8_MAX, _INT8_MAX)
-            stored = pack_all(descriptors), steps.astype(np.int8), tones, places[batch].copy()
-            self.patches.append(_Patches(*stored))
+            codes, _, keys, traits = describe(level, corners[batch], network())
+            self.patches.append(_Patches(codes, keys, traits, places[batch].copy()))
         self.patch_count += len(corners)
 
     def _close_runs(self) -> None:
@@ -100,22 +100,20 @@ class SegmentBuilder:
         self._close_runs()
         patches = _Patches(*map(np.concatenate, zip(*self.patches, strict=True)))
         runs = np.concatenate(self.runs)
-        sizes, whole = timeline.sizes, timeline.whole
         self.patches, self.runs = [], []
-        levels = grid.layout(*sizes.max(axis=0)[::-1].tolist())
-        if not whole.all():
-            _, commonness, tones, places = patches
-            runs = runs[select_runs(runs, whole, places, commonness, tones, levels, self.profile)]
+        levels = grid.layout(*self.largest)
+        if not self.stills:
+            described = patches.places, patches.traits
+            runs = runs[select_runs(runs, timeline.whole, *described, levels, self.profile)]
         kept = np.flatnonzero(np.bincount(runs[:, PATCH_ID], minlength=len(patches.codes)))
         rng = np.random.default_rng(self.profile.seed)
-        order, directions, thresholds = grow_tree(patches.codes[kept], self.profile.leaf_size, rng)
+        order, *tree = grow_tree(patches.keys[kept], self.profile.leaf_size, rng)
         kept = kept[order]
         renumbered = np.empty(len(patches.codes), np.int32)
         renumbered[kept] = np.arange(len(kept))
         runs[:, PATCH_ID] = renumbered[runs[:, PATCH_ID]]
-        patches = _Patches(*(array[kept] for array in patches))
-        words, lasts, cell_runs = tabulate_runs(runs, patches.places, levels)
-        anchors = choose_anchors(words, lasts, len(kept), np.ones(len(whole), bool))
-        return DefaultSegment(
-            *timeline, *patches, anchors, directions, thresholds, words, lasts, cell_runs, levels
-        )
+        bits = patch_bits(self.count)
+        table = tabulate_runs(runs, bits, patches.places[kept], levels)
+        anchors = choose_anchors(*table, len(kept), np.ones(self.count, bool))
+        stored = patches.codes[kept], patches.traits[kept], anchors
+        return DefaultSegment(*timeline, *stored, *tree, *table, levels, bits)

@@ -98,6 +98,17 @@ def cell_of(levels: np.ndarray, level: int, row: int, column: int) -> int:
 
 
 @lean_kernel
+def locate_cell(levels: np.ndarray, cell: int) -> tuple[int, int, int]:
+    """The level, row and column of a cell's number."""
+    level = 0
+    while cell >= levels[level + 1, FIRST_CELL]:
+        level += 1
+    number, across = cell - levels[level, FIRST_CELL], (levels[level, COLUMNS] + 1) >> 1
+    row = int(np.uint32(number) // np.uint32(across))
+    return level, row, 2 * (number - row * across) + (row & 1)
+
+
+@lean_kernel
 def place_of(level: int, row: int, column: int) -> int:
     """A cell's coordinates packed into 32 bits, which do not depend on the picture's size."""
     return level << 2 * _PLACE_BITS | row << _PLACE_BITS | column

@@ -40,7 +40,7 @@ def draw_patches(pixels: np.ndarray, segment: AnySegment, sample: int) -> np.nda
     rows, columns, _ = segment.levels[0].tolist()
     across = (columns + 1) // 2
     starts = segment.cell_runs[: rows * across + 1]
-    shown = patches_shown(segment.run_words, segment.run_lasts, starts, sample) >= 0
+    shown = patches_shown(segment.runs, segment.patch_bits, starts, sample) >= 0
     kept = shown.reshape(rows, across).repeat(STEP, axis=0).repeat(2 * STEP, axis=1)
     area = marked[STEP // 2 :, STEP // 2 :][: len(kept), : kept.shape[1]]
     kept = kept[: area.shape[0], : area.shape[1], None]

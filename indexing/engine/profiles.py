@@ -14,7 +14,11 @@ class DefaultProfile:
     samples_per_second: float | None = SAMPLES_PER_SECOND  # None takes every frame
     min_contrast: float = 14.0  # GLCM contrast in squared grey levels, in a well lit picture
     change: float = 0.32  # a patch has changed when its correlation falls by this much
-    min_saliency: float = 0.5  # of a neighbourhood that is stored between whole samples
+    min_saliency: float = 0.3  # of a neighbourhood that is stored between whole samples
+    # Shares of the finest level's cells, for patches that are seen in one sample only
+    room_when_whole: float = 0.12
+    room_between: float = 0.05
+    always_kept: float = -0.4  # the saliency from which a whole sample has room for any patch
     leaf_size: int = 64  # patches at most
     seed: int = 0
 

@@ -21,7 +21,7 @@ from indexing.engine.grid import (
     place_of,
 )
 from indexing.engine.kernels import kernel, lean_kernel
-from indexing.engine.run_table import FIRST, LAST, LONGEST_RUN, PATCH_ID
+from indexing.engine.run_table import FIRST, LAST, PATCH_ID
 
 PATCHES, RUNS = range(2)  # the places in `Codebooks.counts`
 _CODEBOOK_SIZE = 24  # patches per cell
@@ -122,15 +122,17 @@ def _compare(first: np.ndarray, row: int, second: np.ndarray) -> tuple[float, fl
     )
 
 
+@kernel
 def _noises(half: np.ndarray, half_before: np.ndarray, lighting: np.ndarray) -> tuple[float, float]:
     """The noise in the picture's lit parts and in its dim ones, which often have more."""
-    changes, variances, lights = _sample_variation(half, half_before, lighting)
-    overall, dim = _noise(changes, variances), lights < _DIM
-    return overall, _noise(
-        changes[dim], variances[dim]
-    ) if dim.sum() >= _MIN_NOISE_SAMPLES else overall
+    found = _sample_variation(half, half_before, lighting)
+    changes, variances, dim = found[0], found[1], found[2] < _DIM
+    overall = _noise(changes.copy(), variances.copy())
+    is_dim = dim.sum() >= _MIN_NOISE_SAMPLES
+    return overall, _noise(changes[dim], variances[dim]) if is_dim else overall
 
 
+@kernel
 def _noise(changes: np.ndarray, variances: np.ndarray) -> float:
     """The variance that the sensor adds to a thumbnail.
 
@@ -211,10 +213,9 @@ def _update_codebooks(
             _cut_thumbnail(half, row * STEP // 2, column * STEP // 2, thumbnail)
             is_open = run >= 0 and runs[run, LAST] == sample - 1
             if is_open and _is_same(thumbnails, patch, thumbnail, change, noise):
-                if sample - runs[run, FIRST] < LONGEST_RUN:
-                    runs[run, LAST] = sample
-                    continue
-            elif (
+                runs[run, LAST] = sample
+                continue
+            if (
                 contrast[row, column] < threshold
                 or _compare(thumbnail, 0, thumbnail)[0] < _MIN_SIGNAL_TO_NOISE * noise
             ):

@@ -8,7 +8,7 @@ import struct
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
@@ -16,8 +16,8 @@ import xxhash
 from indexing.atomic_write import atomic_write
 from indexing.engine.open_files import raise_open_file_limit
 
-FORMAT_VERSION = 2
-OLDEST_READABLE = 1  # an older format that can be read serves until it has been rebuilt
+FORMAT_VERSION = 3
+OLDEST_READABLE = 3  # an older format that can be read serves until it has been rebuilt
 _MAGIC = b"HOUGHSEG"
 _PREAMBLE = struct.Struct("<8sIIQ")  # magic, version, length of the header, checksum of the rest
 _ALIGNMENT = 64  # bytes: a cache line
@@ -47,19 +47,17 @@ class DefaultSegment(NamedTuple):
     whole: np.ndarray
     stills: bool
     # Per patch, in leaf order
-    codes: np.ndarray  # int16 (patches, 16)
-    commonness: np.ndarray  # int8: a bias, subtracted from every match's log likelihood ratio
-    tones: np.ndarray  # int8 (patches, 6): the colours of its dark and of its light pixels
-    places: np.ndarray  # uint32: level, row and column
-    anchors: np.ndarray  # uint16: the sample that its votes go to
+    codes: np.ndarray  # int16 (patches, 8)
+    traits: np.ndarray  # int32: its commonness and colours
+    anchors: np.ndarray  # uint32: the cell and the sample that its votes come from
     # Per node of the tree
-    directions: np.ndarray  # int16 (nodes, 16)
+    directions: np.ndarray  # int8 (nodes, 16)
     thresholds: np.ndarray  # int16
     # Per run, by cell and then by time
-    run_words: np.ndarray  # uint32: patch and length
-    run_lasts: np.ndarray  # uint16: last sample
+    runs: np.ndarray  # uint32
     cell_runs: np.ndarray  # uint32 (cells + 1,): where each cell's runs start
     levels: np.ndarray  # int32: the grid's layout
+    patch_bits: int  # of a run
 
     @property
     def patch_count(self) -> int:
@@ -188,9 +186,10 @@ def _load(path: Path, size: int, is_verified: bool) -> AnySegment:
         header = json.loads(bytes(content[_PREAMBLE.size : offset]))
     except ValueError as error:
         raise DamagedSegment("its index file is damaged") from error
-    arrays = {}
+    fields: dict[str, Any] = {}
     for name, (dtype, shape) in header["arrays"].items():
         offset += -offset % _ALIGNMENT
-        arrays[name] = np.ndarray(shape, dtype, content, offset)
-        offset += arrays[name].nbytes
-    return _KINDS[header["kind"]](stills=bool(arrays.pop("stills")), **arrays)
+        array = np.ndarray(shape, dtype, content, offset)
+        fields[name] = array if shape else array.item()
+        offset += array.nbytes
+    return _KINDS[header["kind"]](**fields)

@@ -1,42 +1,55 @@
-"""A balanced tree over patch codes: growing it, and finding a probe's leaf.
+"""A balanced tree over patches: growing it, and finding a query patch's leaf.
 
 Node 1 is the root and node k has children 2k and 2k + 1. Patches are stored in leaf order and
-every split is at the median, so a node's patches follow from its number and need no table. Splits
-use the even components alone, so a pattern and its negative share a leaf.
+every split is at the median, so a node's patches follow from its number and need no table.
+
+Splits are made on keys. A key is a second, shorter descriptor, which holds only what two views of
+a patch most surely share, so that few splits part them. A negative has the same key.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import types
 
-from indexing.engine.codes import (
-    CODE_STEPS,
-    DIMENSIONS,
-    EVEN,
-    PROBE_FINENESS,
-    WORDS,
-    pack,
-    products,
-    unpack,
-)
-from indexing.engine.kernels import kernel, lean_kernel
+from indexing.engine import vectors
+from indexing.engine.kernels import intrinsic, kernel, lean_kernel
 
+KEY = 16  # components, of a byte each
+KEY_LENGTH = 120  # of a key, and of a node's direction
 _SPLIT_SAMPLE = 96  # patches from which a node's direction is found
 _SPLIT_ROUNDS = 3  # of 2-means
 _TOTAL, _DIFFERENCE = range(2)  # rows of sums: of a sample, and of one side less the other
 _EPSILON = 1e-6  # keeps a sample of identical patches from dividing by zero
-# Centred on 0. The even part of a code has a length near CODE_STEPS * sqrt(EVEN), so the product
-# of two is near 350 at most, and rounding cannot take it to 1024.
+_PROJECTION_SHIFT = 4  # bits that are dropped, so that even with rounding it lies within 1024 of 0
 _HISTOGRAM_BINS = 2048
 
 
+@intrinsic
+def _project(_: Any, keys: Any, key: Any, directions: Any, node: Any) -> tuple[Any, Callable]:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = ir.VectorType(ir.IntType(16), KEY)
+        rows = (
+            vectors.load_row(context, builder, signature.args[at], *args[at : at + 2], KEY)
+            for at in (0, 2)
+        )
+        product = vectors.total(builder, builder.mul(*(builder.sext(row, wide) for row in rows)))
+        return builder.ashr(product, wide.element(_PROJECTION_SHIFT))
+
+    return types.int16(keys, types.intp, directions, types.intp), generate
+
+
 def grow_tree(
-    codes: np.ndarray, leaf_size: int, rng: np.random.Generator
+    keys: np.ndarray, leaf_size: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The order to store `codes` in, and each node's direction (a code) and threshold."""
-    leaves = 1 << max(0, (len(codes) - 1) // leaf_size).bit_length()
-    directions, thresholds = np.zeros((leaves, WORDS), np.int16), np.zeros(leaves, np.int16)
+    """The order to store the patches in, and each node's direction and threshold."""
+    leaves = 1 << max(0, (len(keys) - 1) // leaf_size).bit_length()
+    directions, thresholds = np.zeros((leaves, KEY), np.int8), np.zeros(leaves, np.int16)
     # Splits keep their patches' order, so after one shuffle a node's first few are a fair sample.
-    order = rng.permutation(len(codes)).astype(np.uint32)
-    _grow(codes[order], order, directions, thresholds)
+    order = rng.permutation(len(keys)).astype(np.uint32)
+    _grow(keys[order], order, directions, thresholds)
     return order, directions, thresholds
 
 
@@ -55,54 +68,55 @@ def _split_direction(sample: np.ndarray, sums: np.ndarray, direction: np.ndarray
 
     It starts from the first two patches. `sums` is scratch space.
     """
-    for at in range(DIMENSIONS):
+    for at in range(KEY):
         sums[_TOTAL, at] = 0
-        direction[at] = sample[0, at] - sample[1, at] if at < EVEN else 0
+        direction[at] = sample[0, at] - sample[1, at]
     for row in range(len(sample)):
-        for at in range(EVEN):
+        for at in range(KEY):
             sums[_TOTAL, at] += sample[row, at]
     for row in range(len(sample)):
-        for at in range(EVEN):
+        for at in range(KEY):
             sample[row, at] -= sums[_TOTAL, at] / np.float32(len(sample))
     for _ in range(_SPLIT_ROUNDS):
-        for at in range(EVEN):
+        for at in range(KEY):
             sums[_DIFFERENCE, at] = 0
         for row in range(len(sample)):
             projection = np.float32(0)
-            for at in range(EVEN):
+            for at in range(KEY):
                 projection += sample[row, at] * direction[at]
             side = np.float32(1 if projection > 0 else -1)
-            for at in range(EVEN):
+            for at in range(KEY):
                 sums[_DIFFERENCE, at] += side * sample[row, at]
         squares = np.float32(_EPSILON)
-        for at in range(EVEN):
+        for at in range(KEY):
             squares += sums[_DIFFERENCE, at] * sums[_DIFFERENCE, at]
-        for at in range(EVEN):
-            direction[at] = sums[_DIFFERENCE, at] * np.float32(CODE_STEPS * np.sqrt(EVEN / squares))
+        for at in range(KEY):
+            direction[at] = sums[_DIFFERENCE, at] * np.float32(KEY_LENGTH / np.sqrt(squares))
 
 
 @kernel
 def _grow(
-    codes: np.ndarray, order: np.ndarray, directions: np.ndarray, thresholds: np.ndarray
+    keys: np.ndarray, order: np.ndarray, directions: np.ndarray, thresholds: np.ndarray
 ) -> None:
-    sample = np.empty((_SPLIT_SAMPLE, DIMENSIONS), np.float32)
-    sums, direction = np.empty((2, DIMENSIONS), np.float32), np.empty(DIMENSIONS, np.float32)
-    probe, projections = np.empty((1, DIMENSIONS), np.int16), np.empty(len(codes), np.int16)
-    next_codes, next_order = np.empty_like(codes), np.empty_like(order)
+    sample = np.empty((_SPLIT_SAMPLE, KEY), np.float32)
+    sums, direction = np.empty((2, KEY), np.float32), np.empty(KEY, np.float32)
+    projections = np.empty(len(keys), np.int16)
+    next_keys, next_order = np.empty_like(keys), np.empty_like(order)
     histogram = np.empty(_HISTOGRAM_BINS, np.int32)
     for node in range(1, len(directions)):
-        start, end = patches_under(node, len(codes))
-        middle = patches_under(2 * node, len(codes))[1]
+        start, end = patches_under(node, len(keys))
+        middle = patches_under(2 * node, len(keys))[1]
         sampled = min(end - start, _SPLIT_SAMPLE)
         for row in range(sampled):
-            unpack(codes[start + row], sample[row])
+            for at in range(KEY):
+                sample[row, at] = keys[start + row, at]
         _split_direction(sample[:sampled], sums, direction)
-        pack(direction, directions[node])
-        unpack(directions[node], probe[0])
+        for at in range(KEY):
+            directions[node, at] = np.rint(direction[at])
         for patch in range(start, end):
-            projections[patch] = products(codes, patch, probe, 0)[0]
+            projections[patch] = _project(keys, patch, directions, node)
         median, ties_left = _median(projections[start:end], middle - start, histogram)
-        thresholds[node] = median * PROBE_FINENESS
+        thresholds[node] = median
         left, right = start, middle
         for patch in range(start, end):
             tie_goes_left = projections[patch] == median and ties_left > 0
@@ -114,10 +128,10 @@ def _grow(
                 right + 1 - goes_left,
             )
             next_order[target] = order[patch]
-            for word in range(WORDS):
-                next_codes[target, word] = codes[patch, word]
+            for at in range(KEY):
+                next_keys[target, at] = keys[patch, at]
         if node & (node + 1) == 0:  # the last node of its depth
-            codes, next_codes = next_codes, codes
+            keys, next_keys = next_keys, keys
             for patch in range(len(order)):
                 order[patch] = next_order[patch]
 
@@ -139,17 +153,15 @@ def _median(values: np.ndarray, below: int, histogram: np.ndarray) -> tuple[int,
 
 @kernel
 def find_leaves(
-    directions: np.ndarray, thresholds: np.ndarray, probes: np.ndarray, chosen: np.ndarray
+    directions: np.ndarray, thresholds: np.ndarray, keys: np.ndarray, chosen: np.ndarray
 ) -> np.ndarray:
-    """The leaf, counted from 0, that each of `probes[chosen]` reaches."""
+    """The leaf, counted from 0, that each of `keys[chosen]` reaches."""
     nodes, width = np.ones(len(chosen), np.uint32), 1
     # All go down one depth together, so that none waits for its own last product.
     while width < len(directions):
-        for number, probe in enumerate(chosen):
+        for number, key in enumerate(chosen):
             node = nodes[number]
-            nodes[number] = 2 * node + (
-                products(directions, node, probes, probe)[0] > thresholds[node]
-            )
+            nodes[number] = 2 * node + (_project(keys, key, directions, node) > thresholds[node])
         width *= 2
     for number in range(len(nodes)):
         nodes[number] -= width

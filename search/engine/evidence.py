@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from indexing.engine.codes import DARK, LIGHT
 from indexing.engine.kernels import lean_kernel
 from indexing.engine.segment import DefaultSegment
+from indexing.engine.traits import DARK, LIGHT, contrast_of, tone_of
 from search.engine.hits import POLARITY, POSE, WEIGHT
 from search.engine.parameters import SearchParameters
 from search.engine.views import Query
@@ -15,10 +15,11 @@ SUMS = 7
 
 _WORST_PATCH = -2.0  # a hidden part counts only so much against the rest
 _CENTRAL = 0.75  # the weight of a match in the middle of the box
-_HUE_TOLERANCE = 6.0  # in steps of a tone, for greys; vivid colours vary more
-_LIGHT_TOLERANCE = 15.0  # in steps of a tone
+_HUE_TOLERANCE = 6.0  # in units of a tone, for greys; vivid colours vary more
+_LIGHT_TOLERANCE = 15.0  # in units of a tone
 _COLOUR_NOISE = 20.0  # variance, of red and blue together
 _VIVID_TOLERANCE = 0.08  # what a colour's squared chroma adds to the squared tolerance of hue
+_FLAT = 4.0  # added to squared contrasts, so that two flat patches have a ratio
 _SHARPNESS = 2  # of the softplus that turns a close match into a bonus
 _EPSILON = 1e-6  # keeps a hit with no matches from dividing by zero
 
@@ -46,20 +47,18 @@ def add_sums(
         patches += weight
         if match.patch < 0:
             continue
-        seen, own = segment.tones[match.patch], query.tones[match.probe]
-        # One step is added, so that two flat patches have a ratio.
-        contrast += weight * ((seen[LIGHT] - seen[DARK]) ** 2 + 1)
-        own_contrast += weight * ((own[LIGHT] - own[DARK]) ** 2 + 1)
+        seen, own = segment.traits[match.patch], query.traits[match.probe]
+        contrast += weight * (contrast_of(seen) ** 2 + _FLAT)
+        own_contrast += weight * (contrast_of(own) ** 2 + _FLAT)
         for tone in (DARK, LIGHT):
-            r, b = float(seen[tone + 1]), float(seen[tone + 2])
-            own_r, own_b = float(own[tone + 1]), float(own[tone + 2])
+            (light, r, b), (own_light, own_r, own_b) = tone_of(seen, tone), tone_of(own, tone)
             vivid = min(r * r + b * b, own_r * own_r + own_b * own_b)
             distance = (r - own_r) ** 2 + (b - own_b) ** 2
             similarity = weight / (1 + distance / (_HUE_TOLERANCE**2 + _VIVID_TOLERANCE * vivid))
             hue += similarity
             # Two greys agree by chance far more often than two reds.
             vividness += similarity * np.log(np.float32(1 + vivid / _HUE_TOLERANCE**2))
-            lightness += weight / (1 + ((seen[tone] - own[tone]) / _LIGHT_TOLERANCE) ** 2)
+            lightness += weight / (1 + ((light - own_light) / _LIGHT_TOLERANCE) ** 2)
             tones += weight
             red, blue = red + weight * r, blue + weight * b
             own_red, own_blue = own_red + weight * own_r, own_blue + weight * own_b
@@ -98,7 +97,7 @@ def exactness(
         odd, weights = odd + match.weight * match.odd, weights + match.weight
         if match.weight > _CENTRAL:
             central, centrals = central + match.evidence, centrals + 1
-    odd *= query.odd_gain * (1 if hit[POLARITY] >= 0 else -1) / weights
+    odd *= query.gain * (1 if hit[POLARITY] >= 0 else -1) / weights
     excess = (
         parameters.exact_odd * odd
         + parameters.exact_centre * central / centrals

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from indexing.engine.codes import prefetch, products
-from indexing.engine.descriptor import COMMONNESS_STEPS
+from indexing.engine.codes import products, signed_product
 from indexing.engine.grid import COLUMNS, ROWS, STEP, cell_of
 from indexing.engine.kernels import lean_kernel
 from indexing.engine.run_table import patch_shown
 from indexing.engine.segment import DefaultSegment
+from indexing.engine.traits import commonness_of
+from indexing.engine.vectors import prefetch
 from search.engine.hits import POLARITY, POSE, POSE_TERMS, SAMPLE, X, Y, size_of
 from search.engine.parameters import SearchParameters
 from search.engine.views import Query
@@ -20,7 +21,6 @@ MATCH = np.dtype(
     [*CELL.descr, ("probe", "i4"), ("weight", "f4"), ("evidence", "f4"), ("odd", "f4")]
 )
 _SLACK = 2  # pixels round the box, into which a fit may move it
-_USUAL_COMMONNESS = 8.5  # of a pair
 _HALF_SIZE_STEP = 1.12  # a sixth of an octave: a view serves sizes up to halfway to the next
 _MIN_WEIGHT = 0.02  # of a match at the edge of the box
 _MAX_RESCALING = 2  # a fit that changes the size by more rests on wrong matches
@@ -50,11 +50,11 @@ def gather_cells(
     if level >= len(segment.levels) - 1:
         return 0
     zoom, sample, count = 1 << level, int(hit[SAMPLE]), 0
-    x, y = hit[X] / zoom, hit[Y] / zoom
+    x, y, share = hit[X] / zoom, hit[Y] / zoom, sample / len(segment.times)
     across, down = half_box(query, hit)
     across, down = across / zoom + _SLACK, down / zoom + _SLACK
     left, right = int(np.ceil((x - across) / STEP)) - 1, int(np.floor((x + across) / STEP))
-    starts, words, lasts = segment.cell_runs, segment.run_words, segment.run_lasts
+    starts, runs = segment.cell_runs, segment.runs
     for row in range(int(np.ceil((y - down) / STEP)) - 1, int(np.floor((y + down) / STEP))):
         for column in range(left + ((left + row) & 1), right, 2):
             if count == len(cells):
@@ -66,16 +66,16 @@ def gather_cells(
                 and 0 <= column < segment.levels[level, COLUMNS]
             ):
                 cell.number = cell_of(segment.levels, level, row, column)
-                prefetch(lasts, starts[cell.number])
-                prefetch(words, starts[cell.number])
+                # Where the sample's run is if the cell's runs are spread evenly.
+                start, end = starts[cell.number], starts[cell.number + 1]
+                prefetch(runs, start + int((end - start) * share))
             count += 1
     for cell in cells[:count]:
         if cell.number >= 0:
             start, end = starts[cell.number], starts[cell.number + 1]
-            cell.patch = patch_shown(words, lasts, start, end, sample)
+            cell.patch = patch_shown(runs, segment.patch_bits, start, end, sample)
             prefetch(segment.codes, cell.patch)
-            prefetch(segment.tones, cell.patch)
-            prefetch(segment.commonness, cell.patch)
+            prefetch(segment.traits, cell.patch)
     return count
 
 
@@ -103,19 +103,17 @@ def match_patches(
 ) -> int:
     """Match each cell with the most similar of the query's nine patches round its place.
 
-    A cell with no patch, where the query has something to show, is a match with no evidence.
+    A cell with no patch, where the query has something to show, is a match with no evidence,
+    unless what it shows is so plain that the index may have left it out.
     """
     view, zoom = nearest_view(query, hit, level), 1 << level
     a, b, c, d = hit[POSE], hit[POSE + 1], hit[POSE + 2], hit[POSE + 3]
     determinant, pose, grid = a * d - b * c, query.poses[view], query.grids[view]
     first, rows, columns, stride = grid[0], grid[1], grid[2], grid[3]
-    even_gain, odd_gain = np.float32(query.even_gain), np.float32(query.odd_gain)
-    polarity, count = np.float32(1 if hit[POLARITY] >= 0 else -1), 0
-    shift_cost, commonness_gain = (
-        np.float32(parameters.shift_cost * stride**2),
-        np.float32(parameters.commonness),
-    )
-    offset = (parameters.commonness - 1) * _USUAL_COMMONNESS - query.polarity_cost
+    gain, is_negative, count = np.float32(query.gain), hit[POLARITY] < 0, 0
+    shift_cost = np.float32(parameters.shift_cost * stride**2)
+    commonness_gain = np.float32(parameters.commonness)
+    offset = np.float32(parameters.patch_bonus - query.chance)
     for cell in cells:
         x, y = cell.x * zoom - hit[X], cell.y * zoom - hit[Y]
         u, v = (d * x - b * y) / determinant, (a * y - c * x) / determinant
@@ -124,27 +122,30 @@ def match_patches(
         own_row, own_column = int(np.floor(row + 0.5)), int(np.floor(column + 0.5))
         if not (0 <= own_row < rows and 0 <= own_column < columns):
             continue
-        own, patch = query.points[first + own_row * columns + own_column], cell.patch
+        point, patch = first + own_row * columns + own_column, cell.patch
+        own = query.points[np.uint64(point)]
         if own < 0 or (patch < 0 and not query.textured[own]):
             continue
-        best, chosen, chosen_odd = np.float32(_WORST if patch >= 0 else 0), own, np.float32(0)
-        if patch >= 0:
-            for near_row in range(max(own_row - 1, 0), min(own_row + 2, rows)):
-                for near_column in range(max(own_column - 1, 0), min(own_column + 2, columns)):
-                    probe = query.points[np.uint64(first + near_row * columns + near_column)]
-                    if probe < 0:
-                        continue
-                    even, odd = products(segment.codes, patch, query.probes, probe)
-                    shift = (np.float32(near_row) - row) ** 2 + (
-                        np.float32(near_column) - column
-                    ) ** 2
-                    found = even_gain * even + polarity * odd_gain * odd - shift_cost * shift
-                    found -= commonness_gain * query.commonness[np.uint64(probe)]
-                    if found > best:
-                        best, chosen, chosen_odd = found, probe, odd
-            best += np.float32(
-                offset - commonness_gain * segment.commonness[patch] / COMMONNESS_STEPS
-            )
+        best, chosen, chosen_odd = np.float32(0), own, np.float32(0)
+        if patch < 0:
+            best = np.float32(parameters.unstored * max(commonness_of(query.traits[own]), 0))
+        else:
+            best = np.float32(_WORST)
+            for down in range(-1, 2):
+                for across in range(-1, 2):
+                    near = query.points[np.uint64(point + down * columns + across)]
+                    probe = np.uint64(near if near >= 0 else own)
+                    shift = (np.float32(own_row + down) - row) ** 2
+                    shift += (np.float32(own_column + across) - column) ** 2
+                    found = gain * signed_product(
+                        segment.codes, patch, query.probes, probe, is_negative
+                    )
+                    found -= commonness_gain * commonness_of(query.traits[probe])
+                    found -= shift_cost * shift
+                    chosen = np.int32(probe) if found > best else chosen
+                    best = found if found > best else best
+            chosen_odd = products(segment.codes, patch, query.probes, chosen)[1]
+            best += offset - commonness_gain * commonness_of(segment.traits[patch])
         eccentricity = max((u / query.half_width) ** 2, (v / query.half_height) ** 2)
         match = matches[count]
         match.x, match.y, match.number, match.patch = cell.x, cell.y, cell.number, patch
@@ -156,27 +157,27 @@ def match_patches(
 
 @lean_kernel
 def fit_affine(
-    query: Query, stiffness: float, hit: np.ndarray, level: int, matches: np.ndarray
+    query: Query, parameters: SearchParameters, hit: np.ndarray, level: int, matches: np.ndarray
 ) -> None:
     """Move the hit to the affine pose, and the polarity, that best explain its matches.
 
-    Weighted least squares, with `stiffness` as a ridge towards the pose that it has.
+    Weighted least squares, with a ridge towards the pose that it has.
     """
-    zoom = 1 << level
+    zoom, floor = 1 << level, parameters.fit_floor
     total = mean_u = mean_v = mean_x = mean_y = odd = 0.0
     for match in matches:
-        weight, point = match.weight * max(match.evidence, 0), query.centres[match.probe]
+        weight, point = match.weight * max(match.evidence - floor, 0), query.centres[match.probe]
         total, odd = total + weight, odd + match.weight * match.odd
         mean_u, mean_v = mean_u + weight * point[0], mean_v + weight * point[1]
         mean_x, mean_y = mean_x + weight * match.x * zoom, mean_y + weight * match.y * zoom
     if total <= 0:
         return
     mean_u, mean_v, mean_x, mean_y = mean_u / total, mean_v / total, mean_x / total, mean_y / total
-    uu = vv = stiffness * total
+    uu = vv = parameters.stiffness * total
     uv = 0.0
     xu, xv, yu, yv = uu * hit[POSE], uu * hit[POSE + 1], uu * hit[POSE + 2], uu * hit[POSE + 3]
     for match in matches:
-        weight, point = match.weight * max(match.evidence, 0), query.centres[match.probe]
+        weight, point = match.weight * max(match.evidence - floor, 0), query.centres[match.probe]
         u, v = point[0] - mean_u, point[1] - mean_v
         x, y = weight * (match.x * zoom - mean_x), weight * (match.y * zoom - mean_y)
         uu, uv, vv = uu + weight * u * u, uv + weight * u * v, vv + weight * v * v

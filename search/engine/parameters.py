@@ -6,30 +6,38 @@ from typing import NamedTuple
 class SearchParameters(NamedTuple):
     # Views of the query
     smallest: float = 16.0  # pixels
-    sizes: int = 8  # three to an octave
-    max_enlargement: float = 1.6
-    inset: float = 3.0  # pixels from the edge of the box to the outermost patches' centres
+    sizes: int = 10  # three to an octave
+    max_enlargement: float = 1.25
+    inset: float = 2.2  # pixels from the edge of the box to the outermost patches' centres
     rotation: float = 0.26  # radians
     stretch: float = 0.17  # logarithm: so much wider, and so much less tall
 
     # Votes
-    patches_per_voter: float = 71.0  # of a segment
+    patches_per_voter: float = 100.0  # of a segment
+    stills_effort: float = 4.2  # times as many voters: a still is the only chance to see a thing
     voters_per_hit: float = 10.0  # likely ones; with fewer, they crowd each other out of the votes
     neighbours: int = 3
+    least_evidence: float = 1.5  # a patch with less does not vote
     sure_evidence: float = 9.0  # a patch with this much evidence votes even if others are nearer
     vote_colour: float = 2.5  # the most that a patch's colours add
     vote_radius: float = 0.2  # sizes; votes farther apart do not agree
-    voters_per_miss: float = 28.0  # peaks are scored until voters / this in a row come to nothing
+    voters_per_miss: float = 18.0  # peaks are scored until voters / this in a row come to nothing
 
     # Scoring a peak
-    shift_cost: float = 0.08  # per squared pixel that a patch moves to find its match
-    stiffness: float = 0.012  # how firmly a fit keeps the pose that it started from
+    shift_cost: float = 0.06  # per squared pixel that a patch moves to find its match
+    fit_floor: float = 1.5  # a match pulls on a fit by its evidence beyond this
+    stiffness: float = 0.008  # how firmly a fit keeps the pose that it started from
+    # In video, a peak is dropped as soon as its matches' mean evidence and its votes fall below:
+    worth_fitting: float = 4.0
+    worth_refitting: float = 5.0
+    patch_bonus: float = 0.3  # added to every match
+    unstored: float = 3.0  # per unit of commonness, where a plain patch may have been left out
     edge_discount: float = 0.6
     commonness: float = 1.3
     coarse: float = 0.6  # the weight of a patch on a level above the finest
-    prior_patches: float = 2.5  # patches' worth of no evidence that every mean includes
+    prior_patches: float = 2.0  # patches' worth of no evidence that every mean includes
     extent: float = 1.1  # per logarithm of the number of patches
-    votes: float = 0.5  # per logarithm of the votes
+    votes: float = 0.45  # per logarithm of the votes
     max_votes: float = 10.0  # in a small forest, with few rivals, votes come cheap
     distortion: float = 0.7
     turn: float = 0.4
@@ -46,6 +54,16 @@ class SearchParameters(NamedTuple):
     exact_centre: float = 0.25
     exact_from: float = 6.75
     max_exact: float = 3.0
+
+    # Query expansion, in a folder of stills
+    expansions: int = 2
+    expand_from: float = 10.5  # the evidence of a match that may be sought in its turn
+    copy: float = 21.0  # a match with this much is the query over again
+    expansion_sizes: int = 8
+    expansion_effort: float = 1.4
+    expansion_cost: float = 0.5  # taken from the evidence of all that an expansion finds
+    pooling: float = 0.4  # the share that each other query adds,
+    pooled_from: float = 8.0  # of its evidence beyond this
 
     # Refined searches
     consensus: float = 0.5  # the weight of the examples' mean evidence, beside their best

@@ -4,7 +4,7 @@ import numpy as np
 
 from indexing.engine.kernels import kernel, lean_kernel
 from search.engine.hits import HIT_COLUMNS, POSE, POSE_TERMS, SAMPLE, VOTE_COLUMNS, WEIGHT, X, Y
-from search.engine.voting import counting_argsort
+from search.engine.sorting import counting_argsort
 
 _POSE_TOLERANCE = 0.42  # how far two poses may differ, for their size, and still agree
 _STRIPS = 256  # across the picture, by which votes are sorted

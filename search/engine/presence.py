@@ -71,7 +71,7 @@ def _share_shown(segment: DefaultSegment, matches: np.ndarray, sample: int) -> n
         if weight > 0:
             total += weight
             for run in range(segment.cell_runs[match.number], segment.cell_runs[match.number + 1]):
-                patch, first, last = read_run(segment.run_words, segment.run_lasts, run)
+                patch, first, last = read_run(segment.runs, segment.patch_bits, run)
                 if patch == match.patch:
                     steps[first] += weight
                     steps[last + 1] -= weight
@@ -174,14 +174,14 @@ def _changes(
     segment: DefaultSegment, cells: np.ndarray, sample: int, others: np.ndarray
 ) -> _Changes:
     """How the cells differ in `sample` from what they usually show in the `others`."""
-    words, lasts = segment.run_words, segment.run_lasts
+    runs, bits = segment.runs, segment.patch_bits
     changed = new = textured = 0
     for cell in cells:
         start, end = segment.cell_runs[cell], segment.cell_runs[cell + 1]
-        patch = patch_shown(words, lasts, start, end, sample)
+        patch = patch_shown(runs, bits, start, end, sample)
         alike, is_textured = 0, patch >= 0
         for other in others:
-            then = patch_shown(words, lasts, start, end, other)
+            then = patch_shown(runs, bits, start, end, other)
             alike, is_textured = alike + (then == patch), is_textured or then >= 0
         if alike < _USUAL * len(others):
             changed, new = changed + 1, new + (patch >= 0)

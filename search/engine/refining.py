@@ -90,6 +90,6 @@ def _rescore(
         for row in (POSE, POSE + 2):
             hit[row] *= own[0] / query.half_width
             hit[row + 1] *= own[1] / query.half_height
-        score_hit(segment, query, parameters, hit, cells, matches, sums)
+        score_hit(segment, query, parameters, hit, cells, matches, sums, False)
         evidence[number] = hit[EVIDENCE]
     return evidence

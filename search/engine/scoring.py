@@ -5,7 +5,7 @@ import numpy as np
 from indexing.engine.grid import PATCH
 from indexing.engine.kernels import kernel, lean_kernel
 from indexing.engine.segment import DefaultSegment
-from search.engine.evidence import SUMS, add_sums, combine_evidence, exactness
+from search.engine.evidence import SUMS, add_sums, combine_evidence, exactness, mean_shape
 from search.engine.hits import (
     EVIDENCE,
     FIRST,
@@ -14,6 +14,7 @@ from search.engine.hits import (
     LAST,
     SAMPLE,
     UNTIL,
+    WEIGHT,
     X,
     Y,
     size_of,
@@ -33,9 +34,16 @@ from search.engine.presence import visible_intervals
 from search.engine.views import Query
 
 _SMALLEST_FIT = 22  # pixels; a hit that is smaller on a coarse level is only weighed there
-_LEVELS = 3  # of the pyramid, on which a hit is scored
+_LEVELS = 4  # of the pyramid, on which a hit is scored
 _FIRST_FITS = 2  # on the first level that is fitted; each after it has one
 _TOO_SMALL = 0.85  # of the smallest view; a coarse level on which the hit is smaller is left out
+_PROMISE_OF_VOTES, _PROMISE_OF_SIZE, _USUAL_SIDE = 0.5, 0.3, 32  # per logarithm; pixels
+
+
+@lean_kernel
+def _promise(hit: np.ndarray, matches: np.ndarray, side: float) -> float:
+    promise = mean_shape(matches) + _PROMISE_OF_VOTES * np.log(1 + hit[WEIGHT])
+    return promise + _PROMISE_OF_SIZE * np.log(side / _USUAL_SIDE)
 
 
 @lean_kernel
@@ -47,14 +55,15 @@ def score_hit(
     cells: np.ndarray,
     matches: np.ndarray,
     sums: np.ndarray,
+    may_drop: bool,
 ) -> int:
-    """Fit the hit from coarse to fine, and weigh it.
+    """Fit the hit from coarse to fine, and weigh it. With `may_drop`, a poor start ends it.
 
     Leaves the finest level's matches in `matches`, and returns their number.
     """
     finest, size, count = finest_level(query, hit), size_of(hit), 0
     coarsest = finest + (_LEVELS - 1 if segment.whole[int(hit[SAMPLE])] else 0)
-    fits = _FIRST_FITS
+    fits, needed = _FIRST_FITS, parameters.worth_fitting
     for at in range(SUMS):
         sums[at] = 0
     for level in range(coarsest, finest - 1, -1):
@@ -65,7 +74,11 @@ def score_hit(
         count = match_patches(segment, query, parameters, hit, level, under, matches)
         if level == finest or side > _SMALLEST_FIT:
             for _ in range(fits):
-                fit_affine(query, parameters.stiffness, hit, level, matches[:count])
+                if may_drop and _promise(hit, matches[:count], side) < needed:
+                    hit[EVIDENCE] = 0
+                    return count
+                needed = parameters.worth_refitting
+                fit_affine(query, parameters, hit, level, matches[:count])
                 count = match_patches(segment, query, parameters, hit, level, under, matches)
             fits = 1
         add_sums(segment, query, matches[:count], 1 if level == finest else parameters.coarse, sums)
@@ -86,7 +99,7 @@ def score_peaks(
     cells, matches, sums = np.empty(MAX_CELLS, CELL), np.empty(MAX_CELLS, MATCH), np.empty(SUMS)
     scored = misses = 0
     for peak in peaks:
-        score_hit(segment, query, parameters, peak, cells, matches, sums)
+        score_hit(segment, query, parameters, peak, cells, matches, sums, not segment.stills)
         scored += 1
         misses = 0 if peak[EVIDENCE] >= parameters.promising else misses + 1
         if misses >= patience:

@@ -6,7 +6,7 @@ import time
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, chain, islice
 from pathlib import Path
 
@@ -16,12 +16,14 @@ from indexing.engine import training
 from indexing.engine.profiles import DEFAULT, Profile
 from indexing.engine.segment import DamagedSegment, open_segment, save_segment
 from indexing.engine.threads import as_they_come
+from search.engine import expansion
 from search.engine.hits import SAMPLE
 from search.engine.marks import CENTRE_X, STRENGTH
 from search.engine.parameters import DEFAULT_PARAMETERS, SearchParameters
 from search.engine.query import AnyQuery, prepare_query
 from search.engine.segment_search import SegmentResult, search_segment
 from search.engine.sightings import RankedSighting, join_marks
+from search.engine.views import Query
 
 _FIRST_REPORT, _REPORT_EVERY = 0.1, 0.35  # seconds
 _SCORE_SPREAD = 3.0  # evidence that takes a score from 0.5 to 0.73
@@ -37,6 +39,7 @@ class Target:
     keep: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
     sizes: Mapping[Path, int] = field(default_factory=dict)  # of the files, as they were written
     notes: Path | None = None  # of which files were found sound
+    read_still: expansion.ReadStill | None = None  # with it, the query is expanded
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,11 @@ def search(
         if reasons := [answer for answer in own if isinstance(answer, str)]:
             failed[target.key] = reasons[0]
         least = best[-1].evidence if len(best) == limit else -math.inf
-        found = [answer for answer in own if isinstance(answer, SegmentResult) and len(answer.hits)]
+        found = _with_hits(own)
+        if found and target.read_still and isinstance(query, Query):
+            again = partial(_search_target, target)
+            found = expansion.expand(found, target.read_still, again, parameters)
+            least = max(least, parameters.possible)
         if candidates := _candidates(target.key, found, least, limit, parameters):
             best = sorted(best + candidates, key=lambda each: (-each.evidence, each.key))[:limit]
         if answered < len(targets) and time.monotonic() > due:
@@ -117,6 +124,18 @@ def search(
 def merge(rankings: Iterable[Sequence[RankedSighting]], limit: int) -> list[RankedSighting]:
     """What one search of all their targets would give."""
     return sorted(chain(*rankings), key=lambda each: (-each.score, each.key))[:limit]
+
+
+def _with_hits(answers: Iterable[SegmentResult | str]) -> list[SegmentResult]:
+    return [answer for answer in answers if isinstance(answer, SegmentResult) and len(answer.hits)]
+
+
+def _search_target(
+    target: Target, query: Query, parameters: SearchParameters
+) -> list[SegmentResult]:
+    return _with_hits(
+        as_they_come(lambda path: _search_file(target, path, query, parameters), target.segments)
+    )
 
 
 def _search_file(
@@ -154,3 +173,4 @@ def warm_up(profile: Profile = DEFAULT) -> None:
         example = training.noise(), (24, 24, 48, 48)
         query = prepare_query(*example, profile, rejected=[example] * (profile == DEFAULT))
         list(search(query, [Target(0, [path], lambda frames, _: frames > 0)]))
+    expansion.warm_up()

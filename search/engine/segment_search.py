@@ -22,7 +22,7 @@ from search.engine.views import Query
 from search.engine.voting import cast_votes
 
 _MIN_PATCHES = 80_000  # a smaller segment is searched as hard as if it had so many
-_STILLS_EFFORT = 3  # a still is the only chance to see what is in it
+_VOTERS_PER_PEAK = 3  # more peaks than that are never reached
 _MAX_FIRST_NEIGHBOURS = 8
 _GROWTH = 2  # times the work that the hits so far need, since more will come
 _USUAL_VOTERS = 1000  # a peak's votes are scaled to so many, so that they compare across segments
@@ -74,7 +74,7 @@ def _find_hits(
     parameters: SearchParameters,
 ) -> np.ndarray:
     if not wanted.all():
-        anchors = choose_anchors(segment.run_words, segment.run_lasts, segment.patch_count, wanted)
+        anchors = choose_anchors(segment.runs, segment.cell_runs, segment.patch_count, wanted)
         segment = segment._replace(anchors=anchors)
     find = partial(_search_until_enough, segment, parameters, wanted)
     if isinstance(query, RefinedQuery):
@@ -90,7 +90,7 @@ def _search_until_enough(
     Work is counted in voters. Each votes for a few patches only, so hits compete for them.
     """
     work = query.breadth * max(segment.patch_count, _MIN_PATCHES) / parameters.patches_per_voter
-    work *= _STILLS_EFFORT if segment.stills else 1
+    work *= parameters.stills_effort if segment.stills else 1
     per_neighbour = len(query.voters) / parameters.neighbours
     work = min(work, _MAX_FIRST_NEIGHBOURS * per_neighbour)
     whole_leaves = (segment.patch_count // len(segment.directions) + 1) * per_neighbour
@@ -111,7 +111,9 @@ def _search(
     neighbours = round(parameters.neighbours * max(work / len(voters), 1))
     votes = cast_votes(segment, query, voters, neighbours, parameters)
     width = segment.sizes[:, 0].max()
-    peaks = find_peaks(votes, len(segment.times), width, parameters.vote_radius, len(votes))
+    peaks = find_peaks(
+        votes, len(segment.times), width, parameters.vote_radius, int(work / _VOTERS_PER_PEAK) + 1
+    )
     for peak in peaks:
         peak[WEIGHT] *= _USUAL_VOTERS * query.breadth / len(voters)
     return score_peaks(segment, query, parameters, peaks, int(work / parameters.voters_per_miss))

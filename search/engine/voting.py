@@ -2,39 +2,27 @@
 
 import numpy as np
 
-from indexing.engine.codes import prefetch, products, tone_distance
-from indexing.engine.descriptor import COMMONNESS_STEPS
-from indexing.engine.grid import STEP, split_place
+from indexing.engine.codes import products
+from indexing.engine.grid import STEP, locate_cell
 from indexing.engine.kernels import kernel, lean_kernel
 from indexing.engine.run_table import NO_ANCHOR
 from indexing.engine.segment import DefaultSegment
+from indexing.engine.traits import commonness_of, tone_distance
 from indexing.engine.trees import find_leaves
+from indexing.engine.vectors import prefetch
 from search.engine.hits import POLARITY, POSE, POSE_TERMS, SAMPLE, VOTE_COLUMNS, WEIGHT, X, Y
 from search.engine.parameters import SearchParameters
+from search.engine.sorting import counting_argsort
 from search.engine.views import Query
 
 _MAX_VOTES = 16  # votes of one voter, unless it is given more neighbours than that
-_COLOUR_RANGE = 60  # tones farther apart than this add nothing
-_CODES_PER_LINE, _TONES_PER_LINE = 2, 10  # of the processor's cache, which has 64 bytes
+_COLOUR_RANGE = 28  # tones farther apart than this add nothing
+_CODES_PER_LINE, _WORDS_PER_LINE = 4, 16  # of the processor's cache, which has 64 bytes
 _LOOKAHEAD = 2  # voters: a leaf is prefetched so long before it is read
 _VOTER, _START, _END = range(3)  # the columns of `bounds`: a voter, and its leaf's patches
 _ABSOLUTE_SHARE = 0.25  # of a vote's weight, which does not depend on the rest of its leaf
 # A member of a leaf is ranked by one integer: its evidence above its number.
 _MEMBER_BITS, _EVIDENCE_STEPS = 16, 64
-
-
-@kernel
-def counting_argsort(keys: np.ndarray, order: np.ndarray, key_count: int) -> np.ndarray:
-    """`order`, stably sorted by `keys`, which are below `key_count`."""
-    starts, result = np.zeros(key_count + 1, np.int32), np.empty_like(order)
-    for key in keys:
-        starts[key + 1] += 1
-    for key in range(key_count):
-        starts[key + 1] += starts[key]
-    for item in order:
-        result[starts[keys[item]]] = item
-        starts[keys[item]] += 1
-    return result
 
 
 @kernel
@@ -47,7 +35,7 @@ def cast_votes(
 ) -> np.ndarray:
     """float32 (votes, VOTE_COLUMNS). Only patches with an anchor take part."""
     leaf_count, patch_count = len(segment.directions), len(segment.codes)
-    leaves = find_leaves(segment.directions, segment.thresholds, query.probes, voters)
+    leaves = find_leaves(segment.directions, segment.thresholds, query.keys, voters)
     order = counting_argsort(leaves, np.arange(len(voters)), leaf_count)
     bounds = np.empty((len(voters) + _LOOKAHEAD, 3), np.int64)
     for at in range(len(bounds)):
@@ -75,35 +63,32 @@ def _visit_leaves(
     nearest: np.ndarray,
     votes: np.ndarray,
 ) -> int:
-    codes, tones, anchors, count = segment.codes, segment.tones, segment.anchors, 0
-    even_gain, odd_gain = np.float32(query.even_gain), np.float32(query.odd_gain)
+    codes, traits, anchors, count = segment.codes, segment.traits, segment.anchors, 0
+    gain = np.float32(query.gain)
     colour_gain = np.float32(parameters.vote_colour / _COLOUR_RANGE)
     for at in range(len(bounds) - _LOOKAHEAD):
         ahead, ahead_end = bounds[at + _LOOKAHEAD, _START], bounds[at + _LOOKAHEAD, _END]
         for patch in range(ahead, ahead_end, _CODES_PER_LINE):
             prefetch(codes, patch)
-        for patch in range(ahead, ahead_end + _TONES_PER_LINE, _TONES_PER_LINE):
-            prefetch(tones, patch)
-            prefetch(segment.places, patch)
-        prefetch(segment.commonness, ahead)
-        prefetch(anchors, ahead)
+        for patch in range(ahead, ahead_end, _WORDS_PER_LINE):
+            prefetch(traits, patch)
+            prefetch(anchors, patch)
+        prefetch(query.probes, bounds[at + _LOOKAHEAD, _VOTER])
 
-        voter, start, size = (
-            bounds[at, _VOTER],
-            bounds[at, _START],
-            bounds[at, _END] - bounds[at, _START],
-        )
+        voter, start = bounds[at, _VOTER], bounds[at, _START]
+        size, own = bounds[at, _END] - start, query.traits[voter]
         for member in range(size):
+            even, odd = products(codes, start + member, query.probes, voter)
+            ranks[member] = even + abs(odd)
+        for member in range(size):  # apart from the products, so that it runs on many at once
             index = np.uint64(start + member)
-            even, odd = products(codes, index, query.probes, voter)
-            evidence = even_gain * even + odd_gain * abs(odd)
-            evidence -= np.float32(segment.commonness[index]) * np.float32(1 / COMMONNESS_STEPS)
-            distance = tone_distance(tones, index, query.tones, voter)
-            evidence += colour_gain * np.float32(max(_COLOUR_RANGE - distance, 0))
+            evidence = gain * np.float32(ranks[member]) - commonness_of(traits[index])
+            closeness = np.int32(_COLOUR_RANGE - tone_distance(traits[index], own))
+            evidence += colour_gain * np.float32(closeness if closeness > 0 else np.int32(0))
             rank = np.int32(evidence * np.float32(_EVIDENCE_STEPS)) << _MEMBER_BITS | member
             ranks[member] = rank if anchors[index] != NO_ANCHOR else 0
 
-        chance = query.commonness[voter] + query.polarity_cost
+        chance = commonness_of(own) + query.chance
         taken, ceiling = 0, np.int32(np.iinfo(np.int32).max)
         while True:
             best = np.int32(0)
@@ -112,7 +97,7 @@ def _visit_leaves(
             nearest[taken] = ceiling = best
             beyond_chance = (best >> _MEMBER_BITS) / _EVIDENCE_STEPS - chance
             enough = taken >= neighbours and beyond_chance < parameters.sure_evidence
-            if enough or beyond_chance <= 0 or taken == len(nearest) - 1:
+            if enough or beyond_chance <= parameters.least_evidence or taken == len(nearest) - 1:
                 break
             taken += 1
         # A vote weighs as much as its patch is nearer than the nearest that does not vote.
@@ -125,9 +110,10 @@ def _visit_leaves(
         )
         for chosen in nearest[:taken]:
             patch = start + (chosen & (1 << _MEMBER_BITS) - 1)
-            level, row, column = split_place(segment.places[patch])
+            cell = anchors[patch] // np.uint32(len(segment.times))
+            level, row, column = locate_cell(segment.levels, cell)
             zoom, vote = 1 << level, votes[count]
-            vote[SAMPLE] = anchors[patch]
+            vote[SAMPLE] = anchors[patch] - cell * len(segment.times)
             vote[X] = zoom * (STEP * (column + 1) - pose[0] * u - pose[1] * v)
             vote[Y] = zoom * (STEP * (row + 1) - pose[2] * u - pose[3] * v)
             for term in range(POSE_TERMS):

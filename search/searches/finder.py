@@ -1,9 +1,16 @@
 """Runs queries through the forests of the chosen footage."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
+from django.core.exceptions import ObjectDoesNotExist
+
 from indexing.engine.profiles import PROFILES
+from indexing.footage.frames import frame_pixels
+from indexing.media.errors import UnreadableMedia
+from indexing.models import Video, VisitIndex
 from search.coverage.plan import describe, plan_search
 from search.engine.query import AnyQuery, prepare_query
 from search.engine.searching import Progress, Target, search
@@ -28,11 +35,19 @@ class Finder:
                 source.keep,
                 source.segments,
                 source.video.notes_folder,
+                partial(_read_still, source.video) if source.video.is_stills else None,
             )
             for source in self.sources
             if source.segments
         ]
         self.index_bytes = sum(sum(source.segments.values()) for source in self.sources)
+
+    @cached_property
+    def has_visits(self) -> bool:
+        """Whether any footage of its cases has been indexed into visits."""
+        cases = {video.case_id for video in self.videos.values()}
+        ready = VisitIndex.objects.filter(status=VisitIndex.Status.READY)
+        return ready.filter(video__case__in=cases).exists()
 
     def prepare(self, pictures: Sequence[Pictured], any_orientation: bool) -> AnyQuery:
         """From the query's own picture, and then any examples."""
@@ -57,6 +72,13 @@ class Finder:
 
     def describe_sources(self, final: Progress) -> list[dict[str, Any]]:
         return describe(self.sources, final.failed)
+
+
+def _read_still(video: Video, number: int) -> np.ndarray | None:
+    try:
+        return frame_pixels(video, number)
+    except (UnreadableMedia, ObjectDoesNotExist):  # it was damaged or deleted after it was indexed
+        return None
 
 
 def hit_fields(sighting: RankedSighting) -> dict[str, Any]:

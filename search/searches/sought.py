@@ -9,6 +9,7 @@ from indexing.networks import store
 from search.judgements.examples import Pictured
 from search.models import Sought
 from search.recognition.whole_things import Thing, groups_by_shape, thing_in
+from search.searches.finder import Finder
 from search.searches.overlaps import visit_round, visit_wearing
 
 
@@ -21,7 +22,7 @@ class Decision(NamedTuple):
 def decide(
     query: Pictured,
     asked_as: str,
-    profile: str,
+    finder: Finder,
     any_orientation: bool,
     meanwhile: Callable[[], object],
     recognised: str = "",
@@ -32,7 +33,7 @@ def decide(
     """
     if asked_as != Sought.AUTO:
         return Decision(asked_as)
-    if any_orientation or isinstance(PROFILES[profile], PaperProfile):
+    if any_orientation or isinstance(PROFILES[finder.profile], PaperProfile):
         return Decision(Sought.PATTERN)
     visit = query.video and visit_round(query.video, query.frame, query.place)
     possible = groups_by_shape(query.box)
@@ -43,6 +44,8 @@ def decide(
         return unable
     if group:
         return Decision(group)
+    if not finder.has_visits:  # most patterns have a vehicle's shape, and there is none to find
+        possible.discard(Sought.VEHICLE)
     if not possible or (query.video and visit_wearing(query.video, query.frame, query.place)):
         return Decision(Sought.PATTERN)
     with ThreadPoolExecutor(1) as pool:

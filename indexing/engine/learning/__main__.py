@@ -13,15 +13,15 @@ import torch
 from indexing.engine.learning.network import reference_outputs, train
 from indexing.engine.learning.pairs import make_pairs
 
-PAIRS = 1_500_000
-STEPS = 18_000
+PAIRS = 800_000
+STEPS = 24_000
 REFERENCE_PAIRS = 32
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
+    path, pairs = Path(sys.argv[1]), make_pairs(PAIRS, np.random.default_rng(0))
     rng = np.random.default_rng(0)
-    path, pairs = Path(sys.argv[1]), make_pairs(PAIRS, rng)
     weights = train(pairs, STEPS, rng)
     np.savez(path, allow_pickle=False, **weights)
     reference = reference_outputs(weights, rng.choice(pairs, REFERENCE_PAIRS))

@@ -1,51 +1,87 @@
 """The descriptor network in PyTorch, and its training. `descriptor.py` runs the same in numba."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-FILTERS, HIDDEN, TRUNK, GATES = 176, 208, 160, 48
-EVEN, ODD = 48, 16
+FILTERS, HIDDEN, TRUNK, GATES = 176, 208, 160, 46
+EVEN, ODD, KEY = 48, 16, 16
 NOISE_FLOOR = 2.0  # grey levels
-BATCH = 768  # pairs
+BATCH = 1024  # pairs
+KEY_BATCH = 256  # of those; a key has only to bring a patch near its partner
+KEY_WEIGHT = 0.5  # in the loss
 ADAM_RATE = 0.004  # for biases and gains
-MUON_RATE, MUON_MOMENTUM, WEIGHT_DECAY = 0.025, 0.92, 0.01  # for matrices
+MUON_RATE, MUON_MOMENTUM, WEIGHT_DECAY = 0.02, 0.92, 0.01  # for matrices
 WARM_UP_STEPS = 50
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
+
+class Outputs(NamedTuple):
+    """Vectors have a root mean square of 1."""
+
+    even: Tensor
+    odd: Tensor
+    key: Tensor
+    commonness: Tensor
+
+
+def _normalised(vectors: Tensor) -> Tensor:
+    return functional.normalize(vectors, dim=-1) * vectors.shape[-1] ** 0.5
+
+
+def _as_stored(vectors: Tensor) -> Tensor:
+    """Rounded to two bits. The gradient passes as if they were only clipped."""
+    clipped = vectors.clamp(-1.99, 1.99)
+    return clipped + (clipped.floor() + 0.5 - clipped).detach()
 
 
 class Network(nn.Module):
-    """Negating a patch leaves `even` as it is and negates `odd`, by construction."""
+    """Negating a patch negates `odd` and leaves the other outputs, by construction."""
 
     def __init__(self) -> None:
         super().__init__()
         self.filters = nn.Linear(256, FILTERS, bias=False)
         self.hidden = nn.Linear(FILTERS, HIDDEN)
         self.trunk = nn.Linear(HIDDEN, TRUNK)
-        self.heads = nn.Linear(TRUNK, EVEN + GATES + 1)
+        self.heads = nn.Linear(TRUNK, EVEN + KEY + 1 + GATES)
         self.odd = nn.Linear(GATES, ODD, bias=False)
         self.log_gains = nn.Parameter(torch.tensor([16.0, 4.0]).log())
-        self.polarity_cost = nn.Parameter(torch.zeros(()))
+        self.log_key_gain = nn.Parameter(torch.tensor(8.0).log())
+        self.chance = nn.Parameter(torch.zeros(()))
 
-    def forward(self, patches: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, patches: Tensor) -> Outputs:
         pixels = patches.flatten(1).float()
         pixels = pixels - pixels.mean(1, keepdim=True)
         pixels = pixels / (pixels.square().mean(1, keepdim=True).sqrt() + NOISE_FLOOR)
         edges = functional.softsign(self.filters(pixels))
         trunk = self.trunk(self.hidden(edges.abs()).relu()).relu()
-        even, gates, commonness = self.heads(trunk).split([EVEN, GATES, 1], 1)
+        even, key, commonness, gates = self.heads(trunk).split([EVEN, KEY, 1, GATES], 1)
         odd = self.odd(edges[:, :GATES] * (1 + gates))
-        return functional.normalize(even), functional.normalize(odd), commonness[:, 0]
+        return Outputs(_normalised(even), _normalised(odd), _normalised(key), commonness[:, 0])
 
-    def evidence(self, pairs: Tensor) -> tuple[Tensor, Tensor]:
-        """Log odds that first patch i and second patch j match: in any polarity; in the same."""
-        even, odd, commonness = self(pairs.transpose(0, 1).flatten(0, 1))
-        size, gains = len(pairs), self.log_gains.exp()
-        shape = (gains[0] * even[:size]) @ even[size:].T
-        shape = shape - commonness[:size, None] - commonness[None, size:]
-        return shape, shape + (gains[1] * odd[:size]) @ odd[size:].T
+    def evidence(self, sought: Outputs, stored: Outputs) -> tuple[Tensor, Tensor]:
+        """Log odds that sought patch i and stored patch j match: in any polarity; in the same."""
+        even_gain, odd_gain = self.log_gains.exp()
+        # The commonness of each is subtracted within the product, which saves passes over it.
+        ones = torch.ones_like(sought.commonness)
+        rows = torch.column_stack([even_gain / EVEN * sought.even, -sought.commonness, ones])
+        columns = torch.column_stack([_as_stored(stored.even), ones, -stored.commonness])
+        shape = rows @ columns.T
+        return shape, shape.addmm(odd_gain / ODD * sought.odd, _as_stored(stored.odd).T)
+
+    def loss(self, pairs: Tensor) -> Tensor:
+        sought, stored = self(pairs[:, 0]), self(pairs[:, 1])
+        partners = torch.arange(len(pairs), device=pairs.device)
+        shape, signed = self.evidence(sought, stored)
+        loss = functional.cross_entropy(shape, partners)
+        loss = loss + functional.nll_loss(signed.log_softmax(0), partners)
+        first, second = (each.key.view(-1, KEY_BATCH, KEY) for each in (sought, stored))
+        nearness = ((self.log_key_gain.exp() / KEY * first) @ second.mT).flatten(0, 1)
+        return loss + KEY_WEIGHT * functional.cross_entropy(nearness, partners % KEY_BATCH)
 
 
 def _orthogonalised(step: Tensor) -> Tensor:
@@ -57,24 +93,25 @@ def _orthogonalised(step: Tensor) -> Tensor:
     return step
 
 
-def _batches(pairs: np.ndarray, steps: int, rng: np.random.Generator) -> Iterable[Tensor]:
+def _batches(pairs: Tensor, steps: int, rng: np.random.Generator) -> Iterator[Tensor]:
+    """Turned, mirrored and with either view first, at random."""
     for _ in range(steps):
-        batch = np.rot90(pairs[rng.integers(len(pairs), size=BATCH)], int(rng.integers(4)), (2, 3))
-        yield torch.from_numpy((batch[..., ::-1] if rng.random() < 0.5 else batch).copy())
+        batch = pairs[torch.randint(len(pairs), (BATCH,), device=pairs.device)]
+        flipped = [axis for axis in (1, 3) if rng.random() < 0.5]
+        yield batch.rot90(int(rng.integers(4)), (2, 3)).flip(flipped)
 
 
 def train(pairs: np.ndarray, steps: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """Teach each patch to pick its partner out of a batch. Returns the weights."""
     torch.manual_seed(int(rng.integers(2**31)))
-    network = Network()
+    torch.set_float32_matmul_precision("medium")
+    torch.set_flush_denormal(True)
+    network, examples = Network().to(DEVICE), torch.from_numpy(pairs).to(DEVICE)
     matrices = [weight for weight in network.parameters() if weight.ndim == 2]
     momenta = [torch.zeros_like(matrix) for matrix in matrices]
     adam = torch.optim.Adam([weight for weight in network.parameters() if weight.ndim < 2])
-    partners, running_loss = torch.arange(BATCH), 0.0
-    for step, batch in enumerate(_batches(pairs, steps, rng)):
-        shape, signed = network.evidence(batch)
-        loss = functional.cross_entropy(shape, partners)
-        loss = loss + functional.cross_entropy(signed.T, partners)
+    for step, batch in enumerate(_batches(examples, steps, rng)):
+        loss = network.loss(batch)
         network.zero_grad()
         loss.backward()
         schedule = min(1, (step + 1) / WARM_UP_STEPS) * (1 - step / steps)
@@ -84,32 +121,27 @@ def train(pairs: np.ndarray, steps: int, rng: np.random.Generator) -> dict[str, 
             for matrix, momentum in zip(matrices, momenta, strict=True):
                 momentum.lerp_(matrix.grad, 1 - MUON_MOMENTUM)
                 matrix -= MUON_RATE * schedule * (_orthogonalised(momentum) + WEIGHT_DECAY * matrix)
-        running_loss += 0.02 * (loss.item() - running_loss)
-        if step % 500 == 499:
-            print(f"step {step + 1}: loss {running_loss:.3f}", flush=True)
-    return _calibrated_weights(network, next(iter(_batches(pairs, 1, rng))))
+        if step % 1000 == 999:
+            print(f"step {step + 1}: loss {loss.item():.3f}", flush=True)
+    _calibrate(network, next(_batches(examples, 1, rng)))
+    return {name: weight.cpu().numpy() for name, weight in network.state_dict().items()}
 
 
-def _calibrated_weights(network: Network, batch: Tensor) -> dict[str, np.ndarray]:
-    """A softmax leaves the offset free. Set it so that evidence is a log likelihood ratio."""
-    with torch.no_grad():
-        unrelated = ~torch.eye(len(batch), dtype=torch.bool)
-        shape, signed = (
-            evidence.where(unrelated, -torch.inf).logsumexp(1).median() - np.log(len(batch))
-            for evidence in network.evidence(batch)
-        )
-        network.heads.bias[-1] += shape / 2
-        network.polarity_cost.copy_(signed - shape)
-    return {name: weight.numpy() for name, weight in network.state_dict().items()}
+@torch.no_grad()
+def _calibrate(network: Network, pairs: Tensor) -> None:
+    """A softmax leaves the offsets free. Set them so that evidence is a log likelihood ratio."""
+    network.heads.bias[EVEN + KEY] -= network(pairs[:, 0]).commonness.mean()
+    _, signed = network.evidence(network(pairs[:, 0]), network(pairs[:, 1]))
+    unrelated = signed.fill_diagonal_(-torch.inf)
+    network.chance.copy_(unrelated.logsumexp(1).median() - np.log(len(pairs)))
 
 
+@torch.no_grad()
 def reference_outputs(weights: dict[str, np.ndarray], pairs: np.ndarray) -> dict[str, np.ndarray]:
     """What PyTorch makes of these pairs, against which the numba network is tested."""
     network = Network()
     network.load_state_dict({name: torch.from_numpy(each) for name, each in weights.items()})
-    with torch.no_grad():
-        even, odd, commonness = network(torch.from_numpy(pairs).flatten(0, 1))
-        _, signed = network.evidence(torch.from_numpy(pairs))
-        log_ratios = signed.diagonal() - network.polarity_cost
-    outputs = {"even": even, "odd": odd, "commonness": commonness, "log_ratios": log_ratios}
+    sought, stored = (network(torch.from_numpy(pairs[:, view])) for view in (0, 1))
+    log_ratios = network.evidence(sought, stored)[1].diagonal() - network.chance
+    outputs = sought._asdict() | {"log_ratios": log_ratios}
     return {"pairs": pairs} | {name: each.numpy() for name, each in outputs.items()}

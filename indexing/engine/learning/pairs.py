@@ -33,6 +33,8 @@ def _render_view(
     view = cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
     view = 255 * (view.clip(0, 255) / 255) ** np.exp(rng.normal(0, 0.2))
     view *= rng.uniform(0.45, 1.15) * (1 + rng.uniform(0, 0.12) * smooth_noise(rng, 12, VIEW))
+    if rng.random() < 0.25:  # a sheen, as on skin or metal
+        view += rng.uniform(10, 70) * (smooth_noise(rng, 16, VIEW) - 0.7).clip(0) ** 2
     view += rng.normal(0, rng.uniform(0.5, 3), view.shape)
     return view.clip(0, 255).astype(np.uint8), places
 
@@ -79,13 +81,13 @@ def _cut_pairs(
 def _clip_of_pairs(rng: np.random.Generator) -> list[np.ndarray]:
     shots, firsts, seconds = [], [], []
     for _ in range(SCENES_PER_CLIP):
-        scene, severity = draw_scene(rng), rng.uniform(0.5, 2.0)
+        scene, severity = draw_scene(rng), rng.uniform(0.5, 2.5)
         first, places = _render_view(rng, scene.first, _pose(rng, severity), 1.2 * severity)
         pose = _pose(rng, severity)
         firsts.append(first)
         seconds.append(_render_view(rng, scene.second, pose, 0)[0])
         shots.append((scene, places, pose))
-    clips = [_compress(views, int(rng.integers(22, 41))) for views in (firsts, seconds)]
+    clips = [_compress(views, int(rng.integers(14, 41))) for views in (firsts, seconds)]
     return [
         _cut_pairs(rng, scene, (first, second), places, pose)
         for (scene, places, pose), first, second in zip(shots, *clips, strict=True)

@@ -77,8 +77,8 @@ def _lettering(rng: np.random.Generator, side: int, symbol: bool) -> np.ndarray:
 
 def _stencil(rng: np.random.Generator, side: int) -> np.ndarray:
     """A random figure's coverage, 0 to 255."""
-    kind = rng.choice(["symbol", "word", "blob", "polygon", "ellipse", "bars"],
-                      p=[0.3, 0.2, 0.17, 0.11, 0.1, 0.12])  # fmt: skip
+    kind = rng.choice(["symbol", "word", "blob", "polygon", "ellipse", "bars", "strokes"],
+                      p=[0.26, 0.2, 0.15, 0.1, 0.09, 0.1, 0.1])  # fmt: skip
     if kind in ("symbol", "word"):
         return _lettering(rng, side, kind == "symbol")
     sheet = np.zeros((side, side), np.uint8)
@@ -97,6 +97,11 @@ def _stencil(rng: np.random.Generator, side: int) -> np.ndarray:
         cv2.ellipse(
             sheet, (side // 2, side // 2), axes, rng.uniform(0, 180), 0, 360, 255, thickness
         )
+    elif kind == "strokes":
+        for _ in range(rng.integers(2, 9)):
+            knots = rng.uniform(0.1, 0.9, (1, rng.integers(3, 7), 2)) * side
+            curve = cv2.resize(knots, (64, 1), interpolation=cv2.INTER_CUBIC).astype(np.int32)
+            cv2.polylines(sheet, list(curve), False, 255, int(rng.integers(1, 6)), cv2.LINE_AA)
     else:
         for left in rng.integers(side, size=rng.integers(1, 5)).tolist():
             lean = int(rng.normal(0, 0.08 * side))
@@ -105,14 +110,21 @@ def _stencil(rng: np.random.Generator, side: int) -> np.ndarray:
     return sheet
 
 
+def _relief(rng: np.random.Generator, cover: np.ndarray) -> np.ndarray:
+    """The light and shade on a raised figure's edges, in grey levels."""
+    down, across = np.gradient(cv2.GaussianBlur(cover, (0, 0), 2))
+    return np.float32(rng.normal(0, 250)) * down + np.float32(rng.normal(0, 250)) * across
+
+
 def draw_scene(rng: np.random.Generator) -> TrainingImage:
-    """A scene whose second look may have other colours, other surroundings or an obstacle."""
+    """A scene whose second look may differ in colour, light, surroundings, depth or obstacles."""
     backdrop = _photo_crop(rng)
     if rng.random() < 0.3:
         return TrainingImage(backdrop, backdrop, np.ones((SIDE, SIDE), bool))
     if rng.random() < 0.5:
         backdrop = rng.uniform(10, 225) + backdrop * np.float32(rng.uniform(0, 0.15))
     moved, repainted = rng.random() < 0.3, rng.random() < 0.2
+    raised, parallax = rng.random() < 0.15, rng.uniform(1, 4) * (rng.random() < 0.35)
     looks = [backdrop.copy(), backdrop.copy()]
     if moved:
         looks[1] = backdrop.mean() * 0.5 + 0.5 * _photo_crop(rng)
@@ -123,6 +135,7 @@ def draw_scene(rng: np.random.Generator) -> TrainingImage:
         area = np.s_[y : y + side, x : x + side]
         cover = _stencil(rng, side) / np.float32(255)
         bolder = cv2.dilate(cover, np.ones((3, 3))) if repainted and rng.random() < 0.5 else cover
+        bolder = np.roll(bolder, rng.normal(0, parallax, 2).round().astype(int), (0, 1))
         grain = texture[:side, :side] * np.float32(rng.random() ** 4)
         tone = rng.uniform(0, 255)
         tones = tone, np.clip(tone + rng.normal(0, 70 if repainted else 8), 0, 255)
@@ -130,5 +143,6 @@ def draw_scene(rng: np.random.Generator) -> TrainingImage:
         strokes = list(zip(looks, tones, (cover, bolder), strict=True))
         for look, shade, stroke in strokes[int(obstacle) :]:
             look[area] += stroke * (np.float32(shade) + grain - look[area])
+            look[area] += _relief(rng, stroke) if raised else 0
         shared[area][cover > 0.5] = not obstacle
     return TrainingImage(looks[0], looks[1], cv2.blur(shared.astype(np.float32), (21, 21)) > 0.5)

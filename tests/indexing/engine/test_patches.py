@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from skimage.feature import graycomatrix, graycoprops
 
-from indexing.engine import codes, descriptor, grid, runs
+from indexing.engine import codes, descriptor, grid, layers, runs, traits, trees
 from tests.planting import photograph
 
 
@@ -30,71 +30,103 @@ def test_every_cell_of_the_layout_has_a_patch_and_a_number_of_its_own(height, wi
         assert picture.half.shape[1] >= 2 * (rows - 1) + 8
         assert picture.half.shape[2] >= 2 * (columns - 1) + 8
         cells = [cell for cell in np.ndindex(rows, columns) if sum(cell) % 2 == 0]
-        numbers += [grid.cell_of(levels, level, *cell) for cell in cells]
+        own = [grid.cell_of(levels, level, *cell) for cell in cells]
+        assert [grid.locate_cell(levels, n) for n in own] == [(level, *cell) for cell in cells]
+        numbers += own
     assert len(set(numbers)) == len(numbers)
     assert all(0 <= number < levels[-1, 2] for number in numbers)
 
 
 @numba.njit
-def _measures(packed, probes, tones):
-    return codes.products(packed, 1, probes, 2), codes.tone_distance(tones, 0, tones, 3)
+def _products(packed, probes):
+    signed = [codes.signed_product(packed, 1, probes, 2, flip) for flip in (False, True)]
+    return codes.products(packed, 1, probes, 2), signed
+
+
+def described(level, corners):
+    return descriptor.describe(level, corners, descriptor.network())
 
 
 @given(st.integers(0, 2**32))
 def test_vector_code_agrees_with_numpy(seed):
     rng = np.random.default_rng(seed)
-    numbers = rng.normal(0, 4, (2, 64)).astype(np.float32)
-    probes = rng.integers(-60, 61, (3, 64), np.int16)
-    tones = rng.integers(-127, 128, (4, 6), np.int8)
-    (even, odd), apart = _measures(codes.pack_all(numbers), probes, tones)
-    terms = np.rint(numbers[1]).clip(-7, 7) * probes[2]
-    assert (even, odd) == (terms[:48].sum(), terms[48:].sum())
-    assert apart == (abs(tones[0].astype(int) - tones[3]) // [2, 1, 1, 2, 1, 1]).sum()
+    numbers, packed = rng.normal(0, 1, 64).astype(np.float32), np.zeros((2, 8), np.int16)
+    codes.pack(numbers, packed[1])
+    probes = rng.integers(-127, 128, (3, 64), np.int8)
+    terms = (2 * np.floor(numbers).clip(-2, 1) + 1) * probes[2]
+    even, odd = terms[:48].sum(), terms[48:].sum()
+    assert _products(packed, probes) == ((even, odd), [even + odd, even - odd])
+
+
+@given(st.integers(1, 40), st.integers(1, 20), st.integers(1, 12), st.integers(0, 2**32))
+def test_a_layer_in_integers_is_the_product_of_floats(outputs, pairs, rows, seed):
+    rng = np.random.default_rng(seed)
+    weights, bias = rng.normal(size=(outputs, 2 * pairs)), rng.random(outputs, np.float32)
+    inputs, out = rng.integers(-2000, 2000, (12, 64), np.int16), np.empty((12, 64), np.float32)
+    layers.apply_layer(layers.make_layer(weights, bias), inputs, rows, out)
+    expected = inputs[:rows, : 2 * pairs] / layers.ACTIVATION_STEPS @ weights.T + bias
+    np.testing.assert_allclose(out[:rows, :outputs], expected, atol=0.15)
 
 
 @pytest.mark.boundscheck(True)
 def test_the_checked_build_checks_cached_kernels_and_vector_code():
     with pytest.raises(IndexError):
         grid.cell_of(grid.layout(20, 20), 5, 0, 0)
-    one_code, probes = np.zeros((1, 16), np.int16), np.zeros((3, 64), np.int16)
     with pytest.raises(IndexError):
-        _measures(one_code, probes, np.zeros((4, 6), np.int8))
+        _products(np.zeros((1, 8), np.int16), np.zeros((3, 64), np.int8))
 
 
 def test_the_numba_network_agrees_with_the_trained_one():
     reference = np.load(descriptor.WEIGHTS_FILE.with_suffix(".reference.npz"))
-    patches = reference["pairs"].reshape(-1, 16, 16)
+    patches, network = reference["pairs"].swapaxes(0, 1).reshape(-1, 16, 16), descriptor.network()
     level = grid.make_level(np.hstack(patches)[..., None].repeat(3, axis=2))[0]
-    which = np.arange(300) % len(patches)  # more than one batch
-    found = descriptor.describe(level, np.c_[16 * which, 0 * which].astype(np.int32))
-    unit = np.c_[reference["even"] * np.sqrt(48), reference["odd"] * np.sqrt(16)]
-    np.testing.assert_allclose(found.descriptors, codes.CODE_STEPS * unit[which], atol=0.01)
-    np.testing.assert_allclose(found.commonness, reference["commonness"][which], atol=0.01)
+    which, count = np.arange(len(patches)), len(patches) // 2  # more than one batch
+    found = described(level, np.c_[16 * which, 0 * which].astype(np.int32))
+    probes = codes.PROBE_STEPS * np.c_[reference["even"], network.odd_weight * reference["odd"]]
+    np.testing.assert_allclose(found.probes[:count], probes, atol=1.5)
+    np.testing.assert_allclose(
+        found.keys[:count], reference["key"] * trees.KEY_LENGTH / 4, atol=1.5
+    )
+    commonness = np.array([traits.commonness_of(each) for each in found.traits])
+    np.testing.assert_allclose(commonness[:count], reference["commonness"], atol=0.08)
 
-    first, second = slice(0, len(patches), 2), slice(1, len(patches), 2)
-    terms = found.descriptors[first] * found.descriptors[second] * codes.PROBE_FINENESS
-    log_ratios = terms @ np.repeat(descriptor.gains(), [48, 16]) - descriptor.polarity_cost()
-    log_ratios -= found.commonness[first] + found.commonness[second]
-    np.testing.assert_allclose(log_ratios, reference["log_ratios"], atol=0.06)
+    pairs = zip(found.codes[count:], found.probes[:count], strict=True)
+    sums = [_products(np.tile(code, (2, 1)), np.tile(probe, (3, 1)))[1][0] for code, probe in pairs]
+    log_ratios = network.gain * np.array(sums) - network.chance
+    errors = log_ratios - commonness[:count] - commonness[count:] - reference["log_ratios"]
+    assert np.median(abs(errors)) < 0.1  # a component on a boundary may be rounded either way
 
 
-def test_a_negative_keeps_the_even_components_and_flips_the_odd():
+def test_a_negative_keeps_the_key_and_even_components_and_flips_the_odd():
     corners = np.random.default_rng(0).integers(200, size=(300, 2), dtype=np.int32)
     level = grid.make_level(photograph())[0]
-    plain = descriptor.describe(level, corners)
-    negative = descriptor.describe(level._replace(luma=255 - level.luma), corners)
-    np.testing.assert_allclose(
-        negative.descriptors, plain.descriptors * np.repeat([1, -1], [48, 16]), atol=0.05
-    )
+    plain = described(level, corners)
+    negative = described(level._replace(luma=255 - level.luma), corners)
+    np.testing.assert_allclose(negative.keys, plain.keys, atol=1)
+    np.testing.assert_allclose(negative.probes, plain.probes * np.repeat([1, -1], [48, 16]), atol=1)
 
 
-def test_tones_are_the_dark_colour_and_then_the_light():
+def traits_of(left, right):
     pixels = np.empty((16, 16, 3), np.uint8)
-    pixels[:, :8], pixels[:, 8:] = (20, 20, 160), (255, 160, 120)
-    level = grid.make_level(pixels)[0]
-    dark, light = descriptor.describe(level, np.zeros((1, 2), np.int32)).tones.reshape(2, 3)
-    assert dark[0] < 0 < light[0]
+    pixels[:, :8], pixels[:, 8:] = left, right
+    return described(grid.make_level(pixels)[0], np.zeros((1, 2), np.int32)).traits[0]
+
+
+def test_tones_are_the_dark_colour_and_the_light():
+    found = traits_of((20, 20, 160), (255, 160, 120))
+    dark, light = (traits.tone_of(found, tone) for tone in (traits.DARK, traits.LIGHT))
+    assert traits.contrast_of(found) == light[0] - dark[0] > 50
     assert dark[2] > 50 and light[1] > 20 and light[2] < 0
+    dimmer, green = traits_of((16, 16, 135), (220, 138, 104)), traits_of((0, 70, 0), (90, 255, 90))
+    assert 0 < 4 * traits.tone_distance(found, dimmer) < traits.tone_distance(found, green)
+
+
+def test_black_and_white_fit_their_bits():
+    found = traits_of((0, 0, 0), (255, 255, 255))
+    assert [traits.tone_of(found, tone) for tone in (traits.DARK, traits.LIGHT)] == [
+        (0, 0, 0),
+        (120, 0, 0),
+    ]
 
 
 @pytest.mark.boundscheck(False)  # checked loops do not vectorise
@@ -103,9 +135,9 @@ def test_tones_are_the_dark_colour_and_then_the_light():
     [
         (grid._add_squares, "i4[::1], u1[::1], u1[::1], i4[::1]"),
         (runs._compare, "u1[:, ::1], i8, u1[:, ::1]"),
-        (descriptor._cut_and_normalise, "u1[:, ::1], i4[:, ::1], f4[:, ::1]"),
-        (descriptor._softsign, "f4[::1], f4[::1]"),
-        (descriptor._bias_and_relu, "f4[:, ::1], f4[::1]"),
+        (descriptor._cut_and_normalise, "u1[:, ::1], i4[:, ::1], i2[:, ::1]"),
+        (descriptor._softsign, "f4[:, ::1], i8, i8, i2[:, ::1]"),
+        (descriptor._relu, "f4[:, ::1], i8, i8, i2[:, ::1]"),
     ],
 )
 def test_inner_loops_vectorise(loop, arguments):

@@ -5,7 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexing.engine import builder
-from indexing.engine.run_table import NO_ANCHOR, choose_anchors, patch_shown, tabulate_runs
+from indexing.engine.run_table import (
+    NO_ANCHOR,
+    choose_anchors,
+    patch_bits,
+    patch_shown,
+    tabulate_runs,
+)
 from indexing.engine.segment import open_segment
 from tests.planting import badge, index, photograph, plant
 
@@ -37,7 +43,7 @@ def clock(sample):
 )
 def test_five_quiet_minutes_cost_little_more_than_one_frame(tmp_path, frame, growth):
     rng = np.random.default_rng(0)
-    one = index(tmp_path, [frame(rng, 0)], key=1)
+    one = index(tmp_path, [frame(rng, 0)] * 2, key=1)
     many = index(tmp_path, (frame(rng, n) for n in range(600)))
     assert size_of(many) < growth * size_of(one)
 
@@ -82,10 +88,20 @@ def test_runs_read_back_and_anchors_are_wanted_samples_that_show_the_patch(stret
         shown += [patch] * length
     levels = np.array([[1, 1, 0], [0, 0, 1]], np.int32)
     table = np.array(runs, np.int32).reshape(-1, 3)
-    words, lasts, starts = tabulate_runs(table, np.zeros(4, np.uint32), levels)
-    assert [patch_shown(words, lasts, *starts, n) for n in range(len(shown))] == shown
+    bits = patch_bits(len(shown))
+    stored, starts = tabulate_runs(table, bits, np.zeros(4, np.uint32), levels)
+    assert [patch_shown(stored, bits, *starts, n) for n in range(len(shown))] == shown
 
     wanted = np.array([random.random() < 0.6 for _ in shown], bool)
-    for patch, anchor in enumerate(choose_anchors(words, lasts, 4, wanted)):
+    for patch, anchor in enumerate(choose_anchors(stored, starts, 4, wanted)):
         choices = [n for n, each in enumerate(shown) if each == patch and wanted[n]]
         assert anchor == max(choices, key=lambda n: n & -n or NO_ANCHOR, default=NO_ANCHOR)
+
+
+def test_a_moving_camera_leaves_out_plain_edges_and_a_fixed_one_nothing(tmp_path):
+    def patches(frames, key, **options):
+        return open_segment(index(tmp_path, frames, key=key, **options).segments[0]).patch_count
+
+    panned = [np.roll(photograph(), 23 * n, axis=1) for n in range(8)]
+    assert patches(panned, 0, per_second=1) < 0.85 * patches(panned, 1, stills=True)
+    assert patches(panned[:1] * 8, 2) == patches(panned[:1], 3, stills=True)
