@@ -2,37 +2,33 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from indexing.boxes import iou
 from tests.planting import badge, index, photograph, plant, query_for, sightings
 
-BRIDGE, FAR_SIDE = 2, 5
-
-
-def halves(left, right):
-    return np.hstack([badge(left)[:, :96], badge(right)[:, 96:]])
+BRIDGE, FAR_SIDE = 1, 3
+FACE = photograph("astronaut", (512, 512))[20:220, 120:320]
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """The query shares one half with the bridge, and that shares its other with the far side."""
-    arts = [badge(20 + n) for n in range(8)]
-    arts[BRIDGE], arts[FAR_SIDE] = halves(1, 2), halves(3, 2)
-    stills, boxes = zip(*(plant(photograph(), art, (150, 120), 90) for art in arts), strict=True)
+    """The far side is turned too far for the query, and the bridge half as far."""
+    shown = [(badge(0), 0), (FACE, 33), (badge(1), 0), (FACE, 66), (badge(2), 0)]
+    planted = [plant(photograph(), art, (150, 120), 90, degrees=by) for art, by in shown]
+    stills, boxes = zip(*planted, strict=True)
     return index(tmp_path_factory.mktemp("stills"), stills, stills=True), stills, boxes
 
 
-def on_the_badges(target, boxes):
-    found = sightings(query_for(badge(1), 90), target)
+def in_the_middle(target, boxes):
+    found = sightings(query_for(FACE, 90), target)
     return {hit.frame: hit for hit in found if iou(hit.box, boxes[hit.frame]) > 0.5}
 
 
 def test_a_still_is_reached_through_another_but_not_called_likely(folder):
     target, stills, boxes = folder
-    alone = on_the_badges(target, boxes)
-    expanded = on_the_badges(replace(target, read_still=stills.__getitem__), boxes)
+    alone = in_the_middle(target, boxes)
+    expanded = in_the_middle(replace(target, read_still=stills.__getitem__), boxes)
 
     assert list(expanded)[:2] == [BRIDGE, FAR_SIDE]
     assert FAR_SIDE not in alone or alone[FAR_SIDE].score < expanded[FAR_SIDE].score - 0.05
@@ -47,7 +43,7 @@ def test_a_still_is_reached_through_another_but_not_called_likely(folder):
 def test_a_still_that_cannot_be_read_costs_only_the_expansion(folder):
     target, _, boxes = folder
     scores = [
-        {frame: hit.score for frame, hit in on_the_badges(each, boxes).items()}
+        {frame: hit.score for frame, hit in in_the_middle(each, boxes).items()}
         for each in (target, replace(target, read_still=lambda _: None))
     ]
     assert scores[0] == scores[1] != {}
