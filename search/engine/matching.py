@@ -113,6 +113,7 @@ def match_patches(
     gain, is_negative, count = np.float32(query.gain), hit[POLARITY] < 0, 0
     shift_cost = np.float32(parameters.shift_cost * stride**2)
     commonness_gain = np.float32(parameters.commonness)
+    unstored = 0 if segment.stills else parameters.unstored
     offset = np.float32(parameters.patch_bonus - query.chance)
     for cell in cells:
         x, y = cell.x * zoom - hit[X], cell.y * zoom - hit[Y]
@@ -128,7 +129,7 @@ def match_patches(
             continue
         best, chosen, chosen_odd = np.float32(0), own, np.float32(0)
         if patch < 0:
-            best = np.float32(parameters.unstored * max(commonness_of(query.traits[own]), 0))
+            best = np.float32(unstored * max(commonness_of(query.traits[own]), 0))
         else:
             best = np.float32(_WORST)
             for down in range(-1, 2):
@@ -163,10 +164,10 @@ def fit_affine(
 
     Weighted least squares, with a ridge towards the pose that it has.
     """
-    zoom, floor = 1 << level, parameters.fit_floor
+    zoom = 1 << level
     total = mean_u = mean_v = mean_x = mean_y = odd = 0.0
     for match in matches:
-        weight, point = match.weight * max(match.evidence - floor, 0), query.centres[match.probe]
+        weight, point = match.weight * max(match.evidence, 0), query.centres[match.probe]
         total, odd = total + weight, odd + match.weight * match.odd
         mean_u, mean_v = mean_u + weight * point[0], mean_v + weight * point[1]
         mean_x, mean_y = mean_x + weight * match.x * zoom, mean_y + weight * match.y * zoom
@@ -177,7 +178,7 @@ def fit_affine(
     uv = 0.0
     xu, xv, yu, yv = uu * hit[POSE], uu * hit[POSE + 1], uu * hit[POSE + 2], uu * hit[POSE + 3]
     for match in matches:
-        weight, point = match.weight * max(match.evidence - floor, 0), query.centres[match.probe]
+        weight, point = match.weight * max(match.evidence, 0), query.centres[match.probe]
         u, v = point[0] - mean_u, point[1] - mean_v
         x, y = weight * (match.x * zoom - mean_x), weight * (match.y * zoom - mean_y)
         uu, uv, vv = uu + weight * u * u, uv + weight * u * v, vv + weight * v * v

@@ -6,9 +6,10 @@ from typing import NamedTuple
 class SearchParameters(NamedTuple):
     # Views of the query
     smallest: float = 16.0  # pixels
-    sizes: int = 10  # three to an octave
+    sizes: int = 11  # three to an octave
     max_enlargement: float = 1.25
-    inset: float = 2.2  # pixels from the edge of the box to the outermost patches' centres
+    inset: float = 1.6  # pixels from the edge of the box to the outermost patches' centres,
+    inset_share: float = 0.03  # and so many sizes besides
     rotation: float = 0.26  # radians
     stretch: float = 0.17  # logarithm: so much wider, and so much less tall
 
@@ -24,9 +25,8 @@ class SearchParameters(NamedTuple):
     voters_per_miss: float = 18.0  # peaks are scored until voters / this in a row come to nothing
 
     # Scoring a peak
-    shift_cost: float = 0.06  # per squared pixel that a patch moves to find its match
-    fit_floor: float = 1.5  # a match pulls on a fit by its evidence beyond this
-    stiffness: float = 0.008  # how firmly a fit keeps the pose that it started from
+    shift_cost: float = 0.08  # per squared pixel that a patch moves to find its match
+    stiffness: float = 0.012  # how firmly a fit keeps the pose that it started from
     # In video, a peak is dropped as soon as its matches' mean evidence and its votes fall below:
     worth_fitting: float = 4.0
     worth_refitting: float = 5.0
@@ -35,9 +35,9 @@ class SearchParameters(NamedTuple):
     edge_discount: float = 0.6
     commonness: float = 1.3
     coarse: float = 0.6  # the weight of a patch on a level above the finest
-    prior_patches: float = 2.0  # patches' worth of no evidence that every mean includes
+    prior_patches: float = 2.5  # patches' worth of no evidence that every mean includes
     extent: float = 1.1  # per logarithm of the number of patches
-    votes: float = 0.45  # per logarithm of the votes
+    votes: float = 0.5  # per logarithm of the votes
     max_votes: float = 10.0  # in a small forest, with few rivals, votes come cheap
     distortion: float = 0.7
     turn: float = 0.4
@@ -56,7 +56,7 @@ class SearchParameters(NamedTuple):
     max_exact: float = 3.0
 
     # Query expansion, in a folder of stills
-    expansions: int = 2
+    expansions: int = 3
     expand_from: float = 10.5  # the evidence of a match that may be sought in its turn
     copy: float = 21.0  # a match with this much is the query over again
     expansion_sizes: int = 8
