@@ -16,6 +16,8 @@ def drop(page, *paths):
     session = page.context.new_cdp_session(page)
     data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
     for kind in ("dragEnter", "dragOver", "drop"):
+        # A drop is lost if it overtakes the page's answer to the drag.
+        page.evaluate("new Promise(requestAnimationFrame)")
         session.send("Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 400, "data": data})
 
 

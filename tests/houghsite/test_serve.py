@@ -10,6 +10,7 @@ import subprocess
 import pytest
 import requests
 
+from indexing.jobs.queues import QUEUES
 from tests import footage
 from tests.processes import Site, add, groups, members, processes, search, sql, wait_until
 
@@ -66,7 +67,7 @@ def test_the_first_run_is_private_and_its_demo_can_be_searched(start_server):
     assert again.admin_password is None
     assert again.api().get("videos/").json()["count"] == 0
     started_by_it = groups(again).values()
-    assert len(started_by_it) == 5
+    assert len(started_by_it) == len(QUEUES) + 1
     again.stop(signal.SIGKILL)
     wait_until(lambda: not members(*started_by_it), "its orphans to end")
 
@@ -89,7 +90,7 @@ def test_work_survives_lost_messages_killed_clusters_and_a_restart(
 
     # Nothing but the missing heartbeat shows that cluster to be stuck, and its message is gone.
     sql(server, "DELETE FROM django_q_ormq")
-    for role in ("search", "tracking", "visits", "web"):
+    for role in roles.keys() - {"indexing"}:
         os.kill(roles[role], signal.SIGKILL)
     wait_until(lambda: is_training(server), "a new cluster", pause=0.02)
     os.killpg(groups(server)["indexing"], signal.SIGKILL)

@@ -64,7 +64,9 @@ def test_the_server_waits_for_room_and_says_why(disk, start_server, unbroken, fa
     wait_until(lambda: "disk is full, so train job" in server.log, "the job to wait")
     # The database's log has some room of its own, until this uses that up too.
     wait_until(lambda: api.post("cases/", json={"name": "x" * 200}).status_code == 507, "507", 0)
-    wait_until(lambda: "The database or the disk failed" in server.log, "the supervisor to notice")
+    # The supervisor fails to send the job's message again, or else the cluster fails to take it.
+    failures = ("The database or the disk failed", "Could not read the indexing queue")
+    wait_until(lambda: any(each in server.log for each in failures), "the queue to fail")
     assert api.get(url).json()["status"] == "indexing"
 
     disk.free()
