@@ -39,9 +39,15 @@ def with_judged(search: SearchJob, hits: list[Sighting]) -> list[Sighting]:
 
 
 def _shows(hit: Sighting, judged: Judgement) -> bool:
+    """A thing that moves may be best seen elsewhere now. Then each must pass through the other."""
+    is_on_course = (
+        hit.start <= judged.time <= hit.end
+        and iou(hit.box_at(judged.time), judged.box) >= SAME_PLACE
+        and iou(judged.box_at(hit.time), hit.box) >= SAME_PLACE
+    )
     return (
         (hit.video_id, hit.still_id) == (judged.video_id, judged.still_id)
         and hit.revision == judged.revision
         and judged.start <= hit.time <= judged.end
-        and iou(hit.box, judged.box) >= SAME_PLACE
+        and (is_on_course or iou(hit.box, judged.box) >= SAME_PLACE)
     )

@@ -69,6 +69,11 @@ class Appearance(Measured):
         names = (field.attname for field in Appearance._meta.fields)
         return {name: getattr(self, name) for name in names if name != without}
 
+    def box_at(self, time: float) -> list[float]:
+        """Where its path has it then."""
+        times, *sides = np.array(self.path or [[self.time, *self.box]], float).T
+        return [float(np.interp(time, times, side)) for side in sides]
+
     @property
     def scores_weakly(self) -> bool:
         return self.strength == self.Strength.POSSIBLE and self.score < WEAK_SCORE
