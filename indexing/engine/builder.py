@@ -107,7 +107,7 @@ class SegmentBuilder:
             runs = runs[select_runs(runs, timeline.whole, *described, levels, self.profile)]
         kept = np.flatnonzero(np.bincount(runs[:, PATCH_ID], minlength=len(patches.codes)))
         rng = np.random.default_rng(self.profile.seed)
-        order, *tree = grow_tree(patches.keys[kept], self.profile.leaf_size, rng)
+        order, directions, thresholds = grow_tree(patches.keys[kept], self.profile.leaf_size, rng)
         kept = kept[order]
         renumbered = np.empty(len(patches.codes), np.int32)
         renumbered[kept] = np.arange(len(kept))
@@ -116,4 +116,4 @@ class SegmentBuilder:
         table = tabulate_runs(runs, bits, patches.places[kept], levels)
         anchors = choose_anchors(*table, len(kept), np.ones(self.count, bool))
         stored = patches.codes[kept], patches.traits[kept], anchors
-        return DefaultSegment(*timeline, *stored, *tree, *table, levels, bits)
+        return DefaultSegment(*timeline, *stored, directions, thresholds, *table, levels, bits)

@@ -43,12 +43,12 @@ def pack(descriptor: np.ndarray, code: np.ndarray) -> None:
 def _operands(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """The code and the probe in 16 bits, which no sum of their products can overflow."""
     vector, lanes = ir.VectorType(_WORD, DIMENSIONS), range(DIMENSIONS)
-    words = vectors.load_row(context, builder, signature.args[0], *args[:2], WORDS)
+    words = vectors.load_row(context, builder, signature, args, 0, WORDS)
     spread = vectors.pick(builder, words, [lane % WORDS for lane in lanes])
     top = _WORD_BITS - _FIELD_BITS
     raised = builder.shl(spread, vector([top - _FIELD_BITS * (n // WORDS) for n in lanes]))
     code = builder.or_(builder.ashr(raised, vector(top - 1)), vector(1))
-    probe = vectors.load_row(context, builder, signature.args[2], *args[2:4], DIMENSIONS)
+    probe = vectors.load_row(context, builder, signature, args, 2, DIMENSIONS)
     return code, builder.sext(probe, vector)
 
 

@@ -107,7 +107,7 @@ def describe(level: Level, corners: np.ndarray, network: Network) -> Description
 
 
 @lean_kernel
-def _activation(value: float, least: float) -> int:
+def _activation(value: np.float32, least: np.float32) -> np.int32:
     steps = value * np.float32(ACTIVATION_STEPS)
     steps = steps if steps > least else np.float32(least)
     return np.int32(np.rint(steps if steps < _INT16_MAX else np.float32(_INT16_MAX)))

@@ -60,7 +60,7 @@ def select_runs(
 def _saliency(traits: np.ndarray) -> np.ndarray:
     saliency = np.empty(len(traits), np.float32)
     for patch, own in enumerate(traits):
-        contrast = np.log(max(contrast_of(own), _LEAST_CONTRAST) / _USUAL_CONTRAST)
+        contrast = np.log(max(float(contrast_of(own)), _LEAST_CONTRAST) / _USUAL_CONTRAST)
         saliency[patch] = _ORDINARY - commonness_of(own) + _CONTRAST_WEIGHT * contrast
     return saliency
 

@@ -31,12 +31,12 @@ _CENTRE_WEIGHTS = (np.outer(_gaussian, _gaussian) / _gaussian.sum() ** 2).astype
 
 
 @lean_kernel
-def commonness_of(traits: int) -> float:
+def commonness_of(traits: int) -> np.float32:
     return np.float32(np.int32(traits) >> _COMMONNESS_BIT) * np.float32(1 / _COMMONNESS_STEPS)
 
 
 @lean_kernel
-def tone_of(traits: int, tone: int) -> tuple[float, float, float]:
+def tone_of(traits: int, tone: int) -> tuple[np.float32, np.float32, np.float32]:
     """Lightness, redness and blueness, in units."""
     return (
         np.float32(_LIGHTNESS_STEP * (traits >> tone & _LIGHTNESS_MASK)),
@@ -46,17 +46,17 @@ def tone_of(traits: int, tone: int) -> tuple[float, float, float]:
 
 
 @lean_kernel
-def contrast_of(traits: int) -> float:
+def contrast_of(traits: int) -> np.float32:
     return tone_of(traits, LIGHT)[0] - tone_of(traits, DARK)[0]
 
 
 @lean_kernel
-def _steps_apart(first: int, second: int, bit: int, mask: int) -> int:
+def _steps_apart(first: int, second: int, bit: int, mask: int) -> np.int32:
     return abs(np.int32(np.int32(first >> bit & mask) - np.int32(second >> bit & mask)))
 
 
 @lean_kernel
-def tone_distance(first: int, second: int) -> int:
+def tone_distance(first: int, second: int) -> np.int32:
     """The sum of the steps between both tones. A step of hue counts twice."""
     total = np.int32(0)
     for tone in (DARK, LIGHT):
@@ -67,7 +67,7 @@ def tone_distance(first: int, second: int) -> int:
 
 
 @lean_kernel
-def _chroma_step(chroma: float) -> int:
+def _chroma_step(chroma: np.float32) -> int:
     step = 0
     for bound in _CHROMA_BOUNDS:
         step += chroma > bound

@@ -31,10 +31,7 @@ _HISTOGRAM_BINS = 2048
 def _project(_: Any, keys: Any, key: Any, directions: Any, node: Any) -> tuple[Any, Callable]:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         wide = ir.VectorType(ir.IntType(16), KEY)
-        rows = (
-            vectors.load_row(context, builder, signature.args[at], *args[at : at + 2], KEY)
-            for at in (0, 2)
-        )
+        rows = (vectors.load_row(context, builder, signature, args, at, KEY) for at in (0, 2))
         product = vectors.total(builder, builder.mul(*(builder.sext(row, wide) for row in rows)))
         return builder.ashr(product, wide.element(_PROJECTION_SHIFT))
 

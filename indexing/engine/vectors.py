@@ -33,7 +33,9 @@ def load(builder: Any, address: Any, offset: Any, kind: Any) -> Any:
     return builder.load(pointer, align=1, typ=kind)
 
 
-def load_row(context: Any, builder: Any, kind: Any, array: Any, row: Any, lanes: int) -> Any:
+def load_row(context: Any, builder: Any, signature: Any, args: Any, at: int, lanes: int) -> Any:
+    """From the array and the row that are arguments `at` and the next."""
+    kind, array, row = signature.args[at], args[at], args[at + 1]
     vector = ir.VectorType(context.get_data_type(kind.dtype), lanes)
     return load(builder, row_address(context, builder, kind, array, row), 0, vector)
 

@@ -26,6 +26,7 @@ Velocity = tuple[float, float]  # pixels a second
 _UNKNOWN = np.inf, np.inf  # until a thing has been seen twice
 _NO_MARK = -1
 _MAX_EXTRAPOLATION = 1  # seconds
+_SHORTEST_GAP = 0.75  # seconds; at the usual rate, a sample has been missed
 _ONE_SECOND = 1.1  # from one sample that is stored whole to the next, at an uneven frame rate
 
 
@@ -69,12 +70,16 @@ def track_from(
     velocity that its neighbours suggest is tried, and the longest track wins.
     """
     back_across, back_down = _first_velocity(behind, ahead, seed, parameters)
-    velocities = _first_velocity(ahead, behind, seed, parameters), (-back_across, -back_down)
+    on_across, on_down = _first_velocity(ahead, behind, seed, parameters)
+    velocities = (on_across, on_down), (-back_across, -back_down)
     best, best_rank = [seed], (1, 0.0)
     for across, down in velocities:
         if np.isfinite(across):
-            before = _extend(behind, seed, (-across, -down), taken, parameters)
-            track = before[::-1] + _extend(ahead, seed, (across, down), taken, parameters)[1:]
+            before = _extend(
+                behind, seed, (-across, -down), (-on_across, -on_down), taken, parameters
+            )
+            after = _extend(ahead, seed, (across, down), velocities[1], taken, parameters)
+            track = before[::-1] + after[1:]
             rank = len(track), -np.hypot(across, down)
             if rank > best_rank:
                 best, best_rank = track, rank
@@ -112,10 +117,11 @@ def _extend(
     timeline: OrderedMarks,
     seed: int,
     velocity: Velocity,
+    arriving: Velocity,
     taken: np.ndarray,
     parameters: SearchParameters,
 ) -> list[int]:
-    """The seed, and the marks that carry it on."""
+    """The seed, and the marks that carry it on. `arriving` is its velocity from the other side."""
     steps, last = [seed], timeline.marks[seed]
     strong, last_strong = _strong_threshold(last, parameters), last[END]
     while True:
@@ -123,12 +129,38 @@ def _extend(
         if step == _NO_MARK or taken[step]:
             return steps
         mark = timeline.marks[step]
+        if _has_own_course(timeline, last, mark, arriving, parameters):
+            return steps
         if mark[STRENGTH] >= strong:
             last_strong = mark[END]
         elif mark[END] - last_strong > parameters.longest_weak:
             return steps
         steps.append(step)
-        last, velocity = mark, _velocity(last, mark)
+        velocity = arriving = _velocity(last, mark)
+        last = mark
+
+
+@kernel
+def _has_own_course(
+    timeline: OrderedMarks,
+    last: np.ndarray,
+    mark: np.ndarray,
+    velocity: Velocity,
+    parameters: SearchParameters,
+) -> bool:
+    """Whether `mark`, beyond a gap, lines up better with two that follow it than with `last`."""
+    is_near = mark[EARLIEST] - last[LATEST] < _SHORTEST_GAP
+    if is_near or _next_step(timeline, mark, _velocity(last, mark), parameters) != _NO_MARK:
+        return False
+    second = _next_step(timeline, mark, _UNKNOWN, parameters)
+    if second == _NO_MARK:
+        return False
+    other = timeline.marks[second]
+    third = _next_step(timeline, other, _velocity(mark, other), parameters)
+    if third == _NO_MARK:
+        return False
+    own = _prediction_error(mark, other, _velocity(other, timeline.marks[third]), parameters)
+    return own < _prediction_error(last, mark, velocity, parameters)
 
 
 @kernel

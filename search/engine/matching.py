@@ -129,7 +129,7 @@ def match_patches(
             continue
         best, chosen, chosen_odd = np.float32(0), own, np.float32(0)
         if patch < 0:
-            best = np.float32(unstored * max(commonness_of(query.traits[own]), 0))
+            best = np.float32(unstored * max(float(commonness_of(query.traits[own])), 0))
         else:
             best = np.float32(_WORST)
             for down in range(-1, 2):

@@ -8,8 +8,7 @@ class SearchParameters(NamedTuple):
     smallest: float = 16.0  # pixels
     sizes: int = 11  # three to an octave
     max_enlargement: float = 1.25
-    inset: float = 1.6  # pixels from the edge of the box to the outermost patches' centres,
-    inset_share: float = 0.03  # and so many sizes besides
+    inset: float = 2.0  # pixels from the edge of the box to the outermost patches' centres
     rotation: float = 0.26  # radians
     stretch: float = 0.17  # logarithm: so much wider, and so much less tall
 
@@ -88,7 +87,7 @@ class SearchParameters(NamedTuple):
     # Evidence of a hit
     possible: float = 7.5  # less is not reported
     promising: float = 10.2
-    likely: float = 12.9
+    likely: float = 13.3
 
 
 DEFAULT_PARAMETERS = SearchParameters()

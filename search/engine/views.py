@@ -92,7 +92,7 @@ def draw_views(
     def draw(number: int) -> list[_View]:
         side = float(sizes[number])
         stride = min(_MIN_STRIDE + int(side / _FINE_GRID_BELOW), _MAX_STRIDE)
-        source, inset = smoothed(sources, side), parameters.inset / side + parameters.inset_share
+        source, inset = smoothed(sources, side), parameters.inset / side
         return _draw_views(source, poses[number], half, inset, stride, network())
 
     # The largest go first, so that the threads finish together.
