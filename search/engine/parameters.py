@@ -37,7 +37,7 @@ class SearchParameters(NamedTuple):
     prior_patches: float = 2.5  # patches' worth of no evidence that every mean includes
     extent: float = 1.1  # per logarithm of the number of patches
     votes: float = 0.5  # per logarithm of the votes
-    max_votes: float = 10.0  # in a small forest, with few rivals, votes come cheap
+    max_votes: float = 30.0  # in a small forest, with few rivals, votes come cheap
     distortion: float = 0.7
     turn: float = 0.4
     # Colour can only add to the evidence of shape: a logo may be painted in any.
@@ -47,7 +47,7 @@ class SearchParameters(NamedTuple):
     vividness: float = 0.4
     lightness: float = 0.6
     colour_layout: float = 1.7
-    contrast: float = 1.2
+    contrast: float = 0.3  # small, since dim light lowers it
     # The gain of a very close match
     exact_odd: float = 2.0
     exact_centre: float = 0.25
