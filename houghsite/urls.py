@@ -1,4 +1,4 @@
-"""Every address of the site. All but sign-in, /healthz, zones and shared links need a user."""
+"""Every address of the site. All but sign-in, /healthz, time zones and shares need a user."""
 
 from django.contrib import admin
 from django.contrib.auth.views import LoginView, LogoutView
@@ -9,7 +9,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.routers import SimpleRouter
 
 from houghsite.web.health import healthz
-from houghsite.web.zones import zone_offsets
+from houghsite.web.time_zones import zone_offsets
 from indexing.api.clocks import PictureClockView
 from indexing.api.corrections import FormatView
 from indexing.api.uploads import UploadViewSet
@@ -65,7 +65,7 @@ api = [
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
-    path("zones.js", zone_offsets, name="zones"),
+    path("time-zones.js", zone_offsets, name="time-zones"),
     path("accounts/login/", using_reserve(LoginView.as_view()), name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
     path("admin/", admin.site.urls),

@@ -10,7 +10,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 from drf_spectacular.management.commands.spectacular import Command
 
-PUBLIC = {"/healthz", "/zones.js", "/accounts/login/", "/admin/login/"}
+PUBLIC = {"/healthz", "/time-zones.js", "/accounts/login/", "/admin/login/"}
 
 
 def routes(patterns, prefix="/"):

@@ -22,7 +22,7 @@ from search.models import STEP, Export, ExportItem, SearchJob, Share, Subject, T
 from search.redaction.plans import Plan
 from tests.visits import found, plant_visits
 
-PUBLIC = {"healthz", "zones", "login", "admin:login", "frontend:shared"}
+PUBLIC = {"healthz", "time-zones", "login", "admin:login", "frontend:shared"}
 SIGN_IN_PAGES = {"/accounts/login/", "/admin/login/", "/admin/"}
 ADMIN_OF_ACCOUNTS = ("admin:auth_", "admin:authtoken_", "admin:axes_")
 CLOCK = {"times": {}, "order": "", "stated": None, "time_source": ""}
@@ -72,7 +72,7 @@ def page_calls(video, search):
     return [
         Call("healthz", status=503),
         Call("login"),
-        Call("zones"),
+        Call("time-zones"),
         Call("logout", method="post", status=302),
         *(Call(f"frontend:{name}") for name in ("library", "picture", "searches")),
         *(Call(f"frontend:{name}") for name in ("password", "password-changed")),

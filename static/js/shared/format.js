@@ -3,7 +3,7 @@
  * search/wording.py follows the same rules for exhibits. tests/wording.json holds both to them.
  */
 
-import { offsetAt } from "./zones.js";
+import { offsetAt } from "./time-zones.js";
 
 const FORMATS = {
   date: new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", dateStyle: "medium" }),

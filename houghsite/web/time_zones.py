@@ -24,5 +24,5 @@ def zone_offsets(request: HttpRequest) -> HttpResponse:
         offsets = json.dumps(recent_offsets(year), separators=(",", ":"))
         return f"globalThis.zoneOffsets = {offsets};\n".encode()
 
-    path = settings.DATA_DIR / "cache" / f"zones-{tzdata.IANA_VERSION}-{year}.js"
+    path = settings.DATA_DIR / "cache" / f"time-zones-{tzdata.IANA_VERSION}-{year}.js"
     return HttpResponse(cached(path, write).read_bytes(), content_type="text/javascript")

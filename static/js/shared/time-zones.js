@@ -1,4 +1,4 @@
-/** A zone's offset from UTC, by the server's rules where it has sent them: see base.html. */
+/** A time zone's offset from UTC, by the server's rules where it has sent them: see base.html. */
 
 /** @typedef {{until: number, rules: {zones: string[], changes: [number, number][]}[]}} Offsets */
 
