@@ -30,7 +30,7 @@ const MOST_TRACKS = 100;
 const id = dataOf("video");
 const path = /** @type {const} */ (`videos/${id}/`);
 const address = new URLSearchParams(location.search);
-const workbench = new Workbench({ needsBox: true });
+export const workbench = new Workbench({ needsBox: true });
 const remedies = slotsOf(find("#condition"), {
   cancel: "button",
   retry: "button",

@@ -126,7 +126,7 @@ export class Workbench {
       ? "Draw a box to search."
       : "With no box, the whole picture is sought.";
     say(find("#search-hint"), !this.#source ? this.#obstacle : box ? "" : boxless);
-    for (const button of document.querySelectorAll("#search, #follow, #box-to-subject")) {
+    for (const button of document.querySelectorAll("#search, [data-needs-box]")) {
       button.toggleAttribute("disabled", !this.#source || (this.needsBox && !box));
     }
     this.form.clearError();
