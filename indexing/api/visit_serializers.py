@@ -45,9 +45,14 @@ class VisitSerializer(serializers.ModelSerializer):
     kind = serializers.ChoiceField(GROUPS, source="group")
     type = serializers.ChoiceField(KINDS, source="kind")
     source = serializers.CharField(source="video.name")  # type: ignore[assignment]
+    camera = serializers.CharField(source="video.camera")
+    still = serializers.CharField(source="still.name", allow_null=True)
+    width = serializers.SerializerMethodField(help_text="Of the picture.")
+    height = serializers.SerializerMethodField()
     box = numbers()
     box_on_frame = serializers.SerializerMethodField(help_text="If a `frame` was asked for.")
     recorded = serializers.SerializerMethodField(help_text="Of `frame`, as corrected.")
+    arrived = serializers.SerializerMethodField(help_text="At `start`, as corrected.")
     path = serializers.SerializerMethodField()
     views = serializers.SerializerMethodField()
 
@@ -56,7 +61,7 @@ class VisitSerializer(serializers.ModelSerializer):
         fields = read_only_fields = [
             *("id", "video", "source", "kind", "type", "frame", "time", "box", "box_on_frame"),
             *("first_frame", "last_frame", "start", "end", "recorded", "confidence", "path"),
-            "views",
+            *("views", "camera", "still", "width", "height", "arrived"),
         ]
 
     def get_box_on_frame(self, visit: Visit) -> list[float] | None:
@@ -65,9 +70,17 @@ class VisitSerializer(serializers.ModelSerializer):
 
     @extend_schema_field(serializers.DateTimeField(allow_null=True))
     def get_recorded(self, visit: Visit) -> datetime | None:
-        video, still = visit.video, visit.still
-        moment = video.clock_time(visit.time, still.recorded_in_file if still else None)
-        return in_zone(moment, video.case.zone)
+        return _on_clock(visit, visit.time)
+
+    @extend_schema_field(serializers.DateTimeField(allow_null=True))
+    def get_arrived(self, visit: Visit) -> datetime | None:
+        return _on_clock(visit, visit.start)
+
+    def get_width(self, visit: Visit) -> int:
+        return (visit.still or visit.video).width or 0
+
+    def get_height(self, visit: Visit) -> int:
+        return (visit.still or visit.video).height or 0
 
     def get_path(self, visit: Visit) -> list[list[float]]:
         """Rows of a time and a box. Those of a long visit are thinned."""
@@ -76,6 +89,12 @@ class VisitSerializer(serializers.ModelSerializer):
     def get_views(self, visit: Visit) -> list[str]:
         """A picture of each of its clearest views."""
         return view_links(self, visit)
+
+
+def _on_clock(visit: Visit, seconds: float) -> datetime | None:
+    video, still = visit.video, visit.still
+    moment = video.clock_time(seconds, still.recorded_in_file if still else None)
+    return in_zone(moment, video.case.zone)
 
 
 def view_links(serializer: serializers.Field, visit: Visit) -> list[str]:

@@ -3,7 +3,15 @@
 import { say, slotsOf } from "../shared/dom.js";
 import { joined } from "../shared/format.js";
 import { loadCrop } from "./crops.js";
-import { brieflyWhen, JUDGEMENTS, lengthOf, strengthOf, whenOf, whereOf } from "./wording.js";
+import {
+  brieflyWhen,
+  isWhole,
+  JUDGEMENTS,
+  lengthOf,
+  strengthOf,
+  whenOf,
+  whereOf,
+} from "./wording.js";
 
 /**
  * @param {HTMLElement} card
@@ -28,4 +36,17 @@ export function fillCard(card, hit, { rank, oneDay, unsaved }) {
   if (!slots.follow) return; // a shared link only shows
   slots.follow.hidden = hit.kind !== "video";
   slots.wearer.hidden = !hit.wearer;
+}
+
+/** @param {import("./wording.js").ShownHit} [hit] */
+export function previewOf(hit) {
+  if (!hit) return undefined;
+  const length = lengthOf(hit) && `${lengthOf(hit)} in view`;
+  return {
+    views: hit.views?.length ? hit.views : [hit.crop],
+    title: joined(hit.camera, whenOf(hit)),
+    facts: joined(whereOf(hit), length, hit.recalled && "From an earlier search"),
+    note: hit.note,
+    clip: isWhole(hit) ? hit : null,
+  };
 }

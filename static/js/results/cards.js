@@ -1,12 +1,12 @@
 /** The sightings as a grid of cards, by rank or by time. Each opens in the viewer. */
 
+import { CardPreview } from "../shared/card-preview.js";
 import { find, findOptional, showList } from "../shared/dom.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { linkedSighting } from "./address.js";
-import { fillCard } from "./card.js";
+import { fillCard, previewOf } from "./card.js";
 import { CardTools } from "./card-tools.js";
 import { byStrength, byTime, isOneDay, isWanted } from "./order.js";
-import { Preview } from "./preview.js";
 import { SightingViewer } from "./sighting.js";
 
 /** @import { ShownHit } from "./wording.js" */
@@ -45,7 +45,7 @@ export class Cards {
   #toOpen = linkedSighting();
 
   constructor() {
-    new Preview(this.grid, (element) => this.hitAt(element));
+    new CardPreview(this.grid, (card) => previewOf(this.hitAt(card)));
     this.onPress("open", (hit) => this.viewer.open(hit));
     bindKeys(find("#main"), {
       arrowleft: () => this.step(-1),

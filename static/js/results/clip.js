@@ -9,6 +9,11 @@ import { Viewport } from "../viewer/viewport.js";
 /** @import { Hit, Timeline } from "#api" */
 /** @import { Box } from "../viewer/geometry.js" */
 
+/**
+ * @typedef {Pick<Hit, "kind" | "video" | "width" | "height" | "time" | "box" | "start" | "end"
+ *   | "path"> & Partial<Hit>} Playable
+ */
+
 const LEAD_SECONDS = 2;
 /** The box shows for this long before and after its path, which may be a single moment. */
 const BOX_SECONDS = 0.3;
@@ -17,7 +22,7 @@ const SETTLE_MS = 250;
 
 /**
  * Where the pattern is at a time, between the places at which it was seen.
- * @param {Hit} hit
+ * @param {Playable} hit
  * @param {number} time
  * @returns {?Box} Null while it is out of view.
  */
@@ -34,7 +39,7 @@ function boxAt(hit, time) {
 export class Clip {
   /** Told when it has played to just after the sighting, or to the video's end. */
   onFinish = () => {};
-  /** @type {?Hit} */
+  /** @type {?Playable} */
   #hit = null;
   #time = 0;
   #stopAt = Infinity;
@@ -69,7 +74,7 @@ export class Clip {
     return Math.max(0, (this.#hit?.start ?? 0) - this.lead);
   }
 
-  /** @param {?Hit} hit */
+  /** @param {?Playable} hit */
   show(hit) {
     this.#hit = hit;
     clearTimeout(this.#settling);
@@ -81,7 +86,7 @@ export class Clip {
     if (hit?.kind === "video") this.#settling = setTimeout(() => this.#load(hit), SETTLE_MS);
   }
 
-  /** @param {Hit} hit */
+  /** @param {Playable} hit */
   async #load(hit) {
     this.viewport.tell("Preparing the video…", { busy: true });
     let pieces = this.#piecesByVideo.get(hit.video);

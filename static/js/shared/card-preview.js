@@ -1,12 +1,19 @@
 /** A closer look at the card under the pointer: its views, its facts, and its video playing. */
 
-import { find, say, slotsOf } from "../shared/dom.js";
-import { joined } from "../shared/format.js";
-import { bindKeys } from "../shared/shortcuts.js";
-import { showViews } from "../shared/views.js";
+import { Clip } from "../results/clip.js";
 import { clamp } from "../viewer/geometry.js";
-import { Clip } from "./clip.js";
-import { isWhole, lengthOf, whenOf, whereOf } from "./wording.js";
+import { find, say, slotsOf } from "./dom.js";
+import { bindKeys } from "./shortcuts.js";
+import { showViews } from "./views.js";
+
+/**
+ * @typedef {object} Previewed
+ * @property {string[]} views
+ * @property {string} title
+ * @property {string} facts
+ * @property {string} [note]
+ * @property {?import("../results/clip.js").Playable} clip
+ */
 
 /** A pointer that only passes over a card should not set the server cutting its pictures. */
 const REST_MS = 350;
@@ -14,7 +21,7 @@ const GAP_PIXELS = 10;
 const LEAD_SECONDS = 0.5;
 const MOST_VIEWS = 4;
 
-export class Preview {
+export class CardPreview {
   #element = find("#card-preview");
   #slots = slotsOf(this.#element);
   #clip = this.#slots.clip ? new Clip(this.#slots.clip, LEAD_SECONDS) : null;
@@ -25,15 +32,17 @@ export class Preview {
 
   /**
    * @param {HTMLElement} grid
-   * @param {(card: Element) => import("./wording.js").ShownHit | undefined} hitAt
+   * @param {(card: Element) => Previewed | undefined} describe
+   * @param {{onFocus?: boolean}} [options] Whether the keyboard shows it without being asked to.
    */
-  constructor(grid, hitAt) {
-    this.hitAt = hitAt;
+  constructor(grid, describe, { onFocus = false } = {}) {
+    this.describe = describe;
+    this.#followsFocus = onFocus;
     if (this.#clip) this.#clip.onFinish = () => this.#clip?.replay();
     // Not pointerover, which also comes when cards move under a pointer that is lying still.
     grid.addEventListener("pointermove", ({ target, pointerType }) => {
       if (pointerType === "touch") return;
-      this.#followsFocus = false;
+      this.#followsFocus &&= onFocus;
       this.#aimAt(/** @type {Element} */ (target));
     });
     for (const name of ["pointerleave", "pointerdown", "wheel", "focusout"]) {
@@ -41,6 +50,7 @@ export class Preview {
     }
     const followFocus = () => this.#aimAt(this.#followsFocus ? document.activeElement : null);
     grid.addEventListener("focusin", followFocus);
+    grid.addEventListener("keydown", ({ key }) => key === "Escape" && this.#aimAt(null));
     bindKeys(grid, {
       v: () => {
         this.#followsFocus = !this.#followsFocus;
@@ -51,7 +61,7 @@ export class Preview {
 
   /** @param {?Element} target Any part of a card. Anything else puts the preview away. */
   #aimAt(target) {
-    const card = target?.closest("#grid .card") ?? null;
+    const card = target?.closest(".grid .card") ?? null;
     if (card === this.#card) return;
     this.#card = card;
     clearTimeout(this.#resting);
@@ -62,14 +72,14 @@ export class Preview {
 
   /** @param {Element} card */
   #show(card) {
-    const [hit, slots] = [this.hitAt(card), this.#slots];
-    if (!hit || !card.isConnected || document.querySelector("dialog[open]")) return;
-    showViews(slots.views, hit.views?.length ? hit.views.slice(0, MOST_VIEWS) : [hit.crop]);
-    say(slots.title, joined(hit.camera, whenOf(hit)));
-    const length = lengthOf(hit) && `${lengthOf(hit)} in view`;
-    say(slots.facts, joined(whereOf(hit), length, hit.recalled && "From an earlier search"));
-    say(slots.note, hit.note);
-    if (isWhole(hit)) this.#clip?.show(hit);
+    const [shown, slots] = [this.describe(card), this.#slots];
+    const dialog = document.querySelector("dialog[open]");
+    if (!shown || !card.isConnected || (dialog && !dialog.contains(card))) return;
+    showViews(slots.views, shown.views.slice(0, MOST_VIEWS));
+    say(slots.title, shown.title);
+    say(slots.facts, shown.facts);
+    say(slots.note, shown.note);
+    this.#clip?.show(shown.clip);
     this.#element.hidden = false;
     this.#placeBeside(card.getBoundingClientRect());
   }
