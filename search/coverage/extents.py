@@ -45,14 +45,30 @@ def extent_of(video: Video, stills: Stills) -> Span | None:
     return first.timestamp() + low, first.timestamp() + high
 
 
-def on_clock(video: Video, spans: Sequence[Span]) -> list[Span]:
-    """Seconds of a video as seconds from the start of its extent, as its clock may jump."""
-    low, _ = _reach(video)
+class ClockRun(NamedTuple):
+    """Seconds of a video through which its clock ran evenly, and the clock at either end."""
+
+    start: float
+    end: float
+    clock_start: float
+    clock_end: float
+
+    def second_at(self, clock: float) -> float:
+        return float(np.interp(clock, self[2:], self[:2]))
+
+
+def clock_runs(video: Video, spans: Sequence[Span], origin: float) -> list[ClockRun]:
+    """The spans, cut where the clock jumps. It shows `origin` at the first frame."""
     return [
-        (elapsed + rate * (a - start) - low, elapsed + rate * (b - start) - low)
+        ClockRun(a, b, origin + elapsed + rate * (a - start), origin + elapsed + rate * (b - start))
         for start, end, elapsed, rate in even_stretches(video.knots)
         for a, b in intersect([(start, end)], spans)
     ]
+
+
+def on_clock(video: Video, spans: Sequence[Span]) -> list[Span]:
+    """Seconds of a video as seconds from the start of its extent, as its clock may jump."""
+    return [run[2:] for run in clock_runs(video, spans, -_reach(video)[0])]
 
 
 def _reach(video: Video) -> Span:
@@ -72,6 +88,11 @@ def still_times(videos: Iterable[Video]) -> defaultdict[int, list[datetime | Non
 
 def recorded_within(video: Video, spans: Iterable[Span]) -> list[Span]:
     return subtract(spans, map(tuple, video.pauses))
+
+
+def footage_spans(video: Video) -> list[Span]:
+    """The seconds that have frames."""
+    return subtract([(0, video.duration or 0)], map(tuple, video.pauses + video.missing))
 
 
 def full_duration(video: Video) -> float:

@@ -86,6 +86,7 @@ class SourcePlan:
     wanted: float = 0
     excluded: float = 0
     searched: float = 0
+    stretches: Sequence[Span] = ()  # which seconds, or which stills, those are
     unread: float = 0  # of the wanted: what its files hold that could not be read
     segments: dict[Path, int] = field(default_factory=dict)  # with their sizes
     keep: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None  # of frames and times
@@ -215,7 +216,8 @@ def _plan_video(
         every = np.concatenate([[], *times])
         sampled = list(compress(wanted, np.diff(every.searchsorted(wanted)).ravel()))
         segments = list(compress(segments, (contains(allowed, each).any() for each in times)))
-    source.searched = length(subtract(intersect(sampled, indexed), lost))
+    source.stretches = subtract(intersect(sampled, indexed), lost)
+    source.searched = length(source.stretches)
     source.damaged = bool(intersect(wanted, lost))
     gap = length(wanted) - length(sampled) if sampled != wanted else 0
     notes = [f"No sampled frame falls within {gap:.2f} s of the wanted times."] if gap else []
@@ -251,7 +253,24 @@ def _plan_stills(
         frames = video.stills.filter(PARTLY_READ).values_list("frame", flat=True)
         source.unread = min(source.searched, int(wanted[list(frames)].sum()))
         source.searched -= source.unread
+    if source.searched < stills.total:
+        source.stretches = _stills_searched(source, segments, wanted)
     _open(source, forest, segments)
+
+
+def _stills_searched(
+    source: SourcePlan, segments: Sequence[Segment], wanted: np.ndarray
+) -> list[Span]:
+    """The runs of frames, or none if they come to more than were searched."""
+    searched = np.zeros_like(wanted)
+    for each in segments:
+        searched[each.first_frame : each.end_frame] = wanted[each.first_frame : each.end_frame]
+    if source.damaged or source.unread:
+        unread = source.video.stills.exclude(error="", unread="").values_list("frame", flat=True)
+        searched[list(unread)] = False
+    edges = np.flatnonzero(np.diff(searched, prepend=False, append=False)).tolist()
+    is_sure = searched.sum() <= source.searched
+    return list(zip(edges[::2], edges[1::2], strict=True)) if is_sure else []
 
 
 def _stills_held(forest: Forest, segment: Segment, wanted: np.ndarray) -> int:

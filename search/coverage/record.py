@@ -9,15 +9,16 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, tzinfo
 from typing import Any
 
+import numpy as np
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from indexing.models import ClockJob, Conversion, Forest, Revision, Video
-from search.coverage.extents import extent_of, on_clock, recorded_within, still_times, stills_of
+from search.coverage.extents import extent_of, footage_spans, on_clock, still_times, stills_of
 from search.coverage.later_footage import count_added, count_now_searchable
 from search.coverage.plan import SourcePlan, State, whole_rate
 from search.coverage.totals import PARTS, completed, summarise
 from search.coverage.wording import word_source, word_totals, word_unfinished
-from search.filters.ranges import Span, subtract
+from search.filters.ranges import Span
 from search.models import CoveredSource, SearchJob
 
 GAPS_FIRST: list[str] = [State.UNAVAILABLE, State.PARTIAL, State.EXCLUDED, State.SEARCHED]
@@ -52,6 +53,8 @@ def record_sources(
         video, (start, end) = source.video, source.extent or (None, None)
         forest = source.forest
         finished = forest.pk if forest and forest.status == Forest.Status.READY else None
+        if _is_part(account):
+            account = account | {"stretches": np.round(source.stretches, 6).tolist()}
         rows.append(
             CoveredSource(
                 search=search,
@@ -68,6 +71,12 @@ def record_sources(
             )
         )
     CoveredSource.objects.bulk_create(sorted(rows, key=lambda row: GAPS_FIRST.index(row.state)))
+
+
+def _is_part(account: dict[str, Any]) -> bool:
+    """Whether some of the source was searched, but not all. The amounts do not say which."""
+    searched, *others = (account[f"seconds_{each}"] + account[f"stills_{each}"] for each in PARTS)
+    return searched > 0 and any(others)
 
 
 def coverage_of(search: SearchJob) -> dict[str, Any]:
@@ -129,8 +138,8 @@ def describe_sources(search: SearchJob, rows: Iterable[CoveredSource]) -> list[d
         }
         times = {"start": _text(start, zone), "end": _text(end, zone)}
         source = _converted(row.account, to) | changes | times | {"state": row.state}
-        source.pop("forest", None)
-        source.pop("visit_index", None)
+        for private in ("forest", "visit_index", "stretches"):
+            source.pop(private, None)
         described.append(source | {"words": word_source(source)})
     return described
 
@@ -187,11 +196,7 @@ def _broken(search: SearchJob) -> dict[int | None, tuple[list[Span], list[Span]]
             pieces[video.pk] = [(moment - first,) * 2 for moment in moments], []
         else:
             missing = [(start, end) for start, end in video.missing]
-            recorded = recorded_within(video, [(0, video.duration or 0)])
-            pieces[video.pk] = (
-                on_clock(video, subtract(recorded, missing)),
-                on_clock(video, missing),
-            )
+            pieces[video.pk] = on_clock(video, footage_spans(video)), on_clock(video, missing)
     return pieces
 
 
