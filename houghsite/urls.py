@@ -16,6 +16,7 @@ from indexing.api.uploads import UploadViewSet
 from indexing.api.videos import DecodePictureView, DemoView, VideoViewSet
 from indexing.api.visits import VisitIndexingViewSet, VisitViewSet
 from indexing.jobs.reserve import using_reserve
+from search.api.cameras import ActivityView, FootageAtView, NeighboursView
 from search.api.cases import CaseCustodyViewSet
 from search.api.deletion import VideoDeletionView
 from search.api.exports.exhibits import ExhibitView, TrackExhibitView
@@ -48,6 +49,9 @@ api = [
     path("videos/<int:pk>/clock/", PictureClockView.as_view(), name="video-clock"),
     path("videos/<int:pk>/deletion/", VideoDeletionView.as_view(), name="video-deletion"),
     path("videos/<int:pk>/format/", FormatView.as_view(), name="video-format"),
+    path("videos/<int:pk>/neighbours/", NeighboursView.as_view(), name="video-neighbours"),
+    path("videos/<int:pk>/activity/", ActivityView.as_view(), name="video-activity"),
+    path("cases/<int:pk>/footage/", FootageAtView.as_view(), name="case-footage"),
     *(
         path(
             f"videos/<int:pk>/visits/{action}/",

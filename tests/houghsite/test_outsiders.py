@@ -117,6 +117,14 @@ def footage_calls(video, upload):
     ]
 
 
+def camera_calls(video):
+    moment = {"camera": "Hall", "time": "2024-03-01T00:00"}
+    return [
+        *(secret(f"api:video-{name}", video.pk) for name in ("neighbours", "activity")),
+        secret("api:case-footage", video.case_id, data=moment),
+    ]
+
+
 def custody_calls(video, share):
     case, parts = video.case_id, ("log", "log-csv", "shares", "closing")
     return [
@@ -334,6 +342,7 @@ def walk(command, badge_video, work):
         *page_calls(video, search),
         *footage_calls(video, begin_upload(member, "more.mp4", 2).id),
         *search_calls(video, search, hit, share),
+        *camera_calls(video),
         *custody_calls(video, share),
         *visit_calls(video, visit),
         *track_calls(video, hit, visit, track, person_search),

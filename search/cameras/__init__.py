@@ -1,0 +1,1 @@
+"""A camera's files in corrected time, and the activity in them."""
