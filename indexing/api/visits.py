@@ -20,8 +20,9 @@ from indexing.api.visit_serializers import VisitFilterSerializer, VisitSerialize
 from indexing.cases import audit
 from indexing.cases.access import videos_of, visits_of
 from indexing.footage import cancellation
+from indexing.footage.paths import in_zone
 from indexing.footage.visit_pictures import view_crop
-from indexing.footage.visits import in_zone, require_visits
+from indexing.footage.visits import require_visits
 from indexing.models import Video, Visit, VisitIndex
 from indexing.networks.kinds import Kind
 

@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
-from indexing.boxes import Box, shared_areas
+from indexing.boxes import shared_areas
 from indexing.footage.index_folders import delete_indexes, resume_index
 from indexing.jobs.cancellation import STOPPED
 from indexing.media.errors import UnreadableMedia
-from indexing.models import Forest, Video, Visit, VisitIndex, VisitJob, current_versions, footprints
+from indexing.models import Forest, Video, Visit, VisitIndex, VisitJob, current_versions
 from indexing.networks import store
 from indexing.storage import has_hash
-from indexing.tracking.packing import PackedSteps
 
 FOREST_STOPPED = "Visits are found after the footage has been indexed, and that has stopped."
 _ON_VISIT = 0.4  # the share of the smaller of two boxes that they have in common
@@ -102,20 +101,6 @@ def require_visits(video: Video) -> VisitIndex:
         return index
     cause = progress_of(video).error or "They are still being looked for."
     raise UnreadableMedia(f"The people and vehicles in {video} are not known. {cause}")
-
-
-def in_zone(visits: QuerySet[Visit], zone: Box) -> list[int]:
-    """The ids of those that ever stand in it. Steps are read only where bounds cannot tell."""
-    x, y, width, height = zone
-    low, high = (x, y), (x + width, y + height)
-    near = visits.filter(right__gte=x, bottom__gte=y, left__lte=high[0], top__lte=high[1])
-    within = Q(left__gte=x, top__gte=y, right__lte=high[0], bottom__lte=high[1])
-    outside = set()
-    for pk, packed in near.exclude(within).values_list("pk", "packed_steps").iterator():
-        feet = footprints(PackedSteps(packed).all())
-        if not ((low <= feet) & (feet <= high)).all(axis=1).any():
-            outside.add(pk)
-    return [pk for pk in near.values_list("pk", flat=True) if pk not in outside]
 
 
 def visit_under(video: Video, frame: int, box: Sequence[float]) -> Visit | None:

@@ -4,8 +4,10 @@ Boxes are kept to a tenth of a pixel. Confidence and clarity are rounded down to
 an unsure step stays unsure.
 """
 
+import struct
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -15,6 +17,7 @@ BLOCK_STEPS = 1024
 _UNITS = np.array([1, 1e6, 10, 10, 10, 10, 100, 100])  # of the columns, in the order of STEP
 _BLOCK = np.dtype([("first_frame", "<i4"), ("size", "<u4")])
 _COUNT_BYTES = 4
+_PLANES = 8 * len(_UNITS)  # one for each byte of each column
 
 
 def pack_steps(steps: np.ndarray) -> bytes:
@@ -39,7 +42,6 @@ class PackedSteps:
         count = int.from_bytes(packed[:_COUNT_BYTES], "little")
         self._packed = packed
         self._table = np.frombuffer(packed, _BLOCK, count, _COUNT_BYTES)
-        self._starts = np.cumsum([_COUNT_BYTES + self._table.nbytes, *self._table["size"].tolist()])
 
     def all(self) -> np.ndarray:
         return self._blocks(range(len(self._table)))
@@ -55,17 +57,33 @@ class PackedSteps:
         return steps[evenly(len(steps), most)]
 
     def _blocks(self, numbers: Iterable[int]) -> np.ndarray:
-        rows = np.concatenate([self._block(number) for number in numbers]) / _UNITS
-        steps = np.empty(len(rows), STEP)
-        steps["frame"], steps["time"], steps["box"] = rows[:, 0], rows[:, 1], rows[:, 2:6]
-        steps["confidence"], steps["clarity"] = rows[:, 6], rows[:, 7]
-        return steps
+        blocks = split_blocks(memoryview(self._packed))
+        return unpack_blocks([blocks[number] for number in numbers])[0]
 
-    def _block(self, number: int) -> np.ndarray:
-        content = zlib.decompress(self._packed[self._starts[number] : self._starts[number + 1]])
-        planes = np.frombuffer(content, np.uint8).reshape(8 * len(_UNITS), -1)
-        unsigned = np.ascontiguousarray(planes.T).view("<i8")
-        return ((unsigned >> 1) ^ -(unsigned & 1)).cumsum(axis=0)
+
+def split_blocks(packed: bytes | memoryview) -> list[bytes | memoryview]:
+    count = int.from_bytes(packed[:_COUNT_BYTES], "little")
+    start = _COUNT_BYTES + count * _BLOCK.itemsize
+    sizes = (size for _, size in struct.iter_unpack("<iI", packed[_COUNT_BYTES:start]))
+    return [packed[first:end] for first, end in pairwise(accumulate(sizes, initial=start))]
+
+
+def unpack_blocks(blocks: Sequence[bytes | memoryview]) -> tuple[np.ndarray, np.ndarray]:
+    """Their steps, and how many each has. Many visits' blocks are far quicker read together."""
+    parts = [np.frombuffer(zlib.decompress(each), np.uint8).reshape(_PLANES, -1) for each in blocks]
+    planes, counts = np.concatenate(parts, axis=1), np.array([each.shape[1] for each in parts])
+    firsts = counts.cumsum() - counts
+    changes = np.zeros((len(_UNITS), planes.shape[1]), "<i8")
+    digits = changes.view(np.uint8).reshape(*changes.shape, 8)
+    for plane in np.flatnonzero(planes.any(axis=1)).tolist():
+        digits[plane // 8, :, plane % 8] = planes[plane]
+    changes = (changes >> 1) ^ -(changes & 1)
+    changes[:, firsts[1:]] -= np.add.reduceat(changes, firsts, axis=1)[:, :-1]  # each starts at 0
+    columns = changes.cumsum(axis=1) / _UNITS[:, None]
+    steps = np.empty(columns.shape[1], STEP)
+    steps["frame"], steps["time"], steps["box"] = columns[0], columns[1], columns[2:6].T
+    steps["confidence"], steps["clarity"] = columns[6:]
+    return steps, counts
 
 
 def evenly(count: int, most: int) -> np.ndarray:

@@ -2,7 +2,13 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexing.tracking.packing import BLOCK_STEPS, PackedSteps, pack_steps
+from indexing.tracking.packing import (
+    BLOCK_STEPS,
+    PackedSteps,
+    pack_steps,
+    split_blocks,
+    unpack_blocks,
+)
 from indexing.tracking.steps import STEP, UNSURE
 
 
@@ -33,3 +39,10 @@ def test_steps_come_back_whole_or_round_any_frame(count, seed, data):
 
 def test_a_step_takes_a_few_bytes():
     assert len(pack_steps(walk(250, 0))) < 250 * 8
+
+
+def test_many_visits_are_read_together():
+    packed = [pack_steps(walk(count, count)) for count in (3, 1, BLOCK_STEPS + 5)]
+    steps, counts = unpack_blocks([block for each in packed for block in split_blocks(each)])
+    assert counts.tolist() == [3, 1, BLOCK_STEPS, 5]
+    assert steps.tobytes() == b"".join(PackedSteps(each).all().tobytes() for each in packed)
