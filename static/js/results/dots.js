@@ -12,15 +12,16 @@ const KINDS = ["confirmed", "disputed", "likely", "possible", "rejected"];
 const MARGIN_PIXELS = 8;
 
 /**
+ * @param {HTMLElement} dot
  * @param {Hit[]} hits In order of time.
  * @param {(hit: Hit) => void} onOpen
  */
-export function makeDot(hits, onOpen) {
-  const dot = document.createElement("i");
+export function fillDot(dot, hits, onOpen) {
   const kinds = hits.map((hit) => String(hit.verdict || hit.strength));
   dot.className = `dot ${KINDS.find((kind) => kinds.includes(kind))}`;
   const [first] = hits;
   if (hits.length > 1) dot.dataset.count = hits.length > 99 ? "99+" : String(hits.length);
+  else delete dot.dataset.count;
   dot.onpointerenter = () => {
     dot.title =
       hits.length > 1
@@ -28,7 +29,6 @@ export function makeDot(hits, onOpen) {
         : joined(whenOf(first), strengthOf(first)[0], JUDGEMENTS[first.verdict][0]);
   };
   dot.onclick = () => (hits.length > 1 ? listAbove(dot, hits, onOpen) : onOpen(first));
-  return dot;
 }
 
 /**

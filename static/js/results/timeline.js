@@ -1,13 +1,13 @@
 /** The timeline: a lane for each camera. A dot opens its sighting, and a drag sets the dates. */
 
 import { get } from "../shared/api.js";
-import { find, fromTemplate, say, slotsOf } from "../shared/dom.js";
+import { find, say, showList, slotsOf } from "../shared/dom.js";
 import { count, pageZone, wallClock } from "../shared/format.js";
 import { clamp } from "../viewer/geometry.js";
 import { followDrag } from "../viewer/viewport.js";
 import { Axis, union } from "./axis.js";
 import { dayLabels } from "./days.js";
-import { makeDot } from "./dots.js";
+import { fillDot } from "./dots.js";
 import { excludedPlaces, gatherMarks, layOutLanes } from "./lanes.js";
 
 /** @import { Hit, SearchResult, Stretch } from "#api" */
@@ -98,7 +98,9 @@ export class Timeline {
     const pixel = 1 / Math.max(this.#slots.labels.clientWidth, TICK_PIXELS);
     const slots = this.#slots;
     this.#axis = axis;
-    slots.rows.replaceChildren(...lanes.map((lane) => this.#row(lane, pixel)));
+    // Lanes and dots are kept, or a colleague's verdict between press and release would lose a click.
+    const rows = lanes.map((lane) => ({ ...lane, id: lane.camera }));
+    showList(slots.rows, rows, "#lane", (row, lane) => this.#fillRow(row, lane, pixel));
     slots.excluded.setAttribute("d", bars(excludedPlaces(this.#search, axis)));
     /** @type {Span[]} */
     const folds = axis.stretches.slice(1).map(({ left }, at) => [axis.stretches[at].right, left]);
@@ -113,21 +115,21 @@ export class Timeline {
   }
 
   /**
+   * @param {HTMLElement} row
    * @param {import("./lanes.js").Lane} lane
    * @param {number} pixel Its share of the width.
    */
-  #row({ camera, footage, marks }, pixel) {
-    const row = fromTemplate("#lane");
+  #fillRow(row, { camera, footage, marks }, pixel) {
     const slots = slotsOf(row);
     say(slots.camera, (slots.camera.title = camera || "No camera"));
-    for (const [state, spans] of Object.entries(footage))
-      slots[state].setAttribute("d", bars(spans));
-    for (const { hits, place } of gatherMarks(marks, DOT_PIXELS * pixel)) {
-      const dot = makeDot(hits, (hit) => this.cards.viewer.open(hit));
+    for (const path of row.querySelectorAll("path"))
+      path.setAttribute("d", bars(footage[path.dataset.slot ?? ""] ?? []));
+    const groups = gatherMarks(marks, DOT_PIXELS * pixel);
+    const dots = groups.map((group) => ({ ...group, id: group.hits[0].id }));
+    showList(slots.dots, dots, "#dot", (dot, { hits, place }) => {
+      fillDot(dot, hits, (hit) => this.cards.viewer.open(hit));
       dot.style.left = percent(place);
-      slots.track.append(dot);
-    }
-    return row;
+    });
   }
 
   /** @param {number} pixel Each time of day stays within its stretch, whose start it always gives. */
