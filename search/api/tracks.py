@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.http import HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import status
@@ -36,7 +36,7 @@ from search.api.track_serializers import (
 from search.models import Track
 from search.tracks import additions, services
 from search.tracks.candidates import candidates
-from search.tracks.pictures import step_crop, track_crop
+from search.tracks.pictures import box_name, former_crop, step_crop, track_crop
 
 
 @contextmanager
@@ -155,6 +155,9 @@ class TrackViewSet(CancelAndRetry):
         """The person's box on any frame of the track, with a small margin."""
         track = self.get_object()
         whole = track.whole
-        if not len(steps := whole[whole["frame"] == int(frame)]):
+        steps, asked = whole[whole["frame"] == int(frame)], request.query_params.get("box", "")
+        if asked not in map(box_name, steps) and (crop := former_crop(track, int(frame), asked)):
+            return HttpResponse(crop, content_type="image/jpeg")
+        if not len(steps):
             raise NotFound(f"The track has no box on frame {frame}.")
         return file_response(request, step_crop(track, steps[0]), caching=KEEP_AN_HOUR)

@@ -1,5 +1,6 @@
 """Cached crops of a track's steps."""
 
+import re
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from search.pictures import CROP_LOCKS, keep_example
 from search.tracks.views import best_step, query_views, strip
 
 CROP_MARGIN = 0.08  # of the person's height
+BOX_NAME = re.compile(r"(-?[0-9]{1,5})-(-?[0-9]{1,5})-([0-9]{1,5})-([0-9]{1,5})")
 
 
 def track_crop(track: Track) -> Path:
@@ -33,6 +35,14 @@ def step_crop(track: Track, step: np.void) -> Path:
             with _crop_lock(track), suppress(UnreadableMedia):  # its own request will say so
                 _cached_step(track, earlier)
     return _cached_step(track, step)
+
+
+def former_crop(track: Track, frame: int, name: str) -> bytes | None:
+    """The box of this `box_name`, which a page may ask for after its stretch was undone."""
+    if not (sides := BOX_NAME.fullmatch(name)) or frame >= (track.video.frame_count or 0):
+        return None
+    box = [float(side) for side in sides.groups()]
+    return encode_crop(frame_pixels(track.video, frame), box, CROP_MARGIN)
 
 
 def prepare_soon(track: Track) -> None:

@@ -143,6 +143,20 @@ def test_bad_requests_say_what_is_wrong(opened, hall, admin_client):
         assert list(send(admin_client, opened, "extend", frame=frame, box=box)) == [field]
 
 
+def test_a_crop_shows_the_box_that_it_names_after_that_is_undone(opened, visits, admin_client):
+    cut(admin_client, opened, last_frame=32)
+    track = send(admin_client, opened, "extend", frame=35, box="420,20,30,80")
+    # The track had another box on the first of these frames, and none on the second.
+    urls = [next(c["url"] for c in track["crops"] if c["frame"] == frame) for frame in (35, 70)]
+    before = [admin_client.get(url).getvalue() for url in urls]
+
+    undo(admin_client, track, track["additions"][0])
+
+    assert [admin_client.get(url).getvalue() for url in urls] == before
+    for gone in ("70/", "70/?box=junk", "9999/?box=420-20-30-80"):
+        assert admin_client.get(f"{address(track)}crops/{gone}").status_code == 404
+
+
 def test_a_track_is_carried_on_from_a_cut_with_the_right_person(opened, visits, admin_client):
     cut(admin_client, opened, last_frame=32)
     track = send(admin_client, opened, "extend", frame=35, box="420,20,30,80")
