@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 from playwright.sync_api import expect
 
 from indexing.demo.scenes import Scene, TrueBox
+from tests.processes import wait_until
 
 PATIENCE_MS = 120_000  # the first search of a run may wait for the kernels to compile
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
@@ -42,6 +43,11 @@ def run_search(site, video, clip, **fields):
     return api.wait(f"searches/{api.post('searches/', query).json()['id']}/")
 
 
+def box_of(locator):
+    """Playwright's own gives None for what is still hidden, or is replaced as it is measured."""
+    return wait_until(locator.bounding_box, f"the box of {locator}")
+
+
 class Visitor:
     """A browser whose own time zone is far from the server's."""
 
@@ -68,6 +74,8 @@ class Visitor:
 
     def expect_refusal(self, status):
         """Chromium logs each refused request as an error. Account for exactly one."""
+        # Playwright passes on the console's messages only during a call.
+        wait_until(lambda: self.page.evaluate("true") and self.errors, "the refusal")
         (error,) = self.errors
         assert f"status of {status}" in error
         self.errors.clear()
@@ -108,7 +116,7 @@ class Visitor:
 
     def on_screen(self, x, y):
         canvas = self.page.locator("#viewport canvas").first
-        bounds = canvas.bounding_box()
+        bounds = box_of(canvas)
         scale = bounds["width"] / int(canvas.get_attribute("width"))
         return bounds["x"] + x * scale, bounds["y"] + y * scale
 
@@ -129,6 +137,24 @@ class Visitor:
         """The box that the page says is drawn."""
         width, height, x, y = re.findall(r"\d+", self.page.locator("#box-place").inner_text())
         return [int(x), int(y), int(width), int(height)]
+
+    def copied(self, part):
+        """The clipboard's text, once it holds this part."""
+
+        def read():
+            text = self.page.evaluate("navigator.clipboard.readText()")
+            return part in text and text
+
+        return wait_until(read, f"{part} to be copied")
+
+    def drag_along_timeline(self, start, end):
+        """Between two shares of its width."""
+        track = box_of(self.page.locator("#timeline .lane-track").last)
+        y = track["y"] + 2  # above the dots, on which no drag begins
+        self.page.mouse.move(track["x"] + start * track["width"], y)
+        self.page.mouse.down()
+        self.page.mouse.move(track["x"] + end * track["width"], y, steps=3)
+        self.page.mouse.up()
 
     def export_unredacted(self):
         """From the open dialog. Gives the zip's path, and comes back to the page."""

@@ -97,12 +97,7 @@ def test_the_search_pages_keep_what_was_typed_and_drawn(site, visit, clips):
     page.get_by_label("From date").fill("2026-03-01")
     page.get_by_label("To date").fill("2026-03-31")
     page.get_by_label("To time").fill("24:00")
-    # Typing redraws the timeline, and a lane that has just been replaced has no box.
-    track = wait_until(page.locator(".lane-track").bounding_box, "the timeline")
-    page.mouse.move(track["x"] + 0.97 * track["width"], track["y"] + 2)
-    page.mouse.down()
-    page.mouse.move(track["x"] + 0.99 * track["width"], track["y"] + 2, steps=2)
-    page.mouse.up()
+    visitor.drag_along_timeline(0.97, 0.99)
     visitor.button("Exclude instead").click()
     visitor.button("Exclude a range").click()
     night = page.locator(".exclusion").last

@@ -88,7 +88,7 @@ def link_a_colleague_to_a_sighting(visitor, visit):
     visitor.button("Only likely and confirmed").click()
     visitor.page.locator("#in-time-order .card-link").filter(has_text="Yard").first.click()
     visitor.press("l")
-    link = visitor.page.evaluate("navigator.clipboard.readText()")
+    link = visitor.copied("#sighting-")
     title = visitor.page.locator("#sighting-title").inner_text()
     visitor.press("Escape")
 
@@ -113,7 +113,7 @@ def share_and_revoke(member, stranger):
     expect(heat).to_have_js_property("naturalWidth", 320)
     page.set_viewport_size({"width": 360, "height": 640})
     expect(stranger.button("Close")).to_be_in_viewport(ratio=1)
-    assert page.locator(".sighting-frame").bounding_box()["width"] == 360
+    expect(page.locator(".sighting-frame")).to_have_js_property("offsetWidth", 360)
     picture = heat.get_attribute("src")
     assert not re.search(f"monday.mp4|{NOTE}|<video", page.content())
 
@@ -153,12 +153,7 @@ def download_the_exhibit(visitor, clips):
 def exclude_monday_on_the_timeline(visitor):
     page = visitor.page
     expect(page.locator("#timeline .lane")).to_have_text(["Gate", "Yard"])
-    track = page.locator("#timeline .lane-track").last.bounding_box()
-    y = track["y"] + track["height"] / 2
-    page.mouse.move(track["x"] + 0.5 * track["width"], y)
-    page.mouse.down()
-    page.mouse.move(track["x"] - 20, y, steps=3)
-    page.mouse.up()
+    visitor.drag_along_timeline(0.5, -0.02)
     # In the case's zone. In UTC it was 14:30, and in the browser's zone 07:30.
     expect(page.get_by_label("From time")).to_have_value("23:30:00")
     visitor.button("Exclude instead").click()

@@ -128,7 +128,7 @@ def test_an_upload_carries_on_after_a_dropped_connection_and_a_reload(site, visi
 
     visitor.button("Copy SHA-256").click()
     digest = hashlib.sha256(tape.read_bytes()).hexdigest()
-    assert page.evaluate("navigator.clipboard.readText()") == digest
+    assert visitor.copied(digest) == digest
     assert [int(sent.headers["upload-offset"]) for sent in pieces] == [0, chunk, chunk]
     expect(page.locator("#sources .card")).to_contain_text("Gate")
     visitor.errors[:] = [error for error in visitor.errors if "ERR_FAILED" not in error]
@@ -153,7 +153,7 @@ def test_a_cameras_clock_is_corrected_in_the_cases_zone(site, visit, clips):
     dialog.get_by_label("Apply to all footage from Gate").check()
     dialog.get_by_label("True time").fill("1:30+01:00")
     visitor.press("Enter")
-    later, earlier = page.locator("#sources .card").all()
+    later, earlier = (page.locator("#sources .card").nth(place) for place in (0, 1))
     expect(earlier).to_contain_text("25 Oct 2026, 01:30:00+01:00")
     expect(later).to_contain_text("25 Oct 2026, 01:30:00+00:00")
     expect(later).to_contain_text("Recorder: 24 Oct 2026, 13:00:00")

@@ -8,7 +8,7 @@ from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
 from indexing.demo.scenes import draw_frame
-from tests.browser.steps import add_video
+from tests.browser.steps import add_video, box_of
 from tests.processes import wait_until
 
 
@@ -57,7 +57,7 @@ def test_zooming_and_panning_keep_the_box_on_its_pixels(visitor):
     visitor.draw([150, 110, 30, 20])
     assert visitor.box == [150, 110, 30, 20]
     visitor.press("0")
-    drawn = visitor.page.locator("#box").bounding_box()
+    drawn = box_of(visitor.page.locator("#box"))
     assert (drawn["x"], drawn["y"]) == pytest.approx(visitor.on_screen(150, 110), abs=1)
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import add_video, run_search
+from tests.browser.steps import add_video, box_of, run_search
 from tests.processes import wait_until
 
 MONDAY, TUESDAY = "2026-03-09T23:30:00", "2026-03-10T01:15:00"
@@ -27,7 +27,8 @@ def test_a_sighting_shows_its_heat_map_and_plays_and_arrows_move_on(site, visit,
     wait_until(lambda: video_time() > 0.3, "the video to play")
     visitor.press("h")
     expect(heat).to_be_hidden()
-    expect(dialog.get_by_label("The whole frame", exact=True)).to_have_attribute("width", "320")
+    picture = dialog.get_by_label("The whole frame", exact=True)
+    expect(picture).to_have_attribute("width", "320")
 
     outline = dialog.locator(".sighting-clip .box")
     visitor.press("r")
@@ -37,20 +38,20 @@ def test_a_sighting_shows_its_heat_map_and_plays_and_arrows_move_on(site, visit,
 
     query, found = dialog.locator("#comparison img"), dialog.locator("#comparison canvas")
     visitor.press("b")
-    assert query.bounding_box()["x"] < found.bounding_box()["x"]
+    wait_until(lambda: box_of(query)["x"] < box_of(found)["x"], "the two to be side by side")
     visitor.press("f")
     expect(query).to_be_hidden()
-    place = found.bounding_box()
+    place = box_of(found)
     visitor.press("f")
     expect(found).to_be_hidden()
-    assert query.bounding_box() == place
+    wait_until(lambda: box_of(query) == place, "the query to take the same place")
 
     visitor.press("h", "ArrowRight")
     expect(heat).to_be_visible()
     expect(heat).to_have_attribute("src", search["hits"][1]["heat_map"])
-    whole = dialog.get_by_label("The whole frame", exact=True).bounding_box()["width"]
+    whole = box_of(picture)["width"]
     visitor.press("z")
-    assert dialog.get_by_label("The whole frame", exact=True).bounding_box()["width"] > 1.5 * whole
+    wait_until(lambda: box_of(picture)["width"] > 1.5 * whole, "the picture to grow")
 
     visitor.page.reload()
     expect(dialog).to_contain_text(f"2 of {sum(not hit['weak'] for hit in search['hits'])}")
@@ -150,7 +151,7 @@ def test_the_timeline_shades_hours_left_out_and_sets_undated_sightings_apart(sit
     expect(lanes).to_have_text(["Gate", "Yard", "Door"])
 
     def ends(locator):
-        box = locator.first.bounding_box()
+        box = box_of(locator.first)
         return box["x"], box["x"] + box["width"]
 
     shaded = ends(visitor.page.locator(".timeline-overlay .left-out"))
@@ -158,5 +159,11 @@ def test_the_timeline_shades_hours_left_out_and_sets_undated_sightings_apart(sit
     door = ends(lanes.nth(2).locator("path.left-out"))
     assert gate[0] < shaded[0] <= door[0] < door[1] <= shaded[1] + 1 < yard[0]
 
-    lanes.nth(1).locator(".dot.likely").first.click()
+    # A verdict from elsewhere redraws the timeline, here in the middle of a click.
+    lanes.nth(1).locator(".dot.likely").first.hover()
+    visitor.page.mouse.down()
+    at_gate = next(hit["id"] for hit in search["hits"] if hit["camera"] == "Gate")
+    site.api("first").patch(f"searches/{search['id']}/hits/{at_gate}/", {"verdict": "confirmed"})
+    expect(lanes.first.locator(".dot.confirmed")).to_be_visible()
+    visitor.page.mouse.up()
     expect(visitor.page.locator("#sighting-title")).to_have_text("Yard · Undated")

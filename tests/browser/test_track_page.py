@@ -72,7 +72,7 @@ def test_a_sighting_is_followed_played_cut_and_searched_for(site, visit, crossin
     page.reload()
     expect(page.locator("#last-seen")).to_contain_text("Cut here")
     page.locator("#strip button").last.click()
-    assert 40 <= visitor.frame <= 45
+    expect(page.locator("#frame-number")).to_have_value(re.compile("^4[0-5]$"))
     figures = [
         page.locator(selector).text_content().split(" · ")[-1].removeprefix(label)
         for selector, label in [
@@ -85,7 +85,7 @@ def test_a_sighting_is_followed_played_cut_and_searched_for(site, visit, crossin
 
     visitor.button("Search for this person").click()
     visitor.results()
-    assert page.locator("#query-views img").count() > 1
+    expect(page.locator("#query-views img").nth(1)).to_be_attached()
     expect(page.locator(".findings-body .card").filter(has_text="Yard").first).to_be_visible()
     visitor.button("Exhibit").click()
     page.get_by_role("list", name="Sightings", exact=True).get_by_role("checkbox").first.check()

@@ -153,10 +153,6 @@ def test_a_track_is_joined_and_carried_on_under_each_members_name(visit, filmed)
 
     visitor.button("Undo").click()
     expect(additions).to_contain_text(["Drawn by second"])
-    # A crop that was still on its way when its stretch was undone is refused too.
-    for each in (visitor, colleague):
-        each.page.close()
-        each.errors[:] = [error for error in each.errors if not re.search("404.*/crops/", error)]
     visitor.expect_refusal(404)
 
 
