@@ -1,8 +1,7 @@
 """The WSGI application."""
 
-from django.core.handlers.wsgi import WSGIHandler
-
 from houghsite.cli import set_up
+from houghsite.web.handler import BorrowingHandler
 
 set_up()
-application = WSGIHandler()
+application = BorrowingHandler()

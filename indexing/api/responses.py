@@ -20,11 +20,21 @@ KEEP_AN_HOUR = "private, max-age=3600"
 ONE_RANGE = re.compile(r"bytes=(?:([0-9]{1,30})-([0-9]{0,30})|-([0-9]{1,30}))", re.IGNORECASE)
 
 
+class _FilePart(SlicedFile):
+    """With these the kernel can send it: Content-Length bytes, from where the file stands."""
+
+    def fileno(self) -> int:
+        return self.fileobj.fileno()
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self.fileobj.seek(offset, whence)
+
+
 def file_response(
     request: Request, path: Path, content_type: str = "image/jpeg", caching: str = ASK_EACH_TIME
 ) -> HttpResponseBase:
     """Unlike Django's FileResponse, this honours Range, without which a browser cannot seek."""
-    file = path.open("rb")
+    file = path.open("rb", buffering=0)
     size, changed = (status := os.fstat(file.fileno())).st_size, int(status.st_mtime)
     validators = {"ETag": f'"{status.st_mtime_ns:x}-{size:x}"', "Last-Modified": http_date(changed)}
     response: HttpResponseBase | None
@@ -34,7 +44,7 @@ def file_response(
         response = FileResponse(file, content_type=content_type)
         del response["Content-Disposition"]  # which names the file in the cache
     elif response is None and part:
-        sliced = SlicedFile(file, part[0], part[-1])
+        sliced = _FilePart(file, part[0], part[-1])
         response = FileResponse(sliced, content_type=content_type, status=206)
         response["Content-Length"] = len(part)
         response["Content-Range"] = f"bytes {part[0]}-{part[-1]}/{size}"

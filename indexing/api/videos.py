@@ -20,7 +20,9 @@ from rest_framework.views import APIView
 
 from indexing.api import video_serializers
 from indexing.api.cancellation import CancelAndRetry
+from indexing.api.decoding import FRAMES
 from indexing.api.fields import parsed, validated
+from indexing.api.pieces import piece_file
 from indexing.api.responses import ASK_EACH_TIME, binary, file_response
 from indexing.cases import audit
 from indexing.cases.access import may_delete, videos_of
@@ -30,7 +32,7 @@ from indexing.footage.damage import with_index_files
 from indexing.footage.surveys import require_original
 from indexing.footage.uploads import UploadError, finished_uploads
 from indexing.media.pictures import encode_picture
-from indexing.media.viewing import viewing_copy, viewing_pieces
+from indexing.media.viewing import viewing_pieces
 from indexing.models import Forest, Video
 from indexing.times import corrections
 from indexing.times.sidecars import read_sidecars
@@ -158,12 +160,16 @@ class VideoViewSet(
         # Stepping through a video would fill a disk with frames, so only the browser keeps them.
         etag = f'"{video.sha256}-{video.width}x{video.height}-{number}-{size}"'
         response = get_conditional_response(request._request, etag=etag)
+
+        def draw() -> bytes:
+            pixels = frames.frame_pixels(video, int(number))
+            return encode_picture(pixels, "jpeg" if size else "png", size)
+
         if response is None:
             try:
-                pixels = frames.frame_pixels(video, int(number))
+                content = FRAMES.run(request, draw)
             except frames.NoSuchFrame as error:
                 raise NotFound(str(error)) from error
-            content = encode_picture(pixels, "jpeg" if size else "png", size)
             response = HttpResponse(content, content_type="image/jpeg" if size else "image/png")
         response["ETag"], response["Cache-Control"] = etag, ASK_EACH_TIME
         return response
@@ -211,14 +217,7 @@ class VideoViewSet(
     @action(detail=True, url_path=r"pieces/(?P<number>\d+)")
     def piece(self, request: Request, pk: str, number: str) -> HttpResponseBase:
         """One piece of the timeline, as an MP4. Honours Range."""
-        video = self.get_object()
-        encoded = _wants_encoding(request)
-        survey = None if video.is_stills else frames.survey_for_viewing(video, encoded)
-        if survey is None or int(number) >= len(viewing_pieces(survey)):
-            raise NotFound(f"{video} has no piece {number}.")
-        require_original(video)
-        video.cache_folder.mkdir(parents=True, exist_ok=True)
-        path = viewing_copy(video.original, survey, int(number), video.cache_folder)
+        path = piece_file(request, self.get_object(), int(number), _wants_encoding(request))
         return file_response(request, path, "video/mp4")
 
 

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import av
 import numpy as np
@@ -23,6 +24,9 @@ _PIECE_SECONDS = 6  # someone waits while the first is made
 _LONGEST_FRAME_SECONDS = 3600  # a recorder may pause for longer than an MP4 can hold a frame
 _LEAD_IN_SECONDS = 4  # that a clip may gain, to start at a key frame
 _MOST_REORDERED = 16  # frames, in H.264
+
+# A day's video has thousands of pieces, and each is asked for on its own.
+_known_runs: WeakKeyDictionary[Survey, list[range]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,15 @@ def viewing_pieces(survey: Survey) -> list[Piece]:
 
 def viewing_copy(path: Path, survey: Survey, piece: int, cache_folder: Path) -> Path:
     """An MP4 of the piece, whose time 0 is the piece's start. It may be the original itself."""
+    if not (copy := viewing_path(path, survey, piece, cache_folder)).exists():
+        write = _encode if needs_encoding(survey, piece) else _remux
+        with atomic_write(copy) as partial:
+            write(path, survey, _runs(survey)[piece], partial)
+    return copy
+
+
+def viewing_path(path: Path, survey: Survey, piece: int, cache_folder: Path) -> Path:
+    """Where `viewing_copy` puts the piece. Raises IndexError if there is no such piece."""
     runs = _runs(survey)
     if not 0 <= piece < len(runs):
         raise IndexError(f"The video has pieces 0 to {len(runs) - 1}, not {piece}.")
@@ -60,12 +73,11 @@ def viewing_copy(path: Path, survey: Survey, piece: int, cache_folder: Path) -> 
     frames = runs[piece]
     # A corrected rate or shape must not be served an older copy.
     recipe = repr((str(path), survey.part, frames, survey.span(frames), survey.display))
-    copy = cache_folder / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.mp4"
-    if not copy.exists():
-        write = _remux if _stands_alone(survey, frames) else _encode
-        with atomic_write(copy) as partial:
-            write(path, survey, frames, partial)
-    return copy
+    return cache_folder / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.mp4"
+
+
+def needs_encoding(survey: Survey, piece: int) -> bool:
+    return not _stands_alone(survey, _runs(survey)[piece])
 
 
 def widened_for_copying(survey: Survey, frames: range) -> range:
@@ -106,6 +118,8 @@ def is_copied(survey: Survey, clip: range) -> bool:
 
 def _runs(survey: Survey) -> list[range]:
     """Cut at key frames wherever one is near."""
+    if survey in _known_runs:
+        return _known_runs[survey]
     starts = [0]
     while survey.playback != "original":
         due = survey.times[starts[-1]] + _PIECE_SECONDS
@@ -116,7 +130,8 @@ def _runs(survey: Survey) -> list[range]:
         if len(later_keys) and survey.times[later_keys[0]] <= due + _PIECE_SECONDS:
             frame = int(later_keys[0])
         starts.append(frame)
-    return [range(a, b) for a, b in pairwise([*starts, survey.frame_count])]
+    _known_runs[survey] = [range(a, b) for a, b in pairwise([*starts, survey.frame_count])]
+    return _known_runs[survey]
 
 
 def _stands_alone(survey: Survey, frames: range) -> bool:

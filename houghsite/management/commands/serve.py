@@ -15,6 +15,7 @@ from indexing.jobs.queues import QUEUES
 from indexing.storage import locked
 
 SILENT_SECONDS = 120
+STALLED_SECONDS = 900
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
@@ -63,6 +64,8 @@ def _bind(host: str, port: int) -> socket.socket:
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     # Connections inherit this. A sender that vanishes in mid-upload would keep a thread for ever.
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack("ll", SILENT_SECONDS, 0))
+    if hasattr(socket, "TCP_USER_TIMEOUT"):  # and so would a reader that never reads on
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STALLED_SECONDS * 1000)
     try:
         listener.bind((host, port))
         listener.listen()  # so that an early request waits for the web server
