@@ -27,6 +27,7 @@ from search.exhibits import links
 from search.models import Share
 from search.retention import case_log, consequences
 from search.retention.closing import close_case
+from search.spreadsheets import csv_response
 
 NOT_ALLOWED = "Only an administrator may do this."
 
@@ -70,11 +71,8 @@ class CaseCustodyViewSet(CaseViewSet):
         """The same as a spreadsheet, oldest first."""
         case, entries = self._entries(pk)
         audit.record(request.user, "exported", case, "audit log", entries=entries.count())
-        return StreamingHttpResponse(
-            case_log.as_csv(request.user, entries),
-            content_type="text/csv; charset=utf-8",
-            headers={"Content-Disposition": f'attachment; filename="case-{case.pk}-log.csv"'},
-        )
+        rows = case_log.table_rows(request.user, entries)
+        return csv_response(f"case-{case.pk}-log.csv", case_log.COLUMNS, rows)
 
     @extend_schema(responses=CaseShareSerializer(many=True))
     @action(detail=True, pagination_class=None)

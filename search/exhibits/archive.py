@@ -1,17 +1,16 @@
 """A zip that is written a file at a time, and lists the hash of each."""
 
-import csv
 import hashlib
 import io
 import shutil
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
+from search.spreadsheets import csv_pieces
+
 MANIFEST = "manifest.sha256"
-_FORMULA_STARTS = ("=", "+", "-", "@")
 _PLAIN_FILE = 0o100644 << 16
 
 
@@ -33,11 +32,7 @@ class Archive:
     def add_table(
         self, name: str, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]
     ) -> None:
-        text = io.StringIO()
-        writer = csv.writer(text)
-        writer.writerow(columns)
-        writer.writerows([cell(row[column]) for column in columns] for row in rows)
-        self.add(name, text.getvalue().encode("utf-8-sig"))  # Excel needs the mark to read UTF-8
+        self.add(name, b"".join(csv_pieces(columns, rows)))
 
     def add_manifest(self) -> None:
         with self._open(MANIFEST) as entry:
@@ -48,14 +43,3 @@ class Archive:
         info.external_attr = _PLAIN_FILE
         info.compress_type = ZIP_STORED if name.endswith((".png", ".mp4")) else ZIP_DEFLATED
         return self._zip.open(info, "w")
-
-
-def cell(value: object) -> object:
-    """A value for a CSV. An apostrophe keeps a spreadsheet from running text as a formula."""
-    if isinstance(value, datetime):
-        return value.isoformat(timespec="milliseconds")
-    if not isinstance(value, str) or not value:
-        return value
-    first = unicodedata.normalize("NFKC", value[0])[0]  # some spreadsheets run full-width signs too
-    is_blank = first.isspace() or not first.isprintable()  # and some skip these, to what follows
-    return f"'{value}" if first in _FORMULA_STARTS or is_blank else value

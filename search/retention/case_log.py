@@ -1,7 +1,5 @@
 """A case's audit log, as one of its members may read it."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -14,7 +12,6 @@ from indexing.batches import ROWS_AT_ONCE, batches
 from indexing.cases.log_wording import summarise
 from indexing.models import AuditEntry, Case
 from search.access import searches_of, subjects_of
-from search.exhibits.archive import cell
 
 COLUMNS = ("id", "time", "username", "action", "subject", "name", "summary", "details")
 _BY_ID = re.compile(r"(?:search|subject) ([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
@@ -59,20 +56,12 @@ def _names(user: User | AnonymousUser, subjects: set[str]) -> dict[str, str]:
     return {str(row): row.name for row in rows}
 
 
-def as_csv(user: User | AnonymousUser, entries: QuerySet[AuditEntry]) -> Iterator[bytes]:
-    """Oldest first, and a piece at a time, as a log only grows."""
-    yield "\N{BYTE ORDER MARK}".encode() + _lines([COLUMNS])  # Excel needs the mark to read UTF-8
+def table_rows(
+    user: User | AnonymousUser, entries: QuerySet[AuditEntry]
+) -> Iterator[dict[str, Any]]:
+    """By COLUMNS. Oldest first, and a few at a time, as a log only grows."""
     last = 0
     while batch := list(entries.filter(pk__gt=last).order_by("pk")[:ROWS_AT_ONCE]):
-        rows = (
-            row | {"details": json.dumps(row["details"], ensure_ascii=False)}
-            for row in describe(user, batch)
-        )
-        yield _lines([cell(row[column]) for column in COLUMNS] for row in rows)
+        for row in describe(user, batch):
+            yield row | {"details": json.dumps(row["details"], ensure_ascii=False)}
         last = batch[-1].pk
-
-
-def _lines(rows: Iterable[Iterable[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue().encode(errors="replace")

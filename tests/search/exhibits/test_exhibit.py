@@ -18,10 +18,10 @@ from indexing.footage.frames import load_survey
 from indexing.media.pictures import read_picture
 from indexing.media.video import read_samples
 from indexing.models import AuditEntry, Case, Video
-from search.exhibits.archive import cell
 from search.exhibits.choosing import clip_frames
 from search.exhibits.marking import marked
 from search.models import SearchJob, Sighting
+from search.spreadsheets import cell
 from tests import footage
 
 
