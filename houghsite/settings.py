@@ -208,6 +208,8 @@ SPECTACULAR_SETTINGS = {
         "ExportStatus": "search.api.exports.serializers.EXPORT_STATUSES",
         "VisitGroup": "indexing.api.visit_serializers.GROUPS",
         "VisitType": "indexing.api.visit_serializers.KINDS",
+        "Colour": "indexing.attributes.colour_names.COLOURS",
+        "Direction": "indexing.attributes.direction.DIRECTIONS",
         "VideoKind": "indexing.models.Video.Kind",
         "AdditionKind": "search.models.Addition.Kind",
         "SubjectKind": "search.models.Subject.Kind",

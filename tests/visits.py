@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from indexing.attributes.colour_names import COLOURS
+from indexing.attributes.matching import pack_colours
 from indexing.demo.backdrops import courtyard
 from indexing.demo.figures import Walker
 from indexing.demo.scenes import Scene, draw_frame
@@ -29,14 +31,19 @@ def walker_box(frame):
     return [x - 0.185 * height, feet - height, 0.37 * height, height]
 
 
-def found(boxes, kind=Kind.PERSON, rate=10, confidence=0.9, vector=None):
-    """A visit from its box on each frame, with views in the middle and at either end."""
+def found(boxes, kind=Kind.PERSON, rate=10, confidence=0.9, vector=None, wears=(), bag=0):
+    """A visit from its box on each frame, with views in the middle and at either end.
+
+    `wears` is the colour above and below, each a name or shares by name. Without it, it has none.
+    """
     steps = np.array([(n, n / rate, box, confidence, 1) for n, box in boxes.items()], STEP)
     if vector is None:
         vector = np.ones(appearance.DIMENSIONS, appearance.DTYPE)
     shown = steps[list(dict.fromkeys([len(steps) // 2, 0, len(steps) - 1]))]
     views = [View(int(step["frame"]), step["box"], vector) for step in shown]
-    return FoundVisit(kind, steps, Ending.EDGE, Ending.LOST, views)
+    parts = ({part: 1} if isinstance(part, str) else part for part in wears)
+    shares = np.array([[part.get(name, 0) for name in COLOURS] for part in parts])
+    return FoundVisit(kind, steps, Ending.EDGE, Ending.LOST, views, pack_colours([shares]), bag)
 
 
 def plant_visits(video, visits):

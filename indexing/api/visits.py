@@ -17,14 +17,14 @@ from indexing.api.fields import validated
 from indexing.api.responses import file_response, gives_jpeg
 from indexing.api.video_serializers import VideoSerializer
 from indexing.api.visit_serializers import VisitFilterSerializer, VisitSerializer
+from indexing.attributes.matching import PARTS
 from indexing.cases import audit
 from indexing.cases.access import videos_of, visits_of
 from indexing.footage import cancellation
 from indexing.footage.paths import in_zone
 from indexing.footage.visit_pictures import view_crop
-from indexing.footage.visits import require_visits
+from indexing.footage.visits import clearly_in, require_attributes, require_visits
 from indexing.models import Video, Visit, VisitIndex
-from indexing.networks.kinds import Kind
 
 
 class VisitViewSet(viewsets.GenericViewSet):
@@ -39,12 +39,16 @@ class VisitViewSet(viewsets.GenericViewSet):
 
     @extend_schema(parameters=[VisitFilterSerializer], responses=VisitSerializer(many=True))
     def list(self, request: Request) -> Response:
-        """By video, and then as they appear. A `video` whose visits are not ready is a 409."""
+        """By video, and then as they appear. A `video` whose visits are not ready is a 409.
+
+        `upper` and `lower` give those that clearly match, and so none from grey night footage.
+        """
         context = self.get_serializer_context()
         wanted = validated(VisitFilterSerializer, request.query_params, context)
-        visits = Visit.objects.filter(index__in=self._indexes(wanted))
+        indexes = self._indexes(wanted)
+        visits = Visit.objects.filter(index__in=indexes)
         if kind := wanted.get("kind"):
-            visits = visits.filter(kind__in=[each for each in Kind if kind in (each, each.group)])
+            visits = visits.of_kind(kind)
         if (frame := wanted.get("frame")) is not None:
             visits = visits.during(frame, frame)
         visits = visits.order_by("index", "first_frame", "last_frame", "pk")
@@ -55,6 +59,10 @@ class VisitViewSet(viewsets.GenericViewSet):
         if frame is not None:
             in_view = {each.pk for each in visits.only("packed_steps") if each.box_on(frame)}
             ids = [pk for pk in ids if pk in in_view]
+        if colours := {part: wanted[part] for part in PARTS if part in wanted}:
+            require_attributes(indexes)
+            clear = clearly_in(visits, colours)
+            ids = [pk for pk in ids if pk in clear]
         page = self.paginate_queryset(ids) or []
         found = Visit.objects.select_related("still").prefetch_related("video__case").in_bulk(page)
         shown = [found[pk] for pk in page if pk in found]

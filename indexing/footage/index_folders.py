@@ -57,7 +57,7 @@ def building(index: Index) -> Iterator[None]:
         if not row.exists():
             remove_folders(index.folder)
             if not Video.objects.filter(storage_key=video.storage_key).exists():
-                remove_folders(video.index_folder)
+                remove_folders(video.index_folder, video.cache_folder)
 
 
 def remove_replaced_indexes() -> None:

@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from indexing.footage.frames import frame_pixels
-from indexing.media.crops import encode_crop
+from indexing.media.crops import VIEW_MARGIN, encode_crop
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Video, Visit
 from indexing.storage import cached, locked
 
-CROP_MARGIN = 0.08  # of the box's longer side
 _LOCKS = 64
 
 
@@ -30,8 +29,12 @@ def view_crop(visit: Visit, number: int) -> Path:
 def view_picture(video: Video, view: dict[str, Any]) -> Path:
     frame, box = view["frame"], view["box"]
     return cached(
-        _path(video, view), lambda: encode_crop(frame_pixels(video, frame), box, CROP_MARGIN)
+        _path(video, view), lambda: encode_crop(frame_pixels(video, frame), box, VIEW_MARGIN)
     )
+
+
+def keep_picture(video: Video, view: dict[str, Any], jpeg: bytes) -> None:
+    cached(_path(video, view), lambda: jpeg)
 
 
 def _path(video: Video, view: dict[str, Any]) -> Path:

@@ -1,12 +1,13 @@
 """Starting a video's index of visits, telling how far it has got, and finding a visit in it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
+from indexing.attributes.matching import is_clearly, unpack_colours
 from indexing.boxes import shared_areas
 from indexing.footage.index_folders import delete_indexes, resume_index
 from indexing.jobs.cancellation import STOPPED
@@ -101,6 +102,21 @@ def require_visits(video: Video) -> VisitIndex:
         return index
     cause = progress_of(video).error or "They are still being looked for."
     raise UnreadableMedia(f"The people and vehicles in {video} are not known. {cause}")
+
+
+def require_attributes(indexes: Iterable[VisitIndex]) -> None:
+    """An empty list would say that nobody wore that colour."""
+    if older := next((each for each in indexes if not each.has_attributes), None):
+        cause = progress_of(older.video).error or "It is waiting to be indexed again."
+        raise UnreadableMedia(f"The colours in {older.video} are not known. {cause}")
+
+
+def clearly_in(visits: QuerySet[Visit], colours: Mapping[str, str]) -> set[int]:
+    """The ids of those that clearly have the colour that is given for each part."""
+    rows = list(visits.order_by().values_list("pk", "colours"))
+    shares = unpack_colours([packed for _, packed in rows])
+    are_clear = np.all([is_clearly(shares, *each) for each in colours.items()], axis=0)
+    return {rows[at][0] for at in np.flatnonzero(are_clear)}
 
 
 def visit_under(video: Video, frame: int, box: Sequence[float]) -> Visit | None:

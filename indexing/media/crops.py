@@ -9,6 +9,7 @@ from indexing.boxes import Box
 from indexing.media.pictures import encode_picture
 
 CROP_SIDE = 480
+VIEW_MARGIN = 0.08  # round a view of a visit
 
 
 def surroundings(pixels: np.ndarray, box: Sequence[float], margin: float) -> tuple[np.ndarray, Box]:

@@ -18,6 +18,7 @@ from indexing.tracking.packing import PackedSteps
 if TYPE_CHECKING:
     from indexing.tracking.vector_file import VisitVectors
 
+FIRST_WITH_ATTRIBUTES = 3  # version of the tracker
 _BRIDGED = 0.5  # seconds between two steps, within which the box is taken to move evenly
 
 
@@ -104,6 +105,11 @@ class VisitIndex(models.Model):
         return all(getattr(self, name) >= least for name, least in current_versions().items())
 
     @property
+    def has_attributes(self) -> bool:
+        """Whether its visits have colours, bags and directions."""
+        return self.tracker_version >= FIRST_WITH_ATTRIBUTES
+
+    @property
     def is_comparable(self) -> bool:
         """Whether its vectors can be compared with those that are made now."""
         return self.appearance_version == current_versions()["appearance_version"]
@@ -172,6 +178,10 @@ class VisitQuerySet(models.QuerySet["Visit"]):
         """The rows of an index that is still being written do not count."""
         return self.filter(index__status=Forest.Status.READY)
 
+    def of_kind(self, kind: str) -> Self:
+        """A Kind, or a group of them."""
+        return self.filter(kind__in=[each for each in Kind if kind in (each, each.group)])
+
     def during(self, first_frame: int, last_frame: int) -> Self:
         return self.filter(first_frame__lte=last_frame, last_frame__gte=first_frame)
 
@@ -196,6 +206,9 @@ class Visit(models.Model):
     before = models.CharField(max_length=16)
     after = models.CharField(max_length=16)
     confidence = models.FloatField()
+    colours = models.BinaryField(null=True, help_text="Packed. Null in an older index.")
+    bag = models.FloatField(default=0, help_text="How sure it is that they carry one.")
+    directions = models.CharField(max_length=32, blank=True, help_text="Blank if not known.")
     # The bounds of where it stood, so that a zone need not read every visit's steps.
     left = models.FloatField()
     top = models.FloatField()
@@ -207,7 +220,12 @@ class Visit(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["index", "first_frame", "last_frame"], name="visits_by_frame")
+            models.Index(fields=["index", "first_frame", "last_frame"], name="visits_by_frame"),
+            # It holds all that browsing filters and ranks by, so the large rows are not read.
+            models.Index(
+                fields=["index", "start", "end", "kind", "directions", "bag", "colours"],
+                name="visits_to_browse",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(fields=["index", "number"], name="one_visit_a_number")

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from indexing.attributes.direction import directions_of
 from indexing.batches import batches
 from indexing.engine.segment import note_sound
+from indexing.footage.visit_pictures import keep_picture
 from indexing.jobs.leases import Lease
 from indexing.models import Visit, VisitIndex, VisitJob, footprints
 from indexing.networks.kinds import Kind
@@ -34,6 +36,8 @@ def write_visits(lease: Lease[VisitJob], index: VisitIndex, found: Iterable["Fou
     def row_of(number: int, visit: "FoundVisit") -> Visit:
         row = visit_row(index, number, visit)
         row.still_id = still_ids.get(row.frame)
+        if visit.picture:  # or a page of cards would wait for a seek for each
+            keep_picture(index.video, row.views[0], visit.picture)
         vectors.append(np.array([view.vector for view in visit.views]))
         counts.append(len(visit.views))
         table.append((kinds.index(row.kind), row.first_frame, row.last_frame, row.start, row.end))
@@ -86,6 +90,9 @@ def visit_row(index: VisitIndex, number: int, visit: "FoundVisit") -> Visit:
         before=visit.before.value,
         after=visit.after.value,
         confidence=track_confidence(steps),
+        colours=visit.colours,
+        bag=visit.bag,
+        directions=" ".join(directions_of(steps["box"])),
         left=left,
         top=top,
         right=right,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from indexing.attributes.matching import COLOUR_BYTES
 from indexing.jobs.leases import Lease
 from indexing.models import Video, VisitJob
 from indexing.networks.kinds import Kind
@@ -26,16 +27,18 @@ def watch_stills(lease: Lease[VisitJob], video: Video, frames: range) -> tuple[b
     steps["frame"], steps["time"] = [frame for frame, _ in found], 0
     kinds = np.array([visit.kind.value for _, visit in found], str)
     vectors = np.array([visit.views[0].vector for _, visit in found])
+    colours = np.array([visit.colours for _, visit in found], f"V{COLOUR_BYTES}")
+    bags = np.array([visit.bag for _, visit in found])
+    pictures = np.array([visit.picture for _, visit in found], bytes)
     file = io.BytesIO()
-    np.savez(file, steps=steps, kinds=kinds, vectors=vectors)
+    np.savez_compressed(file, steps, kinds, vectors, colours, bags, pictures)
     return file.getvalue(), sorted(unread)
 
 
 def visits_of_stills(results: Iterable[bytes]) -> Iterator[FoundVisit]:
     for result in results:
-        arrays = np.load(io.BytesIO(result))
-        for kind, step, vector in zip(
-            arrays["kinds"], arrays["steps"], arrays["vectors"], strict=True
-        ):
+        columns = np.load(io.BytesIO(result)).values()
+        for step, kind, vector, colours, bag, picture in zip(*columns, strict=True):
             view = View(int(step["frame"]), step["box"], vector)
-            yield FoundVisit(Kind(kind), np.array([step]), Ending.VIDEO, Ending.VIDEO, [view])
+            rest = [view], bytes(colours), float(bag), bytes(picture)
+            yield FoundVisit(Kind(kind), np.array([step]), Ending.VIDEO, Ending.VIDEO, *rest)

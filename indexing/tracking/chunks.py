@@ -56,13 +56,15 @@ class TrackerInput:
         learn = partial(learn_scenery, path, survey, use_detector=self.uses_detector)
         self._scenery, self._lock = lru_cache(4)(learn), threading.Lock()
 
+    def scenery(self, frames: range) -> Scenery:
+        with self._lock:
+            return self._scenery(context_of(self.survey, frames))
+
     def watch(
         self, frames: range, parameters: TrackerParameters, on_frame: Callable[[int], None]
     ) -> Chunk:
         """`on_frame` is given each frame's number, and may raise to stop the work."""
-        with self._lock:
-            scenery = self._scenery(context_of(self.survey, frames))
-        span = self.survey.span(frames)
+        scenery, span = self.scenery(frames), self.survey.span(frames)
         needs_background = self.detections is None and not self.uses_detector
         if needs_background and not scenery.background:
             return Chunk(span, [], np.zeros(2), [frames])

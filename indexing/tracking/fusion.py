@@ -80,7 +80,7 @@ def _between(
 def _trusted(scan: DetectorPass | None, frame: Frame, scenery: Scenery) -> np.ndarray:
     """The rows that are worth carrying."""
     if scan is None:
-        return np.empty((0, 6))
+        return np.empty((0, 7))
     rows = scan.found[scan.found[:, 4] >= _LEAST_CARRIED]
     if scenery.is_clean and frame.foreground is not None:
         # What is part of the background was judged there, with a clearer view. This is a bollard.
@@ -113,7 +113,7 @@ def _fixtures(frame: Frame, scenery: Scenery) -> np.ndarray:
     rows = scenery.fixtures
     rows = rows[(frame.moving(rows[:, :4]) < _STIRRED) & (frame.foreground is not None)]
     fixed = observations(rows[:, :4], rows[:, 4], rows[:, 5])
-    fixed["verdict"], fixed["outline"] = rows[:, 4], rows[:, :4]
+    fixed["verdict"], fixed["outline"], fixed["bag"] = rows[:, 4], rows[:, :4], rows[:, 6]
     return fixed
 
 
@@ -135,6 +135,6 @@ def _examine(seen: np.ndarray, scan: DetectorPass, is_reliable: bool) -> None:
     if is_found.any():
         rows = scan.found[table[is_found].argmax(axis=1)]
         seen["verdict"][is_found], seen["kind"][is_found] = rows[:, 4], rows[:, 5]
-        seen["outline"][is_found] = rows[:, :4]
+        seen["outline"][is_found], seen["bag"][is_found] = rows[:, :4], rows[:, 6]
     was_searched = shared_areas(seen["box"], scan.region[None])[:, 0] > 0
     seen["missed"] = was_searched & ~is_found & is_reliable

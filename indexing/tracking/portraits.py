@@ -7,11 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from indexing.attributes.colours import colour_shares
 from indexing.boxes import iou
+from indexing.media.crops import VIEW_MARGIN, encode_crop
 from indexing.media.errors import UnreadableMedia
 from indexing.media.survey import Survey
 from indexing.media.video import read_frame
 from indexing.networks import appearance
+from indexing.tracking.background import Background
+from indexing.tracking.reading import Frame
 from indexing.tracking.tracklets import Portrait, Tracklet, is_vehicle
 from indexing.tracking.verification import travel
 from indexing.tracking.views import clear_views
@@ -24,7 +28,11 @@ _FRAMINGS, _ROOM = (0, 0.08, -0.08, 0.08, -0.08), 0.08
 
 
 def with_portraits(
-    tracklets: Sequence[Tracklet], path: Path, survey: Survey, on_frame: Callable[[int], None]
+    tracklets: Sequence[Tracklet],
+    path: Path,
+    survey: Survey,
+    background: Background | None,
+    on_frame: Callable[[int], None],
 ) -> list[Tracklet]:
     """The frames are read again, at full size, since only hindsight shows which are clearest."""
     wanted = defaultdict(list)
@@ -40,13 +48,17 @@ def with_portraits(
         on_frame(frame)
         with suppress(UnreadableMedia):
             pixels = read_frame(path, survey, frame)
+            foreground = Frame.of(frame, 0, pixels, background).foreground
             for number, box, value, framing in wanted[frame]:
+                group, described = "vehicle" if are_vehicles[number] else "person", box
+                colours = colour_shares(pixels, box, group, foreground)
                 if are_vehicles[number]:
                     described, box = (_widened(box, by, pixels) for by in (framing, _ROOM))
-                    (vector,) = appearance.describe(pixels, described[None], "vehicle")
-                else:
-                    (vector,) = appearance.describe(pixels, box[None], "person")
-                portraits[number].append(Portrait(frame, box, vector, value, are_vehicles[number]))
+                (vector,) = appearance.describe(pixels, described[None], group)
+                picture = encode_crop(pixels, box, VIEW_MARGIN)
+                portraits[number].append(
+                    Portrait(frame, box, vector, value, are_vehicles[number], colours, picture)
+                )
     return [
         each._replace(portraits=tuple(own)) for each, own in zip(tracklets, portraits, strict=True)
     ]

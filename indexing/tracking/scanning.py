@@ -35,7 +35,7 @@ _DISMISSED = 3  # scans that find nobody in a place that moves, after which it i
 
 class DetectorPass(NamedTuple):
     region: np.ndarray  # the box that was searched
-    found: np.ndarray  # rows of a box, a score and a kind
+    found: np.ndarray  # the detector's rows
     explained: float  # the share of recent motion in which the detector found someone
 
 

@@ -25,7 +25,7 @@ class Scenery(NamedTuple):
     perspective: Perspective | None = None  # None unless most that moves is upright people
     is_clean: bool = False  # whether motion alone can be trusted to show who is there
     # The detector's rows for whoever is part of the background: parked, seated or standing.
-    fixtures: np.ndarray = np.empty((0, 6))
+    fixtures: np.ndarray = np.empty((0, 7))
 
 
 def context_of(survey: Survey, frames: range) -> range:

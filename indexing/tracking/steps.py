@@ -2,7 +2,7 @@
 
 import numpy as np
 
-VERSION = 2  # of the tracker: it goes up when stored visits should be rebuilt
+VERSION = 3  # of the tracker: it goes up when stored visits should be rebuilt
 FRAMES_PER_SECOND = 10.0  # that are looked at, without given detections
 UNSURE = 0.5  # a step with less confidence is worth checking by eye
 CONFIDENT = 0.7  # a track with as much has no unsure step

@@ -25,6 +25,7 @@ OBSERVATION = np.dtype(
         ("kind", "i1"),
         ("verdict", "<f4"),  # the detector's score, if it found this here
         ("outline", "<f4", 4),  # and its box, which fits better than one from motion
+        ("bag", "<f4"),  # and its chance that they carry one
         ("missed", "?"),  # it looked, and found others but not this
         ("moving", "<f4"),  # the share of the box that is foreground
         ("at_edge", "?"),  # of the picture
@@ -42,6 +43,8 @@ class Portrait(NamedTuple):
     vector: np.ndarray
     clarity: float
     is_vehicle: bool  # how it was described
+    colours: np.ndarray
+    picture: bytes  # JPEG
 
 
 class Tracklet(NamedTuple):

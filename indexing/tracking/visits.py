@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from indexing.attributes.colours import colour_shares
+from indexing.attributes.matching import bag_score, pack_colours
+from indexing.media.crops import VIEW_MARGIN, encode_crop
 from indexing.media.survey import Survey
 from indexing.networks import appearance, store
 from indexing.networks.kinds import Kind
@@ -37,6 +40,9 @@ class FoundVisit(NamedTuple):
     before: Ending
     after: Ending
     views: list[View]  # the clearest first
+    colours: bytes | None = None  # packed
+    bag: float = 0
+    picture: bytes = b""  # a JPEG of the first view, cut while its frame was at hand
 
 
 def slices(survey: Survey) -> list[range]:
@@ -62,7 +68,8 @@ def watch_slice(
         for each in chunk.tracklets
         if is_real(each, DEFAULT_PARAMETERS) or min(each.start - start, end - each.end) < reach
     ]
-    kept = with_portraits(kept, path, survey, reporter(_WATCHING, 1))
+    background = footage.scenery(frames).background
+    kept = with_portraits(kept, path, survey, background, reporter(_WATCHING, 1))
     return chunk_to_bytes(chunk._replace(tracklets=kept))
 
 
@@ -77,6 +84,9 @@ def join_slices(survey: Survey, results: Iterable[bytes]) -> Iterator[FoundVisit
                 ending_of(track, 0, survey),
                 ending_of(track, -1, survey),
                 [View(int(each.frame), each.box, each.vector) for each in portraits],
+                pack_colours([each.colours for each in portraits]),
+                bag_score(tracklet.steps["bag"][tracklet.steps["verdict"] > 0]),
+                bytes(portraits[0].picture),
             )
 
 
@@ -88,5 +98,7 @@ def visits_in_still(pixels: np.ndarray) -> list[FoundVisit]:
         kind, box = list(Kind)[int(row[5])], row[:4]
         steps = np.array([(0, 0, box, 1, row[4])], STEP)
         view = View(0, box, appearance.describe(pixels, box[None], kind.group)[0])
-        visits.append(FoundVisit(kind, steps, Ending.VIDEO, Ending.VIDEO, [view]))
+        colours = pack_colours([colour_shares(pixels, box, kind.group)])
+        seen = colours, bag_score(row[6:]), encode_crop(pixels, box, VIEW_MARGIN)
+        visits.append(FoundVisit(kind, steps, Ending.VIDEO, Ending.VIDEO, [view], *seen))
     return visits

@@ -3,12 +3,14 @@ import io
 import pytest
 from PIL import Image
 
+from indexing.footage.visits import lacking_visits
 from indexing.models import Video
 from indexing.networks.kinds import Kind
 from tests import footage
 from tests.visits import found, plant_visits
 
 VISITS = "/api/v1/visits/"
+WORN = {"red": 0.7, "black": 0.3}, "grey"
 
 
 @pytest.fixture
@@ -16,7 +18,7 @@ def listed(hall, admin_client):
     """A walker who is hidden for a while, and a van. Gives the names of those that are listed."""
     walker = {frame: [2 * frame, frame, 20, 50] for frame in (*range(0, 41, 2), *range(60, 80))}
     van = dict.fromkeys(range(30, 120), (150, 20, 80, 40))
-    plant_visits(hall, [found(van, Kind.VAN), found(walker)])
+    plant_visits(hall, [found(van, Kind.VAN, wears=["red"] * 2), found(walker, wears=WORN, bag=1)])
 
     def ask(**filters):
         answer = admin_client.get(VISITS, {"video": hall.pk, **filters})
@@ -51,6 +53,25 @@ def test_filters(listed):
     assert types(listed(zone="0,0,256,192")) == ["person", "van"]
 
 
+def test_colours_give_those_that_clearly_match(listed):
+    (walker,) = listed(upper="red")  # and not the red van
+    assert walker["attributes"] == {
+        **{"has_colour": True, "upper": ["red"], "lower": ["grey"], "bag": True},
+        "directions": ["right", "towards"],
+    }
+    assert listed(upper="Dark red", lower="gray", zone="25,55,10,10") == [walker]
+    assert listed(upper="black") == listed(lower="red") == listed(upper="red", lower="blue") == []
+    assert types(listed(upper="red", kind="vehicle")) == ["van"]
+
+
+def test_colours_that_are_not_known_yet_are_not_given_as_no_match(listed, hall):
+    hall.visit_indexes.update(tracker_version=2)
+    hall.visits.update(colours=None)
+    assert "colours in" in listed(upper="red")["detail"]
+    assert [visit["attributes"] for visit in listed()] == [None, None]
+    assert hall in lacking_visits()
+
+
 def test_a_frame_gives_those_in_view_on_it(listed):
     assert [visit["box_on_frame"] for visit in listed(frame=31)] == [
         *([62, 31, 20, 50], [150, 20, 80, 40])
@@ -61,7 +82,8 @@ def test_a_frame_gives_those_in_view_on_it(listed):
 
 
 @pytest.mark.parametrize(
-    "bad", [{"upper": "red"}, {"lower": "blue"}, {"kind": "dog"}, {"zone": "1,2"}, {"frame": -1}]
+    "bad",
+    [{"upper": "plaid"}, {"lower": "not red"}, {"kind": "dog"}, {"zone": "1,2"}, {"frame": -1}],
 )
 def test_a_filter_is_refused_and_never_ignored(listed, bad):
     assert listed(**bad).keys() == bad.keys()

@@ -1,9 +1,13 @@
 """By motion and the real detector together."""
 
+import io
+
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
+from indexing.attributes.matching import CLEAR_BAG, clear_colours, unpack_colours
 from indexing.boxes import iou
 from indexing.demo.backdrops import courtyard
 from indexing.demo.scenes import Scene, draw_frame
@@ -62,6 +66,14 @@ def test_views_are_of_the_person_and_come_from_both_slices(yard):
     views = yard[0][1].views
     assert len(views) == 5 and {view.frame < 200 for view in views} == {True, False}
     assert all(iou(view.box, box_of(WALKER, view.frame)) > 0.5 for view in views)
+
+
+def test_a_visit_has_the_colours_of_its_coat_and_a_picture(yard):
+    (stander, walker), _ = yard
+    coats = unpack_colours([stander.colours, walker.colours])[:, 0]
+    assert [clear_colours(coat) for coat in coats] == [["blue"], ["red"]]
+    assert walker.bag < CLEAR_BAG
+    assert Image.open(io.BytesIO(walker.picture)).height > walker.views[0].box[3]
 
 
 def test_the_detector_rests_while_only_the_sign_changes(yard):
