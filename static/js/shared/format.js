@@ -172,6 +172,11 @@ export function samplingRate(perSecond) {
   return perSecond ? `${count(perSecond, "frame")} a second` : "every frame";
 }
 
+/** @param {string} camera Blank for footage that names none. */
+export function cameraName(camera) {
+  return camera || "No camera";
+}
+
 /** @param {unknown[]} parts Empty ones are left out. */
 export function joined(...parts) {
   return parts.filter(Boolean).join(" · ");

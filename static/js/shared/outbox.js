@@ -5,12 +5,11 @@
 
 import { ApiError, send } from "./api.js";
 
-/** @typedef {Record<string, string | number | number[]>} Fields */
+/** @typedef {Record<string, string | number | number[] | number[][]>} Fields */
 
 const RETRY_MS = 2000;
 /** Refusals that would be the same however often the change was sent. */
 const FINAL = [400, 404];
-const PREFIX = `outbox ${document.body.dataset.user} `;
 
 /**
  * @param {string} key
@@ -32,7 +31,7 @@ function store(key, fields) {
   }
 }
 
-class Outbox {
+export class Outbox {
   /** @type {(path: string, answer?: unknown) => void} When a change is sent, saved or refused. */
   onChange = () => {};
   /** @type {Map<string, string>} By path, why the last attempt failed. */
@@ -43,16 +42,16 @@ class Outbox {
   #waiting = new Map();
   #client = stored("outbox")?.client ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
   #sequence = 0;
+  #prefix;
 
-  constructor() {
-    for (const key of Object.keys(localStorage).filter((each) => each.startsWith(PREFIX))) {
-      this.#waiting.set(key.slice(PREFIX.length), stored(key) ?? {});
+  /** @param {string} name Keeps its changes apart from another outbox's. */
+  constructor(name) {
+    this.#prefix = `${name} ${document.body.dataset.user} `;
+    for (const key of Object.keys(localStorage).filter((each) => each.startsWith(this.#prefix))) {
+      this.#waiting.set(key.slice(this.#prefix.length), stored(key) ?? {});
     }
     this.#sendAll();
     setInterval(() => this.failures.size && this.#sendAll(), RETRY_MS);
-    addEventListener("beforeunload", (event) => {
-      if (this.#obstacle) event.preventDefault();
-    });
   }
 
   /**
@@ -76,10 +75,10 @@ class Outbox {
       Number(stored("outbox")?.sequence ?? 0) + 1,
     );
     const number = { client: this.#client, sequence: this.#sequence };
-    const change = { ...this.waiting(path), ...stored(PREFIX + path), ...fields, ...number };
+    const change = { ...this.waiting(path), ...stored(this.#prefix + path), ...fields, ...number };
     this.#waiting.set(path, change);
     store("outbox", number);
-    store(PREFIX + path, change);
+    store(this.#prefix + path, change);
     this.#send(path);
     this.onChange(path);
   }
@@ -88,12 +87,12 @@ class Outbox {
   async flush() {
     this.#sendAll();
     await Promise.all(this.#sending.values());
-    const cause = this.#obstacle;
+    const cause = this.obstacle;
     if (cause) throw new ApiError(409, { detail: `Some verdicts are not saved yet. ${cause}` });
   }
 
   /** Why a change that is still waiting has not been saved. */
-  get #obstacle() {
+  get obstacle() {
     return [...this.#waiting.keys()].map((path) => this.failures.get(path)).find(Boolean);
   }
 
@@ -116,8 +115,8 @@ class Outbox {
     const outcome = await send("PATCH", path, change, { keepalive: true }).catch((error) => error);
     const failed = outcome instanceof ApiError;
     const isSettled = !failed || FINAL.includes(outcome.status);
-    if (isSettled && stored(PREFIX + path)?.sequence === change.sequence) {
-      localStorage.removeItem(PREFIX + path);
+    if (isSettled && stored(this.#prefix + path)?.sequence === change.sequence) {
+      localStorage.removeItem(this.#prefix + path);
     }
     if (this.waiting(path) === change) {
       if (isSettled) this.#waiting.delete(path);
@@ -128,4 +127,7 @@ class Outbox {
   }
 }
 
-export const outbox = new Outbox();
+export const outbox = new Outbox("outbox");
+addEventListener("beforeunload", (event) => {
+  if (outbox.obstacle) event.preventDefault();
+});
