@@ -8,6 +8,7 @@ import logging
 import time
 import uuid
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 from django import db
@@ -31,6 +32,18 @@ class Broker(ORM):
     def _waiting(self) -> QuerySet[Any]:
         return self.get_connection().filter(key=self.list_key, lock__lte=Now())
 
+    @cached_property
+    def _first_waiting_sql(self) -> tuple[str, Any]:
+        """Written once: an idle cluster asks many times a second, and writing costs the most."""
+        first = self._waiting().order_by("pk").values_list("pk", "payload")[:1]
+        return first.query.sql_with_params()
+
+    def _first_waiting(self) -> tuple[int, str] | None:
+        db.close_old_connections()
+        with db.connection.cursor() as cursor:
+            cursor.execute(*self._first_waiting_sql)
+            return cursor.fetchone()
+
     def queue_size(self) -> int:
         return self._waiting().count()
 
@@ -40,10 +53,10 @@ class Broker(ORM):
 
     def dequeue(self) -> list[tuple[int | None, str]]:
         try:
-            waiting = self._waiting()
-            if message := waiting.order_by("pk").values_list("pk", "payload").first():
+            if message := self._first_waiting():
                 later = Now() + timedelta(seconds=Conf.RETRY)
-                return [message] if waiting.filter(pk=message[0]).update(lock=later) else []
+                is_taken = self._waiting().filter(pk=message[0]).update(lock=later)
+                return [message] if is_taken else []
         except db.Error as error:
             logger.warning("Could not read the %s queue: %s", self.list_key, error)
             time.sleep(RECONNECT_SECONDS)

@@ -16,7 +16,7 @@ from indexing.jobs import leases
 from indexing.jobs.leases import JobFailed, Lease
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Forest, Visit
-from indexing.networks.store import ModelsUnavailable
+from indexing.networks import store
 from search.coverage.plan import SourcePlan, State
 from search.coverage.record import record_sources
 from search.coverage.totals import summarise
@@ -44,8 +44,9 @@ def warm_up() -> None:
     import indexing.media.video  # noqa: F401
 
     searching.warm_up()
-    with suppress(ModelsUnavailable):
-        whole_things.warm_up()
+    if not store.missing():
+        with suppress(store.ModelsUnavailable):  # a search will say that they are damaged
+            whole_things.warm_up()
 
 
 def run_job(pk: object) -> None:

@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 from django.utils.module_loading import import_string
@@ -23,14 +24,15 @@ class Command(qcluster.Command):
         pre_execute.connect(lambda **_signal: heartbeat.beat(queue), weak=False)
         os.nice(QUEUES[queue].niceness)
         if QUEUES[queue].warm_up:
-            post_spawn.connect(lambda **_signal: _warm_up(queue), weak=False)
+            warm_up = import_string(QUEUES[queue].warm_up)  # once, before the workers are forked
+            post_spawn.connect(lambda **_signal: _warm_up(queue, warm_up), weak=False)
         super().handle(*args, **options)
 
 
-def _warm_up(queue: str) -> None:
+def _warm_up(queue: str, warm_up: Callable[[], None]) -> None:
     with heartbeat.warming_up(queue):  # which takes minutes if the kernels must be compiled
         try:
-            import_string(QUEUES[queue].warm_up)()
+            warm_up()
         except OSError as error:  # it writes a file, and the disk may be full
             logging.warning("The first %s job will be slow: %s", queue, error)
     threading.Thread(target=_let_go_of_deleted_files, daemon=True).start()
