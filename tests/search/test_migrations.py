@@ -14,14 +14,13 @@ RELEASED = [("indexing", "0003_assumptions_of_earlier_videos"), ("search", "0004
 
 
 class Release:
-    """Writes rows as the release did."""
+    """Writes rows as the release did, in a case of its own."""
 
     def __init__(self, apps):
         self.apps = apps
         names = ("first", "second")
-        self.users = {
-            name: User.objects.get(pk=self.add("auth.User", username=name).pk) for name in names
-        }
+        users = apps.get_model("auth.User").objects
+        self.users = {name: users.get_or_create(username=name)[0] for name in names}
         self.case = self.add("indexing.Case", name="Egret")
         self.case.members.add(*(user.pk for user in self.users.values()))
         shape = {"width": 640, "height": 480, "frame_count": 900, "duration": 90, "size": 1}
@@ -57,29 +56,43 @@ class Release:
 
 
 @pytest.fixture
-def old(data_dir):
+def released_apps(data_dir):
     executor = MigrationExecutor(connection)
     executor.migrate(RELEASED)
-    yield Release(executor.loader.project_state(RELEASED).apps)
+    yield executor.loader.project_state(RELEASED).apps
     call_command("migrate", verbosity=0)
 
 
-@pytest.fixture
-def upgraded(old, client):
-    """Gives what each member says of each hit of a search."""
+def test_what_the_release_stored_is_converted(released_apps, client):
+    """Migrating is slow, so each case writes its rows, yields to one upgrade, and checks them."""
+    cases = [
+        case(Release(released_apps), client)
+        for case in (
+            a_copied_verdict_goes_back_to_the_frame_that_it_was_given_on,
+            each_member_gets_back_their_own_words,
+            each_end_of_a_cut_track_goes_to_whoever_cut_it,
+            what_a_correction_had_rewritten_is_not_converted_again,
+        )
+    ]
+    for case in cases:
+        next(case)
 
-    def said(search):
-        call_command("migrate", verbosity=0)
-        client.force_login(old.users["first"])
-        return [
-            {each["author"]: (each["verdict"], each["note"]) for each in hit["judgements"]}
-            for hit in client.get(f"{SEARCHES}{search.pk}/").json()["hits"]
-        ]
+    call_command("migrate", verbosity=0)
 
-    return said
+    client.force_login(User.objects.get(username="first"))
+    for case in cases:
+        assert list(case) == []
 
 
-def test_a_copied_verdict_goes_back_to_the_frame_that_it_was_given_on(old, upgraded):
+def opinions(client, search):
+    """What each member says of each hit."""
+    return [
+        {each["author"]: (each["verdict"], each["note"]) for each in hit["judgements"]}
+        for hit in client.get(f"{SEARCHES}{search.pk}/").json()["hits"]
+    ]
+
+
+def a_copied_verdict_goes_back_to_the_frame_that_it_was_given_on(old, client):
     first = old.search()
     man, stranger, changed = (old.hit(first, frame) for frame in (100, 200, 300))
     old.judge("first", man, verdict="confirmed", note="red coat")
@@ -95,18 +108,20 @@ def test_a_copied_verdict_goes_back_to_the_frame_that_it_was_given_on(old, upgra
     other_box = old.search(refines=first, box=[90, 2, 30, 40])
     old.hit(other_box, 100, carried_from=man)
 
+    yield
+
     confirmed, rejected = {"first": ("confirmed", "red coat")}, {"first": ("rejected", "")}
-    assert upgraded(first) == [confirmed, rejected, rejected]
-    assert upgraded(refined) == [
+    assert opinions(client, first) == [confirmed, rejected, rejected]
+    assert opinions(client, refined) == [
         confirmed,
         {"second": ("", "but this is him")},
         {},
         {"first": ("confirmed", "")},
     ]
-    assert upgraded(other_box) == [{}]
+    assert opinions(client, other_box) == [{}]
 
 
-def test_each_member_gets_back_their_own_words(old, upgraded):
+def each_member_gets_back_their_own_words(old, client):
     search = old.search()
     both, withdrawn = old.hit(search, 100), old.hit(search, 200)
     left, right = old.hit(search, 300), old.hit(search, 300, x=200)
@@ -121,7 +136,9 @@ def test_each_member_gets_back_their_own_words(old, upgraded):
     ]:
         old.judge(name, hit, **said)
 
-    assert upgraded(search) == [
+    yield
+
+    assert opinions(client, search) == [
         {"first": ("confirmed", "red coat"), "second": ("", "and a cap")},
         {},
         {"first": ("confirmed", ""), "second": ("", "on the left")},
@@ -129,20 +146,20 @@ def test_each_member_gets_back_their_own_words(old, upgraded):
     ]
 
 
-def test_each_end_of_a_cut_track_goes_to_whoever_cut_it(old):
+def each_end_of_a_cut_track_goes_to_whoever_cut_it(old, _client):
     place = {"video": old.video, "frame": 30, "time": 3, "box": [1, 2, 3, 4], "steps": b""}
     track = old.add("search.Track", first_frame=20, last_frame=40, **place)
     subject = f"track {track.pk} in gate.mp4"
     old.log("first", "changed", subject, first_frame=[None, 20], last_frame=[None, 50])
     old.log("second", "changed", subject, last_frame=[50, 40])
 
-    call_command("migrate", verbosity=0)
+    yield
 
     cuts = Cut.objects.values_list("author__username", "first_frame", "last_frame")
     assert list(cuts) == [("first", 20, None), ("second", None, 40)]
 
 
-def test_what_a_correction_had_rewritten_is_not_converted_again(old, client):
+def what_a_correction_had_rewritten_is_not_converted_again(old, client):
     old.video.revision = 2
     old.video.save()
     marks = [(True, True), (False, True), (False, False)]
@@ -159,9 +176,8 @@ def test_what_a_correction_had_rewritten_is_not_converted_again(old, client):
         }
         old.add("search.CoveredSource", search=search, video=old.video, account=account, **clock)
 
-    call_command("migrate", verbosity=0)
+    yield
 
-    client.force_login(old.users["first"])
     for search, expected in zip(searches, marks, strict=True):
         found = client.get(f"{SEARCHES}{search.pk}/").json()
         assert (found["coverage"]["retimed"], found["coverage"]["reshaped"]) == expected
