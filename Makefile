@@ -8,7 +8,7 @@ run: setup  ## serve the site and its demo; for example: make run ARGS="--port 8
 	@exec .venv/bin/python manage.py serve --demo $(ARGS)
 
 test: setup
-	.venv/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	.venv/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 check-js: .venv/.synced node_modules/.package-lock.json  ## this alone needs Node 18 or later
 	@mkdir -p build

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -22,20 +23,34 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+# The files that start servers and commands are the longest. Left until last, they would keep one
+# of xdist's workers busy while the others stood idle.
+LONGEST_FIRST = ("tests/houghsite/survival/", "tests/browser/", "tests/houghsite/")
+
+
+def pytest_sessionstart():
+    gc.set_threshold(20_000)  # as in the product's own processes
+
+
+@pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """Leaves out the tests of the kernels' other build. CI runs both."""
+    """Orders the files, and leaves out the tests of the kernels' other build. CI runs both."""
     is_checked = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
-    marks = (item.get_closest_marker("boundscheck") for item in items)
-    items[:] = [
-        item
-        for item, mark in zip(items, marks, strict=True)
-        if not mark or mark.args[0] == is_checked
-    ]
+
+    def is_wanted(item):
+        mark = item.get_closest_marker("boundscheck")
+        return not mark or mark.args[0] == is_checked
+
+    def place(item):
+        return [not item.nodeid.startswith(folder) for folder in LONGEST_FIRST], item.path
+
+    items[:] = sorted(filter(is_wanted, items), key=place)
+    gc.freeze()  # so that no collection of garbage looks through all the imported modules again
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    """A real `serve` that starts empty and is shared by every test that asks for it."""
+    """A real `serve` that starts empty and is shared by the tests of a file."""
     running = Server(tmp_path_factory.mktemp("server") / "data")
     yield running
     running.stop()
@@ -53,6 +68,12 @@ def start_server(tmp_path):
     yield start
     for running in started:
         running.stop()
+
+
+@pytest.fixture
+def web_server(start_server):
+    """One without workers, which starts in a third of the time."""
+    return start_server("--no-workers", healthy=False)
 
 
 @pytest.fixture(scope="session")

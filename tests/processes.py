@@ -6,17 +6,21 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 from urllib.parse import urljoin
 
 import psycopg
 import requests
 
+from houghsite.cli import UNMIGRATED
 from tests import footage
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
+DATABASE = "houghsite.sqlite3"
 PATIENCE = 240  # seconds; only a test that fails waits so long
 
 
@@ -28,10 +32,20 @@ def wait_until(condition, what, pause=0.1):
     return result
 
 
-class Site:
-    """A data folder, and commands that run on it in processes of their own."""
+@cache
+def _empty_database():
+    with tempfile.TemporaryDirectory() as folder:
+        Site(folder, DATABASE_URL="").manage("migrate")
+        return Path(folder, DATABASE).read_bytes()
 
-    def __init__(self, data_dir, launcher=(), **environment):
+
+class Site:
+    """A data folder, and commands that run on it in processes of their own.
+
+    Migrating takes seconds, so its database begins as a migrated one, unless `is_first_run`.
+    """
+
+    def __init__(self, data_dir, launcher=(), is_first_run=False, **environment):
         self.launcher = launcher
         self.data_dir = Path(data_dir)
         self.environment = {
@@ -40,10 +54,20 @@ class Site:
             "HOUGHSITE_DATA_DIR": str(data_dir),
             **environment,
         }
+        self._needs_database = not (is_first_run or self.environment.get("DATABASE_URL"))
 
     def start(self, *arguments, **options):
+        if self._needs_database and arguments[0] not in UNMIGRATED:
+            self._give_database()
         command = [*self.launcher, sys.executable, str(MANAGE), *map(str, arguments)]
         return subprocess.Popen(command, env=self.environment, text=True, **options)
+
+    def _give_database(self):
+        """By the launcher, since it may be all that sees the folder."""
+        script = f'umask 077; mkdir -p "$0" && cd "$0" && (test -e {DATABASE} || cat > {DATABASE})'
+        command = [*self.launcher, "sh", "-c", script, self.data_dir]
+        subprocess.run(command, input=_empty_database(), check=True)
+        self._needs_database = False
 
     def manage(self, *arguments, status=0):
         process = self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
@@ -170,7 +194,7 @@ def sql(site, statement):
     if url := site.environment.get("DATABASE_URL"):
         with psycopg.connect(url) as db:
             return db.execute(statement).fetchall()
-    with closing(sqlite3.connect(site.data_dir / "houghsite.sqlite3", timeout=20)) as db, db:
+    with closing(sqlite3.connect(site.data_dir / DATABASE, timeout=20)) as db, db:
         return db.execute(statement).fetchall()
 
 

@@ -67,12 +67,12 @@ def test_only_a_proxy_is_believed(rf, settings, proxies, peer, forwarded, client
     assert (request.META["REMOTE_ADDR"], request.scheme) == (client, scheme)
 
 
-def test_the_web_server_believes_no_proxy_by_default(server):
+def test_the_web_server_believes_no_proxy_by_default(web_server):
     headers = {
         "Upload-Length": "9",
         "Upload-Metadata": "filename YQ==",
         "X-Forwarded-Proto": "https",
     }
-    address = server.api().post("uploads/", headers=headers).headers["Location"]
+    address = web_server.api().post("uploads/", headers=headers).headers["Location"]
     assert address.startswith("http://")
-    server.api().delete(address).raise_for_status()
+    web_server.api().delete(address).raise_for_status()

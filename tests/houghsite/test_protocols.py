@@ -11,8 +11,8 @@ from houghsite.hosts import check_host
 from indexing.api.uploads import BYTES
 
 
-def test_a_tus_client_may_send_chunks_under_another_method(server):
-    api = server.api()
+def test_a_tus_client_may_send_chunks_under_another_method(web_server):
+    api = web_server.api()
     announced = {"Upload-Length": "6", "Upload-Metadata": "filename YS5tcDQ="}
     url = api.post("uploads/", headers=announced).headers["Location"]
 

@@ -25,7 +25,7 @@ def is_training(site):
 
 
 def test_the_first_run_is_private_and_its_demo_can_be_searched(start_server):
-    server = start_server("--demo")
+    server = start_server("--demo", is_first_run=True)
     for path in [server.data_dir, *server.data_dir.glob("[hs]*")]:
         assert not stat.S_IMODE(path.stat().st_mode) & 0o077, path
     assert server.url.startswith("http://127.0.0.1:")

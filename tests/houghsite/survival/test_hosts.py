@@ -110,11 +110,10 @@ def test_two_hosts_share_the_work_and_outlive_each_other_and_the_database(
     assert sql(server, "SELECT id FROM search_searchpart") == []
 
 
-def test_a_plain_qcluster_does_the_work_of_a_site_without_workers(start_server, stack, unbroken):
-    server = start_server("--no-workers", healthy=False)
-    api = server.api()
+def test_a_plain_qcluster_does_the_work_of_a_site_without_workers(web_server, stack, unbroken):
+    api = web_server.api()
     assert not api.get("workers/").json()["indexing"]
-    cluster = server.start("qcluster")
+    cluster = web_server.start("qcluster")
     stack.callback(cluster.wait)
     stack.callback(cluster.terminate)
     wait_until(lambda: api.get("workers/").json()["indexing"], "its heartbeat")

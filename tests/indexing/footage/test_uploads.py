@@ -16,12 +16,11 @@ STEP = 4 * CHUNK_BYTES
 
 
 def test_an_upload_resumes_after_drops_a_silent_connection_and_a_killed_server(
-    start_server, badge_video
+    web_server, start_server, badge_video
 ):
     padding = random.Random(0).randbytes(6 * STEP)
     content = badge_video.read_bytes() + struct.pack(">I4s", len(padding) + 8, b"free") + padding
-    server = start_server()
-    api = server.api()
+    server, api = web_server, web_server.api()
     name = base64.b64encode("Tür 1.mp4".encode()).decode()
     announcement = {"Upload-Length": str(len(content)), "Upload-Metadata": f"filename {name}"}
     created = api.post("uploads/", headers=announcement)
