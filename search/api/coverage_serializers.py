@@ -52,7 +52,6 @@ class SourceCoverageSerializer(StretchSerializer, AmountsSerializer):
     undated = serializers.BooleanField()
     damaged = serializers.BooleanField()
     needs_indexing = serializers.BooleanField(help_text="Someone must index it again.")
-    outdated = serializers.BooleanField(help_text="Searched only through an older index.")
     waiting = serializers.BooleanField(help_text="For its index to be rebuilt after an upgrade.")
     pattern_only = serializers.ChoiceField(
         [cause.value for cause in Cause],
@@ -81,7 +80,6 @@ class CoverageSerializer(AmountsSerializer):
     undated = serializers.IntegerField(help_text="Searched whatever the dates, having none.")
     damaged = serializers.IntegerField(help_text="Searched but for frames that cannot be read.")
     unmeasured = serializers.IntegerField(help_text="Unavailable, and of unknown length.")
-    outdated = serializers.IntegerField(help_text="Of the partial, those with an older index.")
     waiting = serializers.IntegerField(help_text="For their indexes to be rebuilt.")
     pattern_only = serializers.DictField(
         child=serializers.IntegerField(), help_text="How many sources had each such cause."

@@ -19,7 +19,7 @@ from django.db.models import Exists, OuterRef
 from django.db.models.functions import Length
 
 from indexing.engine.profiles import SAMPLES_PER_SECOND
-from indexing.engine.segment import FORMAT_VERSION, OLDEST_READABLE, DamagedSegment, open_segment
+from indexing.engine.segment import FORMAT_VERSION, DamagedSegment, open_segment
 from indexing.jobs.models import Job
 from indexing.models import DEFAULT_PROFILE, Forest, RecheckJob, Segment, Video
 from search.coverage.extents import (
@@ -81,7 +81,6 @@ class SourcePlan:
     undated: bool = False
     damaged: bool = False
     needs_indexing: bool = False
-    outdated: bool = False  # searched through an index of an older format, so not vouched for
     waiting: bool = False  # for its index to be rebuilt in the present format
     wanted: float = 0
     excluded: float = 0
@@ -125,7 +124,6 @@ class SourcePlan:
             "undated": self.undated,
             "damaged": self.damaged and not failure,
             "needs_indexing": self.needs_indexing or (bool(failure) and not self.waiting),
-            "outdated": self.outdated and not failure,
             "waiting": self.waiting,
             "pattern_only": "",
             **self._rates(),
@@ -289,9 +287,7 @@ def _stills_held(forest: Forest, segment: Segment, wanted: np.ndarray) -> int:
 def _choose_forest(source: SourcePlan, is_wanted: bool) -> Forest | None:
     """The forest to search, or None after noting on the source why there is none."""
     forests = source.forests
-    readable = [
-        each for each in forests if OLDEST_READABLE <= each.format_version <= FORMAT_VERSION
-    ]
+    readable = [each for each in forests if each.format_version == FORMAT_VERSION]
     if not source.chosen:
         source.state, source.reason = State.EXCLUDED, "Not among the chosen cameras and videos."
     elif not is_wanted:
@@ -317,10 +313,8 @@ def _open(
     folder = forest.folder
     source.segments = {folder / each.file_name: each.size for each in segments}
     source.state = State.PARTIAL if segments else State.UNAVAILABLE
-    if forest.format_version < FORMAT_VERSION:
-        source.searched, source.outdated = 0, bool(segments)
     oldest = source.forests[0]
-    if source.outdated or (oldest.format_version < FORMAT_VERSION and oldest.size):
+    if oldest.format_version < FORMAT_VERSION and oldest.size:
         _note_rebuilding(source)
     elif forest.status != Forest.Status.READY:
         source.reason = _UNFINISHED[forest.status].format(forest.error)
@@ -347,5 +341,3 @@ def _note_rebuilding(source: SourcePlan) -> None:
     else:
         why = _UNFINISHED[newest.status].format(newest.error)
         source.reason = f"Its index is from an earlier version. {why} Index it again."
-    if source.outdated:
-        source.reason += " The old index was searched, but it can miss sightings."

@@ -13,7 +13,7 @@ AMOUNTS = [f"{unit}_{part}" for unit in ("seconds", "stills") for part in PARTS]
 def completed(account: Mapping[str, Any]) -> dict[str, Any]:
     """What `describe` gave, with the fields that earlier versions did not store."""
     rate = account.get("samples_per_second")
-    flags = ("undated", "damaged", "needs_indexing", "outdated", "waiting", "by_visits")
+    flags = ("undated", "damaged", "needs_indexing", "waiting", "by_visits")
     defaults = dict.fromkeys(AMOUNTS, 0) | dict.fromkeys(flags, False) | {"pattern_only": ""}
     return {**defaults, "whole_samples_per_second": rate and whole_rate(rate), **account}
 
@@ -30,7 +30,7 @@ def summarise(accounts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         "excluded": states.count(State.EXCLUDED),
         "unavailable": states.count(State.UNAVAILABLE) + states.count(State.PARTIAL),
         "partial": states.count(State.PARTIAL),
-        **{flag: sum(row[flag] for row in opened) for flag in ("undated", "damaged", "outdated")},
+        **{flag: sum(row[flag] for row in opened) for flag in ("undated", "damaged")},
         "by_visits": sum(row["by_visits"] for row in opened if row["seconds_searched"]),
         "waiting": sum(row["waiting"] for row in rows),
         "pattern_only": dict(Counter(row["pattern_only"] for row in rows if row["pattern_only"])),

@@ -67,9 +67,7 @@ def word_source(source: Mapping[str, Any]) -> dict[str, str]:
     """The cells of one source's row in a table."""
     state, tone = _STATES.get(source["state"], ("Not searched", "warning"))
     amounts = {part: word_amount(source, part) for part in PARTS}
-    if source["outdated"]:
-        state = "Old index only"
-    elif source["state"] == State.SEARCHED and amounts["unavailable"]:
+    if source["state"] == State.SEARCHED and amounts["unavailable"]:
         state, tone = "Searched, with gaps", "warning"
     elif source["state"] == State.SEARCHED and source["pattern_only"]:
         state, tone = "Searched as a pattern only", "warning"
@@ -98,7 +96,7 @@ def word_reason(source: Mapping[str, Any]) -> str:
 
 def _extent_facts(totals: Totals, stale: bool) -> list[tuple[str, str]]:
     searched, missed = word_amount(totals, "searched"), word_amount(totals, "unavailable")
-    in_part = totals["partial"] - totals["outdated"]
+    in_part = totals["partial"]
     sources = f"{totals['searched'] + in_part:,} of {_sources(totals['total'] + totals['added'])}"
     left_out = _extent(word_amount(totals, "excluded"), totals["excluded"])
     if missed and totals["unmeasured"]:  # footage that has not been read is of unknown length
@@ -113,7 +111,7 @@ def _extent_facts(totals: Totals, stale: bool) -> list[tuple[str, str]]:
             "good" if searched and not (stale or totals["pattern_only"]) else "",
         ),
         (f"Excluded: {left_out}" if left_out else "Nothing excluded", ""),
-        (gaps and f"Not {'fully ' if totals['outdated'] else ''}searched: {gaps}", "warning"),
+        (gaps and f"Not searched: {gaps}", "warning"),
         (waiting and f"{waits} {rebuild}: {_sources(waiting)}", "warning"),
         (damaged and f"{_sources(damaged)} with unreadable frames", "warning"),
     ]

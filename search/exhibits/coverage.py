@@ -15,7 +15,7 @@ COVERAGE_COLUMNS = [
     *("seconds_searched", "seconds_excluded", "seconds_unavailable"),
     *("stills_searched", "stills_excluded", "stills_unavailable"),
     *("undated", "damaged", "retimed", "deleted"),
-    *("whole_samples_per_second", "outdated", "waiting", "pattern_only", "by_visits"),
+    *("whole_samples_per_second", "waiting", "pattern_only", "by_visits"),
 ]
 
 

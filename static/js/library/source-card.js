@@ -8,7 +8,7 @@ import { visitsState, visitWork } from "../shared/visits.js";
 /** @import { Video } from "#api" */
 
 const MEND = "It can be rebuilt from the original.";
-const OUTDATED = "Searchable, but its older index may miss things until it is rebuilt.";
+const OUTDATED = "It cannot be searched until its index has been rebuilt after the upgrade.";
 
 /**
  * @param {Video} video

@@ -87,8 +87,6 @@ export function verdict(search) {
     return ["Every likely sighting was rejected", ""];
   }
   if (search.removed_hits) return ["No likely sighting remains", "warning"];
-  if (search.coverage.outdated)
-    return ["Nothing likely so far, in an incomplete search", "warning"];
   // With no card in sight, the page must not seem to say that there was no match.
   if (weak && !possible) return [`Nothing likely was found, only ${weakerMatches(weak)}`, ""];
   return ["Nothing likely was found in the footage searched", ""];

@@ -116,7 +116,7 @@ def test_the_page_the_link_the_exhibit_and_find_use_the_same_words(
 
 
 def test_a_search_that_an_earlier_version_stored_opens_and_says_so(found, coverage, admin_client):
-    new = {"whole_samples_per_second", "outdated", "waiting", "forest", "earlier_version"}
+    new = {"whole_samples_per_second", "waiting", "forest", "earlier_version"}
 
     def as_before(stored):
         return {name: value for name, value in stored.items() if name not in new}

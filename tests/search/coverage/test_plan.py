@@ -244,22 +244,17 @@ def test_a_still_counts_only_if_the_serving_forest_holds_it(
     assert amounts() == (searched, unavailable, unavailable)
 
 
-@pytest.mark.parametrize("is_readable", [True, False])
-def test_an_older_index_is_never_vouched_for_and_says_that_it_waits(
-    hall, find, work, monkeypatch, is_readable
-):
-    monkeypatch.setattr("search.coverage.plan.OLDEST_READABLE", FORMAT_VERSION - is_readable)
+def test_an_older_index_is_not_searched_and_says_that_it_waits(hall, find, work):
     library.start_indexing(hall)
-    cancellation.cancel_indexing(
-        None, hall
-    )  # before the upgrade, so it does not stop the rebuilding
+    # Before the upgrade, so it does not stop the rebuilding.
+    cancellation.cancel_indexing(None, hall)
     hall.forests.update(format_version=FORMAT_VERSION - 1)
     assert find()["coverage"]["waiting"] == 1
     library.start_indexing(hall)
 
     result = find()
     coverage = result["coverage"]
-    assert footage.appearances(result["hits"]) == [2, 8] * is_readable
+    assert not result["hits"]
     assert (counts(result), coverage["seconds_searched"]) == ((0, 0, 1), 0)
     assert (coverage["waiting"], coverage["seconds_unavailable"]) == (1, footage.SECONDS)
     assert said(result)[0] == "Searched 0 of 1 source"
