@@ -2,7 +2,7 @@ from django.contrib.auth.views import PasswordChangeView
 from django.urls import path, reverse_lazy
 from django.views.generic import TemplateView
 
-from frontend import case_log, exports, subjects, views
+from frontend import case_log, exports, subjects, views, zones
 
 app_name = "frontend"
 
@@ -32,6 +32,9 @@ urlpatterns = [
     path("subjects/<uuid:pk>/inbox/", subjects.subject, inbox, name="subject-inbox"),
     path("tracks/", views.tracks, name="tracks"),
     path("tracks/<uuid:pk>/", views.track, name="track"),
+    path("zones/", zones.zones, name="zones"),
+    path("zones/<uuid:pk>/", zones.zone, name="zone"),
+    path("videos/<int:pk>/zones/new/", zones.new_zone, name="new-zone"),
     path("log/", case_log.log, name="log"),
     path("exports/", exports.exports, name="exports"),
     path("exports/<uuid:pk>/", exports.export, name="export"),

@@ -216,6 +216,7 @@ SPECTACULAR_SETTINGS = {
         "SourceState": "search.api.coverage_serializers.STATES",
         "CheckState": "search.api.subjects.serializers.CHECK_STATES",
         "ConflictKind": "search.api.subjects.serializers.CONFLICT_KINDS",
+        "ZoneSide": "search.zones.listing.WAYS",
         "Verdict": "search.models.Verdict",
         "Outcome": "search.judgements.reviews.OUTCOMES",
         "Ending": "search.api.track_serializers.ENDING_NAMES",

@@ -26,6 +26,7 @@ from search.api.shares import SharedViewSet
 from search.api.subjects.subjects import InboxView, SubjectViewSet
 from search.api.tracks import TrackViewSet
 from search.api.workers import WorkersView
+from search.api.zones.zones import ZoneViewSet
 
 admin.autodiscover()
 admin.site.unregister([Failure, OrmQ, Schedule, Success])  # our own job rows tell the true story
@@ -39,6 +40,7 @@ router.register("visits", VisitViewSet, basename="visit")
 router.register("searches", SearchViewSet, basename="search")
 router.register("subjects", SubjectViewSet, basename="subject")
 router.register("tracks", TrackViewSet, basename="track")
+router.register("zones", ZoneViewSet, basename="zone")
 router.register("exports", ExportViewSet, basename="export")
 router.register("shared", SharedViewSet, basename="shared")
 schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation)

@@ -1,10 +1,10 @@
-"""Who may see a search, a track, a subject or an export."""
+"""Who may see a search, a track, a subject, a zone or an export."""
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from indexing.cases.access import cases_of, memberships_of
-from search.models import Export, SearchJob, Sighting, Subject, Track
+from search.models import Export, SearchJob, Sighting, Subject, Track, Zone
 
 
 def searches_of(user: User | AnonymousUser) -> QuerySet[SearchJob]:
@@ -41,3 +41,8 @@ def subjects_of(user: User | AnonymousUser) -> QuerySet[Subject]:
 def tracks_of(user: User | AnonymousUser) -> QuerySet[Track]:
     tracks = Track.objects.filter(video__case__in=cases_of(user))
     return tracks.select_related("video__case", "created_by")
+
+
+def zones_of(user: User | AnonymousUser) -> QuerySet[Zone]:
+    zones = Zone.objects.filter(video__case__in=cases_of(user))
+    return zones.select_related("video__case", "created_by")

@@ -2,6 +2,7 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.dispatch import Signal
 
 from indexing.cases import audit
 from indexing.cases.holds import require_no_hold
@@ -10,6 +11,9 @@ from indexing.footage.index_folders import remove_folders
 from indexing.jobs.reserve import using_reserve
 from indexing.models import Video
 from indexing.storage import galleries_folder, locked, original_path
+
+# Sent with `user` and `video`, in the transaction that is about to delete it.
+video_going = Signal()
 
 
 @using_reserve
@@ -27,6 +31,7 @@ def delete_video(video: Video, user: User | None = None) -> None:
             for sha256 in originals.unused(hashes - {""}):
                 original_path(sha256).unlink(missing_ok=True)
 
+    video_going.send(Video, user=user, video=video)
     audit.record_video(user, "deleted", video)
     Video.objects.filter(pk=video.pk).delete()  # `video` keeps its id, in case this is repeated
     transaction.on_commit(remove_files)

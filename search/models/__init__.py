@@ -24,6 +24,7 @@ from search.models.tracks import (
     Track,
     extent_of,
 )
+from search.models.zones import ZONE_NAME_LENGTH, Zone, picture_size
 
 __all__ = [
     "CLIENT_LENGTH",
@@ -34,6 +35,7 @@ __all__ = [
     "REFERENCE_LENGTH",
     "SEARCH_NAME_LENGTH",
     "STEP",
+    "ZONE_NAME_LENGTH",
     "Addition",
     "Appearance",
     "Authored",
@@ -55,6 +57,8 @@ __all__ = [
     "Track",
     "Verdict",
     "Watch",
+    "Zone",
     "extent_of",
     "new_token",
+    "picture_size",
 ]

@@ -11,9 +11,20 @@ from indexing.cases.holds import DeletionRefused, require_no_hold
 from indexing.models import Case, Video
 from search.access import searches_of
 from search.judgements.reviews import Reviews, judgements_in, judgements_of, places
-from search.models import Export, Judgement, SearchJob, Share, Sighting, Subject, SubjectView, Track
+from search.models import (
+    Export,
+    Judgement,
+    SearchJob,
+    Share,
+    Sighting,
+    Subject,
+    SubjectView,
+    Track,
+    Zone,
+)
 from search.retention.closing import searches_only_in
 from search.retention.deletion import check_search, judgements_going, searches_going
+from search.zones.services import heir_of
 
 Member = User | AnonymousUser
 
@@ -60,6 +71,8 @@ def of_video(user: Member, video: Video) -> Consequences:
     judgements = video.judgements.all()
     told.lose_judgements(judgements)
     told.lose(video.tracks.count(), "track")
+    zones = sum(heir_of(zone) is None for zone in video.zones.all())
+    told.lose(zones, "zone", remark=", since this is the camera's last footage")
     told.lose_exports(Export.showing(video))
     keys = set(judgements.values_list("query_key", flat=True))
     for subject in video.case.subjects.prefetch_related("views"):
@@ -112,6 +125,12 @@ def of_subject(user: Member, subject: Subject) -> Consequences:
     return told
 
 
+def of_zone(_user: Member, zone: Zone) -> Consequences:
+    told = Consequences(goes=["The zone"], stays=["The footage, and the people and vehicles in it"])
+    told.check(lambda: require_no_hold([zone.video.case_id]))
+    return told
+
+
 def of_case(_user: Member, case: Case) -> Consequences:
     told = Consequences(stays=["The case's name, its members and its audit log"])
     told.check(lambda: require_no_hold([case]))
@@ -121,6 +140,7 @@ def of_case(_user: Member, case: Case) -> Consequences:
     told.lose_judgements(Judgement.objects.filter(video__case=case))
     told.lose(Track.objects.filter(video__case=case).count(), "track")
     told.lose(case.subjects.count(), "subject")
+    told.lose(Zone.objects.filter(video__case=case).count(), "zone")
     told.lose_exports(Export.objects.filter(items__video__case=case))
     told.lose(Share.objects.current().of_case(case).count(), "shared link")
     told.stays.append("Any original that another case also holds")

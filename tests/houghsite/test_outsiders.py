@@ -255,6 +255,23 @@ def subject_calls(client, video, search, hit, visit):
     ]
 
 
+def zone_calls(client, video):
+    drawing = {"name": "Door", "video": video.pk, "points": "0,0 200,0 200,150 0,150"}
+    zone = client.post("/api/v1/zones/", drawing).json()["id"]
+    parts = ("detail", "passes", "passes-csv", "deletion")
+    return [
+        *(Call(name) for name in ("frontend:zones", "api:zone-list")),
+        secret("frontend:new-zone", video.pk),
+        secret("frontend:zone", zone),
+        secret("api:zone-list", data={"case": video.case_id}),
+        secret("api:zone-list", data={"video": video.pk}),
+        secret("api:zone-list", method="post", data=drawing | {"name": "Gate"}, status=201),
+        *(secret(f"api:zone-{name}", zone) for name in parts),
+        secret("api:zone-detail", zone, method="patch", data={"name": "Hatch"}),
+        secret("api:zone-detail", zone, method="delete", status=204),
+    ]
+
+
 def export_calls(client, video, search, hit):
     asked = {"search": search.pk, "hits": [hit.pk], "redact": False, "film": False}
     export = client.post("/api/v1/exports/", asked, format="json").json()
@@ -347,6 +364,7 @@ def walk(command, badge_video, work):
         *visit_calls(video, visit),
         *track_calls(video, hit, visit, track, person_search),
         *subject_calls(client, video, search, hit, visit),
+        *zone_calls(client, video),
         *export_calls(client, video, search, hit),
         *admin_calls(video, visit, search, track, member),
     ]

@@ -16,7 +16,7 @@ function showLines(section, lines) {
 }
 
 /**
- * @param {`videos/${number}/` | `${"searches" | "subjects"}/${string}/`} path
+ * @param {`videos/${number}/` | `${"searches" | "subjects" | "zones"}/${string}/`} path
  * @param {string} question
  * @returns {Promise<boolean>} Whether it was deleted.
  */

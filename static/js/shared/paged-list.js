@@ -7,7 +7,10 @@ import { Poller } from "./polling.js";
 
 const PAGE_SIZE = 24;
 
-/** @typedef {"videos/" | "searches/" | "tracks/" | "exports/" | `cases/${string}/log/`} ListPath */
+/**
+ * @typedef {"videos/" | "searches/" | "tracks/" | "exports/" | `cases/${string}/log/`
+ *   | "zones/" | `zones/${string}/passes/`} ListPath
+ */
 /**
  * @template {ListPath} Path
  * @typedef {Answer<"GET", Path> extends {results: infer Results} ? Results : never} Items
@@ -21,7 +24,7 @@ export class PagedList {
 
   /**
    * @param {Path} path
-   * @param {(items: Items<Path>) => ?number} show Returns the milliseconds
+   * @param {(items: Items<Path>, page: Answer<"GET", Path>) => ?number} show Returns the milliseconds
    *   until the next look, or null.
    * @param {Record<string, string | undefined>} [fixed] Parameters that stay, where not empty.
    */
@@ -71,12 +74,16 @@ export class PagedList {
   }
 
   /** @param {Answer<"GET", ListPath>} page */
-  #showPage({ count, next, previous, results }) {
+  #showPage(page) {
+    const { count, next, previous, results } = page;
     const before = (this.#page - 1) * PAGE_SIZE;
     find("#pager").hidden = !next && !previous;
     this.#pager.previous.disabled = !previous;
     this.#pager.next.disabled = !next;
     say(this.#pager.place, `${before + 1}–${before + results.length} of ${count}`);
-    return this.show(/** @type {Items<Path>} */ (results));
+    return this.show(
+      /** @type {Items<Path>} */ (results),
+      /** @type {Answer<"GET", Path>} */ (page),
+    );
   }
 }

@@ -10,7 +10,17 @@ const KEY_STEP = 6;
 const NEW_BOX_SIDE = 120;
 
 /** @type {Record<string, [number, number]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const ARROWS = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+
+/** @param {import("./viewport.js").Viewport} viewport How many display pixels an arrow moves. */
+export function keyStep({ scale }) {
+  return Math.max(1, Math.round(KEY_STEP / scale));
+}
 
 export class BoxEditor {
   /** @type {?Box} */
@@ -72,8 +82,8 @@ export class BoxEditor {
   #pressKey(event) {
     if (!this.box || event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key in ARROWS) {
-      const { scale, size } = this.viewport;
-      const step = Math.max(1, Math.round(KEY_STEP / scale));
+      const { size } = this.viewport;
+      const step = keyStep(this.viewport);
       const [dx, dy] = ARROWS[event.key].map((direction) => direction * step);
       const [x, y, width, height] = this.box;
       this.set(

@@ -1,0 +1,1 @@
+"""Areas and lines on cameras, and who passed through them."""
