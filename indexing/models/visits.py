@@ -70,6 +70,7 @@ class VisitIndex(models.Model):
     unread_frames = models.JSONField(
         default=list, help_text="[first, one past the last] of failed slices and unread stills."
     )
+    camera_moved = models.FloatField(null=True, help_text="The second at which it first turns.")
     visit_count = models.PositiveIntegerField(default=0)
     sha256 = models.CharField("SHA-256", max_length=64, blank=True, help_text="Of its vectors.")
     size = models.BigIntegerField(default=0, help_text="Of its vectors and its visits' steps.")

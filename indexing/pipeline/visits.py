@@ -139,10 +139,14 @@ def _found(
     """Nobody is followed across a slice that failed."""
     from indexing.pipeline.visit_stills import visits_of_stills
     from indexing.tracking import visits as tracker
+    from indexing.tracking.chunk_file import camera_moved
 
     def read(job: VisitJob) -> bytes:
         lease.report(job.first_frame / slices[-1].end_frame)
-        return job.result_path.read_bytes()
+        result = job.result_path.read_bytes()
+        if index.camera_moved is None and not index.video.is_stills:
+            index.camera_moved = camera_moved(result)
+        return result
 
     for is_done, run in groupby(slices, _is_done):
         if is_done and index.video.is_stills:

@@ -11,7 +11,7 @@ _ARRAYS = "steps", "looks", "surroundings"
 
 def chunk_to_bytes(chunk: Chunk) -> bytes:
     """A NumPy archive with no pickles. `untracked` is not kept."""
-    arrays = {"span": np.array(chunk.span), "drift": chunk.drift}
+    arrays = {"span": np.array(chunk.span), "drift": chunk.drift, "moved": np.array(chunk.moved)}
     arrays["count"] = np.array(len(chunk.tracklets))
     for number, tracklet in enumerate(chunk.tracklets):
         for name in _ARRAYS:
@@ -30,4 +30,11 @@ def chunk_from_bytes(content: bytes) -> Chunk:
             steps, looks, surroundings = (arrays[f"{number}.{name}"] for name in _ARRAYS)
             portraits = map(Portrait, *(arrays[f"{number}.{name}"] for name in Portrait._fields))
             tracklets.append(Tracklet(steps, looks, surroundings, tuple(portraits)))
-        return Chunk(tuple(arrays["span"].tolist()), tracklets, arrays["drift"], [])
+        span = tuple(arrays["span"].tolist())
+        return Chunk(span, tracklets, arrays["drift"], [], float(arrays["moved"]))
+
+
+def camera_moved(content: bytes) -> float | None:
+    """Its `moved`, without unpacking the rest. None if the camera stayed."""
+    with np.load(io.BytesIO(content)) as arrays:
+        return float(arrays["moved"]) if np.isfinite(arrays["moved"]) else None

@@ -1,5 +1,6 @@
 """Watches a video a chunk at a time, in bounded memory, and gives everyone's tracklets."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, partial
@@ -28,6 +29,7 @@ Detections = Mapping[int, np.ndarray]  # by frame: rows of a box in display pixe
 
 CHUNK_SECONDS = 60
 _JOLT_SECONDS = 2  # a shorter movement of the camera is bridged like an occlusion
+_TURNED = 0.05  # of the picture's width. A camera that sways shifts it less.
 _NEAR_KEY = 0.1  # of a chunk's length
 
 
@@ -69,7 +71,7 @@ class TrackerInput:
         if needs_background and not scenery.background:
             return Chunk(span, [], np.zeros(2), [frames])
         associator = Associator(parameters, np.random.default_rng(frames.start))
-        last, drift, moving = None, np.zeros(2), {}
+        last, drift, moving, moved = None, np.zeros(2), {}, math.inf
         for frame, seen in self.observe(frames, scenery):
             on_frame(frame.number)
             moving[frame.number] = frame.foreground is None and needs_background
@@ -77,6 +79,8 @@ class TrackerInput:
                 shift = frame.scale * camera_shift(last.grey, frame.grey)
                 seen["speed"] -= self.uses_detector * shift / (frame.time - last.time)
                 drift = drift + shift
+                if np.hypot(*drift) > _TURNED * self.survey.width:
+                    moved = min(moved, frame.time)
             if not self.uses_detector:
                 seen["verdict"], seen["kind"] = 1, PERSON  # there is nobody else to ask
             seen["drift"] = drift
@@ -86,7 +90,7 @@ class TrackerInput:
         tracklets = [part for each in tracklets for part in parted_at_edges(each, parameters)]
         share_doubts(tracklets, parameters)
         tracklets = [each.thinned() for each in without_parts(tracklets)]
-        return Chunk(span, tracklets, drift, self._untracked(moving, frames))
+        return Chunk(span, tracklets, drift, self._untracked(moving, frames), moved)
 
     def observe(self, frames: range, scenery: Scenery) -> Iterator[tuple[Frame, np.ndarray]]:
         """The frames that are looked at, each with its observations."""

@@ -1,5 +1,6 @@
 """The stretches of track that pass from association to joining and finishing."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -96,6 +97,7 @@ class Chunk(NamedTuple):
     tracklets: list[Tracklet]
     drift: np.ndarray  # from its first frame to its last
     untracked: list[range]  # frames in which the camera moves, if there is only motion to go by
+    moved: float = math.inf  # the time at which the camera was first seen to have turned
 
 
 def observations(boxes: np.ndarray, scores: ArrayLike, kinds: ArrayLike) -> np.ndarray:

@@ -102,6 +102,11 @@ def _note_gaps(source: ZoneSource, index: VisitIndex) -> None:
         source.remarks.append(f"{how_much} could not be looked at, the first of it at {first}.")
     if video.unread_seconds:
         source.remarks.append(f"About {duration(video.unread_seconds)} of its file was not read.")
+    if index.camera_moved is not None:
+        source.remarks.append(
+            f"The camera moves, first at {position(index.camera_moved)}, "
+            "so the zone is not always on the same ground."
+        )
     source.has_gaps = bool(source.remarks)
 
 

@@ -12,7 +12,10 @@ from indexing.boxes import iou
 from indexing.demo.backdrops import courtyard
 from indexing.demo.scenes import Scene, draw_frame
 from indexing.networks import detector
+from indexing.tracking.chunk_file import camera_moved, chunk_to_bytes
+from indexing.tracking.chunks import TrackerInput
 from indexing.tracking.following import follow
+from indexing.tracking.parameters import DEFAULT_PARAMETERS
 from indexing.tracking.steps import CONFIDENT, track_confidence
 from indexing.tracking.trajectories import Trajectory
 from indexing.tracking.visits import join_slices, slices, visits_in_still, watch_slice
@@ -87,6 +90,18 @@ def test_a_moving_camera_is_followed(tmp_path):
     assert len(track.frames) > 25
     for frame, box in zip(track.frames, track.boxes, strict=True):
         assert iou(box, np.add(box_of(walker, frame), (6 * frame, 0, 0, 0))) > 0.4
+
+
+@pytest.mark.parametrize(("reach", "is_noted"), [(2, False), (90, True)])
+def test_a_camera_that_turns_is_told_from_one_that_sways(tmp_path, reach, is_noted):
+    def turning(pixels, frame):
+        return np.roll(pixels, round(reach * np.sin(max(frame - 10, 0) * np.pi / 20)), 1)
+
+    footage = film(tmp_path / "turn.mp4", [], 3, turning)
+    footage = TrackerInput(footage.path, footage.survey, detections={})
+    chunk = footage.watch(range(30), DEFAULT_PARAMETERS, lambda frame: None)
+    moved = camera_moved(chunk_to_bytes(chunk))
+    assert 1 < moved < 1.6 if is_noted else moved is None
 
 
 def test_from_overhead_motion_serves_where_the_detector_sees_nobody(tmp_path):

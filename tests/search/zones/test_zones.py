@@ -124,19 +124,21 @@ def test_what_was_not_looked_at_is_named(api, film, monkeypatch):
     film("withdrawn", 13, walker(0, 5, 300), searchable=False)
     film("holed", 14, walker(0, 5, 50)).visit_indexes.update(lost=[[30, 40]])
     film("squeezed", 15, walker(0, 5, 300, (0.5, 1)), size=(200, 200))
+    film("turning", 17, walker(0, 5, 50)).visit_indexes.update(camera_moved=3)
     film("unnamed", 16, walker(0, 5, 300), camera="")
     expected = dict.fromkeys(["waiting", "failed", "withdrawn"], "none")
-    assert notes(api, door) == (False, expected | {"holed": "part", "squeezed": "all"})
+    expected |= {"holed": "part", "turning": "part", "squeezed": "all"}
+    assert notes(api, door) == (False, expected)
     assert listed(api, door) == [("15:00:00.9", 0.5, "left", "right")]
     coverage = api.get(f"{door}passes/").json()["coverage"]
-    assert [coverage[name] for name in ("seconds", "waiting", "without_camera")] == [170, True, 1]
+    assert [coverage[name] for name in ("seconds", "waiting", "without_camera")] == [230, True, 1]
     assert notes(api, door, **{"from": "2024-03-01T14:00", "to": "2024-03-01T14:00:20"})[0]
     assert notes(api, door, to="2024-02-01") == (False, {})
 
     text = api.get(f"{door}passes/csv/").getvalue().decode("utf-8-sig")
     *said, row = csv.DictReader(io.StringIO(text))
     assert (said[1]["source"], said[1]["note"][:14]) == ("failed", "Not looked at.")
-    assert said[1]["note"].endswith("It broke.") and len(said) == 5
+    assert said[1]["note"].endswith("It broke.") and len(said) == 6
     assert (row["zone"], row["seconds"], row["seconds_in_view"]) == ("'=Door", "0.5", "2.9")
     assert row["recorded_start"] == "2024-03-01T15:00:00.950+00:00"
 
