@@ -14,6 +14,7 @@ from indexing.api.fields import (
     ProfileField,
     RecordingTimeField,
     link,
+    numbers,
     parsed,
     validated,
 )
@@ -345,5 +346,11 @@ class CorrectionSerializer(serializers.Serializer):
 
 class TimelineSerializer(serializers.Serializer):
     times = serializers.ListField(child=serializers.FloatField())
+    key_frames = serializers.ListField(
+        child=serializers.IntegerField(), help_text="Those of the frames that are quickest to get."
+    )
+    gaps = serializers.ListField(
+        child=numbers(), help_text="The start and end of each pause or hole between frames."
+    )
     pieces = PieceSerializer(many=True)
     stills = StillSerializer(many=True)

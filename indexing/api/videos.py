@@ -192,7 +192,8 @@ class VideoViewSet(
         if video.is_stills:
             listed = video.stills.filter(frame__gte=first, frame__lt=end).iterator()
             stills = video_serializers.StillSerializer(listed, many=True).data
-            return Response({"times": [0.0] * len(stills), "pieces": [], "stills": stills})
+            unused: dict[str, Any] = {"key_frames": [], "gaps": [], "pieces": []}
+            return Response({"times": [0.0] * len(stills), "stills": stills, **unused})
         require_original(video)
         encoded = _wants_encoding(request) or video.forests.exclude(lost=[]).exists()
         survey = frames.survey_for_viewing(video, encoded)
@@ -210,8 +211,8 @@ class VideoViewSet(
             }
             for number, piece in enumerate(viewing_pieces(survey))
         ]
-        times = survey.times[first:end].round(6).tolist()
-        return Response({"times": times, "pieces": pieces, "stills": []})
+        timing = frames.timing_of(video, range(first, end))
+        return Response({**timing, "pieces": pieces, "stills": []})
 
     @extend_schema(parameters=[video_serializers.ViewingSerializer], responses=binary("video/mp4"))
     @action(detail=True, url_path=r"pieces/(?P<number>\d+)")

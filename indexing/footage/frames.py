@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture, opened_picture, read_picture, upright_pixels
-from indexing.models import Still, Video
+from indexing.models import Still, Video, joined_spans
 from indexing.storage import cached
 
 if TYPE_CHECKING:
@@ -49,6 +49,18 @@ def _load_survey(path: Path, _version: int) -> "Survey":
     from indexing.media.survey import Survey
 
     return Survey.load(path)
+
+
+def timing_of(video: Video, frames: range) -> dict[str, list[Any]]:
+    """What a player needs to find its way: these frames' times and key frames, and all gaps."""
+    survey = load_survey(video)
+    keys = survey.key_frames[slice(*survey.key_frames.searchsorted([frames.start, frames.stop]))]
+    gaps = joined_spans([*video.pauses, *video.missing])
+    return {
+        "times": survey.times[frames.start : frames.stop].round(6).tolist(),
+        "key_frames": keys.tolist(),
+        "gaps": [gap for gap in gaps if gap[0] < survey.times[-1]],
+    }
 
 
 def frame_pixels(video: Video, frame: int) -> np.ndarray:

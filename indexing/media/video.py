@@ -16,7 +16,7 @@ from indexing.media.survey import Survey
 from indexing.media.timing import sampled_frames
 
 _SAMPLES_AHEAD = 3
-_OPEN_CURSORS = 3
+_OPEN_CURSORS = 4  # as many as the cameras that a member can step through together
 _KEPT_FRAMES = 16  # by each cursor, for stepping back
 _KEPT_PIXELS = 25_000_000
 
