@@ -16,9 +16,11 @@ from indexing.api.uploads import UploadViewSet
 from indexing.api.videos import DecodePictureView, DemoView, VideoViewSet
 from indexing.api.visits import VisitIndexingViewSet, VisitViewSet
 from indexing.jobs.reserve import using_reserve
+from search.api.bookmarks import BookmarkViewSet
 from search.api.cameras import ActivityView, FootageAtView, NeighboursView
 from search.api.cases import CaseCustodyViewSet
 from search.api.deletion import VideoDeletionView
+from search.api.excerpts import SavedClipView, SavedStillView
 from search.api.exports.exhibits import ExhibitView, TrackExhibitView
 from search.api.exports.exports import ExportViewSet
 from search.api.searches import SearchViewSet
@@ -41,6 +43,7 @@ router.register("searches", SearchViewSet, basename="search")
 router.register("subjects", SubjectViewSet, basename="subject")
 router.register("tracks", TrackViewSet, basename="track")
 router.register("zones", ZoneViewSet, basename="zone")
+router.register("bookmarks", BookmarkViewSet, basename="bookmark")
 router.register("exports", ExportViewSet, basename="export")
 router.register("shared", SharedViewSet, basename="shared")
 schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation)
@@ -50,6 +53,8 @@ api = [
     path("tracks/<uuid:pk>/exhibit/", TrackExhibitView.as_view(), name="track-exhibit"),
     path("videos/<int:pk>/clock/", PictureClockView.as_view(), name="video-clock"),
     path("videos/<int:pk>/deletion/", VideoDeletionView.as_view(), name="video-deletion"),
+    path("videos/<int:pk>/still/", SavedStillView.as_view(), name="video-still"),
+    path("videos/<int:pk>/clip/", SavedClipView.as_view(), name="video-clip"),
     path("videos/<int:pk>/format/", FormatView.as_view(), name="video-format"),
     path("videos/<int:pk>/neighbours/", NeighboursView.as_view(), name="video-neighbours"),
     path("videos/<int:pk>/activity/", ActivityView.as_view(), name="video-activity"),

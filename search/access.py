@@ -4,7 +4,7 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from indexing.cases.access import cases_of, memberships_of
-from search.models import Export, SearchJob, Sighting, Subject, Track, Zone
+from search.models import Bookmark, Export, SearchJob, Sighting, Subject, Track, Zone
 
 
 def searches_of(user: User | AnonymousUser) -> QuerySet[SearchJob]:
@@ -46,3 +46,8 @@ def tracks_of(user: User | AnonymousUser) -> QuerySet[Track]:
 def zones_of(user: User | AnonymousUser) -> QuerySet[Zone]:
     zones = Zone.objects.filter(video__case__in=cases_of(user))
     return zones.select_related("video__case", "created_by")
+
+
+def bookmarks_of(user: User | AnonymousUser) -> QuerySet[Bookmark]:
+    bookmarks = Bookmark.objects.filter(video__case__in=cases_of(user))
+    return bookmarks.prefetch_related("video__case", "still")

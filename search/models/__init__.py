@@ -1,5 +1,6 @@
 """The search app's tables. A released migration names `search.models.new_token`."""
 
+from search.models.bookmarks import Bookmark
 from search.models.exports import REFERENCE_LENGTH, Export, ExportItem
 from search.models.judgements import CLIENT_LENGTH, NOTE_LENGTH, Authored, Judgement, Verdict
 from search.models.searches import (
@@ -39,6 +40,7 @@ __all__ = [
     "Addition",
     "Appearance",
     "Authored",
+    "Bookmark",
     "CoveredSource",
     "Cut",
     "Export",

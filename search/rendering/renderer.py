@@ -87,6 +87,9 @@ class Renderer:
     def picture(self) -> Path:
         return cached(self._path("frame.jpg"), lambda: encode_picture(self.pixels(), "jpeg"))
 
+    def lossless_picture(self) -> Path:
+        return cached(self._path("frame.png"), lambda: encode_picture(self.pixels(), "png"))
+
     def crop(self) -> Path:
         box = self.shot.box
         return cached(self._path("crop.jpg"), lambda: encode_crop(self.pixels(), box, CROP_MARGIN))

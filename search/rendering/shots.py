@@ -61,6 +61,11 @@ def shot_of(shown: Appearance | Track, frames: range | None = None) -> Shot:
     return Shot(shown.video, frames, frame, box, kept, shown.voting_patches)
 
 
+def whole_picture(video: Video, frames: range) -> Shot:
+    """These frames, with nobody as their subject."""
+    return Shot(video, frames, frames.start, [], Kept(frames.start, as_rows([])))
+
+
 def _along_path(shown: Appearance, times: np.ndarray) -> np.ndarray:
     """A row for every frame from the path's start to its end."""
     numbers = np.arange(len(times))

@@ -12,6 +12,7 @@ from indexing.models import Case, Video
 from search.access import searches_of
 from search.judgements.reviews import Reviews, judgements_in, judgements_of, places
 from search.models import (
+    Bookmark,
     Export,
     Judgement,
     SearchJob,
@@ -71,6 +72,7 @@ def of_video(user: Member, video: Video) -> Consequences:
     judgements = video.judgements.all()
     told.lose_judgements(judgements)
     told.lose(video.tracks.count(), "track")
+    told.lose(video.bookmarks.count(), "bookmark")
     zones = sum(heir_of(zone) is None for zone in video.zones.all())
     told.lose(zones, "zone", remark=", since this is the camera's last footage")
     told.lose_exports(Export.showing(video))
@@ -139,6 +141,7 @@ def of_case(_user: Member, case: Case) -> Consequences:
     told.lose(Sighting.objects.filter(video__case=case).count(), "sighting")
     told.lose_judgements(Judgement.objects.filter(video__case=case))
     told.lose(Track.objects.filter(video__case=case).count(), "track")
+    told.lose(Bookmark.objects.filter(video__case=case).count(), "bookmark")
     told.lose(case.subjects.count(), "subject")
     told.lose(Zone.objects.filter(video__case=case).count(), "zone")
     told.lose_exports(Export.objects.filter(items__video__case=case))

@@ -294,6 +294,22 @@ def export_calls(client, video, search, hit):
     ]
 
 
+def player_calls(client, video):
+    place, frames = {"video": video.pk, "frame": 1}, {"first_frame": 0, "last_frame": 1}
+    bookmark = client.post("/api/v1/bookmarks/", place).json()["id"]
+    return [
+        Call("api:bookmark-list"),
+        secret("api:bookmark-list", data={"case": video.case_id}),
+        secret("api:bookmark-list", data={"video": video.pk}),
+        secret("api:bookmark-list", method="post", data=place | {"frame": 2}, status=201),
+        secret("api:bookmark-detail", bookmark),
+        secret("api:bookmark-detail", bookmark, method="patch", data={"note": "The door"}),
+        secret("api:bookmark-detail", bookmark, method="delete", status=204),
+        secret("api:video-still", video.pk, method="post", data={"frame": 1}),
+        secret("api:video-clip", video.pk, method="post", data=frames),
+    ]
+
+
 def link_calls(hit, share):
     pictures = ("hit-crop", "hit-picture", "hit-heat-map")
     return [
@@ -366,6 +382,7 @@ def walk(command, badge_video, work):
         *subject_calls(client, video, search, hit, visit),
         *zone_calls(client, video),
         *export_calls(client, video, search, hit),
+        *player_calls(client, video),
         *admin_calls(video, visit, search, track, member),
     ]
     return calls, link_calls(hit, share), member, outsider
