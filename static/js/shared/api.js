@@ -9,6 +9,8 @@ import { find, findOptional, say } from "./dom.js";
 export const ROOT = /** @type {string} */ (document.body.dataset.root);
 export const API = new URL(`${ROOT}api/v1/`, location.href);
 const UNREACHABLE = "The server cannot be reached. Check the connection.";
+/** A browser has taken its own copy of a file by then. */
+const DOWNLOAD_MS = 60_000;
 
 export class ApiError extends Error {
   /**
@@ -90,12 +92,32 @@ export async function send(method, path, fields = {}, options = {}) {
 }
 
 /**
+ * Post for a file, and give it to the browser to save.
+ * @param {string} path
+ * @param {object} fields
+ * @returns {Promise<string>} Its name.
+ */
+export async function download(path, fields) {
+  const response = await request(path, { method: "POST", ...asJson(fields) });
+  const disposition = response.headers.get("Content-Disposition") ?? "";
+  const [, plain, encoded] = disposition.match(/filename(?:="(.*)"|\*=utf-8''(.*))/) ?? [];
+  const link = document.createElement("a");
+  link.download = plain ?? decodeURIComponent(encoded);
+  link.href = URL.createObjectURL(await response.blob().catch(unreachable));
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_MS);
+  return link.download;
+}
+
+/**
  * @param {string} path
  * @param {Parameters<typeof formData>[0]} [fields] Posted, when given.
+ * @param {AbortSignal} [signal]
  * @returns {Promise<ImageBitmap>} The picture's pixels, just as the server sent them.
  */
-export async function fetchPicture(path, fields) {
-  const response = await request(path, fields && { method: "POST", body: formData(fields) });
+export async function fetchPicture(path, fields, signal) {
+  const sent = fields && { method: "POST", body: formData(fields) };
+  const response = await request(path, { ...sent, signal });
   const file = await response.blob().catch(unreachable);
   return createImageBitmap(file, { colorSpaceConversion: "none" });
 }

@@ -6,7 +6,7 @@
 import { find, findOptional } from "./dom.js";
 
 const KEY_NAMES = /** @type {Record<string, string>} */ ({ " ": "space", "+": "plus" });
-const REPEATABLE = /^(arrow.*|plus|[-=,.jl])$/;
+const REPEATABLE = /^(arrow.*|plus|[-=,.jl6-9])$/;
 
 /** @type {{owner: Element, actions: Record<string, () => void>}[]} */
 const bindings = [];
