@@ -217,6 +217,7 @@ SPECTACULAR_SETTINGS = {
         "CheckState": "search.api.subjects.serializers.CHECK_STATES",
         "ConflictKind": "search.api.subjects.serializers.CONFLICT_KINDS",
         "ZoneSide": "search.zones.listing.WAYS",
+        "ChangeKind": "search.api.changes.CHANGE_KINDS",
         "Verdict": "search.models.Verdict",
         "Outcome": "search.judgements.reviews.OUTCOMES",
         "Ending": "search.api.track_serializers.ENDING_NAMES",

@@ -19,6 +19,7 @@ from indexing.jobs.reserve import using_reserve
 from search.api.bookmarks import BookmarkViewSet
 from search.api.cameras import ActivityView, FootageAtView, NeighboursView
 from search.api.cases import CaseCustodyViewSet
+from search.api.changes import ChangesView
 from search.api.deletion import VideoDeletionView
 from search.api.excerpts import SavedClipView, SavedStillView
 from search.api.exports.exhibits import ExhibitView, TrackExhibitView
@@ -51,6 +52,7 @@ api = [
     *router.urls,
     path("searches/<uuid:pk>/exhibit/", ExhibitView.as_view(), name="search-exhibit"),
     path("tracks/<uuid:pk>/exhibit/", TrackExhibitView.as_view(), name="track-exhibit"),
+    path("videos/<int:pk>/changes/", ChangesView.as_view(), name="video-changes"),
     path("videos/<int:pk>/clock/", PictureClockView.as_view(), name="video-clock"),
     path("videos/<int:pk>/deletion/", VideoDeletionView.as_view(), name="video-deletion"),
     path("videos/<int:pk>/still/", SavedStillView.as_view(), name="video-still"),

@@ -14,11 +14,17 @@ ONE_VIEWING = timedelta(minutes=30)
 
 
 def record(
-    user: User | AnonymousUser | None, action: str, case: Case | None, subject: str, **details: Any
+    user: User | AnonymousUser | None,
+    action: str,
+    case: Case | None,
+    subject: str,
+    *,
+    once: bool = False,
+    **details: Any,
 ) -> None:
     """Add an entry. With no user, it was done at the shell or through a shared link.
 
-    With no case, it is about an account.
+    With no case, it is about an account. With `once`, as for a viewing, a recent entry serves.
     """
     entry = {
         "username": user.get_username() if user else "",
@@ -28,7 +34,7 @@ def record(
         "details": details,
     }
     recent = AuditEntry.objects.filter(time__gt=timezone.now() - ONE_VIEWING)
-    if action != "viewed" or not recent.filter(**entry).exists():
+    if not ((once or action == "viewed") and recent.filter(**entry).exists()):
         AuditEntry.objects.create(**entry)
 
 

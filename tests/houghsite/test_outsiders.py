@@ -121,6 +121,8 @@ def camera_calls(video):
     moment = {"camera": "Hall", "time": "2024-03-01T00:00"}
     return [
         *(secret(f"api:video-{name}", video.pk) for name in ("neighbours", "activity")),
+        secret("frontend:changes", video.pk),
+        secret("api:video-changes", video.pk, data={"box": "40,40,80,80", "camera": True}),
         secret("api:case-footage", video.case_id, data=moment),
     ]
 
