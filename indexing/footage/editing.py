@@ -1,12 +1,14 @@
 """Changing what people have said about a source: its camera, its time, whether it is searched."""
 
+from copy import copy
+from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from indexing.cases import audit, cameras
-from indexing.models import Video
+from indexing.models import TimeSource, Video
 from indexing.times.corrections import hand_over
 
 
@@ -17,7 +19,9 @@ def edit_video(user: User | None, video: Video, **fields: Any) -> None:
         fields["camera"] = cameras.respell(video, fields["camera"])
     if "recorded" in fields:
         fields["time_typed"] = fields["recorded"] != video.recorded_in_file
+    before = copy(video)
     _record(user, video, _set_fields(video, fields))
+    _carry_to_parts(user, before, video)
 
 
 def note_arrival(user: User | None, video: Video, is_new: bool, **details: Any) -> None:
@@ -31,11 +35,31 @@ def note_arrival(user: User | None, video: Video, is_new: bool, **details: Any) 
     told = {name: value for name, value in details.items() if value and name not in kept}
     if "camera" in told:
         told["camera"] = cameras.spelling_in(video.case, told["camera"])
+    before = copy(video)
     changes = _set_fields(video, {**told, "time_typed": True} if "recorded" in told else told)
     if is_new:
         audit.record_video(user, "added", video, **told)
     else:
         _record(user, video, changes)
+        _carry_to_parts(user, before, video)
+
+
+def _carry_to_parts(user: User | None, before: Video, video: Video) -> None:
+    """A file's further recordings follow it, except in what was set for one of them alone."""
+    for part in video.parts.all() if video.part_count else ():
+        fields: dict[str, Any] = {}
+        if before.camera == part.camera != video.camera:
+            fields["camera"] = video.camera
+        if _time_of_part(before, part) == part.recorded != _time_of_part(video, part):
+            fields["recorded"] = _time_of_part(video, part)
+        if fields:
+            edit_video(user, part, **fields)
+
+
+def _time_of_part(video: Video, part: Video) -> datetime | None:
+    if video.time_source != TimeSource.USER:
+        return part.recorded_in_file
+    return video.recorder_time(part.file_part.after, part.recorded_in_file)
 
 
 def _set_fields(video: Video, fields: dict[str, Any]) -> dict[str, list[Any]]:

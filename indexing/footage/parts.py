@@ -44,7 +44,6 @@ def _add(
     parent = found_in.parent or found_in
     fields |= {name: getattr(found_in, name) for name in _INHERITED}
     fields |= {"label": label, "sidecar": holder.sidecar}
-    fields["sidecar"] = holder.sidecar
     if found_in.time_source == TimeSource.USER:
         own_time = holder.recorded_in_file if isinstance(holder, Still) else None
         typed = found_in.recorder_time(after - found_in.file_part.after, own_time)

@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('indexing', '0016_attributes_of_visits'),
+        ("indexing", "0016_attributes_of_visits"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='visitindex',
-            name='camera_moved',
-            field=models.FloatField(help_text='The second at which it first turns.', null=True),
+            model_name="visitindex",
+            name="camera_moved",
+            field=models.FloatField(help_text="The second at which it first turns.", null=True),
         ),
     ]

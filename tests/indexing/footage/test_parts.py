@@ -13,6 +13,7 @@ from PIL import Image
 
 from indexing.footage import frames, library, surveys
 from indexing.footage.deletion import delete_video
+from indexing.footage.editing import edit_video
 from indexing.footage.folders import add_files
 from indexing.media import picture_contents, raw_photos, zips
 from indexing.media import survey as surveying
@@ -96,6 +97,28 @@ def test_each_part_is_a_source_that_shares_its_original(command, find, clips, tm
     assert originals(data_dir) == []
 
 
+def test_parts_follow_their_files_time_and_camera_until_given_their_own(command, clips, tmp_path):
+    joined = fill(tmp_path, {"20240301_120000.mp4": b"".join(clips)}) / "20240301_120000.mp4"
+    command("ingest", joined, "--no-visits")
+    file, part = Video.objects.order_by("pk")
+    own, second, hour = file.recorded, timedelta(seconds=1), timedelta(hours=1)
+
+    def after_editing(video, **fields):
+        edit_video(None, video, **fields)
+        part.refresh_from_db()
+        return part.camera, part.recorded, part.time_source
+
+    assert after_editing(file, camera="Gate", recorded=own + hour) == (
+        "Gate",
+        own + hour + second,
+        "user",
+    )
+    assert after_editing(file, recorded=None) == ("Gate", None, "user")
+    assert after_editing(file, recorded=own) == ("Gate", own + second, "name")
+    after_editing(part, camera="Yard", recorded=own - hour)
+    assert after_editing(file, camera="Hall", recorded=own + hour) == ("Yard", own - hour, "user")
+
+
 def test_a_clip_has_its_photographs_time(command, clips, tmp_path):
     room = holders.encoded(ROOM)
     files = {"IMG_20240315_120000.jpg": room, "IMG_20240315_130000.jpg": room + clips[0]}
@@ -103,6 +126,9 @@ def test_a_clip_has_its_photographs_time(command, clips, tmp_path):
         "ingest", fill(tmp_path / "seized", files), "--no-visits", "--recorded", "2024-03-15T12:05Z"
     )
     assert Video.objects.get(label="clip").recorded.isoformat() == "2024-03-15T13:05:00+00:00"
+    folder = Video.objects.get(label="")
+    edit_video(None, folder, recorded=folder.recorded + timedelta(minutes=2))
+    assert Video.objects.get(label="clip").recorded.isoformat() == "2024-03-15T13:07:00+00:00"
 
 
 def test_what_was_not_read_is_counted_as_not_searched(command, find, clips, tmp_path):
