@@ -2,7 +2,7 @@ from django.contrib.auth.views import PasswordChangeView
 from django.urls import path, reverse_lazy
 from django.views.generic import TemplateView
 
-from frontend import case_log, changes, exports, subjects, views, zones
+from frontend import browsing, case_log, changes, exports, subjects, views, zones
 
 app_name = "frontend"
 
@@ -23,6 +23,7 @@ urlpatterns = [
     path("upload-plan/times/", views.upload_times, name="upload-times"),
     path("videos/<int:pk>/", views.video, name="video"),
     path("videos/<int:pk>/changes/", changes.changes, name="changes"),
+    path("visits/", browsing.visits, name="visits"),
     path("picture/", views.picture, name="picture"),
     path("searches/", views.searches, name="searches"),
     path("searches/<uuid:pk>/", views.search, name="search"),

@@ -210,6 +210,7 @@ SPECTACULAR_SETTINGS = {
         "VisitType": "indexing.api.visit_serializers.KINDS",
         "Colour": "indexing.attributes.colour_names.COLOURS",
         "Direction": "indexing.attributes.direction.DIRECTIONS",
+        "BrowsingCaveatReason": "search.api.browsing.CAVEATS",
         "VideoKind": "indexing.models.Video.Kind",
         "AdditionKind": "search.models.Addition.Kind",
         "SubjectKind": "search.models.Subject.Kind",

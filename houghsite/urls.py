@@ -17,6 +17,7 @@ from indexing.api.videos import DecodePictureView, DemoView, VideoViewSet
 from indexing.api.visits import VisitIndexingViewSet, VisitViewSet
 from indexing.jobs.reserve import using_reserve
 from search.api.bookmarks import BookmarkViewSet
+from search.api.browsing import CaseVisitsView, VisitFiltersView
 from search.api.cameras import ActivityView, FootageAtView, NeighboursView
 from search.api.cases import CaseCustodyViewSet
 from search.api.changes import ChangesView
@@ -69,6 +70,8 @@ api = [
         )
         for action in ("cancel", "retry")
     ),
+    path("cases/<int:pk>/visits/", CaseVisitsView.as_view(), name="case-visits"),
+    path("cases/<int:pk>/visit-filters/", VisitFiltersView.as_view(), name="case-visit-filters"),
     path("inbox/", InboxView.as_view(), name="inbox"),
     path("workers/", WorkersView.as_view(), name="workers"),
     path("pictures/decode/", DecodePictureView.as_view(), name="decode-picture"),

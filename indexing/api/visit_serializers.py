@@ -133,6 +133,12 @@ class VisitSerializer(serializers.ModelSerializer):
         return view_links(self, visit)
 
 
+def visits_by_id(ids: Sequence[int]) -> list[Visit]:
+    """In that order, with all that VisitSerializer reads. Any that has just gone is left out."""
+    found = Visit.objects.select_related("still").prefetch_related("video__case").in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]
+
+
 def _on_clock(visit: Visit, seconds: float) -> datetime | None:
     video, still = visit.video, visit.still
     moment = video.clock_time(seconds, still.recorded_in_file if still else None)

@@ -16,7 +16,7 @@ from indexing.api.cancellation import CancelAndRetry
 from indexing.api.fields import validated
 from indexing.api.responses import file_response, gives_jpeg
 from indexing.api.video_serializers import VideoSerializer
-from indexing.api.visit_serializers import VisitFilterSerializer, VisitSerializer
+from indexing.api.visit_serializers import VisitFilterSerializer, VisitSerializer, visits_by_id
 from indexing.attributes.matching import PARTS
 from indexing.cases import audit
 from indexing.cases.access import videos_of, visits_of
@@ -63,9 +63,7 @@ class VisitViewSet(viewsets.GenericViewSet):
             require_attributes(indexes)
             clear = clearly_in(visits, colours)
             ids = [pk for pk in ids if pk in clear]
-        page = self.paginate_queryset(ids) or []
-        found = Visit.objects.select_related("still").prefetch_related("video__case").in_bulk(page)
-        shown = [found[pk] for pk in page if pk in found]
+        shown = visits_by_id(self.paginate_queryset(ids) or [])
         rows = VisitSerializer(shown, many=True, context={**context, "frame": frame})
         return self.get_paginated_response(rows.data)
 

@@ -7,12 +7,14 @@ from math import inf
 from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
 from django.db import models
 
 # From a second of video on, the clock had run for so long and went at such a rate.
 Knots = Sequence[Sequence[float]]
 
 _EVEN: Knots = ((0, 0, 1),)
+_ROUNDING = 1e-3  # a frame's time may have been stored with less precision than its knot's
 _JITTER, _LONGEST_PAUSE = 2, 31 * 86400  # seconds
 
 
@@ -80,9 +82,15 @@ def elapsed_at(knots: Knots, seconds: float) -> float:
     """How long the clock had run by that second of video."""
     if not knots:
         return seconds
-    # A frame's time may have been stored with less precision than its knot's.
-    start, elapsed, rate = knots[max(bisect(knots, seconds + 1e-3, key=itemgetter(0)) - 1, 0)]
+    start, elapsed, rate = knots[max(bisect(knots, seconds + _ROUNDING, key=itemgetter(0)) - 1, 0)]
     return elapsed + rate * (seconds - start)
+
+
+def elapsed_at_each(knots: Knots, seconds: np.ndarray) -> np.ndarray:
+    """As `elapsed_at`, for very many."""
+    start, elapsed, rate = np.array(knots or _EVEN).T
+    at = (start.searchsorted(seconds + _ROUNDING, "right") - 1).clip(0)
+    return elapsed[at] + rate[at] * (seconds - start[at])
 
 
 def even_stretches(knots: Knots, end: float = inf) -> Iterator[tuple[float, float, float, float]]:

@@ -147,6 +147,10 @@ def custody_calls(video, share):
 def visit_calls(video, visit):
     stopping = (f"api:video-visits-{name}" for name in STOPPING)
     return [
+        Call("frontend:visits"),
+        secret("frontend:visits", data={"case": video.case_id}),
+        secret("api:case-visits", video.case_id),
+        secret("api:case-visit-filters", video.case_id, data={"line": "Hall"}),
         Call("api:visit-list"),
         secret("api:visit-list", data={"video": video.pk, "frame": 6}),
         secret("api:visit-list", data={"case": video.case_id}),

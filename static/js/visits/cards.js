@@ -7,7 +7,7 @@ import { joined } from "../shared/format.js";
 import { startSearch } from "../shared/search-form.js";
 import { addToSubject } from "../subjects/adding.js";
 import { startTrack } from "../tracks/starting.js";
-import { brieflyWhen, description, lengthOf, whenOf, whereOf } from "./wording.js";
+import { brieflyWhen, colourNote, description, lengthOf, whenOf, whereOf } from "./wording.js";
 
 /** @import { Visit } from "#api" */
 
@@ -80,7 +80,7 @@ function fill(element, { visit, note, badge, when = visit.arrived ?? undefined, 
   say(slots.camera, visit.camera || visit.source);
   say(slots.brief, brieflyWhen(visit, when));
   say(slots.spoken, joined(whenOf(when), description(visit)));
-  say(slots.note, note);
+  say(slots.note, joined(note, colourNote(visit)));
   slots.follow.hidden = slots.follow.disabled = visit.still !== null;
   for (const [slot, action] of Object.entries(ACTIONS)) slots[slot].onclick = () => action(visit);
 }

@@ -32,6 +32,20 @@ export function lengthOf({ start, end }) {
 }
 
 /** @param {Visit} visit */
+export function colourNote({ attributes }) {
+  return attributes && !attributes.has_colour ? "No colour" : "";
+}
+
+/** @param {Visit} visit */
 export function description(visit) {
-  return nameOf(visit);
+  const { upper = [], lower = [], bag = false, directions = [] } = visit.attributes ?? {};
+  const ways = directions.length > 2 ? "to and fro" : directions.join(" and ");
+  return joined(
+    nameOf(visit),
+    colourNote(visit).toLowerCase(),
+    upper.length && `${upper.join(" and ")}${visit.kind === "person" ? " above" : ""}`,
+    lower.length && `${lower.join(" and ")} below`,
+    bag && "perhaps a bag",
+    ways === "nowhere" ? "stays in one place" : ways && `goes ${ways}`,
+  );
 }
