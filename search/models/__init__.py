@@ -25,6 +25,7 @@ from search.models.tracks import (
     Track,
     extent_of,
 )
+from search.models.viewing import Viewing
 from search.models.zones import ZONE_NAME_LENGTH, Zone, picture_size
 
 __all__ = [
@@ -58,6 +59,7 @@ __all__ = [
     "SubjectView",
     "Track",
     "Verdict",
+    "Viewing",
     "Watch",
     "Zone",
     "extent_of",

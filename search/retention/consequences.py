@@ -21,6 +21,7 @@ from search.models import (
     Subject,
     SubjectView,
     Track,
+    Viewing,
     Zone,
 )
 from search.retention.closing import searches_only_in
@@ -73,6 +74,8 @@ def of_video(user: Member, video: Video) -> Consequences:
     told.lose_judgements(judgements)
     told.lose(video.tracks.count(), "track")
     told.lose(video.bookmarks.count(), "bookmark")
+    if video.viewings.exists():
+        told.goes.append("The log of which parts were watched, and by whom")
     zones = sum(heir_of(zone) is None for zone in video.zones.all())
     told.lose(zones, "zone", remark=", since this is the camera's last footage")
     told.lose_exports(Export.showing(video))
@@ -144,6 +147,8 @@ def of_case(_user: Member, case: Case) -> Consequences:
     told.lose(Bookmark.objects.filter(video__case=case).count(), "bookmark")
     told.lose(case.subjects.count(), "subject")
     told.lose(Zone.objects.filter(video__case=case).count(), "zone")
+    if Viewing.objects.filter(video__case=case).exists():
+        told.goes.append("The viewing log. Export its report first, to keep it")
     told.lose_exports(Export.objects.filter(items__video__case=case))
     told.lose(Share.objects.current().of_case(case).count(), "shared link")
     told.stays.append("Any original that another case also holds")
