@@ -2,7 +2,7 @@ from django.contrib.auth.views import PasswordChangeView
 from django.urls import path, reverse_lazy
 from django.views.generic import TemplateView
 
-from frontend import browsing, case_log, changes, exports, subjects, views, zones
+from frontend import browsing, case_log, changes, exports, subjects, viewing, views, zones
 
 app_name = "frontend"
 
@@ -17,6 +17,8 @@ inbox = {**offers, "is_inbox": True}
 
 urlpatterns = [
     path("", views.library, name="library"),
+    path("days/", viewing.days, name="days"),
+    path("viewing/", viewing.report, name="viewing"),
     path("upload-plan/", views.upload_plan, name="upload-plan"),
     path("upload-plan/sample/", views.upload_sample, name="upload-sample"),
     path("upload-plan/videos/", views.upload_videos, name="upload-videos"),

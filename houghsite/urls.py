@@ -21,6 +21,7 @@ from search.api.browsing import CaseVisitsView, VisitFiltersView
 from search.api.cameras import ActivityView, FootageAtView, NeighboursView
 from search.api.cases import CaseCustodyViewSet
 from search.api.changes import ChangesView
+from search.api.days import CalendarView, DaysView
 from search.api.deletion import VideoDeletionView
 from search.api.excerpts import SavedClipView, SavedStillView
 from search.api.exports.exhibits import ExhibitView, TrackExhibitView
@@ -29,6 +30,7 @@ from search.api.searches import SearchViewSet
 from search.api.shares import SharedViewSet
 from search.api.subjects.subjects import InboxView, SubjectViewSet
 from search.api.tracks import TrackViewSet
+from search.api.viewing import ViewingLogView, ViewingReportViewSet
 from search.api.workers import WorkersView
 from search.api.zones.zones import ZoneViewSet
 
@@ -38,6 +40,7 @@ admin.site.site_header = admin.site.site_title = "houghsite administration"
 
 router = SimpleRouter()
 router.register("cases", CaseCustodyViewSet, basename="case")
+router.register("cases", ViewingReportViewSet, basename="case-viewing")
 router.register("uploads", UploadViewSet, basename="upload")
 router.register("videos", VideoViewSet, basename="video")
 router.register("visits", VisitViewSet, basename="visit")
@@ -62,6 +65,9 @@ api = [
     path("videos/<int:pk>/neighbours/", NeighboursView.as_view(), name="video-neighbours"),
     path("videos/<int:pk>/activity/", ActivityView.as_view(), name="video-activity"),
     path("cases/<int:pk>/footage/", FootageAtView.as_view(), name="case-footage"),
+    path("cases/<int:pk>/calendar/", CalendarView.as_view(), name="case-calendar"),
+    path("cases/<int:pk>/days/", DaysView.as_view(), name="case-days"),
+    path("videos/<int:pk>/viewing/", ViewingLogView.as_view(), name="video-viewing"),
     *(
         path(
             f"videos/<int:pk>/visits/{action}/",

@@ -1,17 +1,24 @@
 """A camera's files by corrected time: which holds a moment, and which come before and after."""
 
+import re
 from collections.abc import Callable, Iterable
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple
+
+from django.db.models import F, Max, Min
 
 from indexing.cases.cameras import spellings
 from indexing.models import Case, Video
 from search.coverage.extents import ClockRun, clock_runs, footage_spans
+from search.filters.ranges import DateFilter
 
+ALL_TIMES = DateFilter()
 # All that placing a file in time reads. A case may have ten thousand.
 CLOCK_FIELDS = (
     *("case", "name", "kind", "camera", "duration", "frame_count", "pauses", "missing", "revision"),
     *("recorded", "recorded_in_file", "source_in_file", "time_typed", "clock_knots", "correction"),
+    "unread_seconds",
 )
 
 
@@ -34,11 +41,29 @@ class Nearby(NamedTuple):
     at: Place | None = None
 
 
-def files_of(case: Case, camera: str | None = None) -> list[Video]:
-    """Of one camera or of all, with only their CLOCK_FIELDS. Blank is those with no camera."""
+@lru_cache(maxsize=1024)
+def camera_order(name: str) -> tuple[bool, list[str | int], str]:
+    """Camera 2 comes before Camera 10, and footage that names none comes last."""
+    parts = re.split("([0-9]+)", name.casefold())
+    return not name, [int(part) if at % 2 else part for at, part in enumerate(parts)], name
+
+
+def files_of(case: Case, camera: str | None = None, near: DateFilter = ALL_TIMES) -> list[Video]:
+    """Of one camera or of all, with only their CLOCK_FIELDS. Blank is those with no camera.
+
+    It leaves out only files that cannot lie between the start and the end of `near`.
+    """
+    start, end = (each and each.astimezone(UTC) for each in (near.start, near.end))
     videos = case.videos.only(*CLOCK_FIELDS).order_by("pk")
     if camera is not None:
         videos = videos.filter(camera__in=spellings(case.videos.all(), [camera]))
+    even = videos.filter(kind=Video.Kind.VIDEO, clock_knots=[], missing=[], duration__isnull=False)
+    if start:
+        ahead = even.aggregate(most=Max(F("correction") + F("duration"), default=0.0))["most"]
+        videos = videos.exclude(pk__in=even.filter(recorded__lt=start - timedelta(0, ahead)))
+    if end:
+        ahead = even.aggregate(least=Min("correction", default=0.0))["least"]
+        videos = videos.exclude(pk__in=even.filter(recorded__gt=end - timedelta(0, ahead)))
     return list(videos)
 
 

@@ -25,7 +25,7 @@ GAPS_FIRST: list[str] = [State.UNAVAILABLE, State.PARTIAL, State.EXCLUDED, State
 TOUCHING = 1.0  # seconds between two recordings that the timeline draws as one
 
 _REVISIONS_SINCE = Revision.objects.filter(video=OuterRef("video"), number__gt=OuterRef("revision"))
-_RETIMED = Q(video__isnull=False) & (
+RETIMED = Q(video__isnull=False) & (
     Q(recorded__lt=F("video__recorded"))
     | Q(recorded__gt=F("video__recorded"))
     | Q(recorded=None, video__recorded__isnull=False)
@@ -86,7 +86,7 @@ def coverage_of(search: SearchJob) -> dict[str, Any]:
         return word_unfinished(summarise([]), has_stopped=not is_going)
     changes = search.sources.aggregate(
         deleted=Count("pk", filter=Q(video=None)),
-        retimed=Count("pk", filter=_RETIMED),
+        retimed=Count("pk", filter=RETIMED),
         reshaped=Count("pk", filter=Exists(_REVISIONS_SINCE.filter(is_reshaped=True))),
     )
     later = {"added": count_added(search), "now_searchable": count_now_searchable(search)}
@@ -202,7 +202,7 @@ def _broken(search: SearchJob) -> dict[int | None, tuple[list[Span], list[Span]]
 
 def _moved(rows: QuerySet[CoveredSource]) -> dict[int | None, Span | None]:
     """Where the videos lie now whose clocks have changed since the search."""
-    videos = Video.objects.filter(pk__in=rows.filter(_RETIMED).values("video"))
+    videos = Video.objects.filter(pk__in=rows.filter(RETIMED).values("video"))
     clocks = list(
         videos.only("kind", "duration", "recorded", "correction", "time_typed", *Video.TIME_FIELDS)
     )

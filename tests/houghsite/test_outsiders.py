@@ -119,11 +119,16 @@ def footage_calls(video, upload):
 
 def camera_calls(video):
     moment = {"camera": "Hall", "time": "2024-03-01T00:00"}
+    played = {"stretches": [[0, 1, 1]]}
+    parts = ("calendar", "days", "viewing-totals", "viewing-stretches", "viewing-csv")
     return [
         *(secret(f"api:video-{name}", video.pk) for name in ("neighbours", "activity")),
         secret("frontend:changes", video.pk),
         secret("api:video-changes", video.pk, data={"box": "40,40,80,80", "camera": True}),
         secret("api:case-footage", video.case_id, data=moment),
+        *(secret(f"frontend:{name}", data={"case": video.case_id}) for name in ("days", "viewing")),
+        *(secret(f"api:case-{name}", video.case_id, data={"camera": "Hall"}) for name in parts),
+        secret("api:video-viewing", video.pk, method="patch", data=played, status=204),
     ]
 
 

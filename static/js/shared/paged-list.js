@@ -9,7 +9,7 @@ const PAGE_SIZE = 24;
 
 /**
  * @typedef {"videos/" | "searches/" | "tracks/" | "exports/" | `cases/${string}/log/`
- *   | "zones/" | `zones/${string}/passes/`} ListPath
+ *   | "zones/" | `zones/${string}/passes/` | `cases/${string}/viewing/stretches/`} ListPath
  */
 /**
  * @template {ListPath} Path
