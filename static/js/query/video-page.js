@@ -1,12 +1,15 @@
-/** The query page of a video or a folder of stills. Its address keeps the frame and the box. */
+/** The query page of a video or a folder of stills. */
 
-import { ApiError, attempt, get } from "../shared/api.js";
+import { CameraPlayer } from "../player/camera-player.js";
+import { connectPlayer } from "../player/controls.js";
+import { loadFootage } from "../player/footage.js";
+import { ApiError, attempt } from "../shared/api.js";
 import { correctClock } from "../shared/clock-dialog.js";
 import { isDoubtful, statedFormat, whyStopped } from "../shared/condition.js";
 import { dataOf, find, findOptional, say, slotsOf } from "../shared/dom.js";
 import { joined, offset } from "../shared/format.js";
 import { correctFormat } from "../shared/format-dialog.js";
-import { Poller, poll } from "../shared/polling.js";
+import { Poller } from "../shared/polling.js";
 import { recorderTime } from "../shared/recording.js";
 import { isRunning, isSurveyed } from "../shared/status.js";
 import { offerStopping, postOnPress } from "../shared/stopping.js";
@@ -14,7 +17,7 @@ import { visitWork, whyNoOffers } from "../shared/visits.js";
 import { showTracks } from "../tracks/list.js";
 import { startTrack } from "../tracks/starting.js";
 import { markLosses } from "../viewer/marks.js";
-import { Player } from "../viewer/player.js";
+import { VideoAddress } from "./video-address.js";
 import { Workbench } from "./workbench.js";
 
 /** @import { PaginatedTrackSummaryList, Video } from "#api" */
@@ -23,24 +26,22 @@ import { Workbench } from "./workbench.js";
 const BUSY_POLL_MS = 1500;
 /** A colleague may correct its frame rate or shape. */
 const IDLE_POLL_MS = 5000;
-/** Browsers refuse a page that changes its address many times a second. */
-const ADDRESS_MS = 350;
 const MOST_TRACKS = 100;
 
-const id = dataOf("video");
-const path = /** @type {const} */ (`videos/${id}/`);
-const address = new URLSearchParams(location.search);
+let id = Number(dataOf("video"));
+const address = new VideoAddress();
 export const workbench = new Workbench({ needsBox: true });
 const remedies = slotsOf(find("#condition"), {
   cancel: "button",
   retry: "button",
   reindex: "button",
 });
-const poller = new Poller();
+const [poller, tracksPoller] = [new Poller(), new Poller()];
 /** @type {?Video} As it was when its frames were first asked for. */
 let opened = null;
-/** @type {?Player} */
+/** @type {?CameraPlayer} */
 let shown = null;
+let refreshPlayer = () => {};
 /** Why its frames cannot be shown, if they cannot. */
 let fault = "";
 
@@ -55,63 +56,45 @@ function indexingNote(video) {
 }
 
 /** @param {Surveyed} video */
-async function timelineOf(video) {
-  if (video.kind === "video") return get(`${path}timeline/`);
-  // A folder may hold 50,000, so the player asks about those that it shows.
-  return { times: new Array(video.frame_count).fill(0), pieces: [], stills: [] };
-}
-
-/** @param {Player} player A reload, Back or a copied link then comes to the same frame and box. */
-function keepInAddress(player) {
-  let [waiting, written] = [0, ""];
-  const write = () => {
-    waiting = 0;
-    const { box } = workbench.editor;
-    address.set("frame", String(player.frame));
-    if (box) address.set("box", box.join());
-    else address.delete("box");
-    const wanted = `?${address}`.replaceAll("%2C", ",");
-    if (wanted === written || !shown) return;
-    history.replaceState(null, "", (written = wanted));
-    waiting = setTimeout(write, ADDRESS_MS);
-  };
-  player.onMove = workbench.onChange = () => waiting || write();
-  for (const leaving of ["submit", "click", "beforeunload"]) addEventListener(leaving, write);
-}
-
-/** @param {Surveyed} video */
 async function open(video) {
-  const timeline = await timelineOf(video).catch((error) => {
+  const footage = await loadFootage(video).catch((error) => {
     workbench.viewport.tell(error.message);
     if (!(error instanceof ApiError && error.status === 409)) throw error;
     fault = error.message;
     showCondition(video);
   });
-  if (!timeline) return;
-  const player = (shown = new Player(workbench, video, timeline));
-  markLosses(player, video);
-  const box = address.get("box")?.split(",").map(Number);
-  await player.show(Number(address.get("frame")));
-  if (box?.length === 4) workbench.editor.set(box);
-  keepInAddress(player);
+  if (!footage) return;
+  const main = (shown = new CameraPlayer(workbench, footage));
+  const { cameras, refresh } = connectPlayer(main, address.cameras);
+  refreshPlayer = refresh;
+  markLosses(main.player, video);
+  main.addEventListener("open", () => changeSource(main.video));
+  await address.visit(main, workbench.editor);
+  workbench.onChange = cameras.onChange = address.keep(main, workbench.editor, cameras);
   findOptional("#follow")?.addEventListener("click", () =>
     startTrack(workbench.query, find("#search-error")),
   );
+  find("#correct-clock").onclick = () => {
+    main.pause();
+    correctClock(main.video, follow, main.player.recorderTime);
+  };
+}
 
-  const clock = find("#correct-clock");
-  const showCorrected = () =>
-    attempt(async () => {
-      const corrected = await get(path);
-      if (isSurveyed(corrected)) player.video = corrected;
-      showVideo(corrected);
-      player.showPlace();
-    });
-  clock.hidden = !(video.recorded || video.kind === "stills");
-  clock.onclick = () => correctClock(player.video, showCorrected, player.recorderTime);
+/** @param {Surveyed} video The player has gone on to it. */
+function changeSource(video) {
+  [id, opened] = [video.id, video];
+  document.title = `${video.name} · houghsite`;
+  say(find("#source-name"), video.name);
+  workbench.withhold("Loading the frame…");
+  workbench.editor.set(null);
+  showVideo(video);
+  follow();
+  followTracks();
 }
 
 /** @param {Video} video */
 function showCondition(video) {
+  const path = `videos/${video.id}/`;
   const notes = [indexingNote(video), fault, ...video.warnings].filter(Boolean);
   say(find("#source-warnings"), notes.join("\n"));
   find("#condition").hidden = !notes.length;
@@ -123,19 +106,9 @@ function showCondition(video) {
   remedies.format.onclick = find("#correct-format").onclick = () => correctFormat(video, follow);
 }
 
-/** The frames, times and box on this page are of the old form. */
-function reopen() {
-  address.delete("box");
-  address.delete("search");
-  if (shown) address.set("frame", String(shown.frame));
-  shown = null;
-  location.replace(`?${address}`);
-  return null;
-}
-
 /** @param {Video} video */
 function showVideo(video) {
-  if (opened && opened.revision !== video.revision) return reopen();
+  if (opened && opened.revision !== video.revision) return address.reopen();
   if (fault && video.status === "ready" && opened?.status !== "ready") location.reload();
   const { camera, kind, width, height, status } = video;
   const size = kind === "video" && width && `${width} × ${height}`;
@@ -145,7 +118,13 @@ function showVideo(video) {
   showCondition(video);
   say(find("#no-offers"), whyNoOffers(video));
   workbench.offerVisits(Boolean(video.visit_count));
-  if (shown) markLosses(shown, video);
+  if (shown && isSurveyed(video)) {
+    shown.player.video = video;
+    shown.player.showPlace();
+    markLosses(shown.player, video);
+    refreshPlayer();
+  }
+  find("#correct-clock").hidden = !isSurveyed(video) || !(video.recorded || kind === "stills");
   if (isSurveyed(video) && !opened) {
     opened = video;
     attempt(() => open(video));
@@ -160,7 +139,7 @@ function showVideo(video) {
 }
 
 function follow() {
-  poller.start(path, showVideo);
+  poller.start(`videos/${id}/`, showVideo);
 }
 
 /** @param {PaginatedTrackSummaryList} page */
@@ -169,7 +148,12 @@ function showOwnTracks({ results }) {
   return showTracks(find("#own-tracks ul"), results);
 }
 
-if (findOptional("#own-tracks"))
-  poll(`tracks/?video=${id}&page_size=${MOST_TRACKS}`, showOwnTracks);
+function followTracks() {
+  if (!findOptional("#own-tracks")) return;
+  find("#own-tracks").hidden = true;
+  tracksPoller.start(`tracks/?video=${id}&page_size=${MOST_TRACKS}`, showOwnTracks);
+}
+
+followTracks();
 workbench.resumeSearch();
 follow();

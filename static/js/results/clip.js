@@ -59,6 +59,7 @@ export class Clip {
     this.playback = new Playback(this.viewport, this.slots.play, {
       onTime: (time) => this.#follow(time),
       onEnd: () => {
+        this.playback.pause();
         this.#time = this.#leadIn;
         if (this.#stopAt < Infinity) this.onFinish();
       },
@@ -97,7 +98,7 @@ export class Clip {
     }
     if (!pieces || hit !== this.#hit) return;
     this.#piecesByVideo.set(hit.video, pieces);
-    this.playback.load(hit.video, pieces);
+    this.playback.load(hit.video, { pieces });
     this.#enable(true);
     this.viewport.present(hit, hit.box);
     this.replay();

@@ -6,7 +6,7 @@ import { span } from "../shared/format.js";
 import { bindKeys } from "../shared/shortcuts.js";
 import { BoxEditor } from "../viewer/box-editor.js";
 import { Offers } from "../viewer/offers.js";
-import { frameAt } from "../viewer/playback.js";
+import { frameAt } from "../viewer/timeline.js";
 import { paint } from "../viewer/viewport.js";
 import { endFrames, hasBoxOn } from "./steps.js";
 import { nearbyVisits, otherTracks, showSuggestions } from "./suggestions.js";

@@ -5,7 +5,7 @@ import { clockTime, duration, joined, position, span } from "../shared/format.js
 import { bindKeys } from "../shared/shortcuts.js";
 import { isFollowed } from "../shared/status.js";
 import { markLosses, markStretches } from "../viewer/marks.js";
-import { frameAt } from "../viewer/playback.js";
+import { frameAt } from "../viewer/timeline.js";
 import { additionAt, creditOf, isUnsure } from "./wording.js";
 
 /** @import { Track } from "#api" */

@@ -3,7 +3,7 @@
 import { find } from "../shared/dom.js";
 import { span } from "../shared/format.js";
 import { clamp } from "./geometry.js";
-import { frameAt } from "./playback.js";
+import { frameAt } from "./timeline.js";
 
 /** @import { Video } from "#api" */
 

@@ -1,63 +1,33 @@
-/** Playing, scrubbing and stepping. At rest, the canvas shows the frame that the server decoded. */
+/** A pane with the controls of parts/transport.html: playing, scrubbing and stepping. */
 
-import { fetchPicture, get } from "../shared/api.js";
+import { get } from "../shared/api.js";
 import { find, say } from "../shared/dom.js";
 import { clockTime, joined, position } from "../shared/format.js";
 import { elapsedAt, timeOrigin } from "../shared/recording.js";
 import { bindKeys } from "../shared/shortcuts.js";
-import { clamp } from "./geometry.js";
-import { frameAt, Playback } from "./playback.js";
+import { Pane } from "./pane.js";
+import { frameAt } from "./timeline.js";
 
 /** @import { Timeline } from "#api" */
 /** @import { Surveyed } from "../shared/status.js" */
 
-/**
- * @typedef {object} Screen Where the frames go.
- * @property {import("./viewport.js").Viewport} viewport
- * @property {(picture: ImageBitmap, source: {video: number, frame: number}) => void} show
- * @property {(picture: ImageBitmap) => void} showPreview
- * @property {(reason: string) => void} [withhold] Told why the exact frame is not on show.
- * @property {(frame: number) => void} [showsFrame] Told whenever the picture has changed.
- */
-
-const PREVIEW_SIDE = 640;
 const STILLS_AT_ONCE = 100;
 const JUMP_SECONDS = 5;
 
-export class Player {
-  frame = 0;
-  firstFrame = 0;
-  lastFrame = 0;
-  onMove = () => {};
-  /**
-   * The picture to fetch next. Only one is fetched at a time, and only the latest wish counts.
-   * @type {?{frame: number, preview: boolean}}
-   */
-  #wanted = null;
-  #fetching = false;
+export class Player extends Pane {
+  /** Told when Play is pressed where there is nothing left to play. */
+  onPlayAtEnd = () => this.replay();
   #closing = new AbortController();
+  #isPlaced = false;
 
   /**
-   * @param {Screen} screen
+   * @param {import("./pane.js").Screen} screen
    * @param {Surveyed} video
    * @param {Timeline} timeline
    */
   constructor(screen, video, timeline) {
-    this.screen = screen;
-    this.video = video;
-    this.timeline = timeline;
-    this.confine(0, video.frame_count - 1);
-    this.playback = new Playback(screen.viewport, find("#play"), {
-      onTime: (time) => {
-        const frame = frameAt(timeline, time);
-        if (frame > this.lastFrame) return this.show(this.lastFrame);
-        this.playback.video.hidden = false;
-        this.#moveTo(frame);
-        screen.showsFrame?.(frame);
-      },
-      onEnd: () => this.show(this.lastFrame),
-    });
-    this.playback.load(video.id, timeline.pieces);
+    super(screen, video, timeline, find("#play"));
+    this.confine(this.firstFrame, this.lastFrame);
     this.#connectControls();
   }
 
@@ -71,14 +41,13 @@ export class Player {
     [this.firstFrame, this.lastFrame] = [first, last];
     scrubber.min = number.min = String(first);
     scrubber.max = number.max = String(last);
-    if (this.#wanted && this.frame !== clamp(this.frame, first, last)) this.show(this.frame);
+    if (this.#isPlaced && (this.frame < first || this.frame > last)) this.show(this.frame);
   }
 
-  /** Give up the screen and the controls, so that another player can have them. */
+  /** Give up the controls too. */
   close() {
-    this.#wanted = null;
     this.#closing.abort();
-    this.playback.close();
+    super.close();
   }
 
   #connectControls() {
@@ -87,13 +56,17 @@ export class Player {
     /** @type {(target: EventTarget, type: string, listener: (event: KeyboardEvent) => void) => void} */
     const listen = (target, type, listener) =>
       target.addEventListener(type, /** @type {EventListener} */ (listener), { signal });
+    const pause = () => this.playback.playing && this.show(this.frame);
     find("fieldset#transport").disabled = false;
     find("#position").classList.toggle("still", this.video.kind === "stills");
     find("#position").classList.toggle("long", !!this.video.recorded);
     find("#play").hidden = this.video.kind === "stills";
-    listen(find("#play"), "click", () => this.#playOrPause());
+    listen(find("#play"), "click", () => pause() || this.resume());
     listen(find("#step-back"), "click", () => this.show(this.frame - 1));
     listen(find("#step-on"), "click", () => this.show(this.frame + 1));
+    // Footage must not go by while nobody can see it.
+    listen(document, "visibilitychange", () => document.hidden && pause());
+    listen(number, "focus", pause);
     listen(number, "change", () => this.show(Number(number.value)));
     // Leaving the field goes to its frame, and gives the keys back to the page.
     listen(number, "keydown", (event) => {
@@ -103,78 +76,40 @@ export class Player {
       if (isDone) event.preventDefault();
     });
 
-    let dragging = false;
+    let dragged = false;
     listen(scrubber, "pointerdown", () => {
-      dragging = true;
-      this.show(this.frame, { preview: true });
+      dragged = true;
+      pause();
     });
-    listen(scrubber, "input", () => this.show(scrubber.valueAsNumber, { preview: dragging }));
+    listen(scrubber, "input", () => this.show(scrubber.valueAsNumber, { dragged }));
     for (const release of ["pointerup", "pointercancel"]) {
       listen(window, release, () => {
-        if (dragging) this.show(this.frame);
-        dragging = false;
+        if (dragged) this.show(this.frame);
+        dragged = false;
       });
     }
 
     const jump = (/** @type {number} */ seconds) => {
       const frame = frameAt(this.timeline, this.timeline.times[this.frame] + seconds);
-      this.show(frame === this.frame ? frame + Math.sign(seconds) : frame);
+      this.seek(frame === this.frame ? frame + Math.sign(seconds) : frame);
     };
     bindKeys(find("#play"), { j: () => jump(-JUMP_SECONDS), l: () => jump(JUMP_SECONDS) }, signal);
   }
 
-  #playOrPause() {
-    if (this.playback.playing) return this.show(this.frame);
-    this.#wanted = null;
-    this.screen.withhold?.("Pause on a frame to search from it.");
-    const from = this.frame === this.lastFrame ? this.firstFrame : this.frame;
-    this.playback.play(this.timeline.times[from]);
+  resume() {
+    const end = this.playback.speed < 0 ? this.firstFrame : this.lastFrame;
+    if (this.frame === end) this.onPlayAtEnd();
+    else this.play(this.frame);
   }
 
-  /**
-   * Stop on a frame.
-   * @param {number} frame
-   * @param {{preview?: boolean}} [options] A small, quick picture that cannot be searched from.
-   */
-  async show(frame, { preview = false } = {}) {
-    if (this.playback.playing) this.playback.pause();
-    this.#moveTo(clamp(Math.round(frame) || 0, this.firstFrame, this.lastFrame));
-    this.screen.withhold?.("Loading the frame…");
-    this.#wanted = { frame: this.frame, preview };
-    if (this.#fetching) return;
-    this.#fetching = true;
-    for (let fetched = null; this.#wanted && this.#wanted !== fetched; ) {
-      fetched = this.#wanted;
-      await this.#fetch(fetched);
-    }
-    this.#fetching = false;
+  replay() {
+    this.play(this.playback.speed < 0 ? this.lastFrame : this.firstFrame);
   }
 
-  /** @param {{frame: number, preview: boolean}} wish */
-  async #fetch(wish) {
-    const { screen, video } = this;
-    const size = wish.preview ? `?size=${PREVIEW_SIDE}` : "";
-    screen.viewport.tell("Loading the frame…", { busy: true });
-    const picture = await this.#describeStill(wish.frame)
-      .then(() => fetchPicture(`videos/${video.id}/frames/${wish.frame}/${size}`))
-      .catch((/** @type {Error} */ error) => error);
-    if (!this.#wanted) return;
-    this.playback.video.hidden = true;
-    if (picture instanceof Error) {
-      // The picture before must not pass for this frame.
-      screen.viewport.content.hidden = true;
-      screen.viewport.tell(picture.message);
-      screen.withhold?.("This frame could not be loaded.");
-    } else if (wish === this.#wanted && !wish.preview) {
-      screen.show(picture, { video: video.id, frame: wish.frame });
-    } else {
-      const { viewport } = screen;
-      // Stills differ in shape, and a preview does not tell their true size.
-      viewport.setSize(video.kind === "stills" ? picture : video);
-      viewport.tell("");
-      screen.showPreview(picture);
-    }
-    screen.showsFrame?.(wish.frame);
+  /** @type {Pane["fetchFrame"]} */
+  async fetchFrame(frame, side, signal) {
+    await this.#describeStill(frame);
+    return super.fetchFrame(frame, side, signal);
   }
 
   /** @param {number} frame Learn the name and time of this still, and of its neighbours. */
@@ -215,10 +150,10 @@ export class Player {
   }
 
   /** @param {number} frame */
-  #moveTo(frame) {
-    this.frame = frame;
+  moveTo(frame) {
+    this.#isPlaced = true;
     find("input#scrubber").value = find("input#frame-number").value = String(frame);
+    super.moveTo(frame);
     this.showPlace();
-    this.onMove();
   }
 }

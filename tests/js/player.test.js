@@ -1,0 +1,64 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { EvenRun, momentOf } from "../../static/js/player/clock.js";
+import { readPosition } from "../../static/js/player/positions.js";
+import { notQuiet } from "../../static/js/player/quiet.js";
+import { LatestJob } from "../../static/js/viewer/latest.js";
+import { gapAt, keyFrameNear } from "../../static/js/viewer/timeline.js";
+import { WatchedStretch } from "../../static/js/viewer/watched.js";
+
+test("the nearest key frame lies within the limits", () => {
+  const near = (...asked) => keyFrameNear({ key_frames: [0, 50, 100] }, ...asked);
+  assert.deepEqual([near(24, 0, 120), near(26, 0, 120), near(119, 0, 120)], [0, 50, 100]);
+  assert.deepEqual([near(24, 10, 120), near(24, 10, 40)], [50, 24]);
+});
+
+test("only the inside of a gap that is worth passing over is a gap", () => {
+  const timeline = JSON.parse('{"gaps": [[1, 1.5], [4, 60]]}');
+  const found = [1.2, 4, 5, 60].map((time) => gapAt(timeline, time));
+  assert.deepEqual(found, [undefined, undefined, [4, 60], undefined]);
+});
+
+test("a run ends at a gap or where the clock jumps, and keeps the clock's rate", () => {
+  const knots = JSON.parse("[[0, 0, 1], [10, 100, 2]]");
+  const video = { corrected: "1970-01-01T01:00:00+01:00", duration: 30, clock_knots: knots };
+  const runAt = (time) => new EvenRun(video, { gaps: [[4, 6]] }, time, momentOf(video, time));
+  const ends = [0, 7, 10].map(runAt).map(({ from, to }) => `${from} ${to}`);
+  assert.deepEqual(ends, ["0 4000", "6000 10000", "100000 140000"]);
+  assert.equal(runAt(12).secondsAt(120_000), 20);
+});
+
+test("what was not looked at is not quiet", () => {
+  const stretches = [20, 0.5, 4].map((start) => ({ start, end: start + 2 }));
+  const spans = notQuiet({ stretches, unknown: [[10, 15]] });
+  assert.deepEqual(spans.map(String), ["0,7", "9,16", "19,23"]);
+});
+
+test("a typed position is within the video", () => {
+  const read = ["65", " 1:05.4", "2:01:05"].map((text) => readPosition(text, 9000));
+  assert.deepEqual(read, [65, 65.4, 7265]);
+  for (const text of ["", "1:5", "1:65", "-1", "1e3", "2:30:01"])
+    assert.throws(() => readPosition(text, 9000));
+});
+
+test("watched stretches leave out whatever the picture jumped over", () => {
+  globalThis.document = new EventTarget();
+  const told = [];
+  document.addEventListener("watched", ({ detail }) => told.push(`${detail.from}-${detail.to}`));
+  const watched = new WatchedStretch();
+  const play = (speed, ...times) => {
+    for (const time of times) watched.add({ videoId: 1, revision: 0 }, time, speed);
+    watched.end();
+  };
+  play(1, 0, 0.1, 0.5, 3, 3.1);
+  play(16, 4, 8, 15, 40);
+  play(-2, 9, 8.5, 8);
+  assert.deepEqual(told, ["0-0.5", "3-3.1", "4-15", "40-40", "8-9"]);
+});
+
+test("of the jobs that wait, only the latest is done", async () => {
+  const [jobs, done] = [new LatestJob(), []];
+  await Promise.all([1, 2, 3].map((number) => jobs.run(async () => done.push(number))));
+  await jobs.run(async () => done.push(4));
+  assert.deepEqual(done, [1, 3, 4]);
+});
