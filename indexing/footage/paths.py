@@ -17,6 +17,7 @@ _BYTES_AT_ONCE = 50_000  # packed. Unpacked, they then stay in the processor's c
 class VisitSteps(NamedTuple):
     """The steps of one visit after another."""
 
+    ids: list[int]
     visits: np.ndarray  # the id of each step's
     steps: np.ndarray  # of STEP
 
@@ -33,7 +34,7 @@ def read_steps(visits: QuerySet[Visit]) -> Iterator[VisitSteps]:
 
     def unpacked() -> VisitSteps:
         steps, counts = unpack_blocks(blocks)
-        return VisitSteps(np.repeat(owners, counts), steps)
+        return VisitSteps(owners, np.repeat(owners, counts), steps)
 
     for pk, packed in visits.order_by().values_list("pk", "packed_steps").iterator():
         own = split_blocks(packed)
@@ -57,8 +58,9 @@ def in_zone(visits: QuerySet[Visit], zone: Box) -> list[int]:
     area = box_outline(zone)
     (left, top), _, (right, bottom), _ = area.tolist()
     near = coming_near(visits, area)
-    within = Q(left__gte=left, top__gte=top, right__lte=right, bottom__lte=bottom)
+    # A path has no breaks, so one that keeps within it one way has met it the other way.
+    within = Q(left__gte=left, right__lte=right) | Q(top__gte=top, bottom__lte=bottom)
     outside: set[int] = set()
     for batch in read_steps(near.exclude(within)):
-        outside.update(np.setdiff1d(batch.visits, paths_inside(area, batch.paths)).tolist())
+        outside |= {*batch.ids} - {*paths_inside(area, batch.paths).tolist()}
     return [pk for pk in near.values_list("pk", flat=True) if pk not in outside]

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
+from isal import isal_zlib
 
 from indexing.tracking.steps import STEP
 
@@ -70,19 +71,22 @@ def split_blocks(packed: bytes | memoryview) -> list[bytes | memoryview]:
 
 def unpack_blocks(blocks: Sequence[bytes | memoryview]) -> tuple[np.ndarray, np.ndarray]:
     """Their steps, and how many each has. Many visits' blocks are far quicker read together."""
-    parts = [np.frombuffer(zlib.decompress(each), np.uint8).reshape(_PLANES, -1) for each in blocks]
+    contents = map(isal_zlib.decompress, blocks)
+    parts = [np.frombuffer(each, np.uint8).reshape(_PLANES, -1) for each in contents]
     planes, counts = np.concatenate(parts, axis=1), np.array([each.shape[1] for each in parts])
     firsts = counts.cumsum() - counts
     changes = np.zeros((len(_UNITS), planes.shape[1]), "<i8")
     digits = changes.view(np.uint8).reshape(*changes.shape, 8)
     for plane in np.flatnonzero(planes.any(axis=1)).tolist():
         digits[plane // 8, :, plane % 8] = planes[plane]
-    changes = (changes >> 1) ^ -(changes & 1)
+    changes >>= 1
+    changes ^= -(planes[::8] & 1).view(np.int8)
     changes[:, firsts[1:]] -= np.add.reduceat(changes, firsts, axis=1)[:, :-1]  # each starts at 0
-    columns = changes.cumsum(axis=1) / _UNITS[:, None]
-    steps = np.empty(columns.shape[1], STEP)
-    steps["frame"], steps["time"], steps["box"] = columns[0], columns[1], columns[2:6].T
-    steps["confidence"], steps["clarity"] = columns[6:]
+    changes.cumsum(axis=1, out=changes)
+    steps = np.empty(planes.shape[1], STEP)
+    columns = steps["frame"], steps["time"], *steps["box"].T, steps["confidence"], steps["clarity"]
+    for column, whole, unit in zip(columns, changes, _UNITS, strict=True):
+        np.divide(whole, unit, out=column, casting="unsafe")
     return steps, counts
 
 

@@ -18,6 +18,8 @@ import { brieflyWhen, colourNote, description, lengthOf, whenOf, whereOf } from 
  * @property {string} [note] A short line under the picture.
  * @property {[string, string]} [badge] The text and tone of a stamp on the picture.
  * @property {string} [when] An ISO time, in place of the visit's arrival.
+ * @property {string} [length] In place of how long the visit was.
+ * @property {{start: number, end: number}} [stretch] The part that the preview plays.
  * @property {string} [link] In place of the player at its clearest view.
  */
 
@@ -70,13 +72,13 @@ export class VisitCards {
  * @param {HTMLElement} element
  * @param {VisitCard} card
  */
-function fill(element, { visit, note, badge, when = visit.arrived ?? undefined, link }) {
+function fill(element, { visit, note, badge, length, when = visit.arrived ?? undefined, link }) {
   const slots = slotsOf(element, { open: "a", picture: "img", follow: "button" });
   slots.open.href = link ?? framePage(visit);
   element.classList.toggle("wide", visit.box[2] > visit.box[3]);
   showImage(slots.picture, visit.views[0]);
   say(slots.badge, badge?.[0], badge?.[1]);
-  say(slots.length, lengthOf(visit));
+  say(slots.length, length ?? lengthOf(visit));
   say(slots.camera, visit.camera || visit.source);
   say(slots.brief, brieflyWhen(visit, when));
   say(slots.spoken, joined(whenOf(when), description(visit)));
@@ -94,7 +96,7 @@ function previewOf(card) {
     views: visit.views,
     title: joined(visit.camera, whenOf(when)),
     facts: joined(description(visit), whereOf(visit), note),
-    clip: visit.still === null ? { ...visit, kind } : null,
+    clip: visit.still === null ? { ...visit, ...card.stretch, kind } : null,
   };
 }
 

@@ -28,6 +28,7 @@ export class ZoneForm {
       });
     }
     slots.corner.addEventListener("click", () => editor.addCorner());
+    slots.clear.addEventListener("click", () => editor.set([]));
     slots.cancel.addEventListener("click", cancel);
     this.element.addEventListener("submit", async (event) => {
       event.preventDefault();

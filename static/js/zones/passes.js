@@ -5,11 +5,12 @@ import { find, say, showList, slotsOf } from "../shared/dom.js";
 import { MomentField, readTime } from "../shared/moment.js";
 import { PagedList } from "../shared/paged-list.js";
 import { VisitCards } from "../visits/cards.js";
-import { coveredText, headline, passNote, wayOf } from "./wording.js";
+import { coveredText, headline, lengthOfPass, wayOf } from "./wording.js";
 
 /** @import { PassPage, Zone, ZonePass } from "#api" */
 
 const WAITING_MS = 5000;
+const LEAD_SECONDS = 1;
 
 export class Passes {
   element = find("#passes");
@@ -113,7 +114,9 @@ export class Passes {
       page.results.map((pass) => ({
         visit: pass.visit,
         id: keyOf(pass),
-        note: passNote(pass),
+        note: pass.visit.still === null ? wayOf(pass) : "",
+        length: lengthOfPass(pass),
+        stretch: { start: pass.start - LEAD_SECONDS, end: pass.end + LEAD_SECONDS },
         when: pass.recorded_start ?? undefined,
         link: framePage({ video: pass.visit.video, frame: pass.frame, box: pass.box }),
       })),

@@ -18,8 +18,10 @@ export function wayOf({ came_from: from, went_to: to }) {
 }
 
 /** @param {ZonePass} pass */
-export function passNote(pass) {
-  return joined(wayOf(pass), pass.seconds !== null && `${duration(pass.seconds)} inside`);
+export function lengthOfPass({ seconds, visit }) {
+  if (visit.still !== null) return "";
+  if (seconds === null) return `${duration(visit.end - visit.start)} in view`;
+  return `${duration(seconds)} inside`;
 }
 
 /**
@@ -30,8 +32,8 @@ export function passNote(pass) {
 export function headline({ count: number, coverage }, { shape }) {
   if (!coverage.sources) return "No footage from these dates";
   if (!coverage.seconds && !coverage.stills && !number) return "Nothing could be looked at";
-  const noun = shape === "line" ? "crossing" : "stay";
-  const found = number ? count(number, noun) : `No ${noun}s found`;
+  const [one, many] = shape === "line" ? ["crossing", "crossings"] : ["entry", "entries"];
+  const found = number ? count(number, one, many) : `No ${many} found`;
   return coverage.complete ? found : `${found} in the part that was looked at`;
 }
 
