@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from django.db import models
 
+from indexing.boxes import boxes_along
 from indexing.models import (
     Measured,
     Still,
@@ -69,10 +70,13 @@ class Appearance(Measured):
         names = (field.attname for field in Appearance._meta.fields)
         return {name: getattr(self, name) for name in names if name != without}
 
+    @property
+    def path_rows(self) -> np.ndarray:
+        """Its path or, if it has none, its one box."""
+        return np.array(self.path or [[self.time, *self.box]], float)
+
     def box_at(self, time: float) -> list[float]:
-        """Where its path has it then."""
-        times, *sides = np.array(self.path or [[self.time, *self.box]], float).T
-        return [float(np.interp(time, times, side)) for side in sides]
+        return boxes_along(self.path_rows, time).tolist()
 
     @property
     def scores_weakly(self) -> bool:

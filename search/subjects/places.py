@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from indexing.boxes import shared_areas
+from indexing.boxes import boxes_along, shared_areas
 from search.models import Appearance
 
 _SLACK = 1.0  # seconds beyond either end of a path, since searches differ by a sample there
@@ -18,7 +18,7 @@ class Route:
 
     def __init__(self, shown: Appearance) -> None:
         self.picture = shown.video_id, shown.still_id
-        self.rows = np.array(shown.path or [[shown.time, *shown.box]], float)
+        self.rows = shown.path_rows
         self.slack = 0 if shown.is_drawn else _SLACK
         self.start, self.end = self.rows[0, 0], self.rows[-1, 0]
 
@@ -51,11 +51,7 @@ class Route:
             return self.rows[:0], self.rows[:0], 1
         moments = np.linspace(self.start, self.end, _MOST_ROWS)
         shared = moments[(first <= moments) & (moments <= last)]
-        return self._boxes_at(shared), other._boxes_at(shared), _MOST_ROWS
-
-    def _boxes_at(self, moments: np.ndarray) -> np.ndarray:
-        times, *sides = self.rows.T
-        return np.stack([np.interp(moments, times, side) for side in sides], axis=1)
+        return boxes_along(self.rows, shared), boxes_along(other.rows, shared), _MOST_ROWS
 
 
 def _areas(boxes: np.ndarray) -> np.ndarray:
