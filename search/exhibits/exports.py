@@ -1,6 +1,5 @@
 """Starts, reviews and deletes exports."""
 
-import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +9,6 @@ from rest_framework import status
 from rest_framework.exceptions import APIException
 
 from indexing.cases.holds import require_no_hold
-from indexing.jobs import heartbeat
 from indexing.jobs.cancellation import retry_job
 from indexing.jobs.reserve import using_reserve
 from indexing.networks import store
@@ -22,7 +20,6 @@ from search.subjects.chronology import reviews_of
 
 MOST_SIGHTINGS = 500
 MOST_TRACKS = 20
-WAIT_SECONDS = 0.05
 
 
 class CannotExport(APIException):
@@ -117,17 +114,3 @@ def delete_export(user: User, export: Export) -> None:
     require_no_hold(export.cases.all())
     export.log(user, "deleted", sha256=export.sha256)
     Export.objects.filter(pk=export.pk).delete()
-
-
-def wait_for(export: Export) -> Export:
-    """Gives it once it is written. It is made in this process only if no worker is running."""
-    row = Export.objects.filter(pk=export.pk)
-    while row.unfinished().exists():
-        if not heartbeat.is_alive(Export.queue):
-            export.run()
-        time.sleep(WAIT_SECONDS)
-    if not (ended := row.first()):
-        raise CannotExport("The export was deleted.")
-    if not ended.is_written:
-        raise CannotExport(ended.error)
-    return ended

@@ -1,27 +1,29 @@
 """The calls that start an export and answer with its zip, for programs that do not poll."""
 
-import threading
+import time
 from typing import Any, cast
 from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
-from rest_framework.exceptions import Throttled
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from indexing.api.connections import without_connection
+from indexing.api.decoding import DecodingPool
 from indexing.api.fields import validated
 from indexing.api.responses import binary
+from indexing.jobs import heartbeat
 from search.access import exports_of, searches_of, tracks_of
 from search.api.exports.exports import zip_response
 from search.api.exports.requests import ExhibitOptionsSerializer, ExhibitSerializer, start_as_asked
-from search.exhibits.exports import wait_for
+from search.exhibits.exports import CannotExport
+from search.models import Export
 
-MOST_WAITING = 6  # of a web process's eight threads, so that the rest go on serving pages
-RETRY_SECONDS = 10
-_waiting = threading.BoundedSemaphore(MOST_WAITING)
+_POLL_SECONDS = 0.05, 1  # at first, and at most
+_STAND_IN = DecodingPool("exports", 1)  # for a site that runs no worker for exports
 
 
 class ExhibitView(APIView):
@@ -42,11 +44,20 @@ class TrackExhibitView(APIView):
 
 
 def _exhibit(request: Request, pk: UUID, **asked: Any) -> HttpResponseBase:
-    if not _waiting.acquire(blocking=False):
-        raise Throttled(RETRY_SECONDS, "Too many calls are waiting for exhibits. Use exports/.")
-    try:
-        export = wait_for(start_as_asked(cast(User, request.user), review=False, **asked))
-    finally:
-        _waiting.release()
-    export = get_object_or_404(exports_of(request.user), pk=export.pk)
-    return zip_response(request, export, pk.hex[:8])
+    export = start_as_asked(cast(User, request.user), review=False, **asked)
+    _wait_for(request, export)
+    if not Export.objects.filter(pk=export.pk).exists():
+        raise CannotExport("The export was deleted.")
+    ended = get_object_or_404(exports_of(request.user), pk=export.pk)
+    return zip_response(request, ended, pk.hex[:8])
+
+
+def _wait_for(request: Request, export: Export) -> None:
+    """The request does none of the work, and holds up no other."""
+    pause, longest = _POLL_SECONDS
+    while Export.objects.filter(pk=export.pk).unfinished().exists():
+        if not heartbeat.is_alive(Export.queue):
+            _STAND_IN.run(request, export.run)
+        with without_connection():
+            time.sleep(pause)
+        pause = min(1.05 * pause, longest)
