@@ -16,7 +16,7 @@ from indexing.jobs.disk_space import DISK_FULL, is_for_lack_of_space
 
 # These either look after the schema themselves or do not use the database.
 UNMIGRATED = {
-    *("benchmark", "check", "compile_kernels", "fetch_models", "track"),
+    *("benchmark", "check", "compile_kernels", "fetch_models", "redact", "track"),
     *("help", "makemigrations", "migrate", "showmigrations"),
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Python's default is 700

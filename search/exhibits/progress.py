@@ -1,10 +1,8 @@
 """How far an export has got, and whether it may go on."""
 
-import threading
 import time
 
 from django.contrib.auth.models import User
-from django.db import connection
 
 from indexing.jobs.leases import JobFailed, Lease
 from search.access import exports_of
@@ -18,7 +16,6 @@ class ExportProgress:
 
     def __init__(self, lease: Lease[Export]) -> None:
         self._lease = lease
-        self._thread = threading.current_thread()
         self._look_due = 0.0
         self._done = 0.0
         self.total = 1.0
@@ -32,11 +29,7 @@ class ExportProgress:
         self._lease.report(min(done / self.total, 1))
         if time.monotonic() > self._look_due:
             self._look_due = time.monotonic() + ACCESS_SECONDS
-            try:
-                self.maker()
-            finally:
-                if threading.current_thread() is not self._thread:  # planning uses several
-                    connection.close()
+            self.maker()
 
     def maker(self) -> User:
         export = self._lease.job

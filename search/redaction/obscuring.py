@@ -16,7 +16,8 @@ _HIDDEN_MARGINS = (0.09, 0.08, 0.05)
 _SHOWN_MARGINS = (0.03, 0.07, 0.01)
 _HEAD = 0.22, 0.5  # its height, at least, as a share of the box's height and of its width
 _MIDDLE = 0.7  # the share of a box's width that its person hides
-_FARTHER = 0.03  # heights by which the feet of someone who is surely behind are higher
+_SHOULDERS = 0.3  # their width, in heights
+FARTHER = 0.03  # heights by which the feet of someone who is surely behind are higher
 
 Stroke = tuple[Iterable[np.ndarray], bool]  # boxes, and whether they are painted or cleared
 
@@ -48,14 +49,19 @@ def _strokes(plan: Plan, frame: int) -> Iterator[Stroke]:
     yield (_middle(_grown(box, _SHOWN_MARGINS)) for box in shown), False
     yield map(_head, people), True
     yield (_head(_middle(_grown(box, _SHOWN_MARGINS))) for box in shown), False
-    yield (box for box in people if _may_be_in_front(box, shown, things)), True
+    yield (part for box in people if _may_be_in_front(box, shown) for part in _figure(box)), True
+    yield (box for box in people if _touches(box, things)), True
     drawn = (each.keys for each in plan.drawn if frame in each.frames)
     yield (between_keys(keys, [frame])[0, 1:] for keys in drawn), True
 
 
-def _may_be_in_front(box: np.ndarray, shown: list[np.ndarray], things: list[np.ndarray]) -> bool:
-    passed = (own for own in shown if box[1] + box[3] > own[1] + (1 - _FARTHER) * own[3])
-    return any(_meet(box, _grown(own, _SHOWN_MARGINS)) for own in (*passed, *things))
+def _may_be_in_front(box: np.ndarray, shown: list[np.ndarray]) -> bool:
+    passed = (own for own in shown if box[1] + box[3] > own[1] + (1 - FARTHER) * own[3])
+    return _touches(box, passed)
+
+
+def _touches(box: np.ndarray, shown: Iterable[np.ndarray]) -> bool:
+    return any(_meet(box, _grown(own, _SHOWN_MARGINS)) for own in shown)
 
 
 def _meet(first: np.ndarray, second: np.ndarray) -> bool:
@@ -77,6 +83,14 @@ def _head(box: np.ndarray) -> np.ndarray:
     """Of someone seated, or half hidden, it is a larger part of the box."""
     x, y, width, height = box
     return np.array([x, y, width, min(height, max(_HEAD[0] * height, _HEAD[1] * width))])
+
+
+def _figure(box: np.ndarray) -> list[np.ndarray]:
+    """A stride widens a box, and leaves its top corners empty for the subject's face."""
+    x, y, width, height = box
+    column, neck = min(width, max(_MIDDLE * width, _SHOULDERS * height)), _HEAD[0] * height
+    below = [x, y + neck, width, height - neck]
+    return [np.array([x + (width - column) / 2, y, column, height]), np.array(below)]
 
 
 def _window(box: np.ndarray) -> tuple[slice, ...]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -11,8 +12,8 @@ from indexing.boxes import overlaps, shared_areas
 from indexing.networks.kinds import Kind
 from indexing.tracking.tracklets import PERSON
 from search.redaction.plans import Basis, PlannedPerson, as_rows, boxes_on
-from search.redaction.subject import Kept, subject_steps
-from search.redaction.watching import Evidence, Trail
+from search.redaction.subject import Kept, choose_subject
+from search.redaction.watching import LIKELY, Evidence, Trail
 
 _SAME = 0.35  # overlap of a detection and its track
 _SURE = 0.9  # score. A weaker detection within someone's box is a part of them.
@@ -27,36 +28,50 @@ def people_in(evidence: Evidence, kept: Kept) -> tuple[PlannedPerson, ...]:
     persons = [each for each in evidence.trails if each.kind == PERSON]
     trails_of, stray = _share_out(persons, evidence.tracks)
     tracks = [_filled(*pair) for pair in zip(evidence.tracks, trails_of, strict=True)]
+    tracked, untracked = (
+        _joined(tracks),
+        _joined(each.rows for each in stray if each.score >= LIKELY),
+    )
+    tracks = [_prolonged(each, untracked, tracked, evidence.near) for each in tracks]
+    choice = choose_subject(tracks, untracked, kept, evidence.near)
     subject, others, astray = [], [], []
-    masks = subject_steps(tracks, kept, evidence.near)
-    for seen, track, trails, is_subject in zip(
-        evidence.tracks, tracks, trails_of, masks, strict=True
+    for number, (seen, track, trails, is_subject) in enumerate(
+        zip(evidence.tracks, tracks, trails_of, choice.steps, strict=True)
     ):
         reach = _enclosing(_joined([track, *trails]))
         is_seen = np.isin(track[:, 0], seen[:, 0])
         subject.append(track[is_subject])
-        others.append(track[is_seen & ~is_subject])
+        if len(rows := track[is_seen & ~is_subject]):
+            others.append(PlannedPerson(0, rows, is_candidate=number in choice.candidates))
         # Flow may slip onto someone else, so what it adds to a track is only a glimpse.
         is_wider = reach[:, 3:].prod(axis=1) > _WIDER * track[:, 3:].prod(axis=1)
         astray.append(reach[~is_subject & (is_wider | ~is_seen)])
     shown = _joined(subject)
     unplaced = kept.rows[~np.isin(kept.rows[:, 0], shown[:, 0])]
-    astray += [each.rows for each in stray if not _is_subject(each, shown, unplaced)]
+    is_undecided = bool(choice.candidates)  # then nothing in the box is known to be the subject
+    thing = unplaced[:0] if is_undecided else unplaced
+    astray += [each.rows for each in stray if not _is_subject(each, shown, thing)]
     # A rider who was missed must not pass for a part of the bicycle.
     known = _joined(each.rows for each in evidence.trails if each.kind != _TWO_WHEELER)
     motion = _unexplained(evidence.motion, _joined(tracks), known)
-    others = sorted(filter(len, others), key=lambda rows: rows[0].tolist())
+    unsure = _unsure(evidence, subject, kept)
     entries = [
-        (shown, Basis.PERSON, True),
-        (unplaced, Basis.THING, True),
-        *((rows, Basis.PERSON, False) for rows in others),
-        (_joined(astray), Basis.GLIMPSES, False),
-        (motion, Basis.MOTION, False),
+        PlannedPerson(0, shown, is_subject=True, hidden=False, unsure=unsure),
+        PlannedPerson(0, unplaced, Basis.THING, is_subject=True, hidden=is_undecided),
+        *sorted(others, key=lambda each: each.boxes[0].tolist()),
+        PlannedPerson(0, _joined(astray), Basis.GLIMPSES),
+        PlannedPerson(0, motion, Basis.MOTION),
     ]
-    return tuple(
-        PlannedPerson(number, rows, basis, is_subject, hidden=not is_subject)
-        for number, (rows, basis, is_subject) in enumerate((e for e in entries if len(e[0])), 1)
-    )
+    placed = (each for each in entries if len(each.boxes))
+    return tuple(replace(each, id=number) for number, each in enumerate(placed, 1))
+
+
+def _unsure(evidence: Evidence, subject: Sequence[np.ndarray], kept: Kept) -> list[list[int]]:
+    """The stretches in which only the tracker says who the subject is, and it is in doubt."""
+    own = (np.intersect1d(a, b[:, 0]) for a, b in zip(evidence.unsure, subject, strict=False))
+    frames = np.setdiff1d(np.concatenate([[], *own]), kept.rows[:, 0])
+    runs = np.split(frames, np.flatnonzero(np.diff(frames) > max(evidence.near, 2)) + 1)
+    return [[int(run[0]), int(run[-1])] for run in runs if len(run)]
 
 
 def _joined(tables: Iterable[np.ndarray]) -> np.ndarray:
@@ -91,6 +106,19 @@ def _filled(track: np.ndarray, trails: Sequence[np.ndarray]) -> np.ndarray:
     """With the trails' boxes on the frames before it starts, after it ends, and in its gaps."""
     rows = np.concatenate([track, *trails])
     return rows[np.unique(rows[:, 0], return_index=True)[1]]
+
+
+def _prolonged(track: np.ndarray, found: np.ndarray, tracked: np.ndarray, most: int) -> np.ndarray:
+    """The tracker waits for a good view. Go on from each end, while they are found and alone."""
+    rows = [track]
+    for last, way in (track[0], -1), (track[-1], 1):
+        for frame in range(int(last[0]) + way, int(last[0]) + way * (most + 1), way):
+            boxes, box = boxes_on(found, frame), last[None, 1:]
+            fits = overlaps(box, boxes)[0]
+            if fits.max(initial=0) < _TWIN or shared_areas(box, boxes_on(tracked, frame)).any():
+                break
+            rows.append((last := np.r_[frame, boxes[fits.argmax()]])[None])
+    return _joined(rows)
 
 
 def _enclosing(rows: np.ndarray) -> np.ndarray:

@@ -15,12 +15,8 @@ from indexing.tracking.tracklets import PERSON
 from search.redaction.obscuring import obscured
 from search.redaction.people import people_in
 from search.redaction.plans import Plan
-from search.redaction.scans import scan
 from search.redaction.subject import Kept
-from search.redaction.watching import Evidence, Trail, watch
-
-_SCANNING = 0.75  # of the work
-_LEAST_PERSON = 0.7  # score, in one picture. What scores less is hidden as a glimpse.
+from search.redaction.watching import LIKELY, Evidence, Trail, trails_on, watch
 
 
 def plan_stretch(
@@ -30,20 +26,9 @@ def plan_stretch(
     kept: Kept,
     on_progress: Callable[[float], None] = lambda _share: None,
 ) -> Plan:
-    """`on_progress` may be called from several threads, and may raise to stop the work."""
+    """`on_progress` may raise to stop the work."""
     _require_models()
-    furthest = 0.0
-
-    def reporter(start: float, end: float) -> Callable[[int], None]:
-        def report(frame: int) -> None:
-            nonlocal furthest
-            furthest = max(furthest, start + (end - start) * frames.index(frame) / len(frames))
-            on_progress(furthest)
-
-        return report
-
-    scans = scan(path, survey, frames, reporter(0, _SCANNING))
-    evidence = watch(path, survey, frames, scans, reporter(_SCANNING, 1))
+    evidence = watch(path, survey, frames, lambda at: on_progress(frames.index(at) / len(frames)))
     if len(frames) == 1:  # too few for a track
         evidence = evidence._replace(tracks=_sure_of(evidence.trails))
     size = survey.width, survey.height
@@ -53,8 +38,7 @@ def plan_stretch(
 def plan_picture(pixels: np.ndarray, kept: Kept) -> Plan:
     """For the frame that `kept` names."""
     _require_models()
-    found = detect_in_picture(pixels)
-    trails = [Trail(np.array([[kept.frame, *row[:4]]]), row[4], int(row[5])) for row in found]
+    trails = trails_on(kept.frame, detect_in_picture(pixels))
     frames, size = range(kept.frame, kept.frame + 1), (pixels.shape[1], pixels.shape[0])
     evidence = Evidence(_sure_of(trails), trails, np.empty((0, 5)))
     return Plan(frames, size, people_in(evidence, kept.within(frames, size)))
@@ -66,7 +50,7 @@ def redact_picture(pixels: np.ndarray, box: Sequence[float]) -> np.ndarray:
 
 def _sure_of(trails: Sequence[Trail]) -> list[np.ndarray]:
     """On a single frame, each person who was found is a track of one step."""
-    rows = [each.rows[0] for each in trails if each.kind == PERSON and each.score >= _LEAST_PERSON]
+    rows = [each.rows[0] for each in trails if each.kind == PERSON and each.score >= LIKELY]
     return list(np.unique(np.reshape(rows, (-1, 5)), axis=0)[:, None])
 
 

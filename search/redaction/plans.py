@@ -10,9 +10,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from indexing.boxes import parse_box
+from indexing.boxes import boxes_along, parse_box
 
-VERSION = 1  # it goes up when cached plans and pictures should be made again
+VERSION = 2  # it goes up when cached plans and pictures should be made again
 MOST_DRAWN = 200  # boxes in one plan
 MOST_KEYS = 1000  # of one box
 
@@ -28,7 +28,7 @@ def boxes_on(rows: np.ndarray, frame: int) -> np.ndarray:
 
 def between_keys(keys: np.ndarray, frames: Sequence[int]) -> np.ndarray:
     """A row for each frame, moving evenly from key to key, and at rest outside them."""
-    return np.column_stack([frames, *(np.interp(frames, keys[:, 0], side) for side in keys.T[1:])])
+    return np.c_[frames, boxes_along(keys, frames)]
 
 
 class Basis(StrEnum):
@@ -47,6 +47,8 @@ class PlannedPerson:
     basis: Basis = Basis.PERSON
     is_subject: bool = False
     hidden: bool = True
+    is_candidate: bool = False  # the subject's box may be theirs or someone else's
+    unsure: Sequence[Sequence[int]] = ()  # first and last frames where they may be confused
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,10 @@ class Plan:
     def subject(self) -> np.ndarray:
         shown = (each.boxes for each in self.people if each.is_subject and not each.hidden)
         return as_rows(np.concatenate([np.empty((0, 5)), *shown]))
+
+    @property
+    def is_undecided(self) -> bool:
+        return any(each.is_candidate for each in self.people)
 
     def summary(self) -> dict[str, int]:
         """How many are hidden, how many besides the subject are not, and the boxes drawn."""

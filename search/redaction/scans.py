@@ -4,7 +4,7 @@ The index looks only where something moves. Whoever sits still must be hidden to
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -14,9 +14,9 @@ from indexing.batches import on_threads
 from indexing.media.frames import Decoded, decode_frames
 from indexing.media.survey import Survey
 from indexing.media.timing import sampled_frames
+from indexing.tracking.background import Background
+from indexing.tracking.reading import Frame
 from indexing.tracking.scanning import cost_of_picture, detect_in_picture
-
-Scans = dict[int, np.ndarray]  # by frame: the detector's rows
 
 _BUDGET = 3_500_000  # pixels for each second of footage
 _MOST = 8.4  # scans a second: every third frame of 25
@@ -24,36 +24,42 @@ _LARGEST = 450_000  # input, in pixels
 _MOST_THREADS = 8
 
 
-def _scanned_frames(survey: Survey, frames: range) -> np.ndarray:
+def scanned_frames(
+    path: Path, survey: Survey, frames: range, background: Background | None
+) -> Iterator[tuple[Frame, np.ndarray | None]]:
+    """Every frame that can be decoded, with the detector's rows if it was due a scan."""
+
+    def prepare(turn: tuple[Decoded, bool]) -> tuple[Frame, np.ndarray | None]:
+        decoded, is_due = turn
+        assert decoded.picture is not None
+        pixels, time = survey.display.pixels(decoded.picture), float(survey.times[decoded.frame])
+        found = detect_in_picture(pixels, _LARGEST) if is_due else None
+        return Frame.of(decoded.frame, time, pixels, background), found
+
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    with closing(decode_frames(path, survey, frames)) as run:
+        yield from on_threads(prepare, _turns(run, _due(survey, frames)), threads)
+
+
+def scan_out_of_turn(frame: Frame) -> np.ndarray:
+    found = detect_in_picture(frame.detail, _LARGEST)
+    found[:, :4] *= frame.detail_scale
+    return found
+
+
+def _due(survey: Survey, frames: range) -> np.ndarray:
     """A mask of the video's frames. Both ends of the stretch are in it."""
     per_second = min(_BUDGET / cost_of_picture(survey.width, survey.height, _LARGEST), _MOST)
-    wanted = np.zeros(survey.frame_count, bool)
-    wanted[frames] = sampled_frames(survey.times, per_second)[frames]
-    wanted[[frames[0], frames[-1]]] = True
-    return wanted
+    due = sampled_frames(survey.times, per_second)
+    due[[frames[0], frames[-1]]] = True
+    return due
 
 
-def scan(path: Path, survey: Survey, frames: range, on_frame: Callable[[int], None]) -> Scans:
-    """`on_frame` is given the number of each frame that is done, and may raise."""
-    wanted = _scanned_frames(survey, frames)
-
-    def detect(decoded: Decoded) -> tuple[int, np.ndarray]:
-        assert decoded.picture is not None
-        return decoded.frame, detect_in_picture(survey.display.pixels(decoded.picture), _LARGEST)
-
-    scans, threads = {}, min(os.cpu_count() or 1, _MOST_THREADS)
-    with closing(decode_frames(path, survey, frames, wanted)) as run:
-        for frame, found in on_threads(detect, _due(run, wanted), threads):
-            scans[frame] = found
-            on_frame(frame)
-    return scans
-
-
-def _due(run: Iterable[Decoded], wanted: np.ndarray) -> Iterator[Decoded]:
-    """The next frame that can be decoded stands in for one that cannot."""
+def _turns(run: Iterable[Decoded], due: np.ndarray) -> Iterator[tuple[Decoded, bool]]:
+    """The next frame that can be decoded is scanned in place of one that cannot."""
     is_owed = False
     for decoded in run:
-        is_owed |= wanted[decoded.frame]
-        if is_owed and decoded.picture is not None:
+        is_owed |= bool(due[decoded.frame])
+        if decoded.picture is not None:
+            yield decoded, is_owed
             is_owed = False
-            yield decoded

@@ -3,36 +3,39 @@
 A track needs evidence, but a doubt is reason enough to hide someone.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from indexing.boxes import overlaps
+from indexing.boxes import overlaps, shared_areas
 from indexing.media.survey import Survey
 from indexing.media.timing import sampled_frames
 from indexing.tracking.chunks import CHUNK_SECONDS, TrackerInput, divide
 from indexing.tracking.flow import flow_paths
-from indexing.tracking.following import watch_runs
 from indexing.tracking.fusion import by_both
 from indexing.tracking.joining import join_chunks
 from indexing.tracking.parameters import DEFAULT_PARAMETERS
-from indexing.tracking.reading import Frame, read_frames
+from indexing.tracking.reading import Frame
 from indexing.tracking.scanning import DetectorPass, Scanner
 from indexing.tracking.scenery import Scenery
-from indexing.tracking.steps import FRAMES_PER_SECOND
-from indexing.tracking.tracklets import Tracklet, is_vehicle
+from indexing.tracking.steps import FRAMES_PER_SECOND, UNSURE
+from indexing.tracking.tracklets import PERSON, Tracklet, is_vehicle
 from indexing.tracking.trajectories import finish
 from indexing.tracking.verification import is_real
+from search.redaction.novelty import novel_boxes
 from search.redaction.plans import as_rows
-from search.redaction.scans import Scans
+from search.redaction.scans import scan_out_of_turn, scanned_frames
 
-_LINGERING = 0.7  # the score from which someone is carried past a scan that missed them
+Scans = dict[int, np.ndarray]  # by frame: the detector's rows
+
+LIKELY = 0.7  # the score from which a detection is taken for someone, not just a glimpse
 _FOUND_AGAIN = 0.4  # overlap
 _TRUST = 2  # in the detector, against that of the index, whose scans are few and small
 _LEAST_SEEN = 3  # scans
 _NEAR = 0.5  # seconds
+_KNOWN = 0.5  # the share of a change that lies on those who were found, at which it is theirs
 
 
 class Trail(NamedTuple):
@@ -43,32 +46,38 @@ class Trail(NamedTuple):
     kind: int
 
 
+def trails_on(frame: int, found: np.ndarray) -> list[Trail]:
+    """The detector's rows, carried nowhere."""
+    return [Trail(np.array([[frame, *row[:4]]]), row[4], int(row[5])) for row in found]
+
+
 class Evidence(NamedTuple):
     tracks: list[np.ndarray]  # of people
     trails: list[Trail]
     motion: np.ndarray  # rows of whatever differs from the background
     near: int = 0  # frames in which people hardly move
+    unsure: Sequence[np.ndarray] = ()  # of each track, the frames where the tracker is in doubt
 
 
-def watch(
-    path: Path, survey: Survey, frames: range, scans: Scans, on_frame: Callable[[int], None]
-) -> Evidence:
-    """`on_frame` is called from several threads, and may raise to stop the work."""
-    footage = _ScannedInput(path, survey, scans)
+def watch(path: Path, survey: Survey, frames: range, on_frame: Callable[[int], None]) -> Evidence:
+    """`on_frame` may raise to stop the work."""
+    footage = _ScannedInput(path, survey)
     runs = (
         range(max(each.start, frames.start), min(each.stop, frames.stop))
         for each in divide(survey, CHUNK_SECONDS)
     )
-    chunks = watch_runs(footage, filter(None, runs), DEFAULT_PARAMETERS, on_frame)
-    people = (
+    # One at a time, since the scans of each keep every core busy.
+    chunks = (footage.watch(run, DEFAULT_PARAMETERS, on_frame) for run in runs if run)
+    people = [
         finish(each, survey.times, DEFAULT_PARAMETERS)
         for each in join_chunks(chunks, DEFAULT_PARAMETERS)
         if _is_person(each, np.ptp(survey.span(frames)))
-    )
+    ]
     tracks = [np.c_[each.frames, each.boxes] for each in people]
     trails = sorted(footage.trails, key=lambda each: each.rows[0].tolist())
     near = int(_NEAR * survey.frame_count / survey.duration)
-    return Evidence(tracks, trails, as_rows(footage.motion), near)
+    unsure = [each.frames[each.confidences < UNSURE] for each in people]
+    return Evidence(tracks, trails, as_rows(footage.motion), near, unsure)
 
 
 def _is_person(tracklet: Tracklet, stretch_seconds: float) -> bool:
@@ -92,34 +101,55 @@ class _FinishedScans(Scanner):
 
 
 class _ScannedInput(TrackerInput):
-    def __init__(self, path: Path, survey: Survey, scans: Scans) -> None:
+    def __init__(self, path: Path, survey: Survey) -> None:
         super().__init__(path, survey)
-        self._scans = scans
+        self._scans: Scans = {}
         self.trails: list[Trail] = []
         self.motion: list[list[float]] = []
 
     def observe(self, frames: range, scenery: Scenery) -> Iterator[tuple[Frame, np.ndarray]]:
-        every = read_frames(self.path, self.survey, frames, None, scenery.background)
-        wanted = sampled_frames(self.survey.times, FRAMES_PER_SECOND)
-        wanted[list(self._scans)] = True
-        tracked = (each for each in self._noting(every) if wanted[each.number])
+        every = self._noting(scanned_frames(self.path, self.survey, frames, scenery.background))
+        sampled = sampled_frames(self.survey.times, FRAMES_PER_SECOND)
+        tracked = (each for each in every if sampled[each.number] or each.number in self._scans)
         # With scans this frequent the detector tells people apart better than their outlines do.
         scenery = scenery._replace(perspective=None)
         return by_both(tracked, scenery, _FinishedScans(scenery.is_clean, self._scans))
 
-    def _noting(self, frames: Iterable[Frame]) -> Iterator[Frame]:
+    def _noting(self, frames: Iterable[tuple[Frame, np.ndarray | None]]) -> Iterator[Frame]:
         held: list[Frame] = []  # back to the scan before last
-        for frame in frames:
-            self.motion.extend([frame.number, *box] for box in frame.blobs.tolist())
+        for frame, found in frames:
+            self._note_motion(frame, frame.blobs)
             held.append(frame)
-            if frame.number in self._scans:
+            if found is not None:
+                self._scans[frame.number] = found
+                scanned = self._scanned(held)
+                self._look_between(held[scanned[-2:][0] :])
                 self.trails.extend(self._carried(held[::-1]))
-                if len(scanned := self._scanned(held)) == 3:
+                if len(scanned) == 3:
                     self.trails.extend(self._carried(held[scanned[0] :]))
                     del held[: scanned[1]]
             yield frame
         for at in self._scanned(held):
             self.trails.extend(self._carried(held[at:]))
+        if held:
+            self._look_between(held[self._scanned(held)[-1] :])  # the last frame may be lost
+
+    def _note_motion(self, frame: Frame, boxes: np.ndarray) -> None:
+        self.motion.extend([frame.number, *box] for box in boxes.tolist())
+
+    def _look_between(self, frames: list[Frame]) -> None:
+        """Someone may come and go between two scans. A frame that shows something new gets one."""
+        ends = [frames[at] for at in self._scanned(frames)]
+        found = np.concatenate([self._scans[each.number] for each in ends])
+        known = found[(found[:, 5] == PERSON) & (found[:, 4] >= LIKELY), :4]
+        for frame in (each for each in frames if each.number not in self._scans):
+            novel = novel_boxes(frame, ends)
+            novel = novel[
+                shared_areas(novel, known).sum(axis=1) < _KNOWN * novel[:, 2:].prod(axis=1)
+            ]
+            if len(novel):
+                self._note_motion(frame, novel)
+                self.trails.extend(trails_on(frame.number, scan_out_of_turn(frame)))
 
     def _scanned(self, frames: list[Frame]) -> list[int]:
         return [at for at, each in enumerate(frames) if each.number in self._scans]
@@ -132,7 +162,7 @@ class _ScannedInput(TrackerInput):
         paths = list(near[:end].swapaxes(0, 1))
         if end < len(frames):
             again = overlaps(near[-1], self._scans[numbers[end]][:, :4]).max(axis=1, initial=0)
-            missed = np.flatnonzero((again < _FOUND_AGAIN) & (found[:, 4] >= _LINGERING))
+            missed = np.flatnonzero((again < _FOUND_AGAIN) & (found[:, 4] >= LIKELY))
             far = flow_paths(frames[end:], near[-1, missed]).swapaxes(0, 1)
             for at, path in zip(missed, far, strict=True):
                 paths[at] = np.concatenate([paths[at], path])

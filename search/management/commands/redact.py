@@ -1,25 +1,33 @@
-"""`redact`: a video file again, with everyone obscured but one. It uses no database."""
+"""`redact`: a video file again, with everyone obscured but one."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
 from indexing.atomic_write import atomic_write
 from indexing.boxes import Box, parse_box
-from indexing.media.survey import Survey, survey_video
-from indexing.networks.store import ModelsUnavailable
-from search.management.files import check_files, reporting_errors
+from indexing.media.survey import Survey
+from indexing.networks import sessions
+from indexing.networks.store import DETECTOR, ModelsUnavailable
+from search.management.video_command import VideoCommand
 from search.redaction.plans import Basis, Plan
 
+_NOBODY = "Nobody was found in the box, so everyone is obscured."
+_UNDECIDED = (
+    "The box could be round more than one person, so everyone is obscured. Choose a frame in "
+    "which the subject is clear of others."
+)
+_UNSURE = "The subject is hard to follow on frames {}. Check who is shown before and after."
 
-class Command(BaseCommand):
+
+class Command(VideoCommand):
     help = "Write a video again as an MP4 without sound, with every person obscured but one."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("video", type=Path, metavar="VIDEO")
+        super().add_arguments(parser)
         parser.add_argument(
             "--frame",
             type=int,
@@ -30,33 +38,25 @@ class Command(BaseCommand):
         parser.add_argument(
             "--keep", metavar="X,Y,W,H", required=True, help="their box on that frame"
         )
-        parser.add_argument("--out", type=Path, metavar="FILE", required=True)
 
-    def handle(
-        self, *args: Any, video: Path, frame: int, keep: str, out: Path, **options: Any
-    ) -> None:
+    def write_file(self, video: Path, survey: Survey, out: Path, options: dict[str, Any]) -> str:
         try:
-            box = parse_box(keep)
+            frame, box = options["frame"], parse_box(options["keep"])
         except ValueError as error:
             raise CommandError(f"--keep: {error}") from error
-        with reporting_errors(video, out):
-            check_files(video, out)
-            survey = survey_video(video.resolve())
-            _check_place(survey, frame, box)
-            try:
-                plan = _redact(video.resolve(), survey, frame, box, out.resolve())
-            except ModelsUnavailable as error:
-                raise CommandError(str(error)) from error
-        for warning in survey.warnings:
-            self.stderr.write(f"Warning: {warning}")
-        if any(each.is_subject and each.basis is Basis.PERSON for each in plan.people):
-            first, last = plan.subject[[0, -1], 0]
-            self.stdout.write(
-                f"Wrote {out}. The subject is shown on frames {first:.0f} to {last:.0f}."
-            )
-        else:
-            self.stderr.write("Warning: Nobody was found in the box, so everyone is obscured.")
-            self.stdout.write(f"Wrote {out}.")
+        _check_place(survey, frame, box)
+        try:
+            plan = _redact(video, survey, frame, box, out.resolve())
+        except ModelsUnavailable as error:
+            raise CommandError(str(error)) from error
+        people = (each for each in plan.people if each.is_subject and each.basis is Basis.PERSON)
+        if not (subject := next(people, None)):
+            self.warn(_UNDECIDED if plan.is_undecided else _NOBODY)
+            return f"Wrote {out}."
+        if subject.unsure:
+            self.warn(_UNSURE.format(", ".join(f"{a} to {b}" for a, b in subject.unsure)))
+        first, last = subject.boxes[[0, -1], 0]
+        return f"Wrote {out}. The subject is shown on frames {first:.0f} to {last:.0f}."
 
 
 def _check_place(survey: Survey, frame: int, box: Box) -> None:
@@ -69,10 +69,13 @@ def _check_place(survey: Survey, frame: int, box: Box) -> None:
 
 
 def _redact(video: Path, survey: Survey, frame: int, box: Box, out: Path) -> Plan:
-    # Only now, so that bad input is refused before the kernels load.
-    from search.redaction.films import shown_frames, write_film
-    from search.redaction.planning import plan_stretch
-    from search.redaction.subject import Kept
+    # Only now, so that bad input is refused before the kernels load. Another core opens the
+    # detector meanwhile. If that fails, so does its first use.
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(sessions.session, DETECTOR)
+        from search.redaction.films import shown_frames, write_film
+        from search.redaction.planning import plan_stretch
+        from search.redaction.subject import Kept
 
     frames, kept = range(survey.frame_count), Kept.on_one_frame(frame, box)
     with tqdm(desc="Finding people", total=100, unit="%", disable=None, leave=False) as bar:

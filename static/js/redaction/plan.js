@@ -8,6 +8,8 @@
  * @property {"person" | "glimpses" | "motion" | "thing"} basis
  * @property {boolean} is_subject
  * @property {boolean} hidden
+ * @property {boolean} [is_candidate] The subject's box may be theirs or someone else's.
+ * @property {number[][]} [unsure] First and last frames where they may be confused with others.
  * @property {number[][]} boxes Rows of a frame and a box, in order of frame.
  */
 /** @typedef {{first_frame: number, last_frame: number}} Extent */

@@ -16,9 +16,9 @@ import { strokesOn } from "./strokes.js";
 const GROUPS = { glimpses: "Doubtful figures", motion: "Other movement" };
 
 /** @param {Person} person */
-function nameOf({ id, basis, is_subject }) {
+function nameOf({ id, basis, is_subject, is_candidate }) {
   if (basis === "glimpses" || basis === "motion") return GROUPS[basis];
-  if (!is_subject) return `Person ${id}`;
+  if (!is_subject) return `Person ${id}${is_candidate ? ", perhaps the subject" : ""}`;
   return basis === "thing" ? "The subject's box" : "The subject";
 }
 
@@ -69,9 +69,22 @@ export class RedactionReview {
     this.#plan = plan;
     this.#edits = { hidden: [], revealed: [], drawn: [], ...structuredClone(edits) };
     this.#drawing.start(plan, this.#edits);
+    this.#showDoubts();
     this.#player = new Player(this.#screen, video, timeline);
     this.#player.confine(plan.first_frame, plan.last_frame);
     await this.#player.show(plan.first_frame);
+  }
+
+  #showDoubts() {
+    const { people } = this.#plan;
+    find("#undecided").hidden = !people.some((each) => each.is_candidate);
+    const rows = people.flatMap((each) => each.unsure ?? []).map(([id, last]) => ({ id, last }));
+    find("#unsure").hidden = !rows.length;
+    showList(find("#unsure-list"), rows, "#unsure-row", (row, { id, last }) => {
+      const { seek } = slotsOf(row);
+      say(seek, id === last ? `Frame ${id}` : `Frames ${id} to ${last}`);
+      seek.onclick = () => this.#seek(id);
+    });
   }
 
   /** @param {number} frame */

@@ -10,6 +10,7 @@ const HIDDEN_MARGINS = [0.09, 0.08, 0.05];
 const SHOWN_MARGINS = [0.03, 0.07, 0.01];
 const HEAD = [0.22, 0.5];
 const MIDDLE = 0.7;
+const SHOULDERS = 0.3;
 const FARTHER = 0.03;
 
 /** @type {(margins: number[]) => (box: Box) => Box} */
@@ -34,6 +35,16 @@ const head = ([x, y, width, height]) => [
   Math.min(height, Math.max(HEAD[0] * height, HEAD[1] * width)),
 ];
 
+/** @type {(box: Box) => Box[]} */
+const figure = ([x, y, width, height]) => {
+  const column = Math.min(width, Math.max(MIDDLE * width, SHOULDERS * height));
+  const neck = HEAD[0] * height;
+  return [
+    [x + (width - column) / 2, y, column, height],
+    [x, y + neck, width, height - neck],
+  ];
+};
+
 /** @type {(box: Box, others: Box[]) => boolean} */
 const meets = (box, others) => others.some((other) => overlap(box, other) > 0);
 
@@ -56,7 +67,7 @@ export function strokesOn(plan, edits, frame) {
   /** @param {Box} box */
   const mayBeInFront = (box) => {
     const passed = shown.filter((own) => box[1] + box[3] > own[1] + (1 - FARTHER) * own[3]);
-    return meets(box, [...passed, ...things].map(grownBy(SHOWN_MARGINS)));
+    return meets(box, passed.map(grownBy(SHOWN_MARGINS)));
   };
   return [
     [[...people, ...glimpses, ...rest].map(grownBy(HIDDEN_MARGINS)), true],
@@ -65,7 +76,8 @@ export function strokesOn(plan, edits, frame) {
     [middles, false],
     [people.map(head), true],
     [middles.map(head), false],
-    [people.filter(mayBeInFront), true],
+    [people.filter(mayBeInFront).flatMap(figure), true],
+    [people.filter((box) => meets(box, things.map(grownBy(SHOWN_MARGINS)))), true],
     [edits.drawn.map((each) => drawnOn(each, frame)).filter((box) => box !== null), true],
   ];
 }

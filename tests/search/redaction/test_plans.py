@@ -59,7 +59,11 @@ def test_doubtful_figures_and_unknown_movement_are_hidden_but_not_a_passing_car(
 def test_someone_in_front_is_hidden_whole_and_someone_behind_leaves_the_subjects_face():
     face = [30, 50, 20, 20]
     nearer, farther = moving(35, 35, y=55, height=120), moving(35, 35, y=45, height=80)
-    assert painted(plan_of(SUBJECT, [WALKER, nearer]), 0, nearer[0, 1:]) == 1
+    plan = plan_of(SUBJECT, [WALKER, nearer])
+    assert painted(plan, 0, [37, 55, 36, 120]) == painted(plan, 0, [35, 82, 40, 93]) == 1
+    striding = moving(45, 45, y=50, width=70, height=120)
+    plan = plan_of(SUBJECT, [WALKER, striding])
+    assert (painted(plan, 0, [30, 50, 20, 15]), painted(plan, 0, [56, 50, 48, 120])) == (0, 1)
     plan = plan_of(SUBJECT, [WALKER, farther])
     assert (painted(plan, 0, face), painted(plan, 0, [58, 45, 17, 18])) == (0, 1)
 
@@ -86,6 +90,53 @@ def test_a_box_picks_one_who_is_tracked_just_afterwards_and_not_a_larger_person_
     plan = plan_of(SUBJECT, [large, WALKER[2:]])
     (person,) = (each for each in plan.people if each.is_subject and each.basis is Basis.PERSON)
     assert np.array_equal(person.boxes, WALKER[2:])
+
+
+BEHIND, GLIMPSED = moving(28, 128, y=52, height=90), moving(32, 132, y=52, height=90)
+
+
+@pytest.mark.parametrize(
+    "evidence",
+    [
+        {"tracks": [WALKER, BEHIND]},
+        {"tracks": [WALKER, np.delete(BEHIND, np.s_[10:90], axis=0)]},
+        {"tracks": [WALKER, BEHIND[58:]]},
+        {"tracks": [WALKER], "trails": [Trail(each[50:51], 0.8, 0) for each in (WALKER, GLIMPSED)]},
+    ],
+    ids=["tracked", "lost meanwhile", "not yet found", "only glimpsed"],
+)
+def test_a_box_round_someone_who_is_covered_never_keeps_whoever_covers_them(evidence):
+    box = BEHIND[50, 1:] + ([-4, 0, 0, 0] if len(evidence["tracks"]) > 1 else [4, 0, 0, 0])
+    plan = plan_of(Kept.on_one_frame(50, box), **evidence)
+    assert plan.is_undecided and not len(plan.subject)
+    assert all(painted(plan, frame, WALKER[frame, 1:]) == 1 for frame in FRAMES)
+    assert painted(plan, 50, box) == 1
+
+
+def test_company_is_no_reason_for_doubt_if_the_box_plainly_fits_one():
+    beside = moving(45, 145, y=45)
+    for kept in SUBJECT, Kept.on_one_frame(0, [30, 80, 10, 10]):
+        plan = plan_of(kept, [beside, WALKER])
+        assert not plan.is_undecided and np.array_equal(plan.subject, WALKER)
+
+
+def test_a_badge_where_two_people_overlap_has_a_wearer_only_if_one_is_plainly_before_the_other():
+    badge = Kept.on_one_frame(0, [35, 80, 10, 10])
+    assert np.array_equal(plan_of(badge, [BEHIND, WALKER]).subject, WALKER)
+    assert plan_of(badge, [moving(30, 130), WALKER]).is_undecided
+
+
+def test_the_plan_says_where_the_subject_may_have_been_confused():
+    unsure = [np.array([5, 6]), np.array([20, 21, 23, 70])]
+    (subject, _) = people_in(Evidence([OTHER, WALKER], [], as_rows([]), 5, unsure), SUBJECT)
+    assert subject.unsure == [[20, 23], [70, 70]]
+
+
+def test_the_subject_is_shown_from_when_they_are_first_found_alone():
+    early = [Trail(row[None], 0.8, 0) for row in WALKER[6:10]]
+    kept = Kept.on_one_frame(50, WALKER[50, 1:])
+    assert np.array_equal(plan_of(kept, [WALKER[10:]], early).subject, WALKER[6:])
+    assert plan_of(kept, [WALKER[10:], moving(50, 50)], early).subject[0, 0] == 10
 
 
 def test_edits_hide_reveal_and_draw_and_outlast_json():
