@@ -37,7 +37,7 @@ class BrowsingSerializer(VisitLooksSerializer):
     direction = serializers.ChoiceField(DIRECTIONS, required=False, help_text="In the picture.")
     shortest = serializers.FloatField(required=False, min_value=0, help_text="Seconds in view.")
     longest = serializers.FloatField(required=False, min_value=0)
-    page = serializers.IntegerField(required=False)
+    page = serializers.CharField(required=False, help_text="A number, or `last`.")
     page_size = serializers.IntegerField(required=False)
 
     def get_fields(self) -> dict[str, serializers.Field]:

@@ -50,9 +50,9 @@ class BrowsedSources:
 
     def videos_of(self, indexes: np.ndarray) -> np.ndarray:
         """The source of each. It is 0 for an index that has become ready since this was made."""
-        lookup = np.zeros(max(indexes.max(initial=0), self._ready[:, 0].max(initial=0)) + 1, int)
-        lookup[self._ready[:, 0]] = self._ready[:, 1]
-        return lookup[indexes]
+        known, videos, _ = np.r_[self._ready, [[0, 0, 0]]].T
+        at = known[:-1].searchsorted(indexes)
+        return np.where(known[at] == indexes, videos[at], 0)
 
     def on_clock(self, visits: np.ndarray, videos: np.ndarray, seconds: np.ndarray) -> np.ndarray:
         """Rows of seconds in these visits' videos as corrected seconds since 1970, or NaN."""
