@@ -108,7 +108,7 @@ class GlimpseSerializer(serializers.Serializer):
 
 class NearVisitSerializer(serializers.Serializer):
     visit = VisitSerializer()
-    distance = serializers.FloatField(help_text="Pixels from its box to the change, at the least.")
+    distance = serializers.FloatField(help_text="Pixels from its box to the change, on `frame`.")
     frame = serializers.IntegerField(help_text="On which it was nearest.")
     recorded = serializers.SerializerMethodField(help_text="Of that frame.")
 

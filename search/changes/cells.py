@@ -14,9 +14,10 @@ _AREA_OF_CELL = 2 * STEP**2  # the grid is a chessboard
 
 
 class Cells(NamedTuple):
-    """Those in and just around the box, and controls from all over the rest of the picture.
+    """Those in and just around the box, and controls from the rest of the picture.
 
-    What changes the controls too is the light or the camera, and not a thing in the box.
+    What changes the controls too is the light or the camera, and not a thing in the box. A box
+    that fills most of the picture has controls inside it as well.
     """
 
     box: Box
@@ -44,11 +45,12 @@ def choose_cells(levels: np.ndarray, box: Box) -> Cells:
         rows, columns = np.compress((rows + columns) % 2 == 0, [rows, columns], axis=1)
         places = (STEP << level) * (np.c_[columns, rows] + 1)
         beyond = (abs(places - middle) - half).max(axis=1)
-        far = np.flatnonzero(beyond > 2 * patch)
-        controls = np.random.default_rng(0).choice(far, min(len(far), _CONTROLS), replace=False)
-        chosen = np.union1d(np.flatnonzero(beyond <= patch), controls)
+        near, far = np.flatnonzero(beyond <= patch), np.flatnonzero(beyond > 2 * patch)
+        pool = far if 2 * len(far) > len(places) else np.arange(len(places))
+        controls = np.sort(np.random.default_rng(0).permutation(pool)[:_CONTROLS])
+        chosen = np.r_[near, controls]
         numbers.append(cell_of.py_func(levels, level, rows[chosen], columns[chosen]))
         centres.append(places[chosen])
-        inside.append(beyond[chosen] <= 0)
-        control.append(beyond[chosen] > patch)
+        control.append(np.arange(len(chosen)) >= len(near))
+        inside.append((beyond[chosen] <= 0) & ~control[-1])
     return Cells(box, patch, *map(np.concatenate, (numbers, centres, inside, control)))

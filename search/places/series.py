@@ -13,7 +13,7 @@ from search.changes.moments import Moment, find_moments
 from search.changes.parameters import ChangeKind
 from search.filters.ranges import Span, intersect
 from search.places.footage import Piece, Unexamined
-from search.places.people import AROUND, Company, who_was_near
+from search.places.people import Company, who_was_near
 
 _UNSEEN = {
     Sight.MOVING: "The camera was moving, or all of the picture was.",
@@ -94,8 +94,8 @@ class Series:
         before, after = self._glimpse(moment.before), self._glimpse(moment.after)
         between = self.pieces[self.piece_of(moment.before) : self.piece_of(moment.after) + 1]
         stretches = {piece.video: [0.0, piece.video.duration or 0] for piece in between}
-        stretches[before.video][0] = before.time - AROUND
-        stretches[after.video][1] = after.time + AROUND
+        stretches[before.video][0] = before.time
+        stretches[after.video][1] = after.time
         spans = [(video, (start, end)) for video, (start, end) in stretches.items()]
         return Change(moment.kind, before, after, moment.box, who_was_near(moment.box, spans))
 

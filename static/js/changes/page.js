@@ -90,19 +90,22 @@ async function look() {
   const own = found;
   const shown = () => own.changes.length + own.viewChanges.length;
   const enough = shown() + CHANGES_AT_ONCE;
+  let isRefused = false;
   further.hidden = true;
   find("#progress").hidden = false;
   const succeeded = await attempt(async () => {
     while (own === found && own.next && shown() < enough) {
-      // The failure of a question that has been replaced is of no interest.
-      await own.readPage().catch((error) => own === found && Promise.reject(error));
+      await own.readPage().catch((error) => {
+        isRefused = error.status === 400;
+        if (own === found) throw error; // a question that has been replaced may fail unseen
+      });
       show();
     }
   }, find("#changes-error"));
   if (own !== found) return;
   if (!succeeded && !own.examined) say(find("#summary"), "");
   find("#progress").hidden = true;
-  further.hidden = !own.next;
+  further.hidden = !own.next || isRefused;
   further.textContent = succeeded ? "Look further" : "Try again";
 }
 

@@ -20,7 +20,7 @@ export function whenChanged({ before, after }) {
     from = clockTime(before.recorded);
     to = first.date === last.date ? last.time : clockTime(after.recorded);
   }
-  return joined(`between ${from} and ${to}`, before.video !== after.video && "in another file");
+  return joined(`between ${from} and ${to}`, before.video !== after.video && "across files");
 }
 
 /**
@@ -35,7 +35,7 @@ export function caption(side, { time, source }) {
 export function company({ near, near_count: number, near_known: isKnown }) {
   const unlisted = number - near.length;
   return [
-    unlisted && `${unlisted} more came less near.`,
+    unlisted && `${unlisted} more came near.`,
     !isKnown && "People and vehicles are not indexed for all of this time. Play it to see them.",
     isKnown && !number && "Nobody was tracked near the place. Play it to be sure.",
   ]
@@ -55,17 +55,22 @@ export function summary({ changes, viewChanges, gaps, examined, next }) {
 /** @param {Findings} found */
 export function limits({ examined, unrecorded, smallest }) {
   if (!examined) return "";
-  const pauses = unrecorded >= 1 ? `Nothing was recorded for another ${duration(unrecorded)}. ` : "";
-  return `${pauses}Things under about ${smallest} pixels, or as bright as their background, can be missed.`;
+  return [
+    unrecorded >= 1 && `Nothing was recorded for another ${duration(unrecorded)}.`,
+    `Things under about ${smallest} pixels, as bright as their background, or seen too briefly`,
+    "before or after a change, can be missed.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** @param {Unexamined[]} gaps */
 export function gapsSummary(gaps) {
   const seconds = gaps.reduce((sum, { span }) => sum + (span ? span[1] - span[0] : 0), 0);
   const least = gaps.every(({ span }) => span) ? "" : "at least ";
-  const amount = seconds ? `${least}${duration(seconds)} in ` : "";
   const sources = count(new Set(gaps.map(({ video }) => video)).size, "source");
-  return `Not examined: ${amount}${seconds ? "" : "some or all of "}${sources}. No change is ruled out there.`;
+  const amount = seconds ? ` (${least}${duration(seconds)})` : "";
+  return `Not examined in full: ${sources}${amount}. No change is ruled out there.`;
 }
 
 /** @param {Unexamined} gap */

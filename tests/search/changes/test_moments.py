@@ -99,6 +99,7 @@ def test_a_knocked_camera_is_not_a_change_of_the_place():
     segments = indexed([{"bag": ON_FLOOR}] * 8 + [{"bag": ON_FLOOR, "shift": 21}] * 8)
 
     assert moments(segments, ON_FLOOR) == moments(segments, ON_WALL) == [("view", 7, 8)]
+    assert moments(segments, (0, 0, 256, 192)) == [("view", 7, 8)]
 
 
 @pytest.mark.parametrize("speed", [2, 13])
