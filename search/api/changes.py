@@ -101,6 +101,7 @@ class GlimpseSerializer(serializers.Serializer):
     def get_recorded(self, glimpse: "Glimpse") -> datetime | None:
         return _on_clock(glimpse.video, glimpse.time)
 
+    @extend_schema_field(serializers.URLField())
     def get_picture(self, glimpse: "Glimpse") -> str:
         address = link(self, "api:video-frame", glimpse.video.pk, glimpse.frame)
         return f"{address}?size={PICTURE_SIDE}"
@@ -128,6 +129,7 @@ class PlaceChangeSerializer(serializers.Serializer):
         source="company.is_known", help_text="False if that time's visits are not all indexed."
     )
 
+    @extend_schema_field(serializers.URLField())
     def get_page(self, change: "Change") -> str:
         video, _, time, box = change.before
         place = f"t={max(time - LEAD_IN, 0):.3f}&box={','.join(str(round(n)) for n in box)}"
@@ -163,6 +165,7 @@ class ChangesPageSerializer(serializers.Serializer):
     progress = serializers.FloatField()
     next = serializers.SerializerMethodField(help_text="Follow it, even from an empty page.")
 
+    @extend_schema_field(serializers.URLField(allow_null=True))
     def get_next(self, page: "ChangesPage") -> str | None:
         here = self.context["request"].build_absolute_uri()
         return replace_query_param(here, "cursor", str(page.next)) if page.next else None

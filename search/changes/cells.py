@@ -11,6 +11,7 @@ _MOST_IN_BOX = 1200  # cells of the finest level watched, so a large box is watc
 _LEVELS = 2  # a soft edge is plain on one level, and sharp on the next
 _CONTROLS = 200  # on each level
 _AREA_OF_CELL = 2 * STEP**2  # the grid is a chessboard
+_cell_of = cell_of.py_func  # type: ignore[attr-defined]  # uncompiled, it takes arrays
 
 
 class Cells(NamedTuple):
@@ -41,7 +42,7 @@ def choose_cells(levels: np.ndarray, box: Box) -> Cells:
     middle, half = np.add(box[:2], np.divide(box[2:], 2)), np.divide(box[2:], 2)
     numbers, centres, inside, control = [], [], [], []
     for level in np.arange(finest, finest + _LEVELS).clip(max=len(levels) - 1):
-        rows, columns = np.indices(levels[level, [ROWS, COLUMNS]]).reshape(2, -1)
+        rows, columns = np.indices(levels[level, [ROWS, COLUMNS]].tolist()).reshape(2, -1)
         rows, columns = np.compress((rows + columns) % 2 == 0, [rows, columns], axis=1)
         places = (STEP << level) * (np.c_[columns, rows] + 1)
         beyond = (abs(places - middle) - half).max(axis=1)
@@ -49,7 +50,7 @@ def choose_cells(levels: np.ndarray, box: Box) -> Cells:
         pool = far if 2 * len(far) > len(places) else np.arange(len(places))
         controls = np.sort(np.random.default_rng(0).permutation(pool)[:_CONTROLS])
         chosen = np.r_[near, controls]
-        numbers.append(cell_of.py_func(levels, level, rows[chosen], columns[chosen]))
+        numbers.append(_cell_of(levels, level, rows[chosen], columns[chosen]))
         centres.append(places[chosen])
         control.append(np.arange(len(chosen)) >= len(near))
         inside.append((beyond[chosen] <= 0) & ~control[-1])

@@ -22,6 +22,7 @@ _TEXTURED = 0.3  # the share of cells that have a patch
 _USUAL = 0.25  # the share of the surrounding tones that a tone must be near, to be one of them
 # The four components in each byte of a code.
 _COMPONENTS = np.array([1, 3, -3, -1], np.float32)[np.arange(256)[:, None] >> [0, 2, 4, 6] & 3]
+_tone_of = tone_of.py_func  # type: ignore[attr-defined]  # uncompiled, it takes arrays
 
 
 def looks_of(segment: DefaultSegment, patches: np.ndarray) -> np.ndarray:
@@ -47,7 +48,7 @@ def is_faint(segment: DefaultSegment, patches: np.ndarray) -> np.ndarray:
     """Whether each is plain, or no more than noise makes of a plain place."""
     faint = patches == PLAIN
     traits = segment.traits[patches[~faint]]
-    light, dark = (tone_of.py_func(traits, tone)[0] for tone in (LIGHT, DARK))
+    light, dark = (_tone_of(traits, tone)[0] for tone in (LIGHT, DARK))
     faint[~faint] = light - dark <= _AGAINST_PATCH
     return faint
 
@@ -72,7 +73,7 @@ def differ(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def _tones(traits: np.ndarray) -> list[np.ndarray]:
     """The dark tones and the light ones, as rows of lightness, redness and blueness."""
-    return [np.column_stack(tone_of.py_func(traits, tone)) for tone in (DARK, LIGHT)]
+    return [np.column_stack(_tone_of(traits, tone)) for tone in (DARK, LIGHT)]
 
 
 def _components(codes: np.ndarray) -> np.ndarray:

@@ -107,7 +107,7 @@ class Series:
         edges = np.flatnonzero(np.diff(sights != Sight.CLEAR, prepend=False, append=False))
         found = []
         for first, end in edges.reshape(-1, 2):
-            sight = Sight(np.bincount(sights[first:end]).argmax())
+            sight = Sight(int(np.bincount(sights[first:end]).argmax()))
             least = max(self.question.stay, _RESTLESS_NAMED if sight == Sight.RESTLESS else 0)
             is_all = end - first == len(sights) and not piece.first_frame  # of a short file
             if is_all or (end - first) * sample_interval(segment) >= least:
