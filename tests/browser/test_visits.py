@@ -204,3 +204,33 @@ def test_a_subject_is_reviewed_and_handed_over(site, visit, filmed):
     assert download.value.suggested_filename == "exhibit-ab1.zip"
     with zipfile.ZipFile(download.value.path()) as archive:
         assert "A member approved the result" in archive.read("report.html").decode()
+
+
+def test_a_zone_is_drawn_asked_about_redrawn_and_deleted(visit, filmed):
+    visitor = open_frame(visit, filmed[0])
+    page = visitor.page
+    total, cards = page.locator("#passes h2"), page.locator("#passes .card")
+    visitor.draw([200, 200, 80, 70])
+    visitor.press("o")
+    expect(page.locator(".corner")).to_have_count(4)
+    page.mouse.click(*visitor.on_screen(200, 230))  # on an edge, which it splits
+    expect(page.locator(".corner:focus")).to_have_accessible_name(re.compile("^Corner 5"))
+    page.get_by_label("Name", exact=True).fill("<b>Gate</b>")
+    visitor.press("Enter")
+    expect(total).to_have_text("3 entries")
+    expect(page.locator("h1")).to_have_text("<b>Gate</b>")
+    expect(cards).to_contain_text(["Left to right", "Left to right", "Right to left"])
+    page.get_by_label("Which way").select_option(label="Right to left (1)")
+    expect(total).to_have_text("1 entry")
+    page.reload()
+    expect(total).to_have_text("1 entry")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    assert len(download.value.path().read_text().splitlines()) == 2
+
+    # By the keyboard alone, a line that reaches down to their feet.
+    visitor.press("e", "l", "Tab", *["ArrowDown"] * 36, "Enter")
+    expect(total).to_have_text("1 crossing")
+    visitor.button("Delete").first.click()
+    page.locator("#delete-dialog").get_by_role("button", name="Delete").click()
+    expect(page.get_by_role("heading", name="No zones yet")).to_be_visible()
