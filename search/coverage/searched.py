@@ -15,6 +15,7 @@ from search.filters.ranges import Span, length, union
 from search.models import CoveredSource, SearchJob
 
 _SOME = Q(account__seconds_searched__gt=0) | Q(account__stills_searched__gt=0)
+_VOUCHED_FOR = Q(account__has_key="whole_samples_per_second")  # the earliest versions could miss
 _WHOLE = Q(
     account__seconds_excluded__lte=0,
     account__seconds_unavailable__lte=0,
@@ -25,9 +26,9 @@ _WHOLE = Q(
 
 def searched_spans(videos: Sequence[Video]) -> dict[int, list[Span]]:
     """By id: seconds of a video as it is now timed, or frames of a folder of stills."""
-    opened = CoveredSource.objects.filter(
-        state__in=[State.SEARCHED, State.PARTIAL], search__status=SearchJob.Status.DONE
-    ).filter(_SOME)
+    # Only a finished search has these rows.
+    opened = CoveredSource.objects.filter(state__in=[State.SEARCHED, State.PARTIAL])
+    opened = opened.filter(_SOME, _VOUCHED_FOR)
     latest_whole = opened.filter(_WHOLE, video=OuterRef("pk")).order_by("-pk").values("revision")
     found = defaultdict(list)
     for batch in batches(videos):
@@ -36,10 +37,11 @@ def searched_spans(videos: Sequence[Video]) -> dict[int, list[Span]]:
         asked = Video.objects.filter(pk__in=by_id).order_by()
         whole = dict(asked.values_list("pk", Subquery(latest_whole[:1])))
         rest = opened.filter(video__in=[pk for pk in whole if whole[pk] is None]).order_by()
-        parts = rest.filter(account__has_key="stretches")
+        parts = list(rest.values_list("video", "revision", "account__stretches").distinct())
+        earlier = {pk for pk, _, spans in parts if spans is None}
         rows = [(pk, at, [(0, math.inf)]) for pk, at in whole.items() if at is not None]
-        rows += parts.values_list("video", "revision", "account__stretches").distinct()
-        rows += _worked_out(rest.exclude(account__has_key="stretches"), by_id)
+        rows += [row for row in parts if row[2]]
+        rows += _worked_out(opened.filter(video__in=earlier), by_id)
         for pk, revision, spans in rows:
             to = by_id[pk].conversion_since(revision)
             edges = to.times_near(0, 0, [edge for span in spans for edge in span])
@@ -51,7 +53,8 @@ def _worked_out(
     rows: QuerySet[CoveredSource], videos: dict[int, Video]
 ) -> Iterator[tuple[int, int, list[Span]]]:
     """Earlier versions kept only amounts. A search's dates count if they come to that amount."""
-    unmoved = rows.exclude(RETIMED).filter(account__seconds_searched__gt=0)
+    unmoved = rows.exclude(RETIMED).exclude(account__has_key="stretches")
+    unmoved = unmoved.filter(account__seconds_searched__gt=0)
     amounts = list(unmoved.values_list("search", "video", "account__seconds_searched"))
     searches = SearchJob.objects.in_bulk({search for search, _, _ in amounts})
     for search, pk, seconds in amounts:

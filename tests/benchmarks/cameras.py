@@ -71,6 +71,7 @@ def add_work(user, videos, searches, rng):
 
     amounts = ("seconds_excluded", "seconds_unavailable", "stills_excluded", "stills_unavailable")
     whole = dict.fromkeys(amounts, 0) | {"seconds_searched": SECONDS, "reason": 300 * " "}
+    whole["whole_samples_per_second"] = 1
     for number in range(searches):
         search = SearchJob.objects.create(box=[0, 0, 9, 9], status="done")
         states = {videos[number].camera: "searched"}

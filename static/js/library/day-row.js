@@ -141,6 +141,7 @@ export function fillDayRow(row, day, { name, link, hasAxis, open }) {
   bar.ariaLabel = joined(name, slots.amount.title, slots.activity.title);
   bar.ariaValueMax = String(length);
   bar.ariaValueNow ??= String(day.recorded[0]?.[0] ?? day.stills[0]?.first ?? 0);
+  if (bar.matches(":focus")) moveTo(cursor());
   bar.onfocus = () => moveTo(cursor());
   bar.onpointermove = pointAt;
   bar.onclick = (event) => {

@@ -93,8 +93,7 @@ function chooseCamera(place) {
 /** @param {Calendar["unplaced"]} sources There may be thousands, so they are listed on request. */
 function offerUnplaced(sources) {
   const notice = find("#unplaced");
-  const are = sources.length === 1 ? "is" : "are";
-  say(find("summary", notice), `${count(sources.length, "source")} ${are} not on any day here`);
+  say(find("summary", notice), `Not shown: ${count(sources.length, "undated or unread source")}`);
   notice.hidden = !sources.length;
   notice.ontoggle = () =>
     showList(find("ul", notice), sources, "#unplaced-source", (row, source) => {

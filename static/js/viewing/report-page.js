@@ -40,9 +40,16 @@ function wordAmount({ seconds, stills }) {
   return joined(seconds && duration(seconds), stills && count(stills, "still"));
 }
 
-/** @param {Viewer} viewer */
-function wordViewer({ name, speed, deleted }) {
-  return `${name}${deleted ? " (deleted)" : ""} at ${Math.abs(speed)}×${speed < 0 ? " backwards" : ""}`;
+/** @param {(Viewer & {seconds?: number})[]} viewers A line for each member, with their speeds. */
+function wordViewers(viewers) {
+  /** @type {Map<string, string[]>} */
+  const speeds = new Map();
+  for (const { name, speed, deleted, seconds } of viewers) {
+    const who = deleted ? `${name} (deleted)` : name;
+    const words = [`${Math.abs(speed)}×`, speed < 0 && "backwards", seconds && `(${duration(seconds)})`];
+    speeds.set(who, [...(speeds.get(who) ?? []), words.filter(Boolean).join(" ")]);
+  }
+  return [...speeds].map(([who, own]) => `${who} at ${own.join(", ")}`).join("\n");
 }
 
 /** @param {CameraViewing[]} cameras */
@@ -57,8 +64,7 @@ function showTotals(cameras) {
     say(slots.searched, wordAmount(searched) || "None");
     const files = unread && `${count(unread, "file")} not read`;
     say(slots.untouched, joined(wordAmount(untouched), files) || "None");
-    const lines = viewers.map((each) => `${wordViewer(each)}: ${duration(each.seconds)}`);
-    say(slots.viewers, lines.join("\n"));
+    say(slots.viewers, wordViewers(viewers));
     for (const [state, { seconds, stills }] of Object.entries({ watched, searched, untouched })) {
       const share = find(`.${state}`, slots.shares);
       share.style.flex = String(1000 * (seconds + stills));
@@ -94,7 +100,7 @@ function showStretches(stretches) {
     say(slots.length, wordAmount(stretch) || "Not known");
     slots.swatch.className = `swatch ${state}`;
     say(slots.state, STATES[state]);
-    say(slots.viewers, viewers.map(wordViewer).join("\n") || note);
+    say(slots.viewers, wordViewers(viewers) || note);
     say(
       slots.file,
       files > 1 ? `${start.name} and ${count(files - 1, "more", "more")}` : start.name,
