@@ -29,7 +29,7 @@ class Presence(NamedTuple):
     is_person: bool
 
 
-class Stretch(NamedTuple):
+class ActiveStretch(NamedTuple):
     start: float
     end: float
     people: int
@@ -49,14 +49,14 @@ class Activity:
         return self.known and not self.unknown and not self.presences
 
     @property
-    def stretches(self) -> list[Stretch]:
+    def stretches(self) -> list[ActiveStretch]:
         """In order, with visits that overlap made one."""
-        joined: list[Stretch] = []
+        joined: list[ActiveStretch] = []
         for start, end, is_person in sorted(self.presences):
             is_joined = joined and start <= joined[-1].end
-            last = joined.pop() if is_joined else Stretch(start, end, 0, 0)
+            last = joined.pop() if is_joined else ActiveStretch(start, end, 0, 0)
             counts = last.people + is_person, last.vehicles + (not is_person)
-            joined.append(Stretch(last.start, max(last.end, end), *counts))
+            joined.append(ActiveStretch(last.start, max(last.end, end), *counts))
         return joined
 
 
