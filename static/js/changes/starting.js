@@ -5,6 +5,6 @@ import { ROOT } from "../shared/api.js";
 import { find } from "../shared/dom.js";
 
 find("#ask-changes").addEventListener("click", () => {
-  const { video, frame, box } = workbench.query;
+  const { video, frame, box } = /** @type {Record<string, string>} */ (workbench.query);
   location.assign(`${ROOT}videos/${video}/changes/?frame=${frame}&box=${box}`);
 });
