@@ -81,6 +81,7 @@ def test_saving_keeps_a_colleagues_change_and_a_cameras_correction_is_removed(si
     visitor.button("Correct the clock of x.mp4").click()
     expect(page.locator("#clock-dialog")).to_contain_text("Footage from North gate")
     visitor.button("Remove the correction").click()
+    expect(page.locator("#sources")).not_to_contain_text("Camera corrected")
     expect(page.locator("#sources")).to_contain_text("1 Dec 2024, 01:30:00")
     saved = site.api("second").get(cases).json()
     assert (saved["name"], saved["camera_corrections"]) == ("Egret", {})
