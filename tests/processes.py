@@ -24,11 +24,13 @@ DATABASE = "houghsite.sqlite3"
 PATIENCE = 240  # seconds; only a test that fails waits so long
 
 
-def wait_until(condition, what, pause=0.1):
-    deadline = time.monotonic() + PATIENCE
+def wait_until(condition, what, pause=None):
+    """Unless given a pause, it asks less often as time passes, since asking costs work too."""
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(pause)
+        waited = time.monotonic() - began
+        assert waited < PATIENCE, f"gave up waiting for {what}"
+        time.sleep(min(max(waited / 10, 0.1), 0.5) if pause is None else pause)
     return result
 
 

@@ -33,7 +33,13 @@ def canvas_pixels(page):
     return pixels_of(base64.b64decode(address.partition(",")[2]))
 
 
-def test_the_pointer_draws_moves_and_resizes_the_box_inside_the_picture(visitor):
+def test_a_box_is_edited_by_keyboard_and_by_pointer(visitor):
+    the_keyboard_places_moves_resizes_and_removes_the_box(visitor)
+    the_pointer_draws_moves_and_resizes_the_box_inside_the_picture(visitor)
+    zooming_and_panning_keep_the_box_on_its_pixels(visitor)
+
+
+def the_pointer_draws_moves_and_resizes_the_box_inside_the_picture(visitor):
     visitor.drag((140, 110), (100, 60))
     assert visitor.box == [100, 60, 40, 50]
     visitor.drag((120, 80), (130, 100))
@@ -48,7 +54,7 @@ def test_the_pointer_draws_moves_and_resizes_the_box_inside_the_picture(visitor)
     assert visitor.box == [300, 0, 20, 60]
 
 
-def test_zooming_and_panning_keep_the_box_on_its_pixels(visitor):
+def zooming_and_panning_keep_the_box_on_its_pixels(visitor):
     anchor = visitor.on_screen(150, 120)
     visitor.page.mouse.move(*anchor)
     visitor.press("+", "+")
@@ -61,7 +67,7 @@ def test_zooming_and_panning_keep_the_box_on_its_pixels(visitor):
     assert (drawn["x"], drawn["y"]) == pytest.approx(visitor.on_screen(150, 110), abs=1)
 
 
-def test_the_keyboard_places_moves_resizes_and_removes_the_box(visitor):
+def the_keyboard_places_moves_resizes_and_removes_the_box(visitor):
     visitor.press("b", "z")
     x, y, width, height = visitor.box
     visitor.press("ArrowRight", "ArrowRight", "ArrowUp", "Shift+ArrowLeft", "Shift+ArrowDown")
@@ -117,7 +123,7 @@ def test_scrubbing_ends_on_the_exact_frame(site, video, visitor):
     assert np.array_equal(canvas_pixels(page), pixels_of(decoded))
 
 
-def test_a_box_that_is_too_small_is_refused_and_kept(visitor):
+def test_a_tiny_box_and_a_time_without_its_date_are_refused_and_kept(visitor):
     visitor.draw([100, 60, 4, 4])
     visitor.button("Search").click()
     expect(visitor.page.locator("#search-error")).to_contain_text("too small")
@@ -126,23 +132,26 @@ def test_a_box_that_is_too_small_is_refused_and_kept(visitor):
     visitor.draw([20, 20, 60, 60])
     expect(visitor.page.locator("#search-error")).to_be_hidden()
 
+    visitor.page.get_by_label("From time").fill("14:00")
+    visitor.button("Search").click()
+    expect(visitor.page.get_by_label("From date")).to_be_focused()
 
-def test_a_box_with_nothing_in_it_is_refused(visit, tmp_path):
-    Image.new("RGB", (200, 200), "grey").save(tmp_path / "wall.png")
+
+def test_a_file_that_is_no_picture_and_a_box_with_nothing_in_it_are_refused(visit, tmp_path):
     visitor = visit("first", "/picture/")
+    notes = {"name": "notes.png", "mimeType": "image/png", "buffer": b"not a picture"}
+    visitor.page.locator("#picture-file").set_input_files(notes)
+    expect(visitor.page.locator("#viewport-message:not(.busy)")).to_contain_text("picture")
+    expect(visitor.button("Search")).to_be_disabled()
+    visitor.expect_refusal(400)
+
+    Image.new("RGB", (200, 200), "grey").save(tmp_path / "wall.png")
     visitor.page.locator("#picture-file").set_input_files(tmp_path / "wall.png")
     expect(visitor.button("Search")).to_be_enabled()
     visitor.draw([40, 40, 80, 80])
     visitor.button("Search").click()
     expect(visitor.page.locator("#search-error")).to_contain_text("to match")
     visitor.expect_refusal(400)
-
-
-def test_a_time_without_its_date_is_not_silently_dropped(visitor):
-    visitor.draw([100, 60, 60, 60])
-    visitor.page.get_by_label("From time").fill("14:00")
-    visitor.button("Search").click()
-    expect(visitor.page.get_by_label("From date")).to_be_focused()
 
 
 def test_a_turned_tiff_is_shown_and_searched_upright(visit, video, clips, tmp_path):
@@ -177,15 +186,6 @@ def test_a_picture_can_be_pasted(visit):
     )
     visitor.press("ControlOrMeta+v")
     expect(visitor.page.locator("#source-facts")).to_contain_text("90 × 70")  # noqa: RUF001
-
-
-def test_a_file_that_is_no_picture_is_explained(visit):
-    visitor = visit("first", "/picture/")
-    notes = {"name": "notes.png", "mimeType": "image/png", "buffer": b"not a picture"}
-    visitor.page.locator("#picture-file").set_input_files(notes)
-    expect(visitor.page.locator("#viewport-message:not(.busy)")).to_contain_text("picture")
-    expect(visitor.button("Search")).to_be_disabled()
-    visitor.expect_refusal(400)
 
 
 def test_a_search_is_narrowed_by_case_camera_and_time_of_day(site, visit, clips):

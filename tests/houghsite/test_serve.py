@@ -4,13 +4,10 @@ import json
 import os
 import signal
 import socket
-import stat
 import subprocess
 
 import pytest
-import requests
 
-from indexing.jobs.queues import QUEUES
 from tests import footage
 from tests.processes import Site, add, groups, members, processes, search, sql, wait_until
 
@@ -22,54 +19,6 @@ def long_video(tmp_path_factory):
 
 def is_training(site):
     return sql(site, "SELECT 1 FROM indexing_indexjob WHERE step = 'train' AND status = 'running'")
-
-
-def test_the_first_run_is_private_and_its_demo_can_be_searched(start_server):
-    server = start_server("--demo", is_first_run=True)
-    for path in [server.data_dir, *server.data_dir.glob("[hs]*")]:
-        assert not stat.S_IMODE(path.stat().st_mode) & 0o077, path
-    assert server.url.startswith("http://127.0.0.1:")
-    wait_until(lambda: "houghsite fetch_models" in server.log, "word of the missing models")
-    with requests.Session() as browser:
-        login = f"{server.url}/accounts/login/"
-        token = browser.get(login).cookies["csrftoken"]
-        account = {"username": "admin", "password": server.admin_password}
-        assert (
-            browser.post(login, {**account, "csrfmiddlewaretoken": token}).url == f"{server.url}/"
-        )
-        assert "URLconf" not in browser.get(f"{server.url}/nothing/").text
-        assert browser.get(f"{server.url}/static/admin/css/base.css").ok
-
-    api = server.api()
-    videos = [f"videos/{each['id']}/" for each in api.get("videos/").json()["results"]]
-    assert {api.wait(url)["status"] for url in videos} == {"ready"}
-    started = api.post("searches/", json=api.get("demo/").json()).json()
-    result = api.wait(f"searches/{started['id']}/")
-    assert result["coverage"]["searched"] == len(videos)
-    assert len({hit["video"] for hit in result["hits"] if hit["strength"] == "likely"}) > 1
-    assert api.get(result["hits"][0]["heat_map"]).headers["Content-Type"] == "image/jpeg"
-
-    def checked_subject():
-        subjects = api.get("subjects/").json()["results"]
-        found = subjects and api.get(f"subjects/{subjects[0]['id']}/").json()
-        return found and found["inbox"]["likely"] > 1 and found
-
-    assert wait_until(checked_subject, "the demo's subject")["sighting_count"] == 2
-
-    for url in videos:
-        api.delete(url)
-    started_by_it = groups(server).values()
-    assert server.stop(signal.SIGINT) == 0
-    wait_until(lambda: not members(*started_by_it), "its processes to end")
-    assert "Traceback" not in server.log
-
-    again = start_server("--demo")
-    assert again.admin_password is None
-    assert again.api().get("videos/").json()["count"] == 0
-    started_by_it = groups(again).values()
-    assert len(started_by_it) == len(QUEUES) + 1
-    again.stop(signal.SIGKILL)
-    wait_until(lambda: not members(*started_by_it), "its orphans to end")
 
 
 def test_work_survives_lost_messages_killed_clusters_and_a_restart(

@@ -107,13 +107,15 @@ def test_the_first_releases_rows_are_kept_and_served(first_release, data_dir, cl
 
 
 def test_serve_rebuilds_an_index_of_an_older_format(
-    start_server, tmp_path, badge_video, badge_query
+    start_server, request, tmp_path, badge_video, badge_query
 ):
     site = Site(tmp_path / "data")
     site.manage("ingest", badge_video)
     sql(site, "UPDATE indexing_forest SET format_version = format_version - 1")
 
-    start_server()
+    start_server("--no-workers", healthy=False)
+    cluster = site.start("qcluster")  # which does only the jobs that it is sent
+    request.addfinalizer(lambda: (cluster.terminate(), cluster.wait()))
 
     forests = "SELECT status, format_version FROM indexing_forest"
     wait_until(lambda: sql(site, forests) == [("ready", FORMAT_VERSION)], "the rebuild")
