@@ -63,6 +63,7 @@ def main():
     os.environ["HOUGHSITE_DATA_DIR"] = str(folder)
     os.environ["DJANGO_SETTINGS_MODULE"] = "houghsite.settings"
     set_up()
+    call_command("migrate", verbosity=0)
     call_command("ingest", options.sequence / "video.mp4")
     from django.contrib.auth.models import User
     from rest_framework.test import APIClient
