@@ -1,5 +1,6 @@
 """The REST API for shared links: for members, and for whoever has one."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from indexing.api.decoding import DecodingPool
 from indexing.api.fields import validated
 from search.api.hit_judging import NotDone
 from search.api.hit_pictures import HitPictures
@@ -23,6 +25,9 @@ from search.api.share_serializers import (
 from search.exhibits import link_contents, links
 from search.models import SearchJob
 from search.pictures import Picture
+
+# A new link's page asks for dozens of pictures at once, and each may need the detector.
+_REDACTING = DecodingPool("redacting", 2)
 
 
 class Sharing(viewsets.GenericViewSet):
@@ -79,7 +84,8 @@ class SharedViewSet(HitPictures):
 
     def _picture(self, hit: str, kind: Picture) -> Path:
         share = links.open_share(self.kwargs["token"])
-        return link_contents.picture_of(share, int(hit[:20]), kind)
+        draw = partial(link_contents.picture_of, share, int(hit[:20]), kind)
+        return _REDACTING.run(self.request, draw) if share.redacted else draw()
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         add_never_cache_headers(response)  # or a browser would go on showing a dead link

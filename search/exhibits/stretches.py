@@ -90,9 +90,12 @@ class Stretch:
 def word_redaction(stretches: Sequence[Stretch]) -> str:
     if not (plans := [each.plan for each in stretches if each.plan]):
         return "Nobody is obscured."
+    words = "Other people are obscured"
     if any(plan.summary()["revealed"] for plan in plans):
-        return "Other people are obscured, except those whom a member chose to show."
-    return "Other people are obscured."
+        words += ", except those whom a member chose to show"
+    if any(plan.is_undecided for plan in plans):
+        words += ". So is the subject, where they could not be told from someone else"
+    return f"{words}."
 
 
 def stretches_of(export: Export) -> list[Stretch]:

@@ -73,7 +73,9 @@ class Plan:
 
     @property
     def is_undecided(self) -> bool:
-        return any(each.is_candidate for each in self.people)
+        """Whether the subject is hidden somewhere, since they might be one of several."""
+        hidden = [each.hidden for each in self.people if each.is_candidate]
+        return bool(hidden) and all(hidden)
 
     def summary(self) -> dict[str, int]:
         """How many are hidden, how many besides the subject are not, and the boxes drawn."""

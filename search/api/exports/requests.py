@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
+from rest_framework.fields import BooleanField
 
 from search.access import searches_of, subjects_of, tracks_of
 from search.exhibits.exports import MOST_SIGHTINGS, MOST_TRACKS, CannotExport, start_export
@@ -18,12 +19,6 @@ from search.tracks.services import require_done
 
 MOST_SIGHTINGS_AT_ONCE = 100
 _TOO_MANY = "An exhibit holds at most {max_length} %s. Make several."
-
-
-class Flag(serializers.BooleanField):
-    """DRF takes one that a form leaves out for false, whatever its default."""
-
-    default_empty_html = serializers.empty
 
 
 def _hits(most: int, help_text: str) -> serializers.ListField:
@@ -48,10 +43,10 @@ def _tracks() -> serializers.ListField:
 
 class ExhibitOptionsSerializer(serializers.Serializer):
     reference = serializers.CharField(max_length=REFERENCE_LENGTH, allow_blank=True, default="")
-    film = Flag(default=False, help_text="Add the film, and mark the subject in the clips.")
-    redact = Flag(default=False, help_text="Hide everyone but the subject.")
-    notes = Flag(default=False, help_text="Include members' notes.")
-    names = Flag(default=False, help_text="Include user names.")
+    film = BooleanField(default=False, help_text="Add the film, and mark the subject in the clips.")
+    redact = BooleanField(default=False, help_text="Hide everyone but the subject.")
+    notes = BooleanField(default=False, help_text="Include members' notes.")
+    names = BooleanField(default=False, help_text="Include user names.")
 
     def validate_reference(self, reference: str) -> str:
         return " ".join(reference.split())
@@ -67,9 +62,11 @@ class ExportRequestSerializer(ExhibitOptionsSerializer):
     subject = serializers.UUIDField(required=False)
     hits = _hits(MOST_SIGHTINGS, "Ids from the search, or from the subject's chronology (or all).")
     tracks = _tracks()
-    film = Flag(default=True, help_text="Add the film, and mark the subject in the clips.")
-    redact = Flag(default=True, help_text="Hide everyone but the subject.")
-    review = Flag(default=True, help_text="If redacted, wait for `approve/` before writing.")
+    film = BooleanField(default=True, help_text="Add the film, and mark the subject in the clips.")
+    redact = BooleanField(default=True, help_text="Hide everyone but the subject.")
+    review = BooleanField(
+        default=True, help_text="If redacted, wait for `approve/` before writing."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if "search" in attrs and "subject" in attrs:
