@@ -14,6 +14,7 @@ from indexing.models import CASE_NAME_LENGTH, Case, ClockJob, Still, TimeSource
 from indexing.storage import printable
 
 SHELL_CASE_NAME = "Ingested footage"
+OWN_CASE_PREFIX = "Footage of "  # and then the user's name
 
 # Sent with `user`, `case` and `member`, when a member is removed or their account made inactive.
 membership_ended = Signal()
@@ -48,7 +49,7 @@ def _find_default_case(user: User | None) -> Case | None:
 @transaction.atomic
 def default_case(user: User | None, time_zone: str = "") -> Case:
     """Where footage goes that names no case. It is opened when first needed."""
-    name = f"Footage of {user.username}" if user else SHELL_CASE_NAME
+    name = OWN_CASE_PREFIX + user.username if user else SHELL_CASE_NAME
     return _find_default_case(user) or open_case(user, name, time_zone, is_default=True)
 
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from indexing.cases.services import OWN_CASE_PREFIX
 from indexing.footage.frames import load_survey
 from indexing.media.pictures import encode_picture
 from indexing.media.viewing import is_copied
-from indexing.models import Still, Video
+from indexing.models import Case, Still, Video
 from search.exhibits.archive import Archive
 from search.exhibits.progress import ExportProgress
 from search.exhibits.stretches import Stretch
@@ -36,6 +37,13 @@ class Exhibit:
     def name(self, username: str) -> str:
         """A user's name as the exhibit may give it."""
         return username if self.export.names else ""
+
+    def case_name(self, case: Case) -> str:
+        """A case that was opened for a member's loose footage is named after them."""
+        is_named_after = case.is_default and case.name.startswith(OWN_CASE_PREFIX)
+        return (
+            f"{OWN_CASE_PREFIX}a member" if is_named_after and not self.export.names else case.name
+        )
 
     def add_picture(
         self, name: str, pixels: np.ndarray, stretch: Stretch, frame: int, *steps: str

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
-from indexing.models import Case, TimeSource, Video
+from indexing.models import TimeSource, Video
 from search.exhibits.archive import MANIFEST
 from search.exhibits.facts import Facts
 from search.judgements.reviews import count_verdicts
@@ -81,13 +81,13 @@ def embedded(jpeg: bytes) -> str:
 
 
 def render_report(
-    export: Export, told: dict[str, Any], cases: Iterable[Case], made: datetime
+    export: Export, told: dict[str, Any], cases: Iterable[str], made: datetime
 ) -> str:
     """`told` holds the sightings, tracks and scenes, and what is to be said of any search."""
     heading = {
         "export": export,
         "subject": export.subject,
-        "cases": ", ".join(sorted(case.name for case in cases)),
+        "cases": ", ".join(sorted(cases)),
         "made": clock(made),
         "version": version("houghsite"),
         "manifest": MANIFEST,

@@ -43,6 +43,7 @@ def _given(exhibit: Exhibit, opinions: Sequence[Opinion]) -> list[Opinion]:
 def _add_sighting(exhibit: Exhibit, stretch: Stretch, opinions: Sequence[Opinion]) -> Entry:
     shown, item = cast(Appearance, stretch.shown), stretch.item
     facts = facts_of(shown, item.number, item.frames, stretch.review.verdict, opinions)
+    facts = replace(facts, case=exhibit.case_name(shown.video.case))
     pixels = stretch.renderer.pixels(shown.frame)
     exhibit.add_picture(facts.frame_file, pixels, stretch, shown.frame)
     with_mark = marked(pixels, shown.box)

@@ -138,7 +138,7 @@ def _facts(exhibit: Exhibit, track: Track, number: int, folder: str) -> dict[str
     return {
         "number": number,
         "track": str(track.pk),
-        "case": video.case.name,
+        "case": exhibit.case_name(video.case),
         "camera": video.camera,
         "source": video.name,
         "source_sha256": video.sha256,

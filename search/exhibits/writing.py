@@ -64,7 +64,8 @@ def write_exhibit(
         if export.film:
             told["scenes"] = add_film(exhibit, stretches)
         archive.add_table("transformations.csv", TRANSFORMATION_COLUMNS, exhibit.transformations)
-        report = render_report(export, told, {each.video.case for each in stretches}, made)
+        names = {exhibit.case_name(each.video.case) for each in stretches}
+        report = render_report(export, told, names, made)
         archive.add("report.html", report.encode())
         progress.advance(0)
         archive.add("report.pdf", report_as_pdf(report, export.reference, made, scratch))

@@ -95,7 +95,8 @@ class Renderer:
         return cached(self._path("crop.jpg"), lambda: encode_crop(self.pixels(), box, CROP_MARGIN))
 
     def heat_map(self) -> Path:
-        support = self.shot.support
+        if not len(support := self.shot.support):  # a box that was drawn, and not found
+            return self.picture()
         return cached(
             self._path(f"heat-{hashlib.sha256(support.tobytes()).hexdigest()[:16]}.jpg"),
             lambda: encode_picture(render_heat_map(self.pixels(), support), "jpeg"),

@@ -1,5 +1,6 @@
 import csv
 import io
+from threading import get_ident
 from zipfile import ZipFile
 
 import av
@@ -11,7 +12,7 @@ from django.contrib.auth.models import User
 from indexing.footage.deletion import delete_video
 from indexing.media.pictures import read_picture
 from indexing.models import Case, Video
-from search.exhibits import progress, tasks
+from search.exhibits import progress, tasks, writing
 from search.exhibits.film import TITLE_SECONDS
 from search.models import STEP, Export, Track
 from search.redaction.plans import Plan
@@ -115,6 +116,7 @@ def test_nothing_leaves_that_was_not_shown_or_asked_for(
 ):
     yard.case.members.add(User.objects.get(username="admin"))
     Video.objects.filter(pk=yard.pk).update(name="informant.mp4")
+    Case.objects.filter(pk=hall.case_id).update(name="Footage of admin", is_default=True)
     with badge_query.open("rb") as image:
         found = search(image=image, box=footage.QUERY_BOX, camera=["Hall", "Yard"])
     hit = next(each for each in found["hits"] if each["camera"] == "Hall")
@@ -133,7 +135,7 @@ def test_nothing_leaves_that_was_not_shown_or_asked_for(
             assert secret not in words
         assert "hall.mp4" in words and "1 other source" in words and "1 other camera" in words
     _, pdf = text(full)
-    assert "member1" in pdf and "admin" in pdf and "informant" not in pdf
+    assert "member1" in pdf and "Footage of admin" in pdf and "informant" not in pdf
     assert [line for line in SCRIPTS if line not in pdf] == []
     assert member_of(hall.case).get(plain).status_code == 404
 
@@ -254,6 +256,17 @@ def test_a_running_export_ends_with_what_it_rests_on(
         delete_video(hall)
         assert not list(data_dir.rglob("*.zip"))
         assert admin_client.post(f"{export}retry/").status_code == 409
+
+
+def test_a_call_that_waits_hashes_nothing_on_its_own_thread(found, admin_client, monkeypatch):
+    threads, check = set(), writing._check_original
+    monkeypatch.setattr(
+        writing, "_check_original", lambda *given: (threads.add(get_ident()), check(*given))
+    )
+    answer = admin_client.post(f"{address(found)}exhibit/", {"hits": [found["hits"][0]["id"]]})
+    assert len(threads) == 1 and get_ident() not in threads
+    with ZipFile(io.BytesIO(answer.getvalue())) as archive:
+        assert b"admin" not in archive.read("report.html") + archive.read("judgements.csv")
 
 
 def test_a_call_that_waits_is_told_of_footage_deleted_meanwhile(
