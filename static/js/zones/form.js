@@ -4,7 +4,7 @@ import { attempt } from "../shared/api.js";
 import { find, say, slotsOf } from "../shared/dom.js";
 
 const PROMPTS = {
-  area: "Drag a box, or click each corner in turn.",
+  area: "Drag a box, or click each corner.",
   line: "Drag a line across the way, or click its two ends.",
 };
 
