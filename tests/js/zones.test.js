@@ -7,7 +7,10 @@ import { headline, wayOf } from "../../static/js/zones/wording.js";
 const SQUARE = cornersOf([10, 10, 40, 40]);
 
 test("an outline stops at the picture's edge with its shape kept", () => {
-  assert.deepEqual(shifted(SQUARE, [-30, 90], { width: 100, height: 80 }), cornersOf([0, 40, 40, 40]));
+  assert.deepEqual(
+    shifted(SQUARE, [-30, 90], { width: 100, height: 80 }),
+    cornersOf([0, 40, 40, 40]),
+  );
 });
 
 test("a click near an edge, and not near its extension, belongs to it", () => {
