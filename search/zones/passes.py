@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Iterator
 
 import numpy as np
+from django.db.models import QuerySet
 
 from indexing.footage.paths import VisitSteps, coming_near, read_steps
-from indexing.models import VisitIndex
+from indexing.models import Visit, VisitIndex
 from indexing.networks.kinds import Kind
 from indexing.outlines import Paths, find_passes
 from indexing.storage import cached
@@ -51,7 +52,8 @@ def passes_in(zone: Zone, index: VisitIndex) -> np.ndarray:
 
 
 def _find(zone: Zone, index: VisitIndex) -> Iterator[np.ndarray]:
-    video, visits, shares = index.video, index.visits.all(), np.array(zone.shares)
+    video, shares = index.video, np.array(zone.shares)
+    visits: QuerySet[Visit] = index.visits.all()
     if video.is_stills:
         listed = video.stills.values_list("width", "height")
         sizes = np.array([(width or 1, height or 1) for width, height in listed])
@@ -65,7 +67,7 @@ def _find(zone: Zone, index: VisitIndex) -> Iterator[np.ndarray]:
         own_sizes = sizes[batch.steps["frame"]] if video.is_stills else sizes
         found = find_passes(zone.points, _on_picture(batch.paths, own_sizes, zone.size))
         rows = _timed(found, batch)
-        rows["kind"] = [KINDS.index(kinds[pk]) for pk in rows["visit"].tolist()]
+        rows["kind"] = [KINDS.index(Kind(kinds[pk])) for pk in rows["visit"].tolist()]
         yield rows
 
 
