@@ -59,14 +59,15 @@ def list_visits(videos: QuerySet[Video], zone: tzinfo, wanted: VisitDescription)
     caveats[Caveat.UNDATED] = np.r_[caveats[Caveat.UNDATED], owners[np.isnan(arrivals)]]
     if wanted.direction or (wanted.shortest, wanted.longest) != (0, math.inf):
         caveats[Caveat.STILLS] = owners[np.isin(owners, sources.stills)]
-    order, clear = np.lexsort([rows["start"], owners, arrivals]), None  # NaN is last
+    order, clear = np.argsort(arrivals, kind="stable"), None  # NaN is last
     if wanted.ranks:
         fits, are_clear, are_coloured = _fit(rows, wanted)
         order = order[np.argsort(np.where(are_clear, -np.inf, -fits)[order], kind="stable")]
         clear = int(are_clear.sum())
-        caveats[Caveat.NO_COLOUR] = np.setdiff1d(
-            owners[~are_coloured], caveats[Caveat.NO_ATTRIBUTES]
-        )
+        older = caveats[Caveat.NO_ATTRIBUTES]
+        caveats[Caveat.NO_COLOUR] = np.setdiff1d(owners[~are_coloured], older)
+    elif not wanted.direction:
+        del caveats[Caveat.NO_ATTRIBUTES]
     named = {why: np.unique(caveats[why]).tolist() for why in Caveat if len(caveats.get(why, ()))}
     return VisitListing(rows["pk"][order], clear, named)
 
@@ -84,7 +85,7 @@ def _rows(visits: VisitQuerySet, wanted: VisitDescription) -> np.ndarray:
         columns["colours"] = "O"
     if wanted.bag:
         columns["bag"] = "f8"
-    return np.array(list(visits.values_list(*columns)), list(columns.items()))
+    return np.array(list(visits.order_by("index", "start", "pk").values_list(*columns)), list(columns.items()))
 
 
 def _within(dates: DateFilter, times: np.ndarray, zone: tzinfo) -> np.ndarray:
@@ -94,15 +95,17 @@ def _within(dates: DateFilter, times: np.ndarray, zone: tzinfo) -> np.ndarray:
         return np.ones(len(times), bool)
     first, last = np.minimum(*times.T), np.maximum(*times.T)  # a clock may be set back
     # Only the days that have visits, since one wrong clock may put a file decades away.
-    days = np.unique(np.floor(times[~undated] / DAY) @ (1, 1j))
+    starts, ends = first[~undated] // DAY, last[~undated] // DAY + 1
+    days = [(day, day + 1) for day in np.unique(starts).tolist()]
+    days += zip(*np.array([starts, ends])[:, ends > starts + 1].tolist(), strict=True)
     spans = []
-    for start, end in union((min(d.real, d.imag), max(d.real, d.imag) + 1) for d in days.tolist()):
+    for start, end in union(days):
         origin = datetime.fromtimestamp(start * DAY, UTC)
         spans += [
             np.add(span, start * DAY) for span in dates.wanted(origin, (end - start) * DAY, zone)
         ]
-    starts, ends = np.reshape(spans, (-1, 2)).T
-    return undated | (starts.searchsorted(last, "right") > ends.searchsorted(first, "right"))
+    opens, closes = np.reshape(spans, (-1, 2)).T
+    return undated | (opens.searchsorted(last, "right") > closes.searchsorted(first, "right"))
 
 
 def _fit(rows: np.ndarray, wanted: VisitDescription) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -15,6 +15,7 @@ import { FilterForm } from "./filter-form.js";
 const PAGE_SIZE = 48;
 /** While there is nothing to look at, and footage is still to be indexed. */
 const WAITING_POLL_MS = 4000;
+const INCOMPLETE = ["not_ready", "partly_ready", "no_attributes"];
 
 const casePath = /** @type {const} */ (`cases/${pageCase()}/`);
 const [listed, line] = [find("#listed"), find("input#line")];
@@ -51,11 +52,11 @@ function load() {
 
 /** @param {BrowsedVisits} answer */
 function outcome({ count: total, clear, caveats }) {
-  const isWhole = !caveats.some(({ reason }) => reason.endsWith("ready"));
-  if (!total) return `No visit was found${isWhole ? "" : " in the footage that is indexed"}.`;
+  const soFar = caveats.some(({ reason }) => INCOMPLETE.includes(reason)) ? " so far" : "";
+  if (!total) return `No visit was found${soFar && " in what is indexed so far"}.`;
   if (clear === null) return `${count(total, "visit")}, by time.`;
   const first = clear ? count(clear, "clear match", "clear matches") : "No clear match";
-  return `${first} among ${count(total, "visit")}. Light changes colours, so look further too.`;
+  return `${first}${soFar} among ${count(total, "visit")}. Poor light can hide others.`;
 }
 
 /** @param {BrowsedVisits} answer */
