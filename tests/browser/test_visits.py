@@ -234,3 +234,42 @@ def test_a_zone_is_drawn_asked_about_redrawn_and_deleted(visit, filmed):
     visitor.button("Delete").first.click()
     page.locator("#delete-dialog").get_by_role("button", name="Delete").click()
     expect(page.get_by_role("heading", name="No zones yet")).to_be_visible()
+
+
+def test_who_passed_is_browsed_by_a_typed_line_and_from_the_keyboard(visit, filmed):
+    visitor = visit("first")
+    page = visitor.page
+    page.set_viewport_size({"width": 1024, "height": 640})
+    page.get_by_role("link", name="People and vehicles").click()
+    outcome, clear = page.locator("#outcome"), page.locator("#first .card")
+    expect(outcome).to_contain_text("by time")
+    expect(page.locator("#caveats")).to_contain_text("No time is known in yard.mp4")
+    everyone = clear.count()
+
+    visitor.press("/")
+    page.keyboard.type("red coat, tall\n")
+    expect(page.locator("#unused")).to_have_text("Not used: “tall”.")
+    expect(page.get_by_label("Colour above")).to_have_value("red")
+    expect(outcome).to_contain_text(f"2 clear matches among {everyone} visits")
+    expect(page.locator("#others .card")).to_have_count(everyone - 2)
+    page.get_by_label("Direction").select_option("left")
+    expect(clear).to_have_count(1)
+    page.go_back()
+    expect(clear).to_have_count(2)
+    expect(page.get_by_label("Direction")).to_have_value("")
+
+    page.locator("#line").focus()
+    visitor.press("ArrowDown", "ArrowRight")
+    expect(page.locator("#card-preview")).to_contain_text(re.compile("red above.*goes left"))
+    visitor.press("Enter")
+    expect(visitor.button("Pick")).to_be_enabled()
+    assert 70 <= visitor.frame <= 105
+    page.go_back()
+    expect(clear.last.get_by_role("link")).to_be_focused()
+    visitor.press("k")
+    expect(visitor.button("Make the subject")).to_be_visible()
+    visitor.press("Escape", "s")
+    expect(page.locator("#subject")).to_contain_text("Searching for a person")
+    page.go_back()
+    clear.first.get_by_role("button", name="Follow").click()
+    expect(page.locator("#last-seen")).to_contain_text("Left the picture")
