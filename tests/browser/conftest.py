@@ -1,3 +1,4 @@
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -5,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from indexing.demo.footage import small_scene
 from indexing.demo.scenes import draw_video
+from tests.browser.firefox import launched_firefox
 from tests.browser.steps import PATIENCE_MS, Clip, Visitor
 from tests.processes import Server
 
@@ -13,12 +15,17 @@ OFFLINE = ["--disable-background-networking", "--disable-component-update", "--d
 
 # Playwright runs an event loop in this thread, beside which Django refuses to use a database.
 @pytest.fixture(scope="module")
-def browser(chromium_path):
+def browser(request, chromium_path):
+    """Chromium, unless a test gives this fixture the parameter "firefox"."""
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=chromium_path, args=OFFLINE)
-        yield chromium
-        chromium.close()
+        if getattr(request, "param", None) == "firefox":
+            launching = launched_firefox(playwright)
+        else:
+            chromium = playwright.chromium.launch(executable_path=chromium_path, args=OFFLINE)
+            launching = closing(chromium)
+        with launching as launched:
+            yield launched
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """What a person does in the browser, in the words that the tests use."""
 
+import base64
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +9,19 @@ from urllib.parse import urljoin
 from playwright.sync_api import expect
 
 from indexing.demo.scenes import Scene, TrueBox
+from indexing.media.pictures import encode_picture
 from tests.processes import wait_until
 
 PATIENCE_MS = 120_000  # the first search of a run may wait for the kernels to compile
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
     noteViolation(`${event.effectiveDirective} refused ${event.blockedURI} in ${event.documentURI}`)
 )"""
+
+COPY_PICTURE = """(png) => {
+    const bytes = Uint8Array.from(atob(png), (letter) => letter.charCodeAt(0));
+    const picture = new Blob([bytes], { type: "image/png" });
+    return navigator.clipboard.write([new ClipboardItem({ "image/png": picture })]);
+}"""
 
 
 @dataclass
@@ -67,13 +75,19 @@ class Visitor:
         self.page = context.new_page()
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", self._note_error)
+        if browser.browser_type.name == "firefox":  # whose console leaves out refused requests
+            self.page.on("response", self._note_refusal)
+
+    def _note_refusal(self, response):
+        if response.status >= 400:
+            self.errors.append(f"A status of {response.status} from {response.url}")
 
     def _note_error(self, message):
         if message.type == "error":
             self.errors.append(f"{message.text} {message.location['url']}")
 
     def expect_refusal(self, status):
-        """Chromium logs each refused request as an error. Account for exactly one."""
+        """Each refused request counts as an error. Account for exactly one."""
         # Playwright passes on the console's messages only during a call.
         wait_until(lambda: self.page.evaluate("true") and self.errors, "the refusal")
         (error,) = self.errors
@@ -105,7 +119,8 @@ class Visitor:
 
     def go_to_frame(self, frame):
         number = self.page.get_by_role("spinbutton", name="Frame")
-        number.fill(str(frame))
+        number.press("ControlOrMeta+a")  # in Firefox, `fill` would add to the old number
+        number.press_sequentially(str(frame))
         number.blur()
         self.wait_for_frame(frame)
 
@@ -146,6 +161,11 @@ class Visitor:
             return part in text and text
 
         return wait_until(read, f"{part} to be copied")
+
+    def paste(self, pixels):
+        """Put a picture on the clipboard, as another program would, and press the keys."""
+        self.page.evaluate(COPY_PICTURE, base64.b64encode(encode_picture(pixels, "png")).decode())
+        self.press("ControlOrMeta+v")
 
     def drag_along_timeline(self, start, end):
         """Between two shares of its width."""
