@@ -85,7 +85,9 @@ def _rows(visits: VisitQuerySet, wanted: VisitDescription) -> np.ndarray:
         columns["colours"] = "O"
     if wanted.bag:
         columns["bag"] = "f8"
-    return np.array(list(visits.order_by("index", "start", "pk").values_list(*columns)), list(columns.items()))
+    return np.array(
+        list(visits.order_by("index", "start", "pk").values_list(*columns)), list(columns.items())
+    )
 
 
 def _within(dates: DateFilter, times: np.ndarray, zone: tzinfo) -> np.ndarray:

@@ -1,31 +1,41 @@
-from contextlib import closing
 from dataclasses import replace
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from indexing.demo.footage import small_scene
 from indexing.demo.scenes import draw_video
+from tests.browser.chromium import launch_chromium
 from tests.browser.firefox import launched_firefox
 from tests.browser.steps import PATIENCE_MS, Clip, Visitor
 from tests.processes import Server
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-
 
 # Playwright runs an event loop in this thread, beside which Django refuses to use a database.
-@pytest.fixture(scope="module")
-def browser(request, chromium_path):
-    """Chromium, unless a test gives this fixture the parameter "firefox"."""
+@pytest.fixture(scope="package")
+def playwright():
     expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        if getattr(request, "param", None) == "firefox":
-            launching = launched_firefox(playwright)
-        else:
-            chromium = playwright.chromium.launch(executable_path=chromium_path, args=OFFLINE)
-            launching = closing(chromium)
-        with launching as launched:
+    with sync_playwright() as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def chromium(playwright, chromium_path):
+    with launch_chromium(playwright, chromium_path) as launched:
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def browser(request, playwright, chromium):
+    """Chromium, unless a test gives this fixture the parameter "firefox"."""
+    if getattr(request, "param", None) == "firefox":
+        with launched_firefox(playwright) as launched:
             yield launched
+    else:
+        yield chromium
+        for context in chromium.contexts:
+            context.close()
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +45,7 @@ def no_policy_violations():
     assert Visitor.violations == []
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def own_server(chromium_path, tmp_path_factory):
     """These tests empty the library, so they share a server with no others."""
     data = tmp_path_factory.mktemp("browser") / "data"
@@ -61,15 +71,28 @@ def site(own_server):
             api.delete(f"{members}{name}/").raise_for_status()
 
 
+@pytest.fixture(scope="package")
+def cookies():
+    """Signing in is slow on purpose, so in Chromium each user does it once on each site."""
+    return {}
+
+
 @pytest.fixture
-def visit(browser, site):
-    """Opens an address in a new browser and signs in. Any console error fails the test."""
+def visit(browser, site, cookies):
+    """Opens an address in a new browser, signed in. Any console error fails the test."""
     visitors = []
 
     def open_as(name, address="/"):
-        visitors.append(Visitor(browser, site.url))
-        visitors[-1].sign_in(address, name, site.passwords[name])
-        return visitors[-1]
+        visitors.append(visitor := Visitor(browser, site.url))
+        if kept := cookies.get((browser, site, name)):
+            visitor.page.context.add_cookies(kept)
+            visitor.page.goto(urljoin(site.url, address))
+            expect(visitor.button("Account")).to_be_visible()
+        else:
+            visitor.sign_in(address, name, site.passwords[name])
+            if visitor.is_chromium:
+                cookies[browser, site, name] = visitor.page.context.cookies()
+        return visitor
 
     yield open_as
     errors = [error for visitor in visitors for error in visitor.errors]

@@ -62,8 +62,11 @@ class Visitor:
     violations = []  # of the content security policy, by any visitor. A fixture checks them.
 
     def __init__(self, browser, url):
+        self.is_chromium = browser.browser_type.name == "chromium"
         context = browser.new_context(
             viewport={"width": 1366, "height": 768},
+            # With no GPU, a spinner takes much of a core.
+            reduced_motion="reduce" if self.is_chromium else None,
             timezone_id="America/Los_Angeles",
             permissions=["clipboard-read", "clipboard-write"],
         )
@@ -72,10 +75,11 @@ class Visitor:
         context.add_init_script(REPORT_VIOLATIONS)
         self.url = url
         self.errors = []
+        self._deleted = []
         self.page = context.new_page()
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", self._note_error)
-        if browser.browser_type.name == "firefox":  # whose console leaves out refused requests
+        if not self.is_chromium:  # Firefox's console leaves out refused requests
             self.page.on("response", self._note_refusal)
 
     def _note_refusal(self, response):
@@ -83,8 +87,15 @@ class Visitor:
             self.errors.append(f"A status of {response.status} from {response.url}")
 
     def _note_error(self, message):
-        if message.type == "error":
-            self.errors.append(f"{message.text} {message.location['url']}")
+        if message.type != "error":
+            return
+        address = message.location["url"]
+        if not ("status of 404" in message.text and any(p in address for p in self._deleted)):
+            self.errors.append(f"{message.text} {address}")
+
+    def will_delete(self, path):
+        """A picture or a poll of what is under this path may be on its way, and be refused."""
+        self._deleted.append(path)
 
     def expect_refusal(self, status):
         """Each refused request counts as an error. Account for exactly one."""
@@ -101,10 +112,6 @@ class Visitor:
         self.button("Sign in").click()
         expect(self.button("Account")).to_be_visible()
         self.page.wait_for_load_state()
-
-    def sign_out(self):
-        self.button("Account").click()
-        self.button("Sign out").click()
 
     def button(self, name):
         return self.page.get_by_role("button", name=re.compile(rf"^{re.escape(name)}\b"))

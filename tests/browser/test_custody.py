@@ -25,6 +25,7 @@ def test_a_link_is_revoked_and_a_subject_and_a_search_are_deleted(site, visit, c
 
     for row, goes, then in [(subject, "1 view", "subjects"), (search, "The search", "searches")]:
         page.goto(row["page"])
+        visitor.will_delete(f"{then}/{row['id']}/")
         visitor.button("Delete").click()
         expect(question).to_contain_text(goes)
         visitor.press("Tab", "Enter")

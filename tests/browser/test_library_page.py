@@ -191,6 +191,7 @@ def test_footage_is_edited_in_the_cases_zone_and_deleted(site, visit, clips):
     assert (saved["camera"], saved["recorded"]) == ("Gate", "2026-03-09T07:05:00+05:30")
 
     visitor.button("Edit monday.mp4").click()
+    visitor.will_delete(f"videos/{video['id']}/")
     visitor.button("Delete").click()
     visitor.page.locator("#delete-dialog").get_by_role("button", name="Delete").click()
     expect(visitor.page.get_by_text("No footage yet")).to_be_visible()

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -104,6 +105,7 @@ def test_a_sighting_is_followed_played_cut_and_searched_for(site, visit, crossin
     page.get_by_role("link", name="Open the track").click()
     expect(page).to_have_url(track_page)
 
+    visitor.will_delete(urlsplit(track_page).path)
     visitor.button("Delete").click()
     page.locator("#delete-dialog").get_by_role("button", name="Delete").click()
     expect(page.locator("#no-tracks")).to_be_visible()
