@@ -53,7 +53,8 @@ def name_pixels(hue: np.ndarray, chroma: np.ndarray, lightness: np.ndarray) -> n
     wines = between(330, 343) * (1 - light)
     reds, pinks = between(343, 373) + wines, between(312, 343) - wines
     oranges, yellows = between(13, 43), between(43, 70)
-    vivid = above(chroma + 0.4 * lightness, 59, 5) * light
+    purity = chroma / (lightness + 16)  # which shade does not change
+    vivid = np.maximum(above(chroma + 0.4 * lightness, 59, 5) * light, above(purity, 0.82, 0.08))
     dull_reds = reds * (1 - above(chroma, 17, 4))
     pale_reds = (reds - dull_reds) * above(lightness - 0.3 * chroma, 40, 7)
     bright_yellows = yellows * above(lightness, 52, 8) * above(chroma, 26, 6)

@@ -45,7 +45,7 @@ def pack_colours(views: Sequence[np.ndarray]) -> bytes:
     return (255 * np.mean(coloured, axis=0)).round().astype(np.uint8).tobytes()
 
 
-def unpack_colours(packed: Sequence[bytes | None]) -> np.ndarray:
+def unpack_colours(packed: Sequence[bytes | memoryview | None]) -> np.ndarray:
     """Shares by visit, part and colour. They are zeros where no colour is known."""
     joined = b"".join([each or bytes(COLOUR_BYTES) for each in packed])
     return np.frombuffer(joined, np.uint8).reshape(-1, len(PARTS), len(COLOURS)) / np.float32(255)

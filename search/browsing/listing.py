@@ -18,7 +18,7 @@ from indexing.networks.kinds import Kind
 from search.browsing.sources import BrowsedSources, Caveat
 from search.filters.ranges import DAY, DateFilter, union
 
-_UNSEEN_BAG = 0.1  # the fit of someone on whom none was seen: a third of bags are missed
+_UNSEEN_BAG = 0.1  # the fit of someone on whom none was seen: many bags are missed
 _OTHER_KIND = 1e-6  # the fit of a vehicle to a description of clothes
 
 
@@ -112,13 +112,12 @@ def _within(dates: DateFilter, times: np.ndarray, zone: tzinfo) -> np.ndarray:
 
 def _fit(rows: np.ndarray, wanted: VisitDescription) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """How well each fits, whether clearly, and whether it has what colour is needed to tell."""
-    are_clear, are_coloured = np.ones((2, len(rows)), bool)
-    if not wanted.kind:
-        are_clear = rows["kind"] == Kind.PERSON.value
+    are_coloured = np.ones(len(rows), bool)
+    are_clear = are_coloured.copy() if wanted.kind else rows["kind"] == Kind.PERSON.value
     fits = np.where(are_clear, 1, _OTHER_KIND)
     if wanted.colours:
         shares = unpack_colours(rows["colours"].tolist())
-        are_coloured = shares[:, 0].any(axis=1)
+        are_coloured = shares[:, 0].sum(axis=1) > 0
         for part, colour in wanted.colours.items():
             fits *= colour_fit(shares, part, colour)
             are_clear &= is_clearly(shares, part, colour)

@@ -29,21 +29,24 @@ let filled = /** @type {string[]} */ ([]);
 const address = () => new URLSearchParams(location.search);
 const pageNumber = () => Number(address().get("page")) || 1;
 
-/** @param {Record<string, string>} changes An empty value removes its parameter. */
-function go(changes) {
+/**
+ * @param {Record<string, string>} changes An empty value removes its parameter.
+ * @param {"pushState" | "replaceState"} [how]
+ */
+function go(changes, how = "pushState") {
   const wanted = address();
   for (const [name, value] of Object.entries({ case: String(pageCase()), page: "", ...changes })) {
     if (value) wanted.set(name, value);
     else wanted.delete(name);
   }
-  if (`${wanted}` !== `${address()}`) history.pushState(null, "", `?${wanted}`);
+  if (`${wanted}` !== `${address()}`) history[how](null, "", `?${wanted}`);
   load();
 }
 
 function load() {
   listed.setAttribute("aria-busy", "true");
   poller.start(`${casePath}visits/?${address()}&page_size=${PAGE_SIZE}`, show, (error) => {
-    if (error.status === 404 && address().has("page")) return go({});
+    if (error.status === 404 && address().has("page")) return go({}, "replaceState");
     show({ count: 0, next: null, previous: null, results: [], clear: null, caveats: [] });
     say(find("#outcome"), "");
     say(find("#filter-error"), error.message);

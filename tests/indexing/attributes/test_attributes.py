@@ -13,6 +13,7 @@ CLOTH = {
     **{"#ee7a14": "orange", "#e6d22e": "yellow", "#2f7a3a": "green", "#2a4fb0": "blue"},
     **{"#5c2d86": "purple", "#ee82b4": "pink", "#6b4426": "brown", "#1c2747": "blue"},
     **{"#a9cdf0": "blue", "#6d1620": "red", "#b39a6c": "brown", "#46586e": "blue"},
+    "#b86408": "orange",
 }
 BOX = np.array([130.0, 60, 48, 120])
 
