@@ -4,7 +4,7 @@ import { EvenRun, momentOf } from "../../static/js/player/clock.js";
 import { readPosition } from "../../static/js/player/positions.js";
 import { notQuiet } from "../../static/js/player/quiet.js";
 import { LatestJob } from "../../static/js/viewer/latest.js";
-import { gapAt, keyFrameNear } from "../../static/js/viewer/timeline.js";
+import { gapAt, keyFrameNear, stepBack } from "../../static/js/viewer/timeline.js";
 import { WatchedStretch } from "../../static/js/viewer/watched.js";
 
 test("the nearest key frame lies within the limits", () => {
@@ -17,6 +17,15 @@ test("only the inside of a gap that is worth passing over is a gap", () => {
   const timeline = JSON.parse('{"gaps": [[1, 1.5], [4, 60]]}');
   const found = [1.2, 4, 5, 60].map((time) => gapAt(timeline, time));
   assert.deepEqual(found, [undefined, undefined, [4, 60], undefined]);
+});
+
+test("going backwards prefers key frames, and shows the frames at the edges of a gap", () => {
+  const times = Array.from({ length: 40 }, (_, frame) => frame + (frame < 20 ? 0 : 5));
+  const timeline = { times, key_frames: [0, 10, 32], gaps: [[20, 25]] };
+  const shown = [39];
+  for (let time = times[39], frame = 39; time > 0; shown.push(frame))
+    ({ time, frame } = stepBack(timeline, frame, time, 8));
+  assert.deepEqual(shown, [39, 32, 23, 20, 17, 10, 0, 0]);
 });
 
 test("a run ends at a gap or where the clock jumps, and keeps the clock's rate", () => {

@@ -91,8 +91,7 @@ export class ActivityBar {
       const beyond = frames.map((span) => span[side]).filter((frame) => way * (frame - here) > 0);
       if (beyond.length) return { video: video.id, frame: beyond.at(way > 0 ? 0 : -1) };
 
-      const { previous, next } = await get(`videos/${video.id}/neighbours/?active=true`);
-      const file = way > 0 ? next : previous;
+      const file = await main.neighbour(way, { active: true });
       if (!file) {
         if (isAutomatic) main.pause();
         note(`There is no ${way > 0 ? "later" : "earlier"} activity on this camera.`);

@@ -1,6 +1,6 @@
 /** The main picture of the video page. It plays a camera, and so goes from file to file. */
 
-import { attempt, get } from "../shared/api.js";
+import { ApiError, attempt, get } from "../shared/api.js";
 import { clockTime, duration } from "../shared/format.js";
 import { Player } from "../viewer/player.js";
 import { frameAt } from "../viewer/timeline.js";
@@ -34,6 +34,8 @@ export class CameraPlayer extends EventTarget {
   #pending = -1;
   /** @type {?{way: number, place: Promise<?FootagePlace>}} The file that playing will reach. */
   #ahead = null;
+  /** @type {Set<number>} */
+  #unplayable = new Set();
 
   /**
    * @param {import("../viewer/pane.js").Screen} screen
@@ -87,7 +89,7 @@ export class CameraPlayer extends EventTarget {
     const succeeded = await attempt(async () => {
       const place = await find();
       if (!place || request !== this.#requests) return;
-      const footage = place.video === this.video.id ? null : await loadFootage(place.video);
+      const footage = place.video === this.video.id ? null : await this.#load(place.video);
       if (request === this.#requests) this.#arrive(place, footage, playing);
     }, notice);
     if (request !== this.#requests) return succeeded;
@@ -123,7 +125,7 @@ export class CameraPlayer extends EventTarget {
   /** @param {number} way 1 for the camera's next file, or -1 for the one before. */
   goToFile(way) {
     return this.go(async () => {
-      const place = await this.#neighbour(way);
+      const place = await this.neighbour(way);
       if (!place) note(`This camera has no ${way > 0 ? "later" : "earlier"} file.`);
       return place && { video: place.video, seconds: this.speed < 0 ? Infinity : 0 };
     });
@@ -166,10 +168,29 @@ export class CameraPlayer extends EventTarget {
     else player.show(frame);
   }
 
-  /** @param {number} way */
-  async #neighbour(way) {
-    const { previous, next } = await get(`videos/${this.video.id}/neighbours/`);
-    return way > 0 ? next : previous;
+  /** @param {number} id */
+  async #load(id) {
+    return loadFootage(id).catch((error) => {
+      if (!(error instanceof ApiError && error.status === 409)) throw error;
+      this.#unplayable.add(id);
+      this.#ahead = null;
+      throw new ApiError(409, { detail: `${error.message} Press again to pass over that file.` });
+    });
+  }
+
+  /**
+   * The camera's next file that way, but for any that the user has been told cannot be shown.
+   * @param {number} way
+   * @param {{active?: boolean}} [options] Whether to pass over those known to be quiet.
+   * @returns {Promise<?FootagePlace>}
+   */
+  async neighbour(way, { active = false } = {}, from = this.video.id) {
+    const { previous, next } = await get(`videos/${from}/neighbours/?active=${active}`);
+    const place = way > 0 ? next : previous;
+    if (!place || !this.#unplayable.has(place.video)) return place;
+    const beyond = await this.neighbour(way, { active }, place.video);
+    const skipped = beyond ? Math.abs(Date.parse(beyond.time) - Date.parse(place.time)) / 1000 : 0;
+    return beyond && { ...beyond, gap: place.gap + skipped };
   }
 
   /** So that the picture does not stop between files. A failure is met again at the file's end. */
@@ -178,7 +199,7 @@ export class CameraPlayer extends EventTarget {
     const [way, left] = speed > 0 ? [1, this.video.duration - player.time] : [-1, player.time];
     if (!this.playing || left > AHEAD_SECONDS * Math.abs(speed)) this.#ahead = null;
     else if (this.#ahead?.way !== way) {
-      this.#ahead = { way, place: this.#neighbour(way) };
+      this.#ahead = { way, place: this.neighbour(way) };
       this.#ahead.place.then((place) => place && loadFootage(place.video)).catch(() => {});
     }
   }
@@ -196,7 +217,7 @@ export class CameraPlayer extends EventTarget {
     const request = this.#requests + 1;
     const find = async () => {
       const ahead = this.#ahead?.way === way ? this.#ahead.place.catch(() => null) : null;
-      const file = gap ? null : ((await ahead) ?? (await this.#neighbour(way)));
+      const file = gap ? null : ((await ahead) ?? (await this.neighbour(way)));
       const wait = gap ? Math.abs(reached - left) : (file?.gap ?? Infinity);
       const other = wait > SEAM_SECONDS && (await this.#otherCamera(momentOf(video, left), way));
       const place = other && other.gap < wait - SEAM_SECONDS ? other : file;

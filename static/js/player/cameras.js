@@ -100,7 +100,8 @@ export class Cameras {
     if (!this.#companions.size) return;
     if (moment === null) return this.#arrange();
     say(find('#main-pane [data-slot="time"]'), wallClock(moment).time);
-    const lead = { moment, speed: playing ? speed : 0, isDragged: player.isDragged };
+    const [{ isDragged }, { isLoading }] = [player, player.playback];
+    const lead = { moment, speed: playing ? speed : 0, isDragged, isLoading };
     const behind = Math.max(...[...this.#companions.values()].map((each) => each.follow(lead)));
     if (behind > IN_STEP_MS) player.playback.hold(true);
     else if (behind <= IN_STEP_MS / 2 && !isBusy) player.playback.hold(false);

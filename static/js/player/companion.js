@@ -13,6 +13,7 @@ import { footageNear, loadFootage } from "./footage.js";
  * @property {number} moment
  * @property {number} speed 0 if it is paused.
  * @property {boolean} isDragged
+ * @property {boolean} isLoading
  */
 
 /** These three are milliseconds of playing. A camera that is this far ahead waits for the rest. */
@@ -21,8 +22,9 @@ export const IN_STEP_MS = 120;
 const STALE_MS = 600;
 /** Further out than this, a seek is quicker than waiting. */
 const JUMP_MS = 1500;
-/** A colleague may correct a clock or add footage, and a lost connection may come back. */
-const RECHECK_MS = 5000;
+/** A colleague may correct a clock or add footage. */
+const RECHECK_MS = 15_000;
+const RETRY_MS = 3000;
 
 export class Companion {
   element = fromTemplate("#companion");
@@ -61,7 +63,9 @@ export class Companion {
   follow(lead) {
     const { from, to, run } = this.#known;
     const isKnown = from <= lead.moment && lead.moment <= to;
-    if (!isKnown || performance.now() - this.#askedAt > RECHECK_MS) this.#ask(lead.moment);
+    const hasFailed = this.viewport.content.hidden && this.element.dataset.state !== "absent";
+    const isDue = performance.now() - this.#askedAt > (hasFailed ? RETRY_MS : RECHECK_MS);
+    if (!isKnown || (isDue && !document.hidden)) this.#ask(lead.moment);
     this.#hideIfStale(lead);
     if (!isKnown) {
       this.pane?.playback.hold(true);
@@ -83,7 +87,7 @@ export class Companion {
    * @param {EvenRun} run
    * @param {Lead} lead
    */
-  #keepUp(pane, run, { moment, speed }) {
+  #keepUp(pane, run, { moment, speed, isLoading }) {
     if (this.#cannotPlay) return 0;
     const { playback } = pane;
     const behind = () => ((moment - run.momentAt(pane.time)) * Math.sign(speed)) / paceOf(speed);
@@ -94,9 +98,9 @@ export class Companion {
     } else if (speed !== playback.speed) {
       playback.changeSpeed(speed);
     }
-    if (behind() < -IN_STEP_MS) playback.hold(true);
-    else if (behind() >= 0) playback.hold(false);
-    return behind();
+    if (isLoading || behind() < -IN_STEP_MS) playback.hold(true);
+    else if (behind() >= -IN_STEP_MS / 2) playback.hold(false);
+    return playback.isLoading ? Infinity : behind();
   }
 
   /** @param {Lead} lead While it is dragged, a key frame stands in, under its own time. */
@@ -104,7 +108,7 @@ export class Companion {
     const [start, end] = this.#pictured ?? [Infinity, -Infinity];
     const off = Math.max(start - moment, moment - end) / paceOf(speed);
     const { from, to } = this.#known;
-    const standsIn = isDragged && off < Infinity && from <= moment && moment <= to;
+    const standsIn = isDragged && from <= Math.min(moment, end) && Math.max(moment, start) <= to;
     const isStale = off > STALE_MS && !standsIn;
     this.element.classList.toggle("stale", isStale);
     say(this.slots.time, isStale ? "" : wallClock(start).time);
@@ -120,7 +124,7 @@ export class Companion {
       if (this.#isClosed) return;
       if (at && footage) this.#open(footage, at.seconds, moment);
       else {
-        const then = next ? ` It resumes on ${clockTime(next.time)}.` : "";
+        const then = next ? `\nNext: ${clockTime(next.time)}` : "";
         this.#blank(`No footage at this time.${then}`, "absent");
         const [from, to] = [previous, next].map((place) => place && Date.parse(place.time));
         this.#known = {
@@ -179,7 +183,9 @@ export class Companion {
     const screen = { viewport, show, showPreview: show, showsFrame, longestSide: 1920 };
     this.pane = new Pane(screen, video, timeline);
     this.pane.onRunOut = () => {};
-    this.pane.onFail = () => (this.#cannotPlay = true);
+    this.pane.onFail = async () => {
+      this.#cannotPlay = true;
+    };
     [this.#restingOn, this.#cannotPlay] = ["", false];
   }
 }

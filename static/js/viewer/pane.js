@@ -4,7 +4,7 @@ import { fetchPicture } from "../shared/api.js";
 import { clamp } from "./geometry.js";
 import { LatestJob } from "./latest.js";
 import { Playback } from "./playback.js";
-import { frameAt, gapAt, keyFrameNear } from "./timeline.js";
+import { frameAt, gapAt, keyFrameNear, TOLERANCE } from "./timeline.js";
 
 /** @import { Timeline } from "#api" */
 /** @import { Surveyed } from "../shared/status.js" */
@@ -34,7 +34,11 @@ export class Pane {
   onMove = () => {};
   /** Told when it is sent anywhere, as against playing on. */
   onSeek = () => {};
-  onFail = () => {};
+  /** @param {string} why The video element cannot play on. */
+  onFail = async (why) => {
+    await this.show(this.frame);
+    if (!this.playback.playing) this.screen.viewport.tell(why);
+  };
   /**
    * Told when playing has come to an end of the video, or to a gap in it.
    * @type {(gap?: number[]) => void}
@@ -62,7 +66,7 @@ export class Pane {
     this.playback = new Playback(screen.viewport, button, {
       onTime: (time) => this.#follow(frameAt(timeline, time)),
       onEnd: () => this.onRunOut(),
-      onFail: () => this.onFail(),
+      onFail: (why) => this.onFail(why),
     });
     this.playback.load(video.id, timeline);
     this.#gapCheck = setInterval(() => this.#checkForGap(), GAP_CHECK_MS);
@@ -175,6 +179,9 @@ export class Pane {
     const { playing, hasEnded, time } = this.playback;
     if (!playing) return;
     const gap = hasEnded ? undefined : gapAt(this.timeline, time);
+    // The frame before a gap stays on screen, though it may have come too late to be noted.
+    if (gap && this.playback.speed > 0 && !this.playback.isLoading)
+      this.playback.noteWatched(gap[0] - 2 * TOLERANCE);
     if (gap || hasEnded) this.onRunOut(gap);
   }
 

@@ -72,7 +72,9 @@ export class Pieces {
     this.#asked.add(url);
     this.#isAsking = true;
     // A failure is met again, and reported, when the piece is played.
-    await request(url, { method: "HEAD", signal }).catch(() => {});
+    await request(url, { headers: { Range: "bytes=0-0" }, cache: "no-store", signal })
+      .then((response) => response.blob())
+      .catch(() => {});
     this.#isAsking = false;
   }
 

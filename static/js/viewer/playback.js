@@ -2,7 +2,8 @@
 
 import { find, findOptional } from "../shared/dom.js";
 import { Pieces } from "./pieces.js";
-import { frameAt, keyFrameNear, TOLERANCE } from "./timeline.js";
+import { followFrames } from "./presented.js";
+import { frameAt, stepBack, TOLERANCE } from "./timeline.js";
 import { isSeen, WatchedStretch } from "./watched.js";
 
 /** @import { Timeline } from "#api" */
@@ -19,8 +20,8 @@ export class Playback {
   speed = 1;
   /** @type {?Pieces} */
   #pieces = null;
-  /** @type {Pick<Timeline, "times" | "key_frames">} */
-  #timeline = { times: [], key_frames: [] };
+  /** @type {Pick<Timeline, "times" | "key_frames" | "gaps">} */
+  #timeline = { times: [], key_frames: [], gaps: [] };
   /** Where it has got to, or is on its way to. */
   #time = 0;
   #isHeld = false;
@@ -36,7 +37,7 @@ export class Playback {
   /**
    * @param {import("./viewport.js").Viewport} viewport It holds the video element.
    * @param {HTMLElement | undefined} button Shows play or pause.
-   * @param {{onTime: (time: number) => void, onEnd: () => void, onFail?: () => void}} handlers
+   * @param {{onTime: (time: number) => void, onEnd: () => void, onFail?: (why: string) => void}} handlers
    */
   constructor(viewport, button, handlers) {
     const video = (this.video = find("video", viewport.element));
@@ -45,14 +46,10 @@ export class Playback {
     this.#handlers = handlers;
     const { signal } = this.#closing;
 
-    /** @type {VideoFrameRequestCallback} */
-    const follow = (_, { mediaTime }) => {
-      if (signal.aborted) return;
-      video.requestVideoFrameCallback(follow);
-      if (this.#pieces && this.playing && this.speed > 0 && this.#hasPicture)
-        this.#present((this.#time = this.#pieces.current.start + mediaTime));
-    };
-    video.requestVideoFrameCallback(follow);
+    followFrames(video, signal, (seconds) => {
+      if (this.#pieces && this.playing && this.speed > 0)
+        this.#present((this.#time = this.#pieces.current.start + seconds));
+    });
     video.addEventListener("ended", () => this.#endPiece(), { signal });
     video.addEventListener("error", () => this.#recover(), { signal });
     const wait = () => this.playing && this.speed > 0 && viewport.tell(PREPARING, { busy: true });
@@ -76,13 +73,18 @@ export class Playback {
    * @param {number} videoId
    * @param {Pick<Timeline, "pieces"> & Partial<Timeline>} timeline Going backwards needs it all.
    */
-  load(videoId, { pieces, times = [], key_frames = [] }) {
+  load(videoId, { pieces, times = [], key_frames = [], gaps = [] }) {
     this.#pieces = new Pieces(this.video, videoId, pieces);
-    this.#timeline = { times, key_frames };
+    this.#timeline = { times, key_frames, gaps };
   }
 
   get #hasPicture() {
     return !this.video.seeking && this.video.readyState >= this.video.HAVE_CURRENT_DATA;
+  }
+
+  /** Whether it wants to play forwards, and has no picture yet. */
+  get isLoading() {
+    return this.playing && this.speed > 0 && !this.hasEnded && !this.#hasPicture;
   }
 
   /** Seconds from the first frame. It runs on between frames. */
@@ -98,7 +100,7 @@ export class Playback {
    * @param {number} [speed]
    */
   play(time, speed = this.speed) {
-    this.#watched.end();
+    this.#watched.begin(time);
     [this.speed, this.#isHeld] = [speed, false];
     this.viewport.tell(PREPARING, { busy: true });
     this.#setPlaying(true);
@@ -109,7 +111,7 @@ export class Playback {
   changeSpeed(speed) {
     const turns = speed * this.speed < 0;
     if (this.playing && turns) return this.play(this.time, speed);
-    this.#watched.end();
+    this.#watched.report();
     this.speed = speed;
     this.#run();
   }
@@ -159,14 +161,10 @@ export class Playback {
       if (sought !== this.#sought || !this.playing) return;
     }
     const elapsed = this.#isHeld ? 0 : Math.min((now - sought.at) / 1000, LONGEST_SEEK_SECONDS);
-    const step = -this.speed * elapsed;
-    sought.at = now;
-    this.#time = Math.max(0, this.#time - step);
-    if (!sought.frame && !this.#time) return this.#end();
-    const frame = frameAt(timeline, this.#time);
-    if (frame >= sought.frame) return;
-    const [first, last] = [-step, step].map((by) => frameAt(timeline, this.#time + by / 2));
-    this.#seekBack(keyFrameNear(timeline, frame, first, Math.min(last, sought.frame - 1)));
+    const { time, frame } = stepBack(timeline, sought.frame, this.#time, -this.speed * elapsed);
+    [sought.at, this.#time] = [now, time];
+    if (frame < sought.frame) this.#seekBack(frame);
+    else if (!frame && !time) this.#end();
   }
 
   /** @param {number} frame */
@@ -191,12 +189,12 @@ export class Playback {
   #present(time) {
     this.viewport.tell("");
     this.#pieces?.prepare(this.speed, this.#closing.signal);
-    this.#noteWatched(time);
+    this.noteWatched(time);
     this.#handlers.onTime(time);
   }
 
-  /** @param {number} time */
-  #noteWatched(time) {
+  /** @param {number} time It has been played up to here. */
+  noteWatched(time) {
     if (this.#pieces && isSeen(this.viewport)) this.#watched.add(this.#pieces, time, this.speed);
     else this.#watched.end();
   }
@@ -204,7 +202,7 @@ export class Playback {
   #endPiece() {
     if (!this.playing || this.speed < 0 || !this.#pieces || !this.video.ended) return;
     const { current, next } = this.#pieces;
-    this.#noteWatched((this.#time = current.end - 2 * TOLERANCE));
+    this.noteWatched((this.#time = current.end - 2 * TOLERANCE));
     if (next) this.#playFrom(next.start);
     else this.#end();
   }
@@ -223,7 +221,7 @@ export class Playback {
     if (isNew) return this.play(this.#time);
     this.pause();
     this.viewport.tell(UNPLAYABLE);
-    this.#handlers.onFail?.();
+    this.#handlers.onFail?.(UNPLAYABLE);
   }
 
   /** @param {boolean} playing */

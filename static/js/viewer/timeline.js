@@ -55,3 +55,22 @@ export function gapAt({ gaps }, time) {
       end - start >= LEAST_GAP_SECONDS && start + TOLERANCE < time && time < end - TOLERANCE,
   );
 }
+
+/**
+ * Where playing backwards goes next. A key frame near the time is much quicker to show.
+ * @param {Pick<Timeline, "times" | "key_frames" | "gaps">} timeline
+ * @param {number} shown The frame on show, which is given back if no earlier one is due.
+ * @param {number} from
+ * @param {number} step In seconds.
+ */
+export function stepBack(timeline, shown, from, step) {
+  // The first frame after a gap is shown before the gap is entered.
+  const gapEnds = timeline.gaps.map(([, end]) => end);
+  const edge = gapEnds.filter((end) => end + TOLERANCE < timeline.times[shown]).at(-1) ?? 0;
+  const time = Math.max(edge, from - step);
+  const [first, due, last] = [Math.max(edge, time - step / 2), time, time + step / 2].map((at) =>
+    frameAt(timeline, at),
+  );
+  if (due >= shown) return { time, frame: shown };
+  return { time, frame: keyFrameNear(timeline, due, first, Math.min(last, shown - 1)) };
+}

@@ -41,16 +41,22 @@ export class WatchedStretch {
       this.#since = performance.now();
     }
     this.#stretch[speed < 0 ? "from" : "to"] = this.#previous = time;
-    if (performance.now() - this.#since >= REPORT_MS) this.#report();
+    if (performance.now() - this.#since >= REPORT_MS) this.report();
+  }
+
+  /** @param {number} time Playing starts here, which counts once a frame near it is presented. */
+  begin(time) {
+    this.report();
+    this.#previous = time;
   }
 
   /** The next frame does not follow on from the last. */
   end() {
-    this.#report();
+    this.report();
     this.#previous = null;
   }
 
-  #report() {
+  report() {
     const detail = this.#stretch;
     this.#stretch = null;
     if (detail) document.dispatchEvent(new CustomEvent("watched", { detail }));
