@@ -9,11 +9,13 @@ from playwright.sync_api import expect
 
 from indexing.media.pictures import read_picture
 from tests.browser.steps import add_video, box_of
-from tests.indexing.media.footage import number_in, write_video
+from tests.indexing.media.footage import number_in, numbered, write_video
 from tests.processes import wait_until
 
-NOTE_WATCHED = """() => {
-    window.watched = [];
+LISTEN = """() => {
+    [window.watched, window.notes] = [[], []];
+    const note = document.querySelector("#player-note");
+    new MutationObserver(() => notes.push(note.textContent)).observe(note, { childList: true });
     document.addEventListener("watched", ({ detail }) => watched.push(detail));
 }"""
 # Finding people needs the models, which this server lacks.
@@ -29,7 +31,8 @@ def number_shown(pane):
 
 def test_a_member_watches_two_cameras_across_their_files(site, visit, tmp_path):
     def add(name, camera, time, numbers, *format):
-        path = write_video(tmp_path / name, *format, numbers=numbers, rate=10)
+        frames = {"numbers": range(len(numbers)), "draw": lambda n: numbered(numbers[n])}
+        path = write_video(tmp_path / name, *format, **frames, rate=10)
         return add_video(site, path, camera=camera, recorded=f"2026-03-09T{time}")["id"]
 
     first = add("first.mp4", "Gate", "12:00:00", range(10))
@@ -41,7 +44,7 @@ def test_a_member_watches_two_cameras_across_their_files(site, visit, tmp_path):
     visitor.page.set_viewport_size({"width": 1024, "height": 640})
     visitor.page.route(f"**/{second}/activity/", lambda route: route.fulfill(json=ACTIVITY))
     visitor.wait_for_frame(3)
-    visitor.page.evaluate(NOTE_WATCHED)
+    visitor.page.evaluate(LISTEN)
 
     play_to_both_ends(visitor, {first, second})
     find_the_way(visitor)
@@ -55,14 +58,18 @@ def expect_place(visitor, name, frame, number):
     assert number_shown(visitor.page.locator("#main-pane")) == number
 
 
+def expect_note(visitor, text):
+    """It may have gone from the screen by now."""
+    wait_until(lambda: text in visitor.page.evaluate("notes.splice(0).join()"), text)
+
+
 def play_to_both_ends(visitor, files):
-    note = visitor.page.locator("#player-note")
     visitor.press(*"]]]]]", "Space")
     expect(visitor.page.locator("#speed")).to_contain_text("16")
-    expect(note).to_contain_text("no later footage")
+    expect_note(visitor, "no later footage")
     expect_place(visitor, "second.avi", 79, 89)
     visitor.press("r")
-    expect(note).to_contain_text("no earlier footage")
+    expect_note(visitor, "no earlier footage")
     expect_place(visitor, "first.mp4", 0, 0)
     watched = {(each["video"], each["speed"]) for each in visitor.page.evaluate("watched")}
     assert watched == {(video, speed) for video in files for speed in (16, -16)}
@@ -73,7 +80,7 @@ def find_the_way(visitor):
     page = visitor.page
     page.evaluate("watched.length = 0")
     visitor.press("n")
-    expect(page.locator("#player-note")).to_contain_text("Activity is not known")
+    expect_note(visitor, "Activity is not known")
     visitor.press("/", *"12:00:03", "Enter")
     expect_place(visitor, "second.avi", 20, 30)
     expect(page.locator("#activity i")).to_have_count(2)
@@ -106,7 +113,7 @@ def watch_both_cameras(visitor):
 
     # The yard has footage after the gate's has ended, and so takes over.
     visitor.press("Space")
-    expect(page.locator("#player-note")).to_contain_text("no later footage")
+    expect_note(visitor, "no later footage")
     expect_place(visitor, "yard.mp4", 39, 139)
     expect(other).to_contain_text(re.compile("No footage at this time.*Gate", re.DOTALL))
     expect(other.locator("canvas")).to_be_hidden()
@@ -121,6 +128,7 @@ def watch_both_cameras(visitor):
 def keep_what_was_seen(visitor):
     page = visitor.page
     visitor.press("7", "7", "f", *"<i>Van", "Enter")
+    expect(page.locator("#bookmark-dialog")).to_be_hidden()
     expect(page.locator("#bookmark-caption")).to_have_text("first: <i>Van")
     expect(page.locator("#viewport canvas")).to_have_css("filter", re.compile(r"brightness\(1\.3"))
     visitor.press("y", ".", ".", "y")
