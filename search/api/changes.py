@@ -119,7 +119,7 @@ class NearVisitSerializer(serializers.Serializer):
 
 
 class PlaceChangeSerializer(serializers.Serializer):
-    kind = serializers.ChoiceField(CHANGE_KINDS)
+    kind = serializers.ChoiceField(CHANGE_KINDS, help_text="“appeared” and “went” are guesses.")
     before = GlimpseSerializer(help_text="The place as it was last seen.")
     after = GlimpseSerializer(help_text="As it was first seen afterwards.")
     page = serializers.SerializerMethodField(help_text="Plays the moment.")

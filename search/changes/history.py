@@ -27,7 +27,7 @@ class Sight(IntEnum):
     RESTLESS = 3  # the place itself
 
 
-class Reading(NamedTuple):
+class SegmentReading(NamedTuple):
     """A segment, and which of its samples to read. They must be whole ones."""
 
     segment: DefaultSegment
@@ -54,7 +54,7 @@ class History(NamedTuple):
         return self.looks[runs[is_shown]]
 
 
-def read_history(readings: Sequence[Reading], cells: Cells, usual_detail: float) -> History:
+def read_history(readings: Sequence[SegmentReading], cells: Cells, usual_detail: float) -> History:
     """`usual_detail` is what `detail_of` gives for a sample that shows the view well."""
     parts, offset, has_detail = [], 0, False
     for segment, samples in readings:

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from indexing.boxes import Box
 from search.changes.cells import Cells
-from search.changes.history import History, Reading, Sight, read_history
+from search.changes.history import History, SegmentReading, Sight, read_history
 from search.changes.looks import is_distinct, standing_out
 from search.changes.parameters import ChangeKind
 from search.changes.stays import Stays, find_stays
@@ -52,7 +52,7 @@ class _Steps(NamedTuple):
 
 
 def find_moments(
-    readings: Sequence[Reading], cells: Cells, usual_detail: float, least_seconds: float
+    readings: Sequence[SegmentReading], cells: Cells, usual_detail: float, least_seconds: float
 ) -> PlaceRecord:
     """Changes between states of the place that were each in view for `least_seconds`."""
     history = read_history(readings, cells, usual_detail)

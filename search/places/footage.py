@@ -13,7 +13,7 @@ from indexing.cases.cameras import spellings
 from indexing.engine.segment import DamagedSegment, DefaultSegment, open_segment
 from indexing.models import DEFAULT_PROFILE, Segment, Video
 from search.cameras.files import CLOCK_FIELDS, runs_of
-from search.changes.history import Reading
+from search.changes.history import SegmentReading
 from search.coverage.extents import full_duration, recorded_within
 from search.coverage.plan import SourcePlan, plan_search
 from search.filters.ranges import DateFilter, Span, contains, intersect, length, subtract
@@ -48,13 +48,13 @@ class Placement(NamedTuple):
 
 
 @dataclass
-class Piece:
+class FootagePiece:
     """A segment or, with a first frame of -1, what a source lacks."""
 
     video: Video
     first_frame: int
     series: int
-    reading: Reading | None = None
+    reading: SegmentReading | None = None
     stretches: Sequence[Span] = ()  # the seconds that `reading` answers for
     gaps: list[Unexamined] = field(default_factory=list)
     unrecorded: float = 0
@@ -80,7 +80,7 @@ class PlaceFootage:
             files = list(videos.filter(camera__in=spellings(videos, [video.camera])))
         self.placements = _placements(files)
 
-    def pieces_from(self, start: Position | None) -> Iterator[Piece]:
+    def pieces_from(self, start: Position | None) -> Iterator[FootagePiece]:
         ids = list(self.placements)
         first, frame = start or (ids[0], -1)
         for batch in batches(ids[ids.index(first) :], _PLANNED_AT_ONCE):
@@ -88,7 +88,7 @@ class PlaceFootage:
                 if source.video.pk != first or (row.first_frame if row else -1) >= frame:
                     yield self._piece(source, row)
 
-    def pieces_at(self, positions: Sequence[Position]) -> list[Piece]:
+    def pieces_at(self, positions: Sequence[Position]) -> list[FootagePiece]:
         ids = [pk for pk in dict.fromkeys(pk for pk, _ in positions) if pk in self.placements]
         return [
             self._piece(source, row)
@@ -96,11 +96,11 @@ class PlaceFootage:
             if row and (source.video.pk, row.first_frame) in positions
         ]
 
-    def piece_holding(self, video: Video, frame: int) -> Piece | None:
+    def piece_holding(self, video: Video, frame: int) -> FootagePiece | None:
         rows = (each for each in self._rows([video.pk]) if each[1] and frame < each[1].end_frame)
         return next((self._piece(*each) for each in rows), None)
 
-    def progress_at(self, piece: Piece) -> float:
+    def progress_at(self, piece: FootagePiece) -> float:
         """From 0 to 1, with each file counting the same."""
         within = max(piece.first_frame, 0) / (piece.video.frame_count or 1)
         return (list(self.placements).index(piece.video.pk) + within) / len(self.placements)
@@ -118,13 +118,15 @@ class PlaceFootage:
             if not source.video.is_stills:
                 yield from ((source, row) for row in rows[source.video.pk])
 
-    def _piece(self, source: SourcePlan, row: Segment | None) -> Piece:
+    def _piece(self, source: SourcePlan, row: Segment | None) -> FootagePiece:
         video = source.video
         series, pause, remark = self.placements[video.pk]
         if row is None:
             gaps = _gaps_of(source) + [Unexamined(video, None, remark)] * bool(remark)
-            return Piece(video, -1, series, gaps=gaps, unrecorded=pause + length(video.pauses))
-        piece = Piece(video, row.first_frame, series)
+            return FootagePiece(
+                video, -1, series, gaps=gaps, unrecorded=pause + length(video.pauses)
+            )
+        piece = FootagePiece(video, row.first_frame, series)
         stretches = intersect([(row.start, row.end)], source.stretches)
         try:
             path = source.forest.folder / row.file_name  # type: ignore[union-attr]
@@ -135,7 +137,7 @@ class PlaceFootage:
             return piece
         samples = np.flatnonzero(segment.whole & contains(stretches, segment.times))
         if len(samples):
-            piece.reading, piece.stretches = Reading(segment, samples), stretches
+            piece.reading, piece.stretches = SegmentReading(segment, samples), stretches
         else:
             piece.gaps = [Unexamined(video, span, LOST) for span in stretches]
         return piece

@@ -12,7 +12,7 @@ from search.changes.moments import Moment
 from search.changes.parameters import ChangeKind
 from search.filters.ranges import length
 from search.places.cursors import MOST_CARRIED, PageCursor
-from search.places.footage import Piece, PlaceFootage, Position, Unexamined
+from search.places.footage import FootagePiece, PlaceFootage, Position, Unexamined
 from search.places.series import Change, PlaceQuestion, Series
 
 # A page ends at whichever comes first.
@@ -79,9 +79,11 @@ def _log(user: User | AnonymousUser, question: PlaceQuestion, is_continued: bool
     audit.record_video(user, "searched", video, once=is_continued, **asked, **scope)
 
 
-def _take(pieces: Iterator[Piece], question: PlaceQuestion) -> tuple[list[Piece], Piece | None]:
+def _take(
+    pieces: Iterator[FootagePiece], question: PlaceQuestion
+) -> tuple[list[FootagePiece], FootagePiece | None]:
     """A page's worth, and the one after them."""
-    taken: list[Piece] = []
+    taken: list[FootagePiece] = []
     cells = readings = 0
     for piece in pieces:
         if readings >= MOST_READINGS or len(taken) >= MOST_PIECES:
@@ -93,7 +95,9 @@ def _take(pieces: Iterator[Piece], question: PlaceQuestion) -> tuple[list[Piece]
     return taken, None
 
 
-def _examine(pieces: Sequence[Piece], question: PlaceQuestion, detail: float) -> list[Series]:
+def _examine(
+    pieces: Sequence[FootagePiece], question: PlaceQuestion, detail: float
+) -> list[Series]:
     readable = (piece for piece in pieces if piece.reading)
     groups = groupby(readable, lambda piece: piece.series)
     return [Series(list(own), question, detail) for _, own in groups]
@@ -111,7 +115,9 @@ def _moments(
     ]
 
 
-def _next_cursor(every: Sequence[Series], given: Sequence[Position], start: Piece) -> PageCursor:
+def _next_cursor(
+    every: Sequence[Series], given: Sequence[Position], start: FootagePiece
+) -> PageCursor:
     """The last pieces stay open, and enough before them is carried to show the earlier state."""
     cursor = PageCursor([], [], start.position)
     if not every or (series := every[-1]).pieces[0].series != start.series:
@@ -132,7 +138,7 @@ def _next_cursor(every: Sequence[Series], given: Sequence[Position], start: Piec
     return cursor
 
 
-def _account(page: ChangesPage, pieces: Sequence[Piece], every: Sequence[Series]) -> None:
+def _account(page: ChangesPage, pieces: Sequence[FootagePiece], every: Sequence[Series]) -> None:
     """Of the pieces that this page was the first to read."""
     unseen = {
         piece.position: series.unseen(number)

@@ -8,11 +8,11 @@ import numpy as np
 from indexing.boxes import Box
 from indexing.models import Video
 from search.changes.cells import Cells, choose_cells
-from search.changes.history import Reading, Sight, detail_of, sample_interval
+from search.changes.history import SegmentReading, Sight, detail_of, sample_interval
 from search.changes.moments import Moment, find_moments
 from search.changes.parameters import ChangeKind
 from search.filters.ranges import Span, intersect
-from search.places.footage import Piece, Unexamined
+from search.places.footage import FootagePiece, Unexamined
 from search.places.people import Company, who_was_near
 
 _UNSEEN = {
@@ -20,7 +20,7 @@ _UNSEEN = {
     Sight.DARK: "The picture was too dark, or was covered.",
     Sight.RESTLESS: "The place was never seen still for long enough.",
 }
-_RESTLESS_NAMED = 30.0  # seconds. For less, it is just someone in the way.
+_RESTLESS_NAMED = 15.0  # seconds. For less, it is just someone in the way.
 
 
 class PlaceQuestion(NamedTuple):
@@ -37,10 +37,10 @@ class PlaceQuestion(NamedTuple):
         x, y, width, height = self.box
         return x * across, y * down, width * across, height * down
 
-    def cells_in(self, video: Video, reading: Reading) -> Cells:
+    def cells_in(self, video: Video, reading: SegmentReading) -> Cells:
         return choose_cells(reading.segment.levels, self.box_in(video))
 
-    def usual_detail(self, piece: Piece | None) -> float:
+    def usual_detail(self, piece: FootagePiece | None) -> float:
         """That of the frame on which the box was drawn, if `piece` holds it."""
         if not (piece and piece.reading):
             return 0
@@ -69,7 +69,9 @@ class Change(NamedTuple):
 class Series:
     """Pieces of one view, each with a reading, and what the place did in them."""
 
-    def __init__(self, pieces: Sequence[Piece], question: PlaceQuestion, detail: float) -> None:
+    def __init__(
+        self, pieces: Sequence[FootagePiece], question: PlaceQuestion, detail: float
+    ) -> None:
         self.pieces, self.question = pieces, question
         self.readings = [piece.reading for piece in pieces if piece.reading]
         cells = question.cells_in(pieces[0].video, self.readings[0])

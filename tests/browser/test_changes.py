@@ -23,7 +23,9 @@ def test_finding_when_a_bag_was_left_and_taken(site, visit, tmp_path):
     page.reload()
 
     changes = page.locator("#changes > li")
-    expect(changes.locator("h2")).to_have_text(["Something appeared", "Something went"])
+    expect(changes.locator("h2")).to_have_text(
+        ["Something probably appeared", "Something probably went"]
+    )
     expect(changes.last).to_contain_text("between 1 Mar 2024, 12:00:11 and 15:00:00")
     expect(changes.first.get_by_alt_text("After")).to_have_js_property("naturalWidth", 256)
     visitor.press("n", "Enter")

@@ -6,8 +6,8 @@ import { clockTime, count, duration, joined, position, wallClock } from "../shar
 /** @import { Findings } from "./page.js" */
 
 export const TITLES = {
-  appeared: "Something appeared",
-  went: "Something went",
+  appeared: "Something probably appeared",
+  went: "Something probably went",
   changed: "Something changed",
   view: "The whole view changed",
 };

@@ -9,7 +9,7 @@ from indexing.engine.run_table import patches_shown
 from indexing.engine.samples import Sample
 from indexing.engine.training import train_segments
 from search.changes.cells import choose_cells
-from search.changes.history import Reading, Sight, detail_of, patch_table, read_history
+from search.changes.history import SegmentReading, Sight, detail_of, patch_table, read_history
 from search.changes.moments import find_moments
 from tests.search.changes.room import ON_FLOOR, ON_WALL, room
 
@@ -22,7 +22,7 @@ def indexed(states):
 
 def examine(segments, box, stay=5):
     cells = choose_cells(segments[0].levels, box)
-    readings = [Reading(each, np.flatnonzero(each.whole)) for each in segments]
+    readings = [SegmentReading(each, np.flatnonzero(each.whole)) for each in segments]
     return find_moments(readings, cells, detail_of(segments[0], cells, 0), stay)
 
 
@@ -113,7 +113,7 @@ def test_a_moving_camera_shows_no_place(speed):
 
 def test_a_box_that_never_held_a_patch_says_so():
     (segment,) = indexed([{}] * 8)
-    reading = [Reading(segment, np.arange(8))]
+    reading = [SegmentReading(segment, np.arange(8))]
 
     for box, has_detail in ((ON_FLOOR, False), (ON_WALL, True)):
         assert read_history(reading, choose_cells(segment.levels, box), 0).has_detail == has_detail
