@@ -82,7 +82,7 @@ def visit(browser, site, cookies):
     """Opens an address in a new browser, signed in. Any console error fails the test."""
     visitors = []
 
-    def open_as(name, address="/"):
+    def open_as(name, address="/", browser=browser):
         visitors.append(visitor := Visitor(browser, site.url))
         if kept := cookies.get((browser, site, name)):
             visitor.page.context.add_cookies(kept)

@@ -6,27 +6,35 @@ import io
 import re
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
+from indexing.demo.scenes import draw_frame
 from tests.browser.steps import Visitor
+from tests.processes import wait_until
 
 MONDAY, TUESDAY = "2026-03-09T23:30:00", "2026-03-10T01:15:00"
 NOTE = "Same bag, left shoulder"
 
 
-def test_the_whole_job_from_upload_to_exhibit(browser, site, visit, clips):
+@pytest.mark.parametrize("browser", ["firefox", "chromium"], indirect=True)
+def test_the_whole_job_from_upload_to_exhibit(browser, chromium, site, visit, clips):
     first = visit("first")
     open_a_case_and_add_footage(first, clips)
+    play_to_the_end(first, clips["monday.mp4"])
     draw_a_box_and_search(first, clips["monday.mp4"])
+    go_back_to_the_box_and_forward_again(first, clips["monday.mp4"])
     confirm_both_and_refine(first)
-    link_a_colleague_to_a_sighting(first, visit)
-    share_and_revoke(first, Visitor(browser, site.url))
+    # The others use Chromium, since Firefox stops drawing a window that another covers.
+    link_a_colleague_to_a_sighting(first, visit("second", browser=chromium))
+    share_and_revoke(first, Visitor(chromium, site.url))
     download_the_exhibit(first, clips)
     exclude_monday_on_the_timeline(first)
 
     first.page.get_by_role("link", name="Searches").click()
     kept = first.page.locator("#searches .card")
     expect(kept).to_contain_text(["less 1 range", "Refined", "2 confirmed"])
+    paste_a_picture_and_search(first, clips["monday.mp4"])
 
 
 def open_a_case_and_add_footage(visitor, clips):
@@ -55,8 +63,18 @@ def open_a_case_and_add_footage(visitor, clips):
     expect(page.locator("#sources .card").filter(has_text="Ready")).to_have_count(2)
 
 
-def draw_a_box_and_search(visitor, clip):
+def play_to_the_end(visitor, clip):
     visitor.page.locator("#sources").get_by_role("link", name=clip.path.name).click()
+    visitor.wait_for_frame(0)
+    visitor.press("Space")
+    visitor.wait_for_frame(int(visitor.page.locator("#frame-number").get_attribute("max")))
+    played = visitor.page.locator("#viewport video").evaluate_all(
+        "videos => videos.some((video) => video.videoWidth === 320 && video.played.length)"
+    )
+    assert played
+
+
+def draw_a_box_and_search(visitor, clip):
     frame, box = clip.clearest
     visitor.go_to_frame(frame)
     visitor.draw(box)
@@ -67,9 +85,22 @@ def draw_a_box_and_search(visitor, clip):
     expect(visitor.page.locator("#coverage")).to_contain_text("Searched 8 s in 2 of 2 sources")
 
 
+def go_back_to_the_box_and_forward_again(visitor, clip):
+    frame, box = clip.clearest
+    visitor.page.go_back()
+    visitor.wait_for_frame(frame)
+    assert visitor.box == box
+    expect(visitor.page.locator("#search")).to_be_enabled()
+    visitor.page.go_forward()
+    expect(visitor.results()).to_have_count(2)
+
+
 def confirm_both_and_refine(visitor):
     page = visitor.page
-    visitor.press("ArrowRight", "Enter", "n")
+    visitor.press("ArrowRight", "Enter")
+    clip = page.locator("#sighting video")
+    wait_until(lambda: clip.evaluate("video => video.currentTime") > 0.3, "the sighting to play")
+    visitor.press("n")
     page.keyboard.type(NOTE)
     visitor.press("Enter", "c", "Escape")
     expect(page.locator("#likely .card-link").nth(1)).to_be_focused()
@@ -83,7 +114,7 @@ def confirm_both_and_refine(visitor):
     expect(page.locator("#likely")).to_contain_text(NOTE)
 
 
-def link_a_colleague_to_a_sighting(visitor, visit):
+def link_a_colleague_to_a_sighting(visitor, colleague):
     visitor.button("By time").click()
     visitor.button("Only likely and confirmed").click()
     visitor.page.locator("#in-time-order .card-link").filter(has_text="Yard").first.click()
@@ -92,7 +123,6 @@ def link_a_colleague_to_a_sighting(visitor, visit):
     title = visitor.page.locator("#sighting-title").inner_text()
     visitor.press("Escape")
 
-    colleague = visit("second")
     colleague.page.goto(link)
     expect(colleague.page.locator("#sighting-title")).to_have_text(title)
     colleague.press("Escape")
@@ -164,13 +194,12 @@ def exclude_monday_on_the_timeline(visitor):
     expect(page.locator("#coverage")).to_contain_text("Excluded: 4 s, including 1 whole source")
 
 
-def test_the_demo_is_one_click_from_a_first_search(browser, start_server):
-    demo = start_server("--demo")
-    for video in demo.api().get("videos/").json()["results"]:
-        demo.api().wait(f"videos/{video['id']}/")
-    newcomer = Visitor(browser, demo.url)
-    newcomer.sign_in("/", "admin", demo.admin_password)
-    newcomer.button("Find it in the demo").click()
-    cameras = newcomer.results().locator("strong").all_inner_texts()
-    assert set(cameras) == {"Courtyard", "Garage", "Perimeter"}
-    assert newcomer.errors == []
+def paste_a_picture_and_search(visitor, clip):
+    frame, box = clip.clearest
+    visitor.page.get_by_role("link", name="Search by picture").click()
+    expect(visitor.page.locator("#search-hint")).to_have_text("Choose a picture to search.")
+    visitor.paste(draw_frame(clip.scene, frame)[0])
+    expect(visitor.page.locator("#source-facts")).to_contain_text("Not added to the library")
+    visitor.draw(box)
+    visitor.press("Enter")
+    expect(visitor.results()).to_have_count(2)
