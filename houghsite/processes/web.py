@@ -6,6 +6,7 @@ connection, which `houghsite.web.handler` holds only while a view runs.
 
 import socket
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -50,7 +51,6 @@ class Gunicorn(BaseApplication):
             "forwarded_allow_ips": "",  # the settings say which proxies to believe
             "loglevel": "warning",
             "control_socket_disable": True,
-            "post_worker_init": _load_views,
         }
         for name, value in options.items():
             self.cfg.set(name, value)
@@ -62,9 +62,5 @@ class Gunicorn(BaseApplication):
 def serve_pages(listener: int) -> None:
     # An upload of stills keeps all its files open until it ends.
     raise_open_file_limit(2 * (settings.DATA_UPLOAD_MAX_NUMBER_FILES or 0) + 4 * THREADS)
+    import_module(settings.ROOT_URLCONF)  # once for all processes, and not on the first request
     Gunicorn(listener).run()
-
-
-def _load_views(_worker: object) -> None:
-    """Import now what the first request would otherwise wait for."""
-    import houghsite.urls  # noqa: F401

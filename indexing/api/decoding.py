@@ -56,7 +56,8 @@ def _has_left(request: Request) -> bool:
 
 
 # There are two web processes, and each codec has threads of its own. A frame takes far less time
-# than a copy, so it does not queue behind one.
+# than a viewing copy, and that than a saved clip, so none queues behind a longer one.
 _CORES = os.cpu_count() or 1
 FRAMES = DecodingPool("frames", min(_CORES, 4))
 COPIES = DecodingPool("copies", min(max(_CORES // 2, 1), 4))
+CLIPS = DecodingPool("clips", 1)

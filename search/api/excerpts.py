@@ -13,7 +13,7 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from indexing.api.decoding import COPIES, FRAMES
+from indexing.api.decoding import CLIPS, FRAMES
 from indexing.api.fields import validated
 from indexing.api.responses import binary, file_response
 from indexing.cases.access import videos_of
@@ -53,7 +53,7 @@ def _save(
         excerpt = choose(video, **asked)
     except (NoSuchFrame, BadClip) as error:
         raise ValidationError({list(asked)[-1]: [str(error)]}) from error
-    pool, content_type = (COPIES, "video/mp4") if excerpt.is_clip else (FRAMES, "image/png")
+    pool, content_type = (CLIPS, "video/mp4") if excerpt.is_clip else (FRAMES, "image/png")
     file = pool.run(request, excerpt.render)
     get_object_or_404(videos, pk=pk)  # it may have been deleted meanwhile, or the member removed
     excerpt.record(cast(User, request.user), file)
