@@ -136,7 +136,8 @@ class ViewingReportViewSet(viewsets.GenericViewSet):
     @action(detail=True, url_path="viewing/stretches")
     def stretches(self, request: Request, pk: str) -> Response:
         """By camera, and then by corrected time."""
-        page = self.paginate_queryset(self._stretches(pk, StretchFilterSerializer)[1])
+        found: Any = self._stretches(pk, StretchFilterSerializer)[1]
+        page = self.paginate_queryset(found)
         return self.get_paginated_response(ReportStretchSerializer(page, many=True).data)
 
     @extend_schema(parameters=[ReportFilterSerializer], responses=binary("text/csv"))

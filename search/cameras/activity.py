@@ -1,6 +1,6 @@
 """When people or vehicles were about in a video. Footage that was not looked at is never quiet."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -88,7 +88,7 @@ def not_quiet(videos: list[Video]) -> Iterator[Video]:
         yield from (video for video in batch if not activity[video.pk].is_quiet)
 
 
-def _movements(stay: dict[str, Any]) -> list[Span]:
+def _movements(stay: Mapping[str, Any]) -> list[Span]:
     """A vehicle's coming and going, unless the video's own ends made them, and its moves."""
     start, end, reach = stay["start"], stay["end"], _MOVED * min(stay["box"][2:])
     spans = [(start, start + _STRIDE)] * (stay["before"] != Ending.VIDEO)

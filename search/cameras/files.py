@@ -88,8 +88,8 @@ def neighbours_of(
     before = next(iter(keep(ordered[:place][::-1])), None)
     after = next(iter(keep(ordered[place + 1 :])), None)
     return Nearby(
-        before and _end_of(before, runs[before][-1], own[0].clock_start),
-        after and _start_of(after, runs[after][0], own[-1].clock_end),
+        _end_of(before, runs[before][-1], own[0].clock_start) if before else None,
+        _start_of(after, runs[after][0], own[-1].clock_end) if after else None,
     )
 
 

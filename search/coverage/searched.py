@@ -30,7 +30,7 @@ def searched_spans(videos: Sequence[Video]) -> dict[int, list[Span]]:
     opened = CoveredSource.objects.filter(state__in=[State.SEARCHED, State.PARTIAL])
     opened = opened.filter(_SOME, _VOUCHED_FOR)
     latest_whole = opened.filter(_WHOLE, video=OuterRef("pk")).order_by("-pk").values("revision")
-    found = defaultdict(list)
+    found: defaultdict[int, list[Span]] = defaultdict(list)
     for batch in batches(videos):
         by_id = {video.pk: video for video in batch}
         # One search of the whole settles it, however many others there were.
@@ -39,6 +39,7 @@ def searched_spans(videos: Sequence[Video]) -> dict[int, list[Span]]:
         rest = opened.filter(video__in=[pk for pk in whole if whole[pk] is None]).order_by()
         parts = list(rest.values_list("video", "revision", "account__stretches").distinct())
         earlier = {pk for pk, _, spans in parts if spans is None}
+        rows: list[tuple[int, int, list[Span]]]
         rows = [(pk, at, [(0, math.inf)]) for pk, at in whole.items() if at is not None]
         rows += [row for row in parts if row[2]]
         rows += _worked_out(opened.filter(video__in=earlier), by_id)

@@ -22,7 +22,7 @@ const STATES = { watched: "Watched", searched: "Only searched", untouched: "Unto
 
 const path = /** @type {const} */ (`cases/${document.body.dataset.case}/viewing/`);
 const asked = new URLSearchParams(location.search);
-const form = find("form#report-times");
+const form = find("#report-times");
 const from = new MomentField(form, "from");
 const to = new MomentField(form, "to", { endsRange: true });
 
@@ -46,7 +46,11 @@ function wordViewers(viewers) {
   const speeds = new Map();
   for (const { name, speed, deleted, seconds } of viewers) {
     const who = deleted ? `${name} (deleted)` : name;
-    const words = [`${Math.abs(speed)}×`, speed < 0 && "backwards", seconds && `(${duration(seconds)})`];
+    const words = [
+      `${Math.abs(speed)}×`,
+      speed < 0 && "backwards",
+      seconds && `(${duration(seconds)})`,
+    ];
     speeds.set(who, [...(speeds.get(who) ?? []), words.filter(Boolean).join(" ")]);
   }
   return [...speeds].map(([who, own]) => `${who} at ${own.join(", ")}`).join("\n");
