@@ -28,7 +28,7 @@ def novel_boxes(frame: Frame, scanned: Sequence[Frame]) -> np.ndarray:
 def _differences(frame: Frame, other: Frame) -> np.ndarray:
     """A mask of the pixels that optical flow finds nowhere in the other frame."""
     finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-    flow = finder.calc(frame.grey, other.grey, None)
+    flow = finder.calc(frame.grey, other.grey, None)  # type: ignore[call-overload]
     moved = cv2.remap(
         other.small,
         flow,
@@ -37,7 +37,7 @@ def _differences(frame: Frame, other: Frame) -> np.ndarray:
         None,
         cv2.BORDER_REPLICATE,
     )
-    slack = (_PLAIN,) * 4
+    slack = np.full_like(moved, _PLAIN)
     low = cv2.subtract(cv2.erode(moved, _NEIGHBOURS), slack)
     high = cv2.add(cv2.dilate(moved, _NEIGHBOURS), slack)
-    return ~cv2.inRange(frame.small, low, high)
+    return cv2.bitwise_not(cv2.inRange(frame.small, low, high))

@@ -54,7 +54,8 @@ class Command(VideoCommand):
             self.warn(_UNDECIDED if plan.is_undecided else _NOBODY)
             return f"Wrote {out}."
         if subject.unsure:
-            self.warn(_UNSURE.format(", ".join(f"{a} to {b}" for a, b in subject.unsure)))
+            spans = (f"{a} to {b}" if a < b else str(a) for a, b in subject.unsure)
+            self.warn(_UNSURE.format(", ".join(spans)))
         first, last = subject.boxes[[0, -1], 0]
         return f"Wrote {out}. The subject is shown on frames {first:.0f} to {last:.0f}."
 

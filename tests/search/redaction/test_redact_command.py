@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 
+from search.redaction.plans import Plan, PlannedPerson, as_rows
 from tests.indexing.tracking.scenes import box_of
 from tests.search.redaction.crossing import (
     FRAME,
@@ -47,6 +48,22 @@ def test_only_the_subject_is_left_and_nothing_else_of_the_file(models, video, tm
         assert [each.codec_context.name for each in container.streams] == ["h264"]
         assert container.duration / av.time_base == pytest.approx(3)
     assert b"Private title" in video.read_bytes() and b"Private title" not in out.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("person", "words"),
+    [
+        ({"is_candidate": True}, "more than one person, so everyone is obscured"),
+        ({}, "Nobody was found"),
+        ({"is_subject": True, "unsure": [[3, 5]]}, "hard to follow on frames 3 to 5"),
+    ],
+)
+def test_doubts_are_told(video, tmp_path, monkeypatch, capsys, person, words):
+    planned = PlannedPerson(1, as_rows([[0, 0, 0, 9, 9]]), **person)
+    plan = Plan(range(FRAMES), (480, 270), (planned,))
+    monkeypatch.setattr("search.redaction.planning.plan_stretch", lambda *_given: plan)
+    redact(video, tmp_path / "out.mp4")
+    assert words in capsys.readouterr().err
 
 
 def test_without_the_models_nothing_is_written(video, tmp_path):
