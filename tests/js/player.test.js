@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { EvenRun, momentOf } from "../../static/js/player/clock.js";
 import { readPosition } from "../../static/js/player/positions.js";
 import { notQuiet } from "../../static/js/player/quiet.js";
+import { Governor } from "../../static/js/viewer/governor.js";
 import { LatestJob } from "../../static/js/viewer/latest.js";
 import { gapAt, keyFrameNear, stepBack } from "../../static/js/viewer/timeline.js";
 import { WatchedStretch } from "../../static/js/viewer/watched.js";
@@ -63,6 +64,16 @@ test("watched stretches leave out whatever the picture jumped over", () => {
   play(16, 4, 8, 15, 40);
   play(-2, 9, 8.5, 8);
   assert.deepEqual(told, ["0-0.5", "3-3.1", "4-15", "40-40", "8-9"]);
+});
+
+test("playing slows down if footage is left out, but not for a pause, and then recovers", () => {
+  const times = Array.from({ length: 400 }, (_, frame) => frame / 10 + (frame < 50 ? 0 : 900));
+  const governor = new Governor(times);
+  const step = (...asked) => [governor.isTooFast(...asked), governor.limit];
+  assert.deepEqual(step(40, 60, 16, 0), [false, Infinity]);
+  assert.deepEqual(step(60, 300, 16, 0), [true, 8]);
+  assert.deepEqual(step(60, 300, 1, 1000), [false, 8]);
+  assert.deepEqual(step(60, 61, 8, 20_000), [false, 16]);
 });
 
 test("of the jobs that wait, only the latest is done", async () => {

@@ -5,7 +5,7 @@ import { clockTime, duration } from "../shared/format.js";
 import { Player } from "../viewer/player.js";
 import { frameAt } from "../viewer/timeline.js";
 import { momentOf } from "./clock.js";
-import { footageNear, loadFootage } from "./footage.js";
+import { firstFootage, footageNear, loadFootage } from "./footage.js";
 import { note } from "./note.js";
 
 /** @import { FootagePlace } from "#api" */
@@ -136,6 +136,8 @@ export class CameraPlayer extends EventTarget {
     const player = new Player(this.screen, video, timeline);
     this.#ahead = null;
     player.onSeek = () => (this.#requests += 1);
+    player.onSlowed = () =>
+      note(`This computer cannot keep up, so it plays at ${player.playback.rate}× for now.`);
     player.onMove = () => {
       this.#lookAhead();
       this.dispatchEvent(new Event("move"));
@@ -219,7 +221,8 @@ export class CameraPlayer extends EventTarget {
       const ahead = this.#ahead?.way === way ? this.#ahead.place.catch(() => null) : null;
       const file = gap ? null : ((await ahead) ?? (await this.neighbour(way)));
       const wait = gap ? Math.abs(reached - left) : (file?.gap ?? Infinity);
-      const other = wait > SEAM_SECONDS && (await this.#otherCamera(momentOf(video, left), way));
+      const moment = wait > SEAM_SECONDS ? momentOf(video, left) : null;
+      const other = moment !== null && (await firstFootage(this.others, moment, way));
       const place = other && other.gap < wait - SEAM_SECONDS ? other : file;
       if (place) return { ...place, note: gapNote(place) };
       if (request !== this.#requests) return null;
@@ -230,21 +233,6 @@ export class CameraPlayer extends EventTarget {
       return null;
     };
     this.go(find, { playing: true });
-  }
-
-  /**
-   * The first footage that any other camera on show has from a moment on.
-   * @param {?number} moment
-   * @param {number} way
-   */
-  async #otherCamera(moment, way) {
-    if (moment === null) return undefined;
-    // Just beyond it, as cameras often end together and would hand over for ever.
-    const asked = this.others.map((camera) => footageNear(camera, moment + 100 * way));
-    const places = (await Promise.all(asked)).flatMap(
-      ({ at, next, previous }) => at ?? (way > 0 ? next : previous) ?? [],
-    );
-    return places.sort((a, b) => a.gap - b.gap)[0];
   }
 }
 

@@ -72,3 +72,18 @@ export function footageNear({ query }, time) {
   const caseId = Number(document.body.dataset.case);
   return get(`cases/${caseId}/footage/?${query}&time=${encodeURIComponent(text)}`);
 }
+
+/**
+ * The first footage that any of the cameras has beyond a moment.
+ * @param {Camera[]} cameras
+ * @param {number} moment
+ * @param {number} way 1 for later, or -1 for earlier.
+ */
+export async function firstFootage(cameras, moment, way) {
+  // Not at the moment itself, as cameras often end together and would hand over for ever.
+  const asked = cameras.map((camera) => footageNear(camera, moment + 100 * way));
+  const places = (await Promise.all(asked)).flatMap(
+    ({ at, next, previous }) => at ?? (way > 0 ? next : previous) ?? [],
+  );
+  return places.sort((a, b) => a.gap - b.gap).at(0);
+}

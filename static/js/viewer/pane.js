@@ -2,6 +2,7 @@
 
 import { fetchPicture } from "../shared/api.js";
 import { clamp } from "./geometry.js";
+import { Governor } from "./governor.js";
 import { LatestJob } from "./latest.js";
 import { Playback } from "./playback.js";
 import { frameAt, gapAt, keyFrameNear, TOLERANCE } from "./timeline.js";
@@ -34,6 +35,8 @@ export class Pane {
   onMove = () => {};
   /** Told when it is sent anywhere, as against playing on. */
   onSeek = () => {};
+  /** Told when the browser could not keep up. */
+  onSlowed = () => {};
   /** @param {string} why The video element cannot play on. */
   onFail = async (why) => {
     await this.show(this.frame);
@@ -51,6 +54,7 @@ export class Pane {
   #exactFrames = new LatestJob();
   #resting = 0;
   #gapCheck = 0;
+  #governor;
 
   /**
    * @param {Screen} screen
@@ -63,9 +67,10 @@ export class Pane {
     this.video = video;
     this.timeline = timeline;
     this.lastFrame = video.frame_count - 1;
+    this.#governor = new Governor(timeline.times);
     this.playback = new Playback(screen.viewport, button, {
       onTime: (time) => this.#follow(frameAt(timeline, time)),
-      onEnd: () => this.onRunOut(),
+      onEnd: () => this.#playsAgain(this.lastFrame) || this.onRunOut(),
       onFail: (why) => this.onFail(why),
     });
     this.playback.load(video.id, timeline);
@@ -180,13 +185,26 @@ export class Pane {
     if (!playing) return;
     const gap = hasEnded ? undefined : gapAt(this.timeline, time);
     // The frame before a gap stays on screen, though it may have come too late to be noted.
-    if (gap && this.playback.speed > 0 && !this.playback.isLoading)
+    if (gap && this.playback.speed > 0 && !this.playback.isLoading) {
+      if (this.#playsAgain(frameAt(this.timeline, time))) return;
       this.playback.noteWatched(gap[0] - 2 * TOLERANCE);
+    }
     if (gap || hasEnded) this.onRunOut(gap);
+  }
+
+  /** @param {number} frame If too much was left out on the way here, go back for it. */
+  #playsAgain(frame) {
+    const isTooFast = this.#governor.isTooFast(this.frame, frame, this.playback.rate);
+    this.playback.limitRate(this.#governor.limit);
+    if (!isTooFast) return false;
+    this.playback.play(this.timeline.times[this.frame]);
+    this.onSlowed();
+    return true;
   }
 
   /** @param {number} frame One that the video element has presented. */
   #follow(frame) {
+    if (this.#playsAgain(frame)) return;
     if (frame > this.lastFrame) return this.passOver();
     this.screen.viewport.setSize(this.video);
     this.playback.video.hidden = false;

@@ -18,6 +18,7 @@ export class Playback {
   playing = false;
   /** Negative if backwards. */
   speed = 1;
+  #fastest = Infinity;
   /** @type {?Pieces} */
   #pieces = null;
   /** @type {Pick<Timeline, "times" | "key_frames" | "gaps">} */
@@ -116,6 +117,18 @@ export class Playback {
     this.#run();
   }
 
+  /** The speed at which it really plays. */
+  get rate() {
+    return Math.min(this.speed, this.#fastest);
+  }
+
+  /** @param {number} fastest */
+  limitRate(fastest) {
+    if (fastest === this.#fastest) return;
+    this.#fastest = fastest;
+    this.changeSpeed(this.speed);
+  }
+
   /** @param {boolean} isHeld Whether to wait, as for another camera to catch up. */
   hold(isHeld) {
     if (isHeld === this.#isHeld) return;
@@ -146,7 +159,7 @@ export class Playback {
     cancelAnimationFrame(this.#nextStep);
     if (playing && speed < 0) this.#nextStep = requestAnimationFrame(() => this.#stepBack());
     if (!playing || speed < 0 || this.#isHeld) return video.pause();
-    video.defaultPlaybackRate = video.playbackRate = speed;
+    video.defaultPlaybackRate = video.playbackRate = this.rate;
     // A pause rejects this promise, and a real failure also arrives as an error event.
     if (!video.ended || video.seeking) video.play().catch(() => {});
   }
@@ -195,7 +208,7 @@ export class Playback {
 
   /** @param {number} time It has been played up to here. */
   noteWatched(time) {
-    if (this.#pieces && isSeen(this.viewport)) this.#watched.add(this.#pieces, time, this.speed);
+    if (this.#pieces && isSeen(this.viewport)) this.#watched.add(this.#pieces, time, this.rate);
     else this.#watched.end();
   }
 

@@ -11,7 +11,7 @@
 
 const REPORT_MS = 1000;
 /** A picture that jumps further than this much playing has left footage out. */
-const LONGEST_STEP_SECONDS = 0.5;
+export const LONGEST_STEP_SECONDS = 0.5;
 
 /** @param {import("./viewport.js").Viewport} viewport A card's preview is not watching. */
 export function isSeen({ element }) {
