@@ -48,6 +48,8 @@ class Gunicorn(BaseApplication):
             "workers": PROCESSES,
             "threads": THREADS,
             "worker_connections": 2 * THREADS,  # with those that are idle between requests
+            # Seconds. A request that is sent just as its idle connection is closed is lost.
+            "keepalive": 75,
             "forwarded_allow_ips": "",  # the settings say which proxies to believe
             "loglevel": "warning",
             "control_socket_disable": True,

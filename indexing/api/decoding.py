@@ -59,5 +59,6 @@ def _has_left(request: Request) -> bool:
 # than a viewing copy, and that than a saved clip, so none queues behind a longer one.
 _CORES = os.cpu_count() or 1
 FRAMES = DecodingPool("frames", min(_CORES, 4))
+CARDS = DecodingPool("cards", min(_CORES, 4))  # a page asks for dozens of their pictures
 COPIES = DecodingPool("copies", min(max(_CORES // 2, 1), 4))
 CLIPS = DecodingPool("clips", 1)

@@ -20,7 +20,7 @@ from rest_framework.views import APIView
 
 from indexing.api import video_serializers
 from indexing.api.cancellation import CancelAndRetry
-from indexing.api.decoding import FRAMES
+from indexing.api.decoding import CARDS, FRAMES
 from indexing.api.fields import parsed, validated
 from indexing.api.pieces import piece_file
 from indexing.api.responses import ASK_EACH_TIME, binary, file_response
@@ -177,7 +177,10 @@ class VideoViewSet(
     @extend_schema(responses=binary("image/jpeg"))
     @action(detail=True)
     def thumbnail(self, request: Request, pk: str) -> HttpResponseBase:
-        return file_response(request, frames.thumbnail(self.get_object()))
+        video = self.get_object()
+        if not (path := frames.thumbnail_path(video)).exists():
+            path = CARDS.run(request, lambda: frames.thumbnail(video))
+        return file_response(request, path)
 
     @extend_schema(
         parameters=[video_serializers.FrameRangeSerializer],

@@ -13,6 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from indexing.api.cancellation import CancelAndRetry
+from indexing.api.decoding import CARDS
 from indexing.api.fields import validated
 from indexing.api.responses import file_response, gives_jpeg
 from indexing.api.video_serializers import VideoSerializer
@@ -22,7 +23,7 @@ from indexing.cases import audit
 from indexing.cases.access import videos_of, visits_of
 from indexing.footage import cancellation
 from indexing.footage.paths import in_zone
-from indexing.footage.visit_pictures import view_crop
+from indexing.footage.visit_pictures import view_crop, view_path
 from indexing.footage.visits import clearly_in, require_attributes, require_visits
 from indexing.models import Video, Visit, VisitIndex
 
@@ -86,7 +87,9 @@ class VisitViewSet(viewsets.GenericViewSet):
         if int(number) >= len(visit.views):
             raise NotFound(f"The visit has views 0 to {len(visit.views) - 1}.")
         audit.record_video(request.user, "viewed", visit.video)
-        return file_response(request, view_crop(visit, int(number)))
+        if not (path := view_path(visit.video, visit.views[int(number)])).exists():
+            path = CARDS.run(request, lambda: view_crop(visit, int(number)))
+        return file_response(request, path)
 
 
 class VisitIndexingViewSet(CancelAndRetry):

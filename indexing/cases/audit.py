@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
+from django.db import transaction
 from django.utils import timezone
 
 from indexing.models import AuditEntry, Case, Video
@@ -33,9 +34,13 @@ def record(
         "subject": subject,
         "details": details,
     }
-    recent = AuditEntry.objects.filter(time__gt=timezone.now() - ONE_VIEWING)
-    if not ((once or action == "viewed") and recent.filter(**entry).exists()):
+    recent = AuditEntry.objects.filter(time__gt=timezone.now() - ONE_VIEWING, **entry)
+    if not (once or action == "viewed"):
         AuditEntry.objects.create(**entry)
+    elif not recent.exists():
+        with transaction.atomic():  # a page's first requests all come at once
+            if not recent.exists():
+                AuditEntry.objects.create(**entry)
 
 
 def changed_by_members(video: Video) -> set[str]:

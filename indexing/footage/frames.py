@@ -91,7 +91,11 @@ def thumbnail(video: Video) -> Path:
                 return encode_picture(frame_pixels(video, frame), "jpeg", THUMBNAIL_SIDE)
         return encode_picture(frame_pixels(video, 0), "jpeg", THUMBNAIL_SIDE)
 
-    return cached(video.cache_folder / "thumbnail.jpg", draw)
+    return cached(thumbnail_path(video), draw)
+
+
+def thumbnail_path(video: Video) -> Path:
+    return video.cache_folder / "thumbnail.jpg"
 
 
 def survey_for_viewing(video: Video, encoded: bool) -> "Survey":

@@ -16,7 +16,7 @@ _LOCKS = 64
 def view_crop(visit: Visit, number: int) -> Path:
     """Raises IndexError if it has no such view."""
     video, wanted = visit.video, visit.views[number]
-    if number and not _path(video, wanted).exists():
+    if number and not view_path(video, wanted).exists():
         # A page asks for all the further views at once. In order, no frame is decoded twice.
         earlier = [view for view in visit.views[1:] if view["frame"] <= wanted["frame"]]
         with locked(f"visit-crops-{visit.pk % _LOCKS}"):
@@ -29,14 +29,14 @@ def view_crop(visit: Visit, number: int) -> Path:
 def view_picture(video: Video, view: dict[str, Any]) -> Path:
     frame, box = view["frame"], view["box"]
     return cached(
-        _path(video, view), lambda: encode_crop(frame_pixels(video, frame), box, VIEW_MARGIN)
+        view_path(video, view), lambda: encode_crop(frame_pixels(video, frame), box, VIEW_MARGIN)
     )
 
 
 def keep_picture(video: Video, view: dict[str, Any], jpeg: bytes) -> None:
-    cached(_path(video, view), lambda: jpeg)
+    cached(view_path(video, view), lambda: jpeg)
 
 
-def _path(video: Video, view: dict[str, Any]) -> Path:
+def view_path(video: Video, view: dict[str, Any]) -> Path:
     name = "-".join(map(str, ["view", view["frame"], *view["box"]]))
     return video.cache_folder / f"{name}.jpg"

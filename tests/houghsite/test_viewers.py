@@ -18,7 +18,7 @@ from indexing.api.decoding import NICENESS, DecodingPool, ViewerLeft
 from indexing.api.uploads import BYTES
 from indexing.storage import locked
 from tests import footage
-from tests.processes import add, search
+from tests.processes import add, search, sql
 from tests.viewers import stalled_reader
 
 PANES = 30 * 4
@@ -61,6 +61,8 @@ def test_stalled_readers_hold_up_nobody_and_can_read_on(server, large, stall, ba
     answers = [answer(reader) for reader in readers]
     assert {each.status for each in answers} == {200, 206}
     assert_answers(server, badge_query)
+    viewings = "SELECT 1 FROM indexing_auditentry WHERE action = 'viewed' AND subject = 'large.mp4'"
+    assert len(sql(server, viewings)) == 1
     whole = path.read_bytes()
     assert [each.read() for each in answers[:3]] == [whole, whole[5:], whole[9:100]]
     for each in answers:
