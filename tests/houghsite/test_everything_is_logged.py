@@ -15,7 +15,7 @@ from indexing.footage.uploads import begin_upload
 from indexing.jobs.models import job_models
 from indexing.models import Case, Forest, Video, VisitIndex, VisitJob
 from indexing.networks import store
-from tests.houghsite.test_outsiders import Call, one_client, routes, walk  # noqa: F401 (a fixture)
+from tests.houghsite.addresses.calls import Call, one_client, routes
 
 WRITING = {"post", "put", "patch", "delete"}
 STORE_NOTHING = {
@@ -47,7 +47,7 @@ def give_it_something_to_do(name, method="post"):
 
 
 @pytest.fixture(autouse=True)
-def as_if_with_models(walk, monkeypatch):  # noqa: F811
+def as_if_with_models(walk, monkeypatch):
     """Work that needs them is only queued here."""
     monkeypatch.setattr(store, "missing", str)
 
@@ -65,7 +65,7 @@ def calls_that_the_walk_has_refused(member, picture):
     ]
 
 
-def test_every_writing_route_adds_an_entry(walk, badge_query):  # noqa: F811
+def test_every_writing_route_adds_an_entry(walk, badge_query):
     calls, _, member, _ = walk
     calls += calls_that_the_walk_has_refused(member, badge_query)
     logged = set()
@@ -88,7 +88,7 @@ def test_every_writing_route_adds_an_entry(walk, badge_query):  # noqa: F811
     assert sorted(found - logged) == []
 
 
-def test_every_admin_action_adds_an_entry(walk):  # noqa: F811
+def test_every_admin_action_adds_an_entry(walk):
     client, request = one_client(), RequestFactory().get("/")
     request.user, silent = walk[2], set()
     client.force_login(request.user)
