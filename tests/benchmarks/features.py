@@ -11,19 +11,19 @@ of a video, which takes minutes for a large one, so they are timed on it only wi
 import argparse
 import shutil
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 from playwright.sync_api import sync_playwright
 
-from tests.browser.conftest import OFFLINE
+from tests.benchmarks import overview_features
+from tests.benchmarks.trials import Trial, checked, finished, run, soon
+from tests.browser.chromium import launch_chromium
 from tests.browser.steps import Visitor
-from tests.processes import Server, Site, add, wait_until
+from tests.processes import Server, Site, add
 
 INTERFACES = ("page", "API", "command")
 FEATURES = {
@@ -38,53 +38,18 @@ FEATURES = {
     "heat map": "Heat map",
     "refine": "Refine with 6 sightings",
     "export": "Export 6 sightings, with clips",
+    "film": "Export 1 as a redacted film",
     "follow": "Follow one person",
     "person": "Search for that person",
+    **overview_features.FEATURES,
     "track": "Track everyone",
 }
 SEEKS = (0.13, 0.87, 0.31, 0.69, 0.52)  # shares of the video's length
 THUMBNAILS, CONFIRMED = 12, 6
 AT_ONCE = 2  # as the page asks for thumbnails
+DATED = ("--camera", "Gate", "--recorded", "2024-03-01T14:00")
 PASSWORD = "only-for-this-benchmark"
 ARE_LOADED = "images => images.length && images.every((each) => each.complete && each.naturalWidth)"
-
-
-@dataclass
-class Trial:
-    path: Path
-    frame: int
-    box: str
-    is_whole: bool
-    seconds: dict = field(default_factory=dict)
-
-    @contextmanager
-    def timing(self, feature, interface, repeats=1):
-        began = time.perf_counter()
-        yield
-        self.seconds[feature, interface] = (time.perf_counter() - began) / repeats
-
-
-def soon(condition):
-    """Playwright's own waiting looks less and less often, which would add to the times."""
-    return wait_until(condition, "a result", pause=0.02)
-
-
-def checked(response):
-    assert response.ok, response.text
-    return response
-
-
-def finished(api, address):
-    def ended():
-        job = checked(api.get(address)).json()
-        assert job["status"] != "failed", job["error"]
-        return job if job["status"] in ("ready", "done") else None
-
-    return soon(ended)
-
-
-def run(api, kind, **fields):
-    return finished(api, f"{kind}/{checked(api.post(f'{kind}/', fields)).json()['id']}/")
 
 
 @contextmanager
@@ -159,6 +124,8 @@ def time_api(trial, server, picture):
         run(api, "searches", refine=search["id"])
     with trial.timing("export", "API"):
         checked(api.post(f"{address}exhibit/", json={"hits": confirmed}))
+    with trial.timing("film", "API"):
+        run(api, "exports", search=search["id"], hits=confirmed[:1], review=False)
     with trial.timing("follow", "API"):
         track = run(api, "tracks", **query)
     with trial.timing("person", "API"):
@@ -235,17 +202,19 @@ def time_all(trial, browser, folder, scratch):
     time_uploads(trial, browser, scratch / "uploads")
     if trial.is_whole:
         with trial.timing("index", "command"):
-            Site(scratch / "ingested").manage("ingest", trial.path)
+            Site(scratch / "ingested").manage("ingest", trial.path, *DATED)
         if not folder.exists():
             shutil.move(scratch / "ingested", folder)
     site, picture = Site(folder), scratch / "query.png"
-    site.manage("ingest", trial.path)  # which has little to do if it is there already
+    site.manage("ingest", trial.path, *DATED)  # which has little to do if it is there already
     with serving(trial, folder, "start") as server:
         video = time_api(trial, server, picture)
+        pages = overview_features.time_api(trial, server.api(), video)
     change = f"admin = User.objects.get(); admin.set_password({PASSWORD!r}); admin.save()"
     site.manage("shell", "-c", change)
     with serving(trial, folder, "start") as server, visiting(browser, server, PASSWORD) as visitor:
         time_page(trial, visitor, video)
+        overview_features.time_pages(trial, visitor, pages)
     with trial.timing("search", "command"):
         site.manage("find", picture, "--box", trial.box)
     if trial.is_whole:
@@ -277,7 +246,7 @@ def main():
     if not trials:
         parser.error("give --small, --large or both")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        browser = launch_chromium(playwright, shutil.which("chromium"))
         try:
             for size, trial in trials.items():
                 with tempfile.TemporaryDirectory() as scratch:
