@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 Box = tuple[float, float, float, float]  # x, y, width, height in display pixels
 
@@ -32,7 +31,7 @@ def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return shared / (first[:, 2:].prod(axis=1)[:, None] + second[:, 2:].prod(axis=1) - shared)
 
 
-def boxes_along(path: np.ndarray, moments: ArrayLike) -> np.ndarray:
+def boxes_along(path: np.ndarray, moments: float | Sequence[float] | np.ndarray) -> np.ndarray:
     """`path` has rows of a time or frame and a box, which moves evenly, and rests outside them."""
     return np.stack([np.interp(moments, path[:, 0], side) for side in path.T[1:]], axis=-1)
 
