@@ -130,10 +130,10 @@ for (const [name, field] of Object.entries({ from, to })) {
   field.setDate(date);
 }
 to.followDateOf(from);
-form.onsubmit = (event) => {
+form.addEventListener("submit", (event) => {
   event.preventDefault();
   location.assign(`?${filterWith({ from: from.read() || null, to: to.read() || null })}`);
-};
+});
 find("a#export-report").href = `${API}${path}csv/?${filterWith()}`;
 
 attempt(async () => {
