@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from indexing.api.fields import parsed, validated
-from indexing.api.video_serializers import CorrectionSerializer
+from indexing.api.video_requests import CorrectionSerializer
 from indexing.cases import services
 from indexing.cases.access import cases_of, videos_of
 from indexing.models import CAMERA_LENGTH, Case

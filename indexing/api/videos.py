@@ -18,7 +18,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 from rest_framework.views import APIView
 
-from indexing.api import video_serializers
+from indexing.api import video_requests, video_serializers
 from indexing.api.cancellation import CancelAndRetry
 from indexing.api.decoding import CARDS, FRAMES
 from indexing.api.fields import parsed, validated
@@ -48,7 +48,7 @@ class MayDelete(permissions.IsAuthenticated):
         return request.method != "DELETE" or may_delete(request.user, obj)
 
 
-@extend_schema_view(list=extend_schema(parameters=[video_serializers.VideoFilterSerializer]))
+@extend_schema_view(list=extend_schema(parameters=[video_requests.VideoFilterSerializer]))
 class VideoViewSet(
     mixins.ListModelMixin,
     mixins.RetrieveModelMixin,
@@ -71,7 +71,7 @@ class VideoViewSet(
             return videos.select_related("case")
         videos = with_index_files(videos).prefetch_related("case")
         if self.action == "list":
-            shape, context = video_serializers.VideoFilterSerializer, self.get_serializer_context()
+            shape, context = video_requests.VideoFilterSerializer, self.get_serializer_context()
             wanted = validated(shape, self.request.query_params, context)
             if wanted.get("case"):
                 videos = videos.filter(case=wanted["case"])
@@ -99,12 +99,12 @@ class VideoViewSet(
         return super().get_serializer(*args, **kwargs)
 
     @extend_schema(
-        request=video_serializers.UploadSerializer,
+        request=video_requests.UploadSerializer,
         responses={201: video_serializers.AddedVideoSerializer},
     )
     def create(self, request: Request) -> Response:
         """Add a video, a folder of stills or a zip, and queue its indexing."""
-        fields = validated(video_serializers.UploadSerializer, request.data, {"request": request})
+        fields = validated(video_requests.UploadSerializer, request.data, {"request": request})
         user = cast(User, request.user)
         sent = [(file.name, file) for file in fields.pop("file")]
         name, ids = fields.pop("name"), fields.pop("upload")
@@ -128,35 +128,35 @@ class VideoViewSet(
     def perform_destroy(self, instance: Video) -> None:
         deletion.delete_video(instance, cast(User, self.request.user))
 
-    @extend_schema(request=video_serializers.CorrectionSerializer)
+    @extend_schema(request=video_requests.CorrectionSerializer)
     @action(["post"], detail=True)
     def correct(self, request: Request, pk: str) -> Response:
         """Say that the recorder showed one time when it was really another."""
         video = self.get_object()
         times = validated(
-            video_serializers.CorrectionSerializer, request.data, {"zone": video.case.zone}
+            video_requests.CorrectionSerializer, request.data, {"zone": video.case.zone}
         )
         parsed(corrections.correct_video, request.user, video, **times)
         return self.retrieve(request)
 
-    @extend_schema(request=video_serializers.IndexingSerializer)
+    @extend_schema(request=video_requests.IndexingSerializer)
     @action(["post"], detail=True)
     def reindex(self, request: Request, pk: str) -> Response:
         """Train a new forest. A ready one stays searchable until the new one is whole."""
         video = self.get_object()
-        forest = validated(video_serializers.IndexingSerializer, request.data)
+        forest = validated(video_requests.IndexingSerializer, request.data)
         library.index_again(cast(User, request.user), video, **forest)
         return self.retrieve(request)
 
     @extend_schema(
-        parameters=[video_serializers.PreviewSerializer],
+        parameters=[video_requests.PreviewSerializer],
         responses=binary("image/png", "image/jpeg"),
     )
     @action(detail=True, url_path=r"frames/(?P<number>\d+)")
     def frame(self, request: Request, pk: str, number: str) -> HttpResponseBase:
         """The frame as it was indexed, without loss, or a smaller preview of it."""
         video = self.get_object()
-        size = validated(video_serializers.PreviewSerializer, request.query_params).get("size")
+        size = validated(video_requests.PreviewSerializer, request.query_params).get("size")
         # Stepping through a video would fill a disk with frames, so only the browser keeps them.
         etag = f'"{video.sha256}-{video.width}x{video.height}-{number}-{size}"'
         response = get_conditional_response(request._request, etag=etag)
@@ -183,14 +183,14 @@ class VideoViewSet(
         return file_response(request, path)
 
     @extend_schema(
-        parameters=[video_serializers.FrameRangeSerializer],
+        parameters=[video_requests.FrameRangeSerializer],
         responses=video_serializers.TimelineSerializer,
     )
     @action(detail=True)
     def timeline(self, request: Request, pk: str) -> Response:
         """The time of every frame, and the pieces in which a browser can play the video."""
         video = self.get_object()
-        asked = validated(video_serializers.FrameRangeSerializer, request.query_params)
+        asked = validated(video_requests.FrameRangeSerializer, request.query_params)
         first, end = asked["first"], asked["first"] + asked["count"]
         if video.is_stills:
             listed = video.stills.filter(frame__gte=first, frame__lt=end).iterator()
@@ -217,7 +217,7 @@ class VideoViewSet(
         timing = frames.timing_of(video, range(first, end))
         return Response({**timing, "pieces": pieces, "stills": []})
 
-    @extend_schema(parameters=[video_serializers.ViewingSerializer], responses=binary("video/mp4"))
+    @extend_schema(parameters=[video_requests.ViewingSerializer], responses=binary("video/mp4"))
     @action(detail=True, url_path=r"pieces/(?P<number>\d+)")
     def piece(self, request: Request, pk: str, number: str) -> HttpResponseBase:
         """One piece of the timeline, as an MP4. Honours Range."""
@@ -226,16 +226,16 @@ class VideoViewSet(
 
 
 def _wants_encoding(request: Request) -> bool:
-    return validated(video_serializers.ViewingSerializer, request.query_params)["encoded"]
+    return validated(video_requests.ViewingSerializer, request.query_params)["encoded"]
 
 
 class DecodePictureView(APIView):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=video_serializers.PictureSerializer, responses=binary("image/png"))
+    @extend_schema(request=video_requests.PictureSerializer, responses=binary("image/png"))
     def post(self, request: Request) -> HttpResponse:
         """The upright pixels that a search of this picture would use. Nothing is stored."""
-        pixels = validated(video_serializers.PictureSerializer, request.data)["image"]
+        pixels = validated(video_requests.PictureSerializer, request.data)["image"]
         return HttpResponse(encode_picture(pixels, "png"), content_type="image/png")
 
 

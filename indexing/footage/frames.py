@@ -10,7 +10,8 @@ import numpy as np
 
 from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import encode_picture, opened_picture, read_picture, upright_pixels
-from indexing.models import Still, Video, joined_spans
+from indexing.models import Still, Video
+from indexing.spans import joined_spans
 from indexing.storage import cached
 
 if TYPE_CHECKING:

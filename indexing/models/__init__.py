@@ -4,15 +4,7 @@ from indexing.models.audit import AppendOnly, AuditEntry
 from indexing.models.cases import CASE_NAME_LENGTH, Case, random_id
 from indexing.models.clocks import ClockJob, ClockStretch, Reading
 from indexing.models.dating import DatedFile, StatedTime, TimeSource, elapsed_at, even_stretches
-from indexing.models.footage import (
-    CAMERA_LENGTH,
-    FOLDER_LENGTH,
-    Still,
-    StillQuerySet,
-    Video,
-    VideoQuerySet,
-    joined_spans,
-)
+from indexing.models.footage import CAMERA_LENGTH, FOLDER_LENGTH, Video, VideoQuerySet
 from indexing.models.forests import DEFAULT_PROFILE, EVERY_FRAME, Forest, IndexJob, Segment
 from indexing.models.lookups import Mentions
 from indexing.models.rechecks import RecheckJob
@@ -24,6 +16,7 @@ from indexing.models.revisions import (
     measurement,
     time_measurement,
 )
+from indexing.models.stills import Still
 from indexing.models.visits import (
     Visit,
     VisitIndex,
@@ -57,7 +50,6 @@ __all__ = [
     "Segment",
     "StatedTime",
     "Still",
-    "StillQuerySet",
     "TimeSource",
     "Video",
     "VideoQuerySet",
@@ -71,7 +63,6 @@ __all__ = [
     "elapsed_at",
     "even_stretches",
     "footprints",
-    "joined_spans",
     "measurement",
     "random_id",
     "time_measurement",

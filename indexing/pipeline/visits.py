@@ -19,11 +19,12 @@ from indexing.footage.surveys import require_original
 from indexing.jobs import leases
 from indexing.jobs.leases import JobFailed, Lease, LeaseLost
 from indexing.media.timing import clock
-from indexing.models import VisitIndex, VisitJob, joined_spans
+from indexing.models import VisitIndex, VisitJob
 from indexing.networks.store import ModelsUnavailable
 from indexing.pipeline.rebuild import DAMAGED_ORIGINAL, has_whole_originals
 from indexing.pipeline.stills import still_slices
 from indexing.pipeline.visit_rows import write_visits
+from indexing.spans import joined_spans
 from indexing.storage import has_hash, sync_folder
 
 if TYPE_CHECKING:

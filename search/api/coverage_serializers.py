@@ -3,7 +3,7 @@
 from rest_framework import serializers
 
 from indexing.models import Video
-from search.coverage.plan import Cause, State
+from search.coverage.source_plan import Cause, State
 
 STATES = [state.value for state in State]
 TONES = ["good", "busy", "warning"]

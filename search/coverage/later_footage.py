@@ -6,7 +6,7 @@ from indexing.cases.cameras import spellings
 from indexing.engine.segment import FORMAT_VERSION
 from indexing.models import Forest, VisitIndex, current_versions
 from search.coverage.extents import count_wanted
-from search.coverage.plan import State
+from search.coverage.source_plan import State
 from search.models import SearchJob
 
 

@@ -15,7 +15,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from indexing.models import ClockJob, Conversion, Forest, Revision, Video
 from search.coverage.extents import extent_of, footage_spans, on_clock, still_times, stills_of
 from search.coverage.later_footage import count_added, count_now_searchable
-from search.coverage.plan import SourcePlan, State, whole_rate
+from search.coverage.source_plan import SourcePlan, State, whole_rate
 from search.coverage.totals import PARTS, completed, summarise
 from search.coverage.wording import word_source, word_totals, word_unfinished
 from search.filters.ranges import Span

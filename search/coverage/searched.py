@@ -9,8 +9,8 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from indexing.batches import batches
 from indexing.models import Video
 from search.coverage.extents import recorded_within, wanted_seconds
-from search.coverage.plan import State
 from search.coverage.record import RETIMED
+from search.coverage.source_plan import State
 from search.filters.ranges import Span, length, union
 from search.models import CoveredSource, SearchJob
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from search.coverage.plan import State, whole_rate
+from search.coverage.source_plan import State, whole_rate
 
 PARTS = ("searched", "excluded", "unavailable")
 AMOUNTS = [f"{unit}_{part}" for unit in ("seconds", "stills") for part in PARTS]

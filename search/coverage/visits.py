@@ -5,7 +5,7 @@ from typing import Any
 
 from indexing.footage.visits import progress_of
 from indexing.models import Video, VisitIndex
-from search.coverage.plan import Cause, SourcePlan, State
+from search.coverage.source_plan import Cause, SourcePlan, State
 
 _STOPPED = (VisitIndex.Status.FAILED, VisitIndex.Status.CANCELLED)
 

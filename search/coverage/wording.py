@@ -5,7 +5,7 @@ from typing import Any
 
 from indexing.models import DEFAULT_PROFILE
 from indexing.tracking.steps import FRAMES_PER_SECOND
-from search.coverage.plan import Cause, State
+from search.coverage.source_plan import Cause, State
 from search.coverage.totals import PARTS
 from search.wording import count, duration
 

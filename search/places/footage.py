@@ -15,7 +15,8 @@ from indexing.models import DEFAULT_PROFILE, Segment, Video
 from search.cameras.files import CLOCK_FIELDS, runs_of
 from search.changes.history import SegmentReading
 from search.coverage.extents import full_duration, recorded_within
-from search.coverage.plan import SourcePlan, plan_search
+from search.coverage.plan import plan_search
+from search.coverage.source_plan import SourcePlan
 from search.filters.ranges import DateFilter, Span, contains, intersect, length, subtract
 from search.filters.scope import Scope
 

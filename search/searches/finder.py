@@ -11,7 +11,8 @@ from indexing.engine.profiles import PROFILES
 from indexing.footage.frames import frame_pixels
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Video, VisitIndex
-from search.coverage.plan import describe, plan_search
+from search.coverage.plan import plan_search
+from search.coverage.source_plan import describe
 from search.engine.query import AnyQuery, prepare_query
 from search.engine.searching import Progress, Target, search
 from search.engine.sightings import RankedSighting

@@ -17,8 +17,8 @@ from indexing.jobs.leases import JobFailed, Lease
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Forest, Visit
 from indexing.networks import store
-from search.coverage.plan import SourcePlan, State
 from search.coverage.record import record_sources
+from search.coverage.source_plan import SourcePlan, State
 from search.coverage.totals import summarise
 from search.engine import searching
 from search.engine.query import AnyQuery

@@ -11,7 +11,7 @@ from django.db.models import Q
 from indexing.models import Visit, VisitIndex
 from indexing.tracking.packing import PackedSteps, evenly
 from indexing.tracking.steps import UNSURE
-from search.coverage.plan import SourcePlan
+from search.coverage.source_plan import SourcePlan
 from search.engine.sightings import RankedSighting
 from search.recognition.agreement import patches
 

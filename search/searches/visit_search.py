@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 from indexing.boxes import iou
 from indexing.networks import appearance
 from indexing.tracking.vector_file import DamagedVisits
-from search.coverage.plan import Cause, SourcePlan
+from search.coverage.source_plan import Cause, SourcePlan
 from search.coverage.visits import VisitPlan
 from search.engine.searching import Progress, merge
 from search.engine.sightings import RankedSighting

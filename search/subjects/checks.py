@@ -8,7 +8,8 @@ from django.db.models import Q
 
 from indexing.jobs.cancellation import STOPPED
 from indexing.models import Video
-from search.coverage.plan import SourcePlan, State, plan_search
+from search.coverage.plan import plan_search
+from search.coverage.source_plan import SourcePlan, State
 from search.coverage.totals import completed
 from search.coverage.wording import word_amount, word_reason
 from search.filters.ranges import DateFilter

@@ -13,7 +13,7 @@ from indexing.boxes import is_same_box
 from indexing.engine.profiles import PROFILES, PaperProfile
 from indexing.models import Video
 from indexing.networks import store
-from search.coverage.plan import Cause
+from search.coverage.source_plan import Cause
 from search.filters.ranges import DateFilter
 from search.filters.scope import FilterError
 from search.judgements.examples import Example, example, first_examples

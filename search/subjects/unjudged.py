@@ -9,7 +9,7 @@ from uuid import UUID
 from django.core.cache import cache
 from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 
-from search.coverage.plan import State
+from search.coverage.source_plan import State
 from search.judgements.reviews import Reviews
 from search.models import CoveredSource, Judgement, SearchJob, Sighting, Subject, Watch
 from search.subjects.chronology import chronology, reviews_of

@@ -23,7 +23,7 @@ from indexing.media.errors import UnreadableMedia
 from indexing.models import Forest, Video, VisitIndex
 from indexing.networks import store
 from search.coverage.extents import recorded_within
-from search.coverage.plan import State
+from search.coverage.source_plan import State
 from search.coverage.totals import PARTS
 from search.filters.ranges import length
 from search.filters.scope import FilterError

@@ -12,7 +12,8 @@ from django.utils import timezone
 
 from indexing.cases import audit
 from indexing.footage.frames import load_survey
-from indexing.models import Video, joined_spans
+from indexing.models import Video
+from indexing.spans import joined_spans
 from search.coverage.extents import footage_spans
 from search.filters.ranges import intersect, length
 from search.models import Viewing

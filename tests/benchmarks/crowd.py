@@ -22,8 +22,9 @@ from indexing.models import (
     current_versions,
 )
 from indexing.pipeline.visit_rows import visit_row
-from search.coverage.plan import describe, plan_search
+from search.coverage.plan import plan_search
 from search.coverage.record import record_sources
+from search.coverage.source_plan import describe
 from search.coverage.totals import summarise
 from search.exhibits.links import make_share
 from search.models import Judgement, SearchJob, Sighting, Track

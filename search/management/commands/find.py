@@ -15,7 +15,7 @@ from indexing.media.errors import UnreadableMedia
 from indexing.media.pictures import read_picture
 from indexing.models import Case, Still
 from indexing.times.parsing import local_text
-from search.coverage.plan import State
+from search.coverage.source_plan import State
 from search.coverage.totals import summarise
 from search.coverage.wording import word_reason, word_totals
 from search.engine.query_check import check_query

@@ -13,7 +13,8 @@ from indexing.jobs import leases
 from indexing.media.survey import Survey
 from indexing.models import IndexJob, Segment, Still, Video
 from indexing.pipeline import tasks
-from search.coverage.plan import describe, plan_search
+from search.coverage.plan import plan_search
+from search.coverage.source_plan import describe
 from search.coverage.totals import summarise
 from search.filters.ranges import DateFilter
 from search.filters.scope import Scope
