@@ -1,6 +1,6 @@
 """The REST API for bookmarks."""
 
-from typing import cast
+from typing import Any, cast
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -86,7 +86,7 @@ class BookmarkViewSet(mixins.RetrieveModelMixin, GenericViewSet):
             found = found.filter(video__case=case)
         if video := wanted.get("video"):
             found = found.filter(video=get_object_or_404(videos_of(request.user), pk=video))
-        page = self.paginate_queryset(bookmarks.by_time(found))
+        page = self.paginate_queryset(cast(Any, bookmarks.by_time(found)))
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
     @extend_schema(request=NewBookmarkSerializer, responses={201: BookmarkSerializer})
