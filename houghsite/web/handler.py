@@ -32,7 +32,8 @@ class BorrowingHandler(WSGIHandler):
 
 def _spool(response: StreamingHttpResponse) -> None:
     """A stream reads the database as it goes, so it must not go at its reader's pace."""
-    file = SpooledTemporaryFile(SPOOLED_IN_MEMORY_BYTES, dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
+    folder = str(settings.DATA_DIR / "tmp")
+    file = SpooledTemporaryFile(SPOOLED_IN_MEMORY_BYTES, dir=folder)  # noqa: SIM115
     for chunk in response:
         file.write(chunk)
     response["Content-Length"] = file.tell()

@@ -12,6 +12,7 @@ PREFERENCES = {
     "network.dns.disabled": True,
     "network.proxy.type": 0,
     "dom.events.testing.asyncClipboard": True,  # or reading the clipboard would ask first
+    "browser.download.alwaysOpenPanel": False,  # which would take the keyboard
     # Fewer processes to start.
     "dom.ipc.processPrelaunch.enabled": False,
     "fission.autostart": False,
