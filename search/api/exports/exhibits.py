@@ -5,6 +5,7 @@ from typing import Any, cast
 from uuid import UUID
 
 from django.contrib.auth.models import User
+from django.db import connection
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import get_object_or_404
@@ -54,6 +55,8 @@ def _exhibit(request: Request, pk: UUID, **asked: Any) -> HttpResponseBase:
 
 def _wait_for(request: Request, export: Export) -> None:
     """The request does none of the work, and holds up no other."""
+    if connection.in_atomic_block:  # no other thread could see the job, so the wait would not end
+        export.run()
     pause, longest = _POLL_SECONDS
     while Export.objects.filter(pk=export.pk).unfinished().exists():
         if not heartbeat.is_alive(Export.queue):
