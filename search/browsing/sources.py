@@ -7,11 +7,15 @@ from enum import StrEnum
 import numpy as np
 from django.db.models import Q, QuerySet
 
-from indexing.models import Video, Visit, VisitIndex
+from indexing.models import Still, Video, Visit, VisitIndex
 from indexing.models.dating import elapsed_at_each
 from indexing.models.visits import FIRST_WITH_ATTRIBUTES
 
 _STILLS = Video.Kind.STILLS
+# Of an index: some of its source was not looked at, for a failure, for damage or as unreadable.
+_HAS_GAPS = ~Q(unread_frames=[], lost=[], video__missing=[], video__unread_seconds=0) | Q(
+    video__in=Still.objects.exclude(unread="").values("video")
+)
 
 
 class Caveat(StrEnum):
@@ -40,7 +44,7 @@ class BrowsedSources:
     def caveats(self) -> dict[Caveat, np.ndarray]:
         """The ids of the sources, for those caveats that hold whatever is asked."""
         _, videos, versions = self._ready.T
-        holed = self.indexes.exclude(unread_frames=[]).values_list("video", flat=True)
+        holed = self.indexes.filter(_HAS_GAPS).values_list("video", flat=True)
         return {
             Caveat.NOT_READY: np.setdiff1d(self._ids, videos),
             Caveat.PARTLY_READY: np.array(list(holed), int),

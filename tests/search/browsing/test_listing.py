@@ -113,6 +113,18 @@ def test_footage_that_was_not_looked_at_is_named(town):
     assert town.caveats(camera="Empty") == {}
 
 
+def test_footage_that_is_damaged_or_partly_read_is_named(town):
+    town.film("Whole", {}, pauses=[[1, 2]])
+    town.film("Undecoded", {}, index={"lost": [[1, 2]]})
+    town.film("Cut", {}, missing=[[1, 2]])
+    town.film("Trailing", {}, unread_seconds=60)
+    for name, unread in {"Photos": "", "Pages": "Its second page."}.items():
+        Still.objects.create(
+            video=town.film(name, {}, kind="stills"), frame=0, size=1, unread=unread
+        )
+    assert town.caveats() == {"partly_ready": ["Undecoded", "Cut", "Trailing", "Pages"]}
+
+
 @pytest.mark.parametrize(
     "bad",
     [
