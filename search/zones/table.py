@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from indexing.batches import ROWS_AT_ONCE
+from search.wording import count
 from search.zones.listing import PassList
 
 COLUMNS = (
@@ -19,9 +20,12 @@ def table_rows(passes: PassList) -> Iterator[dict[str, Any]]:
     blank = dict.fromkeys(COLUMNS) | {"zone": zone.name, "camera": zone.video.camera}
     if not passes.sources:
         yield blank | {"note": "There is no footage from these dates."}
-    for note in passes.coverage["notes"]:
+    coverage = passes.coverage
+    for note in coverage["notes"]:
         text = _LOOKED_AT[note["looked_at"]] + note["reason"]
         yield blank | {"source": note["source"], "note": text}
+    if unnamed := coverage["without_camera"]:
+        yield blank | {"note": f"Left out: {count(unnamed, 'other source')} with no camera name."}
     for first in range(0, len(passes.rows), ROWS_AT_ONCE):
         for row in passes.described(passes.rows[first : first + ROWS_AT_ONCE]):
             yield blank | row | {"source": row["video"].name}

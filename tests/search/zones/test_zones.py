@@ -138,7 +138,8 @@ def test_what_was_not_looked_at_is_named(api, film, monkeypatch):
     text = api.get(f"{door}passes/csv/").getvalue().decode("utf-8-sig")
     *said, row = csv.DictReader(io.StringIO(text))
     assert (said[1]["source"], said[1]["note"][:14]) == ("failed", "Not looked at.")
-    assert said[1]["note"].endswith("It broke.") and len(said) == 6
+    assert said[1]["note"].endswith("It broke.") and len(said) == 7
+    assert said[6]["note"] == "Left out: 1 other source with no camera name."
     assert (row["zone"], row["seconds"], row["seconds_in_view"]) == ("'=Door", "0.5", "2.9")
     assert row["recorded_start"] == "2024-03-01T15:00:00.950+00:00"
 
