@@ -18,8 +18,8 @@ from indexing.attributes.matching import PARTS
 from indexing.cases.access import cases_of
 from indexing.cases.cameras import spellings
 from indexing.models import Case, Video
+from search.api.refusals import refusing
 from search.api.search_requests import SearchRequestSerializer
-from search.api.subjects.requests import refusing
 from search.browsing.listing import VisitDescription, list_visits
 from search.browsing.phrases import read_line
 from search.browsing.sources import Caveat

@@ -3,12 +3,11 @@
 from typing import Any
 
 from rest_framework import serializers
-from rest_framework.exceptions import ValidationError
 
 from indexing.api.fields import ChosenCaseSerializer, ProfileField, id_field, parsed
 from indexing.boxes import parse_box
 from indexing.times.parsing import check_zone
-from search.filters.scope import FilterError
+from search.api.refusals import refusing
 from search.models import HIGHEST_LIMIT, SearchJob, Sought
 from search.models.searches import SEARCH_NAME_LENGTH
 from search.searches.creation import SearchRequest, create_search
@@ -96,7 +95,5 @@ class SearchRequestSerializer(serializers.Serializer):
     def create(self, validated_data: dict[str, Any]) -> SearchJob:
         dates = {name: validated_data.pop(name, None) for name in DATES}
         asked = SearchRequest(**validated_data, dates=dates)
-        try:
+        with refusing():
             return create_search(self.context["request"].user, asked)
-        except FilterError as error:
-            raise ValidationError({error.field: [str(error)]}) from error

@@ -14,20 +14,13 @@ from indexing.jobs.reserve import using_reserve
 from indexing.models import Video, VideoQuerySet
 from indexing.outlines import is_flat
 from indexing.spelling import name_key
+from search.filters.scope import FilterError
 from search.models import Zone, picture_size
 
 MOST_CORNERS = 50
 SAME_SHAPE = 0.03  # by which the ratios of two pictures' sides may differ
 
 Points = Sequence[Sequence[float]]
-
-
-class ZoneRefused(ValueError):
-    """The message is for the user, and is about one field."""
-
-    def __init__(self, field: str, message: str) -> None:
-        super().__init__(message)
-        self.field = field
 
 
 def same_camera(video: Video) -> VideoQuerySet:
@@ -68,7 +61,7 @@ def edit_zone(
     if points is not None:
         video = video or old.video
         if not same_camera(old.video).filter(pk=video.pk).exists():
-            raise ZoneRefused("video", f"{video} is not from this zone's camera.")
+            raise FilterError("video", f"{video} is not from this zone's camera.")
         frame = (old.frame if video == old.video else 0) if frame is None else frame
         for field, value in _drawing(video, frame, points).items():
             setattr(new, field, value)
@@ -111,25 +104,25 @@ def _drawing(video: Video, frame: int, points: Points) -> dict[str, Any]:
     try:
         require_frame(video, frame)
     except NoSuchFrame as error:
-        raise ZoneRefused("frame", str(error)) from error
+        raise FilterError("frame", str(error)) from error
     if not (size := picture_size(video, frame)):
-        raise ZoneRefused("frame", "That picture has not been read.")
+        raise FilterError("frame", "That picture has not been read.")
     corners = np.array(points, float)
     if not ((corners >= 0) & (corners <= size)).all():
         message = "Every point must lie in the picture, which is {} by {}."
-        raise ZoneRefused("points", message.format(*size))
+        raise FilterError("points", message.format(*size))
     if is_flat(corners):
         message = "A line needs two different ends, and an area three corners not in a row."
-        raise ZoneRefused("points", message)
+        raise FilterError("points", message)
     if video.is_stills and len(corners) == 2:
-        raise ZoneRefused("points", "Nobody can be seen to cross a line in a still. Draw an area.")
+        raise FilterError("points", "Nobody can be seen to cross a line in a still. Draw an area.")
     return {"video": video, "frame": frame, "shares": (corners / size).tolist()}
 
 
 def _check_name(zone: Zone) -> None:
     others = Zone.objects.filter(video__in=same_camera(zone.video)).exclude(pk=zone.pk)
     if name_key(zone.name) in map(name_key, others.values_list("name", flat=True)):
-        raise ZoneRefused("name", f"This camera already has a zone called “{zone.name}”.")
+        raise FilterError("name", f"This camera already has a zone called “{zone.name}”.")
 
 
 def _as_logged(zone: Zone) -> dict[str, Any]:

@@ -1,7 +1,5 @@
 """The shapes in which the API takes subjects and changes to them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
@@ -11,21 +9,11 @@ from rest_framework.exceptions import ValidationError
 from indexing.api.fields import CaseField, ChosenCaseSerializer, id_field
 from indexing.models import CAMERA_LENGTH
 from search.api.search_requests import MOST_CHOICES, BoxField, SearchRequestSerializer
-from search.filters.scope import FilterError
 from search.models import NOTE_LENGTH, Subject
 from search.searches.creation import SearchRequest
 
 MOST_MINUTES = 24 * 60
 _QUERY = ("image", "video", "frame", "search", "hit", "track", "visit", "box", "any_orientation")
-
-
-@contextmanager
-def refusing() -> Iterator[None]:
-    """Makes a service's complaint about a field the API's."""
-    try:
-        yield
-    except FilterError as error:
-        raise ValidationError({error.field: [str(error)]}) from error
 
 
 def take_query(asked: dict[str, Any]) -> SearchRequest:

@@ -15,13 +15,13 @@ from indexing.api.fields import validated
 from search.access import searches_of
 from search.api.hit_pictures import HIT, HitPictures
 from search.api.hit_serializers import JudgedHitsSerializer, JudgementSerializer, SeenSerializer
+from search.api.refusals import refusing
 from search.api.search_serializers import SearchSerializer
 from search.api.subjects import describing
 from search.api.subjects.requests import (
     HandSightingSerializer,
     OfferedSearchesSerializer,
     SubjectSearchSerializer,
-    refusing,
     take_query,
 )
 from search.api.subjects.serializers import (

@@ -14,6 +14,7 @@ from rest_framework.views import APIView
 from indexing.api.fields import ChosenCaseSerializer, validated
 from search.access import searches_of, subjects_of
 from search.api.deletion import Deleting
+from search.api.refusals import refusing
 from search.api.shares import Sharing
 from search.api.subjects.requests import (
     MergeSerializer,
@@ -22,7 +23,6 @@ from search.api.subjects.requests import (
     SubjectChangeSerializer,
     SubjectListingSerializer,
     ViewRequestSerializer,
-    refusing,
     take_query,
 )
 from search.api.subjects.serializers import (

@@ -10,7 +10,8 @@ from indexing.api.visit_serializers import GROUPS, KINDS, VisitSerializer
 from indexing.cases.access import videos_of
 from indexing.media.limits import MAX_FRAMES
 from indexing.models import Video
-from search.filters.scope import FilterError, read_dates
+from search.api.refusals import refusing
+from search.filters.scope import read_dates
 from search.models import ZONE_NAME_LENGTH, Zone
 from search.zones.listing import WAYS
 from search.zones.services import MOST_CORNERS
@@ -92,10 +93,8 @@ class PassFilterSerializer(serializers.Serializer):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         typed = {name: attrs.pop(name, None) for name in ("from", "to", "day_from", "day_to")}
-        try:
+        with refusing():
             return attrs | {"dates": read_dates(typed, self.context["zone"])}
-        except FilterError as error:
-            raise serializers.ValidationError({error.field: [str(error)]}) from error
 
 
 class WayCountSerializer(serializers.Serializer):

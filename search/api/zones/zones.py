@@ -1,7 +1,5 @@
 """The REST API for keeping zones, and asking who passed through one."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, cast
 
 from django.contrib.auth.models import User
@@ -11,15 +9,15 @@ from django.utils.text import slugify
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import status
 from rest_framework.decorators import action
-from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from indexing.api.fields import validated
 from indexing.api.responses import binary
-from indexing.models import Visit
+from indexing.api.visit_serializers import visits_by_id
 from search.access import zones_of
 from search.api.deletion import Deleting
+from search.api.refusals import refusing
 from search.api.zones.serializers import (
     PassFilterSerializer,
     PassPageSerializer,
@@ -36,16 +34,6 @@ from search.zones.table import COLUMNS, table_rows
 
 PAGING = [OpenApiParameter(name, int) for name in ("page", "page_size")]
 PATH_ROWS = 200
-
-
-@contextmanager
-def _refusing() -> Iterator[None]:
-    try:
-        yield
-    except services.ZoneRefused as error:
-        raise ValidationError({error.field: [str(error)]}) from error
-    except Zone.DoesNotExist:
-        raise Http404 from None
 
 
 class ZoneViewSet(Deleting):
@@ -75,7 +63,7 @@ class ZoneViewSet(Deleting):
     def create(self, request: Request) -> Response:
         """Keep one on the camera of `video`, for all the case's members."""
         asked = validated(ZoneDrawingSerializer, request.data, {"request": request})
-        with _refusing():
+        with refusing():
             zone = services.create_zone(cast(User, request.user), **asked)
         return Response(self.get_serializer(zone).data, status.HTTP_201_CREATED)
 
@@ -88,8 +76,11 @@ class ZoneViewSet(Deleting):
         zone = self.get_object()
         asked = ZoneDrawingSerializer(data=request.data, partial=True, context={"request": request})
         asked.is_valid(raise_exception=True)
-        with _refusing():
-            zone = services.edit_zone(cast(User, request.user), zone, **asked.validated_data)
+        try:
+            with refusing():
+                zone = services.edit_zone(cast(User, request.user), zone, **asked.validated_data)
+        except Zone.DoesNotExist:  # a colleague has just deleted it
+            raise Http404 from None
         return Response(self.get_serializer(zone).data)
 
     @extend_schema(parameters=[PassFilterSerializer, *PAGING], responses=PassPageSerializer)
@@ -100,8 +91,7 @@ class ZoneViewSet(Deleting):
         passes.zone.log(request.user, "viewed", name=passes.zone.name)
         places = self.paginate_queryset(cast(Any, range(len(passes.rows))))
         rows = [*passes.described(passes.rows[places])]
-        visits = Visit.objects.select_related("still").prefetch_related("video__case")
-        found = visits.in_bulk({row["visit"] for row in rows})
+        found = {visit.pk: visit for visit in visits_by_id([row["visit"] for row in rows])}
         shown = [row | {"visit": found[row["visit"]]} for row in rows if row["visit"] in found]
         page = self.get_paginated_response(shown).data
         page |= {"ways": passes.ways, "coverage": passes.coverage}
