@@ -16,7 +16,7 @@ from indexing.attributes.matching import CLEAR_BAG, colour_fit, is_clearly, unpa
 from indexing.models import Video, Visit, VisitQuerySet
 from indexing.networks.kinds import Kind
 from search.browsing.sources import BrowsedSources, Caveat
-from search.filters.ranges import DAY, DateFilter, union
+from search.filters.ranges import DAY, DateFilter, meets, union
 
 _UNSEEN_BAG = 0.1  # the fit of someone on whom none was seen: many bags are missed
 _OTHER_KIND = 1e-6  # the fit of a vehicle to a description of clothes
@@ -103,11 +103,9 @@ def _within(dates: DateFilter, times: np.ndarray, zone: tzinfo) -> np.ndarray:
     spans = []
     for start, end in union(days):
         origin = datetime.fromtimestamp(start * DAY, UTC)
-        spans += [
-            np.add(span, start * DAY) for span in dates.wanted(origin, (end - start) * DAY, zone)
-        ]
-    opens, closes = np.reshape(spans, (-1, 2)).T
-    return undated | (opens.searchsorted(last, "right") > closes.searchsorted(first, "right"))
+        wanted = dates.wanted(origin, (end - start) * DAY, zone)
+        spans += [(opens + start * DAY, closes + start * DAY) for opens, closes in wanted]
+    return undated | meets(spans, first, last)
 
 
 def _fit(rows: np.ndarray, wanted: VisitDescription) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -29,7 +29,15 @@ from search.coverage.extents import (
     wanted_stills,
 )
 from search.coverage.source_plan import SourcePlan, State
-from search.filters.ranges import DateFilter, Span, contains, intersect, length, subtract
+from search.filters.ranges import (
+    DateFilter,
+    Span,
+    contains,
+    intersect,
+    length,
+    spans_where,
+    subtract,
+)
 from search.filters.scope import Scope
 
 NOTES_QUOTED = 5
@@ -158,9 +166,8 @@ def _stills_searched(
     if source.damaged or source.unread:
         unread = source.video.stills.exclude(error="", unread="").values_list("frame", flat=True)
         searched[list(unread)] = False
-    edges = np.flatnonzero(np.diff(searched, prepend=False, append=False)).tolist()
     is_sure = searched.sum() <= source.searched
-    return list(zip(edges[::2], edges[1::2], strict=True)) if is_sure else []
+    return spans_where(searched) if is_sure else []
 
 
 def _stills_held(forest: Forest, segment: Segment, wanted: np.ndarray) -> int:

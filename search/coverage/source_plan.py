@@ -10,7 +10,7 @@ import numpy as np
 
 from indexing.engine.profiles import SAMPLES_PER_SECOND
 from indexing.models import DEFAULT_PROFILE, Forest, Video
-from search.filters.ranges import Span
+from search.filters.ranges import Span, meets
 
 
 class State(StrEnum):
@@ -61,9 +61,7 @@ class SourcePlan:
             return np.ones(len(visits), bool)
         if self.video.is_stills:
             return self.keep(visits["first_frame"], visits["start"])
-        edges = np.ravel(self.allowed)
-        first, last = (edges.searchsorted(visits[end], "right") for end in ("start", "end"))
-        return (first % 2 == 1) | (first < last)
+        return meets(self.allowed, visits["start"], visits["end"])
 
     def describe(self, failure: str | None = None) -> dict[str, Any]:
         """`failure` is why a segment could not be read. Then none of the video is vouched for."""

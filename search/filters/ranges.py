@@ -53,6 +53,18 @@ def contains(spans: Sequence[Span], times: np.ndarray) -> np.ndarray:
     return np.searchsorted(np.ravel(spans), times, side="right") % 2 == 1
 
 
+def meets(spans: Sequence[Span], starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Which stretches, their ends included, have any part in spans such as `contains` takes."""
+    opens, closes = np.reshape(spans, (-1, 2)).T
+    return opens.searchsorted(ends, "right") > closes.searchsorted(starts, "right")
+
+
+def spans_where(flags: Sequence[bool] | np.ndarray) -> list[Span]:
+    """The first place, and one past the last, of each run that is true."""
+    edges = np.flatnonzero(np.diff(np.asarray(flags, bool), prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
 @dataclass(frozen=True)
 class DateFilter:
     """The times that a search wants."""

@@ -10,7 +10,15 @@ import numpy as np
 from indexing.footage.visits import progress_of
 from indexing.models import Video, VisitIndex
 from search.coverage.extents import recorded_within, wanted_seconds, wanted_stills
-from search.filters.ranges import DateFilter, Span, contains, intersect, length, subtract
+from search.filters.ranges import (
+    DateFilter,
+    Span,
+    contains,
+    intersect,
+    length,
+    spans_where,
+    subtract,
+)
 from search.models import Zone
 from search.wording import count, duration, position
 from search.zones.services import is_same_shape
@@ -35,11 +43,6 @@ class ZoneSource:
 
     def leave_out(self, why: str) -> None:
         self.index, self.watched, self.remarks = None, 0, [why]
-
-    def wanted(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """Which stretches have any part in the wanted spans."""
-        firsts, lasts = np.transpose(self.spans)
-        return firsts.searchsorted(ends, "right") > lasts.searchsorted(starts, "right")
 
 
 def account_for(
@@ -76,9 +79,7 @@ def _want_seconds(source: ZoneSource, dates: DateFilter) -> set[tuple[int, int]]
 def _want_stills(source: ZoneSource, dates: DateFilter) -> set[tuple[int, int]]:
     stills = list(source.video.stills.values_list("recorded_in_file", "width", "height"))
     source.still_times = [time for time, _, _ in stills]
-    is_wanted = np.array(wanted_stills(source.video, dates, source.still_times), int)
-    edges = np.flatnonzero(np.diff(is_wanted, prepend=0, append=0)).tolist()
-    source.spans = list(zip(edges[::2], edges[1::2], strict=True))
+    source.spans = spans_where(wanted_stills(source.video, dates, source.still_times))
     return {(width, height) for _, width, height in stills if width and height}
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from indexing.models import Video, VisitIndex, elapsed_at
 from indexing.outlines import SIDES
-from search.filters.ranges import DateFilter
+from search.filters.ranges import DateFilter, meets
 from search.models import Zone
 from search.zones.coverage import ZoneSource, account_for
 from search.zones.passes import KINDS, STORED_PASS, IndexReplaced, passes_in
@@ -128,7 +128,7 @@ def _passes_of(zone: Zone, source: ZoneSource, number: int) -> np.ndarray:
         source.leave_out("Its people and vehicles were being found again.")
         source.is_waiting = True
     stretches = ("frame", "frame") if source.video.is_stills else ("start", "end")
-    stored = stored[source.wanted(*(stored[name] for name in stretches))]
+    stored = stored[meets(source.spans, *(stored[name] for name in stretches))]
     rows = np.empty(len(stored), LISTED_PASS)
     rows[list(STORED_PASS.names or ())], rows["source"] = stored, number
     for name, column in zip(("clock_start", "clock_end"), stretches, strict=True):
