@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Axis, union } from "../../static/js/results/axis.js";
+import { Axis } from "../../static/js/results/axis.js";
+import { union } from "../../static/js/shared/spans.js";
 import { seeded } from "./random.js";
 
 test("spans that touch become one", () => {

@@ -39,11 +39,7 @@ async function sourceRow({ name, stills, camera }, found, sidecars) {
   say(row.facts, joined(amount, earlier && "Carries on where it stopped", folder));
   row.facts.title = folder;
   row.camera.value = earlier?.camera ?? camera;
-  if (earlier) {
-    const [date, time = ""] = earlier.recorded.split("T");
-    recorded.time.value = time;
-    recorded.setDate(date);
-  }
+  if (earlier) recorded.restore(earlier.recorded);
   const fixed = { key, name, stills, files, sidecars, folder, found };
   const read = () => ({ ...fixed, camera: row.camera.value, recorded: recorded.read() });
   return { key, element, slots: row, recorded, read };

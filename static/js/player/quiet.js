@@ -1,5 +1,7 @@
 /** What is worth watching of a video, in seconds from its first frame. */
 
+import { union } from "../shared/spans.js";
+
 /** @import { Activity } from "#api" */
 
 /** To see someone come and go. */
@@ -12,13 +14,7 @@ const MARGIN_SECONDS = 1;
  */
 export function notQuiet({ stretches, unknown }) {
   const all = [...stretches.map(({ start, end }) => [start, end]), ...unknown];
-  /** @type {number[][]} */
-  const joined = [];
-  for (const [start, end] of all.sort((a, b) => a[0] - b[0])) {
-    const [from, to] = [Math.max(0, start - MARGIN_SECONDS), end + MARGIN_SECONDS];
-    const last = joined.at(-1);
-    if (last && from <= last[1]) last[1] = Math.max(last[1], to);
-    else joined.push([from, to]);
-  }
-  return joined;
+  return union(
+    all.map(([start, end]) => [Math.max(0, start - MARGIN_SECONDS), end + MARGIN_SECONDS]),
+  );
 }

@@ -3,6 +3,8 @@
  * Times are milliseconds since 1970, and places run from 0 to 1.
  */
 
+import { union } from "../shared/spans.js";
+
 /** @typedef {[number, number]} Span */
 /** @typedef {{start: number, end: number, left: number, right: number}} Stretch */
 
@@ -13,21 +15,6 @@ const FOLD_WIDTH = 0.015;
 /** However brief a stretch is, it gets this share of an average one's width. */
 const LEAST_SHARE = 0.4;
 const SECOND = 1000;
-
-/**
- * @param {Span[]} spans
- * @returns {Span[]} In order, with those that touch made one.
- */
-export function union(spans) {
-  /** @type {Span[]} */
-  const merged = [];
-  for (const [start, end] of [...spans].sort((a, b) => a[0] - b[0])) {
-    const last = merged.at(-1);
-    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
-    else merged.push([start, end]);
-  }
-  return merged;
-}
 
 /**
  * @param {Span[]} footage In order, and not empty.

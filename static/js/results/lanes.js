@@ -1,7 +1,8 @@
 /** What the timeline shows, worked out from a search: places from 0 to 1, by camera. */
 
 import { wallClock } from "../shared/format.js";
-import { Axis, union } from "./axis.js";
+import { union } from "../shared/spans.js";
+import { Axis } from "./axis.js";
 import { byTime } from "./order.js";
 
 /** @import { Hit, SearchResult, Stretch } from "#api" */

@@ -3,9 +3,10 @@
 import { get } from "../shared/api.js";
 import { find, say, showList, slotsOf } from "../shared/dom.js";
 import { count, pageZone, wallClock } from "../shared/format.js";
+import { union } from "../shared/spans.js";
 import { clamp } from "../viewer/geometry.js";
 import { followDrag } from "../viewer/viewport.js";
-import { Axis, union } from "./axis.js";
+import { Axis } from "./axis.js";
 import { dayLabels } from "./days.js";
 import { fillDot } from "./dots.js";
 import { excludedPlaces, gatherMarks, layOutLanes } from "./lanes.js";

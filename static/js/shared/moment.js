@@ -85,6 +85,13 @@ export class MomentField {
     return time ? `${date}T${time}` : date;
   }
 
+  /** @param {?string} text As `read` gave it. */
+  restore(text) {
+    const [date, time = ""] = (text ?? "").split("T");
+    this.time.value = time;
+    this.setDate(date);
+  }
+
   /** @param {number} moment It covers what was typed, until it is withdrawn. */
   propose(moment) {
     this.#covered ??= [this.date.value, this.time.value];

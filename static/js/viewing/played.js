@@ -1,6 +1,6 @@
 /** Stretches that were played, as rows of a start, an end and a speed. */
 
-import { union } from "../results/axis.js";
+import { union } from "../shared/spans.js";
 
 /**
  * @param {number[][]} stretches
@@ -9,6 +9,6 @@ import { union } from "../results/axis.js";
 export function joinPlayed(stretches) {
   return [...new Set(stretches.map(([, , speed]) => speed))].flatMap((speed) => {
     const own = stretches.filter((each) => each[2] === speed);
-    return union(own.map(([start, end]) => [start, end])).map((span) => [...span, speed]);
+    return union(own).map((span) => [...span, speed]);
   });
 }

@@ -124,11 +124,8 @@ function offerStretches() {
   list.refresh();
 }
 
-for (const [name, field] of Object.entries({ from, to })) {
-  const [date, time = ""] = (asked.get(name) ?? "").split("T");
-  field.time.value = time;
-  field.setDate(date);
-}
+from.restore(asked.get("from"));
+to.restore(asked.get("to"));
 to.followDateOf(from);
 form.addEventListener("submit", (event) => {
   event.preventDefault();

@@ -31,11 +31,7 @@ export class FilterForm {
       if (control.type === "checkbox") control.checked = value === control.value;
       else control.value = value;
     }
-    for (const [name, field] of Object.entries(this.#moments)) {
-      const [date, time = ""] = (parameters.get(name) ?? "").split("T");
-      field.time.value = time;
-      field.setDate(date);
-    }
+    for (const [name, field] of Object.entries(this.#moments)) field.restore(parameters.get(name));
     this.#adapt();
   }
 

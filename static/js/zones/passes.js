@@ -65,11 +65,7 @@ export class Passes {
 
   #readAddress() {
     const asked = (/** @type {string} */ name) => this.list.parameters.get(name) ?? "";
-    for (const [name, field] of Object.entries(this.#moments)) {
-      const [date, time = ""] = asked(name).split("T");
-      field.time.value = time;
-      field.setDate(date);
-    }
+    for (const [name, field] of Object.entries(this.#moments)) field.restore(asked(name));
     for (const field of [...this.#hours, this.#kind]) field.value = asked(field.name);
     const way =
       asked("came_from") && asked("went_to") && `${asked("came_from")} ${asked("went_to")}`;
