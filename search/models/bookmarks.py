@@ -37,5 +37,5 @@ class Bookmark(Measured, Authored):
 
     def log(self, user: User, action: str, **details: Any) -> None:
         video, subject = self.video, f"{self} in {self.video.name}"
-        details = {"video": video.pk, "sha256": video.sha256, "frame": self.frame} | details
-        audit.record(user, action, video.case, subject, **details)
+        place: dict[str, Any] = {"video": video.pk, "sha256": video.sha256, "frame": self.frame}
+        audit.record(user, action, video.case, subject, **place, **details)

@@ -100,7 +100,7 @@ def test_frames_and_playback(hall, admin_client):
     timeline = admin_client.get(f"{url}timeline/").json()
     assert timeline["times"] == pytest.approx(np.arange(120) / footage.RATE)
     some = admin_client.get(f"{url}timeline/?first=118&count=5").json()
-    assert some == {**timeline, "times": timeline["times"][118:]}
+    assert some == {**timeline, "times": timeline["times"][118:], "key_frames": []}
     part = admin_client.get(timeline["pieces"][0]["url"], headers={"Range": "bytes=4-7"})
     assert (part.status_code, part.getvalue()) == (206, b"ftyp")
 
