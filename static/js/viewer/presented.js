@@ -3,7 +3,7 @@
 import { TOLERANCE } from "./timeline.js";
 
 /** In seconds of playing. A busy Firefox may name a frame that it has decoded and not yet shown. */
-const FURTHEST_AHEAD = 0.1;
+const FIREFOX_AHEAD = 0.1;
 
 /**
  * @param {HTMLVideoElement} video
@@ -11,6 +11,8 @@ const FURTHEST_AHEAD = 0.1;
  * @param {(seconds: number) => void} onFrame Given the frame's time in the element's own file.
  */
 export function followFrames(video, signal, onFrame) {
+  // Chromium names the right frame, and it is its clock that may lag.
+  const furthestAhead = "mozPaintedFrames" in video ? FIREFOX_AHEAD : Infinity;
   /** A frame that comes during a seek may be the one sought, or one from before. */
   let duringSeek = Number.NaN;
   /** @type {VideoFrameRequestCallback} */
@@ -18,7 +20,7 @@ export function followFrames(video, signal, onFrame) {
     if (signal.aborted) return;
     video.requestVideoFrameCallback(follow);
     const { currentTime, playbackRate, seeking, readyState } = video;
-    const isEarly = mediaTime - currentTime > FURTHEST_AHEAD * Math.max(1, playbackRate);
+    const isEarly = mediaTime - currentTime > furthestAhead * Math.max(1, playbackRate);
     if (seeking || readyState < video.HAVE_CURRENT_DATA) duringSeek = mediaTime;
     else onFrame(isEarly ? currentTime : mediaTime);
   };
