@@ -1,6 +1,7 @@
 """Puts recorders' clocks right. The recorder's time is kept, and nothing is indexed again."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -55,8 +56,8 @@ def correct_camera(
         videos = videos.filter(correction=change[0])
     count = videos.update(correction=seconds)
     case.save(update_fields=["camera_corrections"])
-    details = {"shown": shown, "actual": actual, "correction": change, "videos": count}
-    audit.record(user, "corrected", case, f"camera {camera}", **details)
+    details: dict[str, Any] = {"shown": shown, "actual": actual, "correction": change}
+    audit.record(user, "corrected", case, f"camera {camera}", **details, videos=count)
 
 
 def hand_over(video: Video, camera: str) -> float:

@@ -34,8 +34,17 @@ def time_rules(latest: date, today: date) -> Iterator[Rule]:
     def moment(day_text: str, clock: str) -> str:
         return day(day_text) + (f"T{_clock(_minutes(clock))}" if clock else "")
 
+    def whole_day(text: str) -> Filters:
+        return {"from": day(text), "to": day(text)}
+
+    def one_end(name: str, clock: str) -> Filters:
+        return {name: _clock(_minutes(clock))}
+
     def between(first: str, last: str) -> Filters:
-        return {"day_from": _clock(_minutes(first)), "day_to": _clock(_minutes(last))}
+        return one_end("day_from", first) | one_end("day_to", last)
+
+    def part_of_day(part: str) -> Filters:
+        return between(*(f"{hour}:00" for hour in _PARTS_OF_DAY[part]))
 
     def about(clock: str) -> Filters:
         middle = _minutes(clock)
@@ -56,16 +65,14 @@ def time_rules(latest: date, today: date) -> Iterator[Rule]:
         },
         f"(?:{_AFTER}) {at}": lambda *start: {"from": moment(*start)},
         f"(?:{_BEFORE}) {at}": lambda *end: {"to": moment(*end)},
-        f"({_DATE})": lambda text: {"from": day(text), "to": day(text)},
+        f"({_DATE})": whole_day,
         f"(?:between|from) {clock} (?:and|to|until) {clock}": between,
         f"(?:from )?({_CLOCK}) ?(?:to|-|\N{EN DASH}) ?({_CLOCK})": between,
-        f"(?:{_AFTER}) {clock}": lambda text: {"day_from": _clock(_minutes(text))},
-        f"(?:{_BEFORE}|by) {clock}": lambda text: {"day_to": _clock(_minutes(text))},
+        f"(?:{_AFTER}) {clock}": partial(one_end, "day_from"),
+        f"(?:{_BEFORE}|by) {clock}": partial(one_end, "day_to"),
         f"(?:about|around|roughly|near|at) {clock}": about,
         f"({_CLOCK})": about,
-        f"({'|'.join(_PARTS_OF_DAY)})": lambda part: between(
-            *(f"{hour}:00" for hour in _PARTS_OF_DAY[part])
-        ),
+        f"({'|'.join(_PARTS_OF_DAY)})": part_of_day,
     }
     for pattern, read in rules.items():
         yield pattern, partial(_with_groups, read)

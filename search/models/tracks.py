@@ -116,7 +116,7 @@ class Track(Job, Measured):
 
     def log(self, user: User | AnonymousUser | None, action: str, **details: Any) -> None:
         video = self.video
-        source = {"video": video.pk, "sha256": video.sha256}
+        source: dict[str, Any] = {"video": video.pk, "sha256": video.sha256}
         audit.record(user, action, video.case, f"{self} in {video}", **source, **details)
 
     def on_retry(self) -> None:
