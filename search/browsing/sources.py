@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from indexing.models import Still, Video, Visit, VisitIndex
 from indexing.models.dating import elapsed_at_each
@@ -13,9 +13,8 @@ from indexing.models.visits import FIRST_WITH_ATTRIBUTES
 
 _STILLS = Video.Kind.STILLS
 # Of an index: some of its source was not looked at, for a failure, for damage or as unreadable.
-_HAS_GAPS = ~Q(unread_frames=[], lost=[], video__missing=[], video__unread_seconds=0) | Q(
-    video__in=Still.objects.exclude(unread="").values("video")
-)
+_PARTLY_READ = Exists(Still.objects.filter(video=OuterRef("video")).exclude(unread=""))
+_HAS_GAPS = ~Q(unread_frames=[], lost=[], video__missing=[], video__unread_seconds=0) | _PARTLY_READ
 
 
 class Caveat(StrEnum):
