@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from indexing.models import Video, VisitIndex, elapsed_at
+from indexing.models.dating import elapsed_at_each
 from indexing.outlines import SIDES
 from search.filters.ranges import DateFilter, meets
 from search.models import Zone
@@ -145,6 +146,5 @@ def _clock_times(source: ZoneSource, places: np.ndarray) -> np.ndarray:
     if (origin := video.clock_time(0)) is None:
         return np.full(len(places), np.nan)
     if knots := video.knots:
-        places = np.array([elapsed_at(knots, each) for each in places.tolist()])
-        places -= elapsed_at(knots, 0)
+        places = elapsed_at_each(knots, places) - elapsed_at(knots, 0)
     return (origin.timestamp() + places).round(3)
