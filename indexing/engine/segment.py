@@ -17,7 +17,6 @@ from indexing.atomic_write import atomic_write
 from indexing.engine.open_files import raise_open_file_limit
 
 FORMAT_VERSION = 3
-OLDEST_READABLE = 3  # an older format that can be read serves until it has been rebuilt
 _MAGIC = b"HOUGHSEG"
 _PREAMBLE = struct.Struct("<8sIIQ")  # magic, version, length of the header, checksum of the rest
 _ALIGNMENT = 64  # bytes: a cache line
@@ -176,7 +175,7 @@ def _load(path: Path, size: int, is_verified: bool) -> AnySegment:
     with path.open("rb") as file:
         content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     magic, version, header_size, checksum = _PREAMBLE.unpack_from(content)
-    if magic == _MAGIC and not OLDEST_READABLE <= version <= FORMAT_VERSION:
+    if magic == _MAGIC and version != FORMAT_VERSION:
         raise DamagedSegment(f"its index has format {version}, and this is {FORMAT_VERSION}")
     rest = content[_PREAMBLE.size :]
     if magic != _MAGIC or not (is_verified or xxhash.xxh3_64_intdigest(rest) == checksum):
