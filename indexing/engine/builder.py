@@ -107,7 +107,8 @@ class SegmentBuilder:
             runs = runs[select_runs(runs, timeline.whole, *described, levels, self.profile)]
         kept = np.flatnonzero(np.bincount(runs[:, PATCH_ID], minlength=len(patches.codes)))
         rng = np.random.default_rng(self.profile.seed)
-        order, directions, thresholds = grow_tree(patches.keys[kept], self.profile.leaf_size, rng)
+        leaf_size = self.profile.stills_leaf_size if self.stills else self.profile.leaf_size
+        order, directions, thresholds = grow_tree(patches.keys[kept], leaf_size, rng)
         kept = kept[order]
         renumbered = np.empty(len(patches.codes), np.int32)
         renumbered[kept] = np.arange(len(kept))

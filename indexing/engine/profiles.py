@@ -20,6 +20,7 @@ class DefaultProfile:
     room_between: float = 0.05
     always_kept: float = -0.4  # the saliency from which a whole sample has room for any patch
     leaf_size: int = 64  # patches at most
+    stills_leaf_size: int = 256  # a still is the only chance to see a thing
     seed: int = 0
 
 

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain, islice, repeat
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,7 @@ from search.engine.segment_search import SegmentResult, search_segment
 from search.engine.sightings import RankedSighting, join_marks
 from search.engine.views import Query
 
-_FIRST_REPORT, _REPORT_EVERY = 0.1, 0.35  # seconds
+_REPORT_PAUSES = 0.05, 0.4, 0.8  # seconds. They grow, since each report is stored and fetched.
 _SCORE_SPREAD = 3.0  # evidence that takes a score from 0.5 to 0.73
 
 
@@ -102,7 +102,8 @@ def search(
     answers = as_they_come(lambda task: _search_file(*task, query, parameters), tasks)
     best: list[_Candidate] = []
     failed: dict[int, str] = {}
-    due = time.monotonic() + _FIRST_REPORT
+    pauses = chain(_REPORT_PAUSES, repeat(_REPORT_PAUSES[-1]))
+    due = time.monotonic() + next(pauses)
     for answered, target in enumerate(targets, 1):
         own = list(islice(answers, len(target.segments)))
         if reasons := [answer for answer in own if isinstance(answer, str)]:
@@ -117,7 +118,7 @@ def search(
             best = sorted(best + candidates, key=lambda each: (-each.evidence, each.key))[:limit]
         if answered < len(targets) and time.monotonic() > due:
             yield Progress(answered, len(targets), [each.sighting for each in best], dict(failed))
-            due = time.monotonic() + _REPORT_EVERY
+            due = time.monotonic() + next(pauses)
     yield Progress(len(targets), len(targets), [each.sighting for each in best], failed)
 
 
