@@ -18,7 +18,7 @@ _SHARES = (0.47, 0.23, 0.79)  # of a span. Uneven, so that regular pauses do not
 
 
 @dataclass(frozen=True)
-class Stretch:
+class SteadyClock:
     """Frames through which the clock ran evenly."""
 
     first_frame: int
@@ -30,7 +30,7 @@ class Stretch:
 
 def follow_clock(
     times: np.ndarray, key_frames: np.ndarray, read: Callable[[int], Face | None], found: Face
-) -> list[Stretch]:
+) -> list[SteadyClock]:
     """They cover every frame. There are none if the text does not behave as a clock does."""
     return _Follower(times, key_frames, read, found).stretches()
 
@@ -50,7 +50,7 @@ class _Follower:
         # Seconds of the clock to one of video, each with how far out it may be.
         self._rates = [(1.0, 0.0)]
 
-    def stretches(self) -> list[Stretch]:
+    def stretches(self) -> list[SteadyClock]:
         probes = self._probe()
         self._order = min(self._found.times, key=lambda order: self._misfit(order, probes))
         self._find_jumps()
@@ -227,11 +227,11 @@ class _Follower:
 
     def _stretch(
         self, first: int, last: int, orders: list[str], run: list[int], rate: float, offset: float
-    ) -> Stretch:
+    ) -> SteadyClock:
         ahead = timedelta(
             seconds=round(offset + rate * self._times[first] - self._value(run[0]), 3)
         )
         starts = {order: self._moment(run[0], order) + ahead for order in orders}
-        return Stretch(
+        return SteadyClock(
             first, last, run[0], starts, round(rate * float(np.ptp(self._times[[first, last]])), 6)
         )

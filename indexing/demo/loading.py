@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,7 +43,7 @@ def load_demo_once() -> None:
             walk.add(drawn.path)
             recorded = drawn.recorded.replace(tzinfo=case.zone)
             details = Details(case=case, camera=drawn.camera, recorded=recorded)
-            video, _ = walk.sources[0].add(details)
+            video, _ = replace(walk.sources[0], folder="").add(details)
             if drawn == demo.query.source:
                 query = demo.query
                 video.suggested_query = {

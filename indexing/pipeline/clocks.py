@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from indexing.clocks.faces import Face
-from indexing.clocks.following import Stretch, follow_clock
+from indexing.clocks.following import SteadyClock, follow_clock
 from indexing.clocks.overlays import USUAL_WIDTH, Overlay, find_clock
 from indexing.footage.corrections import correct_format
 from indexing.footage.frames import frame_pixels, load_survey
@@ -109,7 +109,7 @@ def _read_video(lease: Lease[ClockJob], video: Video) -> None:
         _correct_rate(video, video.assumed_frame_rate, job.stretches, face.step)
 
 
-def _stored(stretch: Stretch, times: np.ndarray) -> ClockStretch:
+def _stored(stretch: SteadyClock, times: np.ndarray) -> ClockStretch:
     frames = [stretch.first_frame, stretch.last_frame]
     return ClockStretch(
         frames=frames,

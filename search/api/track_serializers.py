@@ -13,7 +13,7 @@ from indexing.api.statuses import JOB_STATUSES, CancelledField, StatusField
 from indexing.api.visit_serializers import GROUPS, view_links
 from indexing.times.parsing import in_zone
 from indexing.tracking.endings import Ending
-from search.models import Addition, Cut, Part, Track, extent_of
+from search.models import Addition, Cut, Track, TrackPart, extent_of
 from search.tracks.candidates import SIDES, Candidate, candidates
 from search.tracks.pictures import box_name
 from search.tracks.views import confidence_of, place_of, strip
@@ -76,10 +76,10 @@ class AdditionSerializer(serializers.Serializer):
     start = serializers.FloatField(source="extent.start")
     end = serializers.FloatField(source="extent.end")
 
-    def get_is_yours(self, part: Part) -> bool:
+    def get_is_yours(self, part: TrackPart) -> bool:
         return bool(part.addition and part.addition.author_id == self.context["request"].user.pk)
 
-    def get_is_cut_off(self, part: Part) -> bool:
+    def get_is_cut_off(self, part: TrackPart) -> bool:
         return not len(part.kept)
 
 

@@ -15,6 +15,7 @@ from search.cameras.files import ALL_TIMES, camera_order, files_of, runs_of
 from search.coverage.extents import clock_runs, still_times
 from search.coverage.record import TOUCHING
 from search.filters.ranges import DateFilter, Span, intersect, length, union
+from search.wording import duration
 
 PERIOD = 600  # seconds, by which activity and stills are counted
 
@@ -26,7 +27,7 @@ class DatedStill(NamedTuple):
 
 
 class Unplaced(NamedTuple):
-    """A source that is on no day, or some of whose stills are not."""
+    """A source of which all or part is on no day."""
 
     video: Video
     reason: str
@@ -164,6 +165,9 @@ class Calendar:
             self.unplaced.append(Unplaced(video, "It has no recording time."))
         elif video.duration is None:
             self.unplaced.append(Unplaced(video, "It has not been read."))
+        elif lost := video.unread_seconds + length(map(tuple, video.missing)):
+            reason = f"About {duration(lost)} of it could not be read, and may look like a gap."
+            self.unplaced.append(Unplaced(video, reason))
         for run in runs_of(video):
             for day in self._days_across(video.camera, run.clock_start, run.clock_end):
                 day.footage.append(run[2:])

@@ -19,7 +19,7 @@ from search.exhibits.marking import marked, with_path
 from search.exhibits.report import REPORT_PICTURE_SIDE, correction, embedded
 from search.exhibits.stretches import Stretch
 from search.filters.ranges import Span
-from search.models import Addition, Part, Track
+from search.models import Addition, Track, TrackPart
 from search.tracks.pictures import CROP_MARGIN
 from search.tracks.views import best_step, strip
 from search.wording import clock, duration, position, score, span
@@ -91,7 +91,7 @@ def _claims(exhibit: Exhibit, track: Track) -> list[str]:
     return [_claim(exhibit, part, part.addition) for part in track.kept_parts if part.addition]
 
 
-def _claim(exhibit: Exhibit, part: Part, addition: Addition) -> str:
+def _claim(exhibit: Exhibit, part: TrackPart, addition: Addition) -> str:
     extent = part.extent
     when = clock(in_zone(addition.created, addition.video.case.zone))
     frames = "Frames {first_frame} to {last_frame}".format(**extent)

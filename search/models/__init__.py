@@ -21,8 +21,8 @@ from search.models.tracks import (
     Addition,
     Cut,
     GivenDetections,
-    Part,
     Track,
+    TrackPart,
     extent_of,
 )
 from search.models.viewing import Viewing
@@ -49,7 +49,6 @@ __all__ = [
     "GivenDetections",
     "InboxNotice",
     "Judgement",
-    "Part",
     "SearchJob",
     "SearchPart",
     "Share",
@@ -58,6 +57,7 @@ __all__ = [
     "Subject",
     "SubjectView",
     "Track",
+    "TrackPart",
     "Verdict",
     "Viewing",
     "Watch",

@@ -25,7 +25,7 @@ DETECTION = np.dtype([("frame", "<i4"), ("box", "<f4", 4), ("score", "<f4")])
 _SAME_BOX = 0.5  # their overlap
 
 
-class Part(NamedTuple):
+class TrackPart(NamedTuple):
     """A stretch of a track: the tracker's own, or one that a member added."""
 
     addition: "Addition | None"
@@ -132,7 +132,7 @@ class Track(Job, Measured):
             vars(self).pop(name, None)
 
     @cached_property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[TrackPart]:
         """In the order in which they were added. None until it is done."""
         if not self.steps:
             return []
@@ -143,11 +143,11 @@ class Track(Job, Measured):
             for cut in cuts:
                 if addition is None or addition.pk <= cut.latest_addition:
                     kept = cut.leaves(kept)
-            parts.append(Part(addition, whole, kept, row.before, row.after))
+            parts.append(TrackPart(addition, whole, kept, row.before, row.after))
         return parts
 
     @property
-    def kept_parts(self) -> list[Part]:
+    def kept_parts(self) -> list[TrackPart]:
         """Those of which something is left, in order of time."""
         left = (part for part in self.parts if len(part.kept))
         return sorted(left, key=lambda part: int(part.kept["frame"][0]))

@@ -28,20 +28,20 @@ class CannotAdd(Exception):
     """The message is for the user."""
 
 
-class Stretch(NamedTuple):
+class AddedSteps(NamedTuple):
     kind: str  # an Addition.Kind
     steps: np.ndarray
     before: str
     after: str
 
-    def only(self, is_kept: np.ndarray, ending: Ending) -> "Stretch":
+    def only(self, is_kept: np.ndarray, ending: Ending) -> "AddedSteps":
         before, after = self.before if is_kept[0] else ending, self.after if is_kept[-1] else ending
-        return Stretch(self.kind, self.steps[is_kept], before, after)
+        return AddedSteps(self.kind, self.steps[is_kept], before, after)
 
 
-def stretch_of(visit: Visit, time: float) -> Stretch:
+def stretch_of(visit: Visit, time: float) -> AddedSteps:
     """As much of the visit as one track takes, round a time."""
-    stretch = Stretch(Addition.Kind.VISIT, visit.steps, visit.before, visit.after)
+    stretch = AddedSteps(Addition.Kind.VISIT, visit.steps, visit.before, visit.after)
     distances = abs(visit.steps["time"] - time)
     return stretch.only(distances <= distances.min() + FARTHEST, Ending.LIMIT)
 
@@ -75,7 +75,7 @@ def join_track(user: Member, track: Track, other: Track) -> None:
     for part in require_done(other).kept_parts:
         is_box = part.addition and part.addition.kind == Addition.Kind.BOX
         kind = Addition.Kind.BOX if is_box else Addition.Kind.TRACK
-        stretch = fitted(track, Stretch(kind, part.kept, *part.endings))
+        stretch = fitted(track, AddedSteps(kind, part.kept, *part.endings))
         _add(user, track, stretch, track_joined=str(other.pk))
 
 
@@ -91,7 +91,7 @@ def extend_track(
         raise CannotAdd(f"The track has a box on frame {frame}. If it is wrong, first cut it off.")
     visit = None if by_hand else visit_under(video, frame, box)
     if visit is None or track.kind not in ("", visit.group):
-        _add(user, track, Stretch(Addition.Kind.BOX, placed, Ending.HAND, Ending.HAND))
+        _add(user, track, AddedSteps(Addition.Kind.BOX, placed, Ending.HAND, Ending.HAND))
     else:
         _add(user, track, _from_frame(track, stretch_of(visit, time), placed), visit=visit.pk)
 
@@ -107,7 +107,7 @@ def remove_addition(user: Member, track: Track, pk: int) -> None:
     track.log(user, "changed", undone=addition.kind, frames=frames, added_by=addition.author_name)
 
 
-def fitted(track: Track, stretch: Stretch) -> Stretch:
+def fitted(track: Track, stretch: AddedSteps) -> AddedSteps:
     """Without the moment in which it and the track both have the person. Raises CannotAdd."""
     for part in track.kept_parts:
         if not len(frames := common_frames(stretch.steps, part.kept)):
@@ -133,7 +133,7 @@ def fitted(track: Track, stretch: Stretch) -> Stretch:
     return stretch
 
 
-def _from_frame(track: Track, stretch: Stretch, placed: np.ndarray) -> Stretch:
+def _from_frame(track: Track, stretch: AddedSteps, placed: np.ndarray) -> AddedSteps:
     """All of a visit that fits the track. Of any other, only what leads away from this frame.
 
     Where the tracker took one person for another, a visit is the right one from some frame on.
@@ -146,7 +146,7 @@ def _from_frame(track: Track, stretch: Stretch, placed: np.ndarray) -> Stretch:
     if len(earlier) and len(later):
         is_free &= frames < later[0]
     if not is_free.any():
-        return Stretch(Addition.Kind.BOX, placed, Ending.HAND, Ending.HAND)
+        return AddedSteps(Addition.Kind.BOX, placed, Ending.HAND, Ending.HAND)
     return stretch.only(is_free, Ending.HAND)
 
 
@@ -157,7 +157,7 @@ def _require_alike(track: Track, video: int, kind: str) -> None:
         raise CannotAdd(f"That is a {kind}, and the track is of a {track.kind}.")
 
 
-def _add(user: Member, track: Track, stretch: Stretch, **details: object) -> None:
+def _add(user: Member, track: Track, stretch: AddedSteps, **details: object) -> None:
     fields = stretch._asdict() | {"steps": stretch.steps.tobytes()}
     author = {"author_id": user.pk, "author_name": user.get_username()}
     track.additions.create(revision=track.video.revision, **author, **fields)

@@ -7,7 +7,7 @@ import numpy as np
 from indexing.tracking.endings import Ending
 from indexing.tracking.packing import evenly
 from indexing.tracking.views import clear_views
-from search.models import Part, Track
+from search.models import Track, TrackPart
 
 STRIP_CROPS = 18
 VIEWS = 6
@@ -52,7 +52,7 @@ def own_frames(track: Track, times: np.ndarray) -> list[int]:
 
     That is the unbroken run of parts round the best view. What lies between runs is searched.
     """
-    runs: list[list[Part]] = []
+    runs: list[list[TrackPart]] = []
     for part in track.kept_parts:
         if not runs or part.kept["time"][0] - runs[-1][-1].kept["time"][-1] > 2 * _COMING_AND_GOING:
             runs.append([])

@@ -156,7 +156,8 @@ def time_page(trial, visitor, video):
 
     def draw():
         show_frame(trial.frame)
-        visitor.draw([int(side) for side in trial.box.split(",")])
+        x, y, width, height = map(int, trial.box.split(","))
+        visitor.draw([x, y, width + 2, height])  # the same box would have the API's verdicts
 
     with trial.timing("open", "page"):
         with page.expect_response("**/frames/0/*"):

@@ -93,7 +93,7 @@ function chooseCamera(place) {
 /** @param {Calendar["unplaced"]} sources There may be thousands, so they are listed on request. */
 function offerUnplaced(sources) {
   const notice = find("#unplaced");
-  say(find("summary", notice), `Not shown: ${count(sources.length, "undated or unread source")}`);
+  say(find("summary", notice), `Not shown in full: ${count(sources.length, "source")}`);
   notice.hidden = !sources.length;
   notice.ontoggle = () =>
     showList(find("ul", notice), sources, "#unplaced-source", (row, source) => {

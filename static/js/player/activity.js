@@ -94,7 +94,9 @@ export class ActivityBar {
       const file = await main.neighbour(way, { active: true });
       if (!file) {
         if (isAutomatic) main.pause();
-        note(`There is no ${way > 0 ? "later" : "earlier"} activity on this camera.`);
+        const where =
+          video.camera && video.recorded ? "in this camera's dated files" : "in this file";
+        note(`There is no ${way > 0 ? "later" : "earlier"} activity ${where}.`);
         return null;
       }
       const there = await get(`videos/${file.video}/activity/`);

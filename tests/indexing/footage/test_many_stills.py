@@ -17,7 +17,7 @@ from indexing.media.errors import UnreadableMedia
 from indexing.media.survey import Survey, survey_video
 from indexing.media.timing import sampled_frames
 from indexing.media.video import read_samples
-from indexing.models import Video, footage
+from indexing.models import Video, stills
 from indexing.pipeline import tasks
 from tests.benchmarks.bulk import write_stills
 from tests.benchmarks.seeking import Kind, write_long_video
@@ -78,7 +78,7 @@ def test_a_mapped_table_is_whole_and_its_damage_is_noticed(long_video, tmp_path)
 
 
 def test_a_folder_is_surveyed_and_deleted_a_batch_at_a_time(data_dir, tmp_path, monkeypatch):
-    for module in (batches, footage):
+    for module in (batches, stills):
         monkeypatch.setattr(module, "ROWS_AT_ONCE", 20)
 
     def survey(count):

@@ -62,6 +62,7 @@ def test_a_day_shows_gaps_activity_and_what_is_not_known(case, get):
 def test_stills_are_on_their_days_and_what_is_on_none_is_named(case, get):
     record(case, None, name="undated.mp4")
     record(case, "2024-01-10T01:00", name="new.mp4", duration=None)
+    record(case, "2024-01-10T02:00", name="torn.mp4", missing=[[5, 10]], unread_seconds=15)
     album = record(case, None, 0, name="album", kind="stills")
     for frame, time in enumerate(["2024-07-01T23:05Z", None, "2024-07-01T23:01Z"]):
         Still.objects.create(video=album, frame=frame, size=1, recorded_in_file=time)
@@ -71,6 +72,7 @@ def test_stills_are_on_their_days_and_what_is_on_none_is_named(case, get):
     } == {
         "undated.mp4": "It has no recording time.",
         "new.mp4": "It has not been read.",
+        "torn.mp4": "About 20 s of it could not be read, and may look like a gap.",
         "album": "1 of its 3 stills have no time.",
     }
     (day,) = get(f"cases/{case.pk}/days", day="2024-07-02")
