@@ -50,7 +50,7 @@ def time_api(trial, api, video):
         "zone": (f"/zones/{zone}/", "#passes .card"),
         "changes": (f"/{own}{boxed}", "#summary:text-matches('change')"),
         "days": ("/days/", ".day-row"),
-        "report": ("/viewing/", "#stretches tbody tr"),
+        "report": ("/viewing/", "#totals:has-text('Gate')"),
         "subject": (f"/subjects/{subject['id']}/", "#chronology li"),
     }
 
