@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 import av
+import cv2
 import numpy as np
 from av.container import OutputContainer
 from av.video.reformatter import ColorRange, Colorspace
@@ -29,6 +30,7 @@ class Mp4Writer:
         self._stream.width, self._stream.height = width, height
         self._stream.pix_fmt = "yuv444p" if width % 2 or height % 2 else "yuv420p"
         self._stream.codec_context.colorspace = _BT601
+        self._stream.codec_context.thread_type = "FRAME"  # it works while the next is being drawn
         self._seconds, self._tick = 0.0, 0
         self._lengths: dict[int, int] = {}  # in ticks, of the pictures that the encoder holds
 
@@ -42,21 +44,24 @@ class Mp4Writer:
 
     def add(self, picture: np.ndarray | av.VideoFrame, seconds: float) -> None:
         """An array is RGB. The picture is scaled to the film's size, and shown for that long."""
-        if isinstance(picture, np.ndarray):
-            picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")
-        picture = picture.reformat(
-            self._stream.width,
-            self._stream.height,
-            self._stream.pix_fmt,
-            dst_colorspace=Colorspace.ITU601,
-            dst_color_range=ColorRange.MPEG,
-        )
+        picture = self._converted(picture)
         start, self._seconds = self._tick, self._seconds + seconds
         self._tick = max(round(self._seconds / TICK), start + 1)
         self._lengths[start] = self._tick - start
         picture.pts, picture.time_base = start, TICK
         picture.pict_type = av.video.frame.PictureType.NONE
         self._encode(picture)
+
+    def _converted(self, picture: np.ndarray | av.VideoFrame) -> av.VideoFrame:
+        width, height, layout = self._stream.width, self._stream.height, self._stream.pix_fmt
+        if isinstance(picture, np.ndarray):
+            if picture.shape[:2] == (height, width) and layout == "yuv420p":
+                planes = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)  # far faster than FFmpeg
+                return av.VideoFrame.from_numpy_buffer(planes, layout)
+            picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")
+        return picture.reformat(
+            width, height, layout, dst_colorspace=Colorspace.ITU601, dst_color_range=ColorRange.MPEG
+        )
 
     def _encode(self, picture: av.VideoFrame | None) -> None:
         for packet in self._stream.encode(picture):

@@ -9,21 +9,28 @@ from PIL import Image, ImageDraw
 
 from search.filters.ranges import Span, contains
 
+_BLACK, _YELLOW = (0, 0, 0), (255, 255, 0)
+
 
 def marked(pixels: np.ndarray, box: Sequence[float]) -> np.ndarray:
     """A copy with a line round the box, never over it: yellow on black, to show in print too."""
-    image = Image.fromarray(pixels)
     x, y, width, height = box
-    line = _line_width(image)
-    for colour, reach, thickness in [("black", 4 * line, 4 * line), ("yellow", 3 * line, 2 * line)]:
-        corners = (
-            math.floor(x) - reach,
-            math.floor(y) - reach,
-            math.ceil(x + width) + reach - 1,
-            math.ceil(y + height) + reach - 1,
-        )
-        ImageDraw.Draw(image).rectangle(corners, outline=colour, width=thickness)
-    return np.asarray(image)
+    left, top, right, bottom = (
+        math.floor(x),
+        math.floor(y),
+        math.ceil(x + width),
+        math.ceil(y + height),
+    )
+    line, drawn = _line_width(pixels), pixels.copy()
+
+    def within(reach: int) -> tuple[slice, ...]:
+        spans = (top - reach, bottom + reach), (left - reach, right + reach)
+        return tuple(slice(max(start, 0), max(end, 0)) for start, end in spans)
+
+    for reach, colour in [(4 * line, _BLACK), (3 * line, _YELLOW), (line, _BLACK)]:
+        drawn[within(reach)] = colour
+    drawn[within(0)] = pixels[within(0)]
+    return drawn
 
 
 def with_path(
@@ -34,7 +41,7 @@ def with_path(
     No line leads to a frame among `joins`, since the tracker did not go there.
     """
     image = Image.fromarray(pixels)
-    draw, line = ImageDraw.Draw(image), _line_width(image)
+    draw, line = ImageDraw.Draw(image), _line_width(pixels)
     x, y, width, height = steps["box"].T
     feet = np.c_[x + width / 2, y + height].clip(0, np.subtract(image.size, 1)).tolist()
     in_doubt = contains(unsure, (steps["time"][1:] + steps["time"][:-1]) / 2)
@@ -53,5 +60,5 @@ def with_path(
     return np.asarray(image)
 
 
-def _line_width(image: Image.Image) -> int:
-    return max(1, round(max(image.size) / 800))
+def _line_width(pixels: np.ndarray) -> int:
+    return max(1, round(max(pixels.shape) / 800))

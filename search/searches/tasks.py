@@ -47,6 +47,7 @@ def warm_up() -> None:
     if not store.missing():
         with suppress(store.ModelsUnavailable):  # a search will say that they are damaged
             whole_things.warm_up()
+        import search.searches.visit_search  # noqa: F401
 
 
 def run_job(pk: object) -> None:
