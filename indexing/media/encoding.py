@@ -57,7 +57,7 @@ class Mp4Writer:
         if isinstance(picture, np.ndarray):
             if picture.shape[:2] == (height, width) and layout == "yuv420p":
                 planes = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)  # far faster than FFmpeg
-                return av.VideoFrame.from_numpy_buffer(planes, layout)
+                return av.VideoFrame.from_numpy_buffer(np.asarray(planes, np.uint8), layout)
             picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")
         return picture.reformat(
             width, height, layout, dst_colorspace=Colorspace.ITU601, dst_color_range=ColorRange.MPEG
