@@ -56,3 +56,12 @@ def parse_box(value: object) -> Box:
 def is_same_box(first: Sequence[float], second: Sequence[float]) -> bool:
     """Whether they differ by no more than rounding to whole pixels would do."""
     return all(abs(a - b) <= 0.5 for a, b in zip(first, second, strict=True))
+
+
+def pixels_under(box: Sequence[float], margin: int = 0) -> tuple[slice, ...]:
+    """The rows and columns that a box touches, and `margin` more each way."""
+    x, y, width, height = box
+    return tuple(
+        slice(max(math.floor(start) - margin, 0), max(math.ceil(end) + margin, 0))
+        for start, end in ((y, y + height), (x, x + width))
+    )

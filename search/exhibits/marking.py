@@ -1,12 +1,12 @@
 """Lines drawn on copies of frames."""
 
-import math
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 from PIL import Image, ImageDraw
 
+from indexing.boxes import pixels_under
 from search.filters.ranges import Span, contains
 
 _BLACK, _YELLOW = (0, 0, 0), (255, 255, 0)
@@ -14,22 +14,10 @@ _BLACK, _YELLOW = (0, 0, 0), (255, 255, 0)
 
 def marked(pixels: np.ndarray, box: Sequence[float]) -> np.ndarray:
     """A copy with a line round the box, never over it: yellow on black, to show in print too."""
-    x, y, width, height = box
-    left, top, right, bottom = (
-        math.floor(x),
-        math.floor(y),
-        math.ceil(x + width),
-        math.ceil(y + height),
-    )
     line, drawn = _line_width(pixels), pixels.copy()
-
-    def within(reach: int) -> tuple[slice, ...]:
-        spans = (top - reach, bottom + reach), (left - reach, right + reach)
-        return tuple(slice(max(start, 0), max(end, 0)) for start, end in spans)
-
     for reach, colour in [(4 * line, _BLACK), (3 * line, _YELLOW), (line, _BLACK)]:
-        drawn[within(reach)] = colour
-    drawn[within(0)] = pixels[within(0)]
+        drawn[pixels_under(box, reach)] = colour
+    drawn[pixels_under(box)] = pixels[pixels_under(box)]
     return drawn
 
 

@@ -9,6 +9,8 @@ from operator import itemgetter
 
 import numpy as np
 
+from indexing.spans import joined_spans
+
 Span = tuple[float, float]  # seconds
 
 DAY = 86400
@@ -16,13 +18,7 @@ DAY = 86400
 
 def union(spans: Iterable[Span]) -> list[Span]:
     """In order, with those that touch made one and the empty left out."""
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = joined[-1][0], max(joined[-1][1], end)
-        elif start < end:
-            joined.append((start, end))
-    return joined
+    return [(start, end) for start, end in joined_spans(spans) if start < end]
 
 
 def subtract(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:

@@ -3,11 +3,11 @@
 The review screen shows the same, by static/js/redaction/strokes.js.
 """
 
-import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from indexing.boxes import pixels_under
 from search.redaction.plans import Basis, Plan, between_keys, boxes_on
 
 GREY = 128
@@ -28,7 +28,7 @@ def obscured(pixels: np.ndarray, plan: Plan, frame: int) -> np.ndarray:
         raise ValueError("The redaction was planned for other footage. Plan it again.")
     painted = pixels.copy()
     for boxes, is_painted in _strokes(plan, frame):
-        for window in map(_window, boxes):
+        for window in (pixels_under(box.tolist()) for box in boxes):
             painted[window] = GREY if is_painted else pixels[window]
     return painted
 
@@ -91,9 +91,3 @@ def _figure(box: np.ndarray) -> list[np.ndarray]:
     column, neck = min(width, max(_MIDDLE * width, _SHOULDERS * height)), _HEAD[0] * height
     below = [x, y + neck, width, height - neck]
     return [np.array([x + (width - column) / 2, y, column, height]), np.array(below)]
-
-
-def _window(box: np.ndarray) -> tuple[slice, ...]:
-    x, y, width, height = box.tolist()
-    spans = (y, y + height), (x, x + width)
-    return tuple(slice(max(math.floor(start), 0), max(math.ceil(end), 0)) for start, end in spans)
