@@ -142,7 +142,13 @@ def test_a_track_is_joined_and_carried_on_under_each_members_name(visit, filmed)
     colleague.button("Join or carry on").click()
     colleague.page.get_by_role("spinbutton", name="Frame").fill("112")
     colleague.page.get_by_role("spinbutton", name="Frame").blur()
-    colleague.press("b")
+
+    def has_started_a_box():
+        """The key does nothing until the frame's picture has come."""
+        colleague.press("b")
+        return "This box alone" in colleague.page.locator("#carrying-on").inner_text()
+
+    wait_until(has_started_a_box, "a box")
     expect(colleague.page.locator("#carrying-on")).to_contain_text("This box alone, on frame 112")
     colleague.press("Enter")
     expect(colleague.page.locator("#additions li")).to_contain_text(
