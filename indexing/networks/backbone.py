@@ -22,3 +22,9 @@ def feature_maps(crops: NDArray[np.uint8] | Sequence[NDArray[np.uint8]]) -> list
     step = max(_PIXELS_AT_ONCE // (batch.shape[1] * batch.shape[2]), 1)
     parts = [session.run(None, {"pixels": batch[n : n + step]}) for n in range(0, len(batch), step)]
     return [np.concatenate(maps) for maps in zip(*parts, strict=True)]
+
+
+def quick_features(crop: NDArray[np.uint8]) -> NDArray:
+    """Stage 3 of one RGB crop, as (h/16, w/16, 256): rougher, in a third of the time."""
+    (maps,) = sessions.session(store.QUICK_BACKBONE).run(None, {"pixels": crop[None]})
+    return maps[0].transpose(1, 2, 0)

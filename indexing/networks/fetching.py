@@ -16,7 +16,7 @@ _PATIENCE = 5  # seconds for the hub's first answer
 
 def fetch(say: Callable[[str], object]) -> None:
     """Install whatever is missing or damaged. It may be interrupted, or run twice at once."""
-    if all(map(store.sound_graph, store.MODELS)):
+    if all(map(store.sound_graph, store.GRAPHS)):
         return
     from indexing.networks.graphs.writing import write_graph
 
@@ -28,7 +28,7 @@ def fetch(say: Callable[[str], object]) -> None:
             abandoned.unlink(missing_ok=True)
         with atomic_write(folder / LICENCES.name) as partial:
             shutil.copyfile(LICENCES, partial)
-        for model in store.MODELS:
+        for model in store.GRAPHS:
             if store.sound_graph(model):
                 continue
             if not store.sound_weights(model):

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -49,6 +49,8 @@ BACKBONE = Model(
     sha256="80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612",
 )
 MODELS = DETECTOR, BACKBONE
+QUICK_BACKBONE = replace(BACKBONE, graph="quick-backbone-1.onnx")  # its third stage, in 8 bits
+GRAPHS = *MODELS, QUICK_BACKBONE
 
 
 def folder() -> Path:

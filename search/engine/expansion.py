@@ -14,10 +14,9 @@ from indexing.engine.profiles import DEFAULT
 from search.engine.marks import BOX_MARGIN, CENTRE_X, MARK_COLUMNS, START, STRENGTH, area, coincide
 from search.engine.parameters import DEFAULT_PARAMETERS, SearchParameters
 from search.engine.query_check import QueryError, check_query
-from search.engine.segment_search import SegmentResult
+from search.engine.rendering import ReadStill
+from search.engine.segment_search import SegmentResult, with_marks
 from search.engine.views import Query, draw_views
-
-ReadStill = Callable[[int], np.ndarray | None]  # by its number; None if it cannot be read
 
 _MAX_AREA_RATIO = 3  # of two boxes that agree
 _KNEE, _HEADROOM = 2.0, 0.15  # evidence is compressed from so far below likely, to stay below it
@@ -53,10 +52,7 @@ def expand(
     )
     order = np.argsort(marks[:, START], kind="stable")
     marks[order, STRENGTH] = _pooled(marks[order], origins_of_marks[order], parameters)
-    return [
-        answer._replace(marks=own)
-        for answer, own in zip(everything, np.split(marks, np.cumsum(counts)[:-1]), strict=True)
-    ]
+    return with_marks(everything, marks)
 
 
 def warm_up() -> None:

@@ -61,8 +61,14 @@ class SearchParameters(NamedTuple):
     expansion_sizes: int = 8
     expansion_effort: float = 1.4
     expansion_cost: float = 0.5  # taken from the evidence of all that an expansion finds
-    pooling: float = 0.4  # the share that each other query adds,
+    pooling: float = 0.3  # the share that each other query adds,
     pooled_from: float = 8.0  # of its evidence beyond this
+
+    # Re-ranking, in a folder of stills
+    first_looks: int = 10  # from which the expansions are chosen
+    final_looks: int = 40
+    box_temperature: float = 0.05  # a box whose cosine is lower by this weighs 1 / e as much
+    similarity: float = 10.0  # the evidence that a unit of cosine is worth
 
     # Refined searches
     consensus: float = 0.5  # the weight of the examples' mean evidence, beside their best

@@ -1,14 +1,22 @@
 """Redraws the pixels in a query's box as a camera would have seen them, at any size and pose."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from indexing.boxes import Box, pixels_under
 from indexing.engine.grid import PATCH, Level, halve
 from indexing.engine.kernels import kernel, lean_kernel
 
+ReadStill = Callable[[int], np.ndarray | None]  # by its number; None if it cannot be read
+
+CONTEXT = 2  # the sides of a crop for the backbone, in those of its box
+_CROP_SIDE, _CROP_STEP = 192, 16  # pixels: the mean of its sides, and the backbone's stride
+_MAX_CROP_ASPECT = 4
+_NOTHING = 124, 116, 104  # the colour that is zero to the backbone
 _MAX_SHRINKING = 3  # from a source to a view; beyond it, halving is cheaper than blurring
 _BLUR = 0.3  # the deviation of a view's pixel, in its own widths
 
@@ -41,6 +49,26 @@ def smoothed(sources: list[QuerySource], size: float) -> QuerySource:
         return source
     sigma = _BLUR * math.sqrt((source.size / size) ** 2 - 1)
     return source._replace(pixels=cv2.GaussianBlur(source.pixels, (0, 0), sigma))
+
+
+def crop_size(box: Box) -> tuple[int, int]:
+    """The width and the height of the crops in which a query's box is compared with others."""
+    stretch = math.sqrt(min(max(box[2] / box[3], 1 / _MAX_CROP_ASPECT), _MAX_CROP_ASPECT))
+    width, height = (round(_CROP_SIDE * by / _CROP_STEP) for by in (stretch, 1 / stretch))
+    return width * _CROP_STEP, height * _CROP_STEP
+
+
+def crop_with_context(pixels: np.ndarray, box: Box, size: tuple[int, int]) -> np.ndarray:
+    """The box in the middle of a picture of `size`, with what is round it."""
+    sides = CONTEXT * np.array(box[2:])
+    corner, step = box[:2] - (sides - box[2:]) / 2, sides / size
+    rows, columns = pixels_under((*corner, *sides))
+    pixels, corner = pixels[rows, columns], corner - (columns.start, rows.start)
+    while step.min() >= math.sqrt(2) and min(pixels.shape[:2]) >= 2:
+        pixels, corner, step = halve(pixels), corner / 2, step / 2
+    warp = np.c_[np.diag(step), corner + step / 2 - 0.5]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(pixels, warp, size, flags=flags, borderValue=_NOTHING)
 
 
 @kernel

@@ -21,6 +21,8 @@ from search.engine.hits import SAMPLE
 from search.engine.marks import CENTRE_X, STRENGTH
 from search.engine.parameters import DEFAULT_PARAMETERS, SearchParameters
 from search.engine.query import AnyQuery, prepare_query
+from search.engine.rendering import ReadStill
+from search.engine.reranking import rerank
 from search.engine.segment_search import SegmentResult, search_segment
 from search.engine.sightings import RankedSighting, join_marks
 from search.engine.views import Query
@@ -39,7 +41,7 @@ class Target:
     keep: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
     sizes: Mapping[Path, int] = field(default_factory=dict)  # of the files, as they were written
     notes: Path | None = None  # of which files were found sound
-    read_still: expansion.ReadStill | None = None  # with it, the query is expanded
+    read_still: ReadStill | None = None  # with it, matches are expanded and re-ranked
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,9 @@ def search(
         found = _with_hits(own)
         if found and target.read_still and isinstance(query, Query):
             again = partial(_search_target, target)
+            found = rerank(found, query, target.read_still, parameters, final=False)
             found = expansion.expand(found, target.read_still, again, parameters)
+            found = rerank(found, query, target.read_still, parameters, final=True)
             least = max(least, parameters.possible)
         if candidates := _candidates(target.key, found, least, limit, parameters):
             best = sorted(best + candidates, key=lambda each: (-each.evidence, each.key))[:limit]

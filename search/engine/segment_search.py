@@ -35,6 +35,12 @@ class SegmentResult(NamedTuple):
     support: Callable[[np.ndarray], np.ndarray]  # back-projects a hit, for the few that need it
 
 
+def with_marks(answers: Sequence[SegmentResult], marks: np.ndarray) -> list[SegmentResult]:
+    """`marks` takes the place of all the answers' own, end to end."""
+    parts = np.split(marks, np.cumsum([len(answer.marks) for answer in answers])[:-1])
+    return [answer._replace(marks=own) for answer, own in zip(answers, parts, strict=True)]
+
+
 def search_segment(
     segment: AnySegment, query: AnyQuery, wanted: np.ndarray | None, parameters: SearchParameters
 ) -> SegmentResult:

@@ -17,7 +17,14 @@ from indexing.engine.profiles import DefaultProfile
 from indexing.engine.threads import in_parallel
 from indexing.engine.traits import commonness_of
 from search.engine.parameters import SearchParameters
-from search.engine.rendering import QuerySource, render, smoothed, source_pyramid
+from search.engine.rendering import (
+    QuerySource,
+    crop_size,
+    crop_with_context,
+    render,
+    smoothed,
+    source_pyramid,
+)
 from search.engine.sorting import counting_argsort
 
 _SIZES_PER_OCTAVE = 3
@@ -52,6 +59,7 @@ class Query(NamedTuple):
     largest: float  # the size of the largest view, in pixels
     gain: float
     chance: float
+    crop: np.ndarray  # RGB: the box with what is round it, for the backbone
 
 
 class _View(NamedTuple):
@@ -116,6 +124,7 @@ def draw_views(
         _rank_voters(traits, centres / half, luck, textured, view_of // poses.shape[1]),
         _BREADTH if any_orientation else 1.0,
         half[0], half[1], sizes[-1], network().gain, network().chance,
+        crop_with_context(pixels, box, crop_size(box)),
     )  # fmt: skip
 
 

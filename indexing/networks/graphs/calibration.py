@@ -1,4 +1,4 @@
-"""Measures the range of the values in each layer of the detector, which quantising needs.
+"""Measures the range of the values in each layer of the networks, which quantising needs.
 
 `python -m indexing.networks.graphs.calibration` rewrites ranges.json. The ranges are stored, and
 not measured at set-up, so that every host builds the same graph.
@@ -12,13 +12,17 @@ import skimage.data
 from numpy.typing import NDArray
 
 from indexing.networks import runtime, store
-from indexing.networks.graphs import detr, writing
+from indexing.networks.graphs import writing
 from indexing.networks.graphs.graph import Graph, Ranges
 
 
 def measure_ranges() -> Ranges:
-    graph = Graph(writing.read_weights(store.DETECTOR))
-    detr.detections(graph)
+    return {**_ranges_of(store.DETECTOR), **_ranges_of(store.QUICK_BACKBONE)}
+
+
+def _ranges_of(model: store.Model) -> Ranges:
+    graph = Graph(writing.read_weights(model))
+    writing.NETWORKS[model](graph)
     session = runtime.open_session(graph.serialise(list(graph.layers.values())))
     extremes = [
         [(each.min(), each.max()) for each in session.run(None, {"pixels": picture[None]})]

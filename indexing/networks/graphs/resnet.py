@@ -16,6 +16,10 @@ def middle_stages(graph: Graph) -> list[str]:
     return stages(graph, "", 3)[1:]
 
 
+def third_stage(graph: Graph) -> list[str]:
+    return [graph.dequantise(stages(graph, "", 3)[-1])]
+
+
 def stages(graph: Graph, prefix: str, depth: int) -> list[str]:
     """The outputs of the first `depth` stages, not yet dequantised."""
     x = graph.add("Cast", graph.add("Transpose", "pixels", perm=[0, 3, 1, 2]), to=TensorProto.FLOAT)

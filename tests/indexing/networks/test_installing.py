@@ -22,7 +22,7 @@ def weights(models):
     found = {model: store.sound_weights(model) for model in store.MODELS}
     if not all(found.values()):
         pytest.skip(f"These tests need the hub's files, and {models} has only the built ones.")
-    for model in store.MODELS:
+    for model in store.GRAPHS:
         sessions.session(model)  # builds its graph, if the folder has none
     return found
 
@@ -96,7 +96,7 @@ def test_a_killed_fetch_and_two_at_once_leave_what_any_host_builds(models, hub, 
     assert [each.wait() for each in [site.start("fetch_models") for _ in "ab"]] == [0, 0]
     assert sum(method == "GET" for method, _ in hub.requests) == len(store.MODELS)
     files = [path for path in folder.rglob("*") if path.is_file()]
-    graphs = {model.graph for model in store.MODELS}
+    graphs = {model.graph for model in store.GRAPHS}
     assert {path.name for path in files} == {*graphs, store.WEIGHTS, "LICENCES.txt", ".lock"}
     assert all(path.stat().st_mode & stat.S_IROTH for path in files)
     assert all((folder / name).read_bytes() == (models / name).read_bytes() for name in graphs)
