@@ -6,17 +6,14 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import closing
-from functools import cache
 from pathlib import Path
 from urllib.parse import urljoin
 
 import psycopg
 import requests
 
-from houghsite.cli import UNMIGRATED
 from tests import footage
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
@@ -34,20 +31,10 @@ def wait_until(condition, what, pause=None):
     return result
 
 
-@cache
-def _empty_database():
-    with tempfile.TemporaryDirectory() as folder:
-        Site(folder, DATABASE_URL="").manage("migrate")
-        return Path(folder, DATABASE).read_bytes()
-
-
 class Site:
-    """A data folder, and commands that run on it in processes of their own.
+    """A data folder, and commands that run on it in processes of their own."""
 
-    Migrating takes seconds, so its database begins as a migrated one, unless `is_first_run`.
-    """
-
-    def __init__(self, data_dir, launcher=(), is_first_run=False, **environment):
+    def __init__(self, data_dir, launcher=(), **environment):
         self.launcher = launcher
         self.data_dir = Path(data_dir)
         self.environment = {
@@ -56,20 +43,10 @@ class Site:
             "HOUGHSITE_DATA_DIR": str(data_dir),
             **environment,
         }
-        self._needs_database = not (is_first_run or self.environment.get("DATABASE_URL"))
 
     def start(self, *arguments, **options):
-        if self._needs_database and arguments[0] not in UNMIGRATED:
-            self._give_database()
         command = [*self.launcher, sys.executable, str(MANAGE), *map(str, arguments)]
         return subprocess.Popen(command, env=self.environment, text=True, **options)
-
-    def _give_database(self):
-        """By the launcher, since it may be all that sees the folder."""
-        script = f'umask 077; mkdir -p "$0" && cd "$0" && (test -e {DATABASE} || cat > {DATABASE})'
-        command = [*self.launcher, "sh", "-c", script, self.data_dir]
-        subprocess.run(command, input=_empty_database(), check=True)
-        self._needs_database = False
 
     def manage(self, *arguments, status=0):
         process = self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE)

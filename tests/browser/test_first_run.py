@@ -14,7 +14,7 @@ from tests.processes import Server, groups, members, wait_until
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    running = Server(tmp_path_factory.mktemp("first-run") / "data", "--demo", is_first_run=True)
+    running = Server(tmp_path_factory.mktemp("first-run") / "data", "--demo")
     yield running
     running.stop()
 
