@@ -3,24 +3,31 @@
 `learning/` makes the weights. They are part of the index format.
 """
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
 
+from indexing.engine import vectors
 from indexing.engine.codes import CODE_STEPS, DIMENSIONS, EVEN, PROBE_STEPS, WORDS, pack
 from indexing.engine.grid import PATCH, Level
-from indexing.engine.kernels import kernel, lean_kernel
-from indexing.engine.layers import ACTIVATION_STEPS, TILE_ROWS, Layer, apply_layer, make_layer
+from indexing.engine.kernels import inlined, intrinsic, kernel, lean_kernel
+from indexing.engine.layers import TILE_ROWS, Layer, apply_layer, make_layer
 from indexing.engine.traits import PLANES, TONE_PIXELS, measure_traits
 from indexing.engine.trees import KEY, KEY_LENGTH
+from indexing.engine.vectors import INT32, copy_square, nearest
 
 WEIGHTS_FILE = Path(__file__).with_name("descriptor.npz")
 NOISE_FLOOR = 2.0  # grey levels; keeps a flat patch's noise from being stretched into a pattern
-_BATCH = 8 * TILE_ROWS  # patches at a time, so that every layer stays in the processor's cache
+FILTERS, HIDDEN, TRUNK, GATES = 176, 208, 160, 46  # the widths of the layers
+ODD = DIMENSIONS - EVEN
+_BATCH = 2 * TILE_ROWS  # patches at a time, so that every layer stays in the processor's cache
 _EPSILON = 1e-12  # keeps a descriptor of zeros from dividing by zero
-_INT8_MAX, _INT16_MAX = 127, 32767
+_INT8_MAX, _UINT8_MAX = 127, 255
 
 
 class Descriptions(NamedTuple):
@@ -37,7 +44,7 @@ class Network(NamedTuple):
     hidden: Layer
     trunk: Layer
     heads: Layer
-    odd: Layer
+    odd: np.ndarray  # float32 (GATES, ODD)
     odd_weight: float  # of an odd component of a probe, beside an even one
     # The log likelihood ratio of two patches is `gain` times the product of code and probe, less
     # the commonness of each, less `chance`.
@@ -48,14 +55,15 @@ class Network(NamedTuple):
 @cache
 def network() -> Network:
     with np.load(WEIGHTS_FILE) as stored:
-        layers = {
-            name: make_layer(stored[f"{name}.weight"], stored.get(f"{name}.bias"))
-            for name in Network._fields
-            if f"{name}.weight" in stored
-        }
-        even, odd = (np.exp(stored["log_gains"]) / (EVEN, DIMENSIONS - EVEN)).tolist()
+        filters = stored["filters.weight"].astype(float)
+        layers = [
+            make_layer(filters - filters.mean(axis=1, keepdims=True)),  # so pixels need no centring
+            *(make_layer(stored[f"{n}.weight"], stored[f"{n}.bias"]) for n in Network._fields[1:4]),
+            stored["odd.weight"].T.copy(),
+        ]
+        even, odd = (np.exp(stored["log_gains"]) / (EVEN, ODD)).tolist()
         gain, chance = even / (CODE_STEPS * PROBE_STEPS), stored["chance"].item()
-    return Network(**layers, odd_weight=odd / even, gain=gain, chance=chance)
+    return Network._make([*layers, odd / even, gain, chance])
 
 
 @kernel
@@ -64,110 +72,143 @@ def describe(level: Level, corners: np.ndarray, network: Network) -> Description
 
     This is the forward pass of `learning/network.py`. The heads are even, key, commonness, gates.
     """
-    count, gates = len(corners), 2 * network.odd.weights.shape[1]
+    count = len(corners)
     found = Descriptions(
         np.empty((count, WORDS), np.int16),
         np.empty((count, DIMENSIONS), np.int8),
         np.empty((count, KEY), np.int8),
         np.empty(count, np.int32),
     )
-    widest = max(PATCH * PATCH, len(network.filters.bias), len(network.hidden.bias))
-    inputs = np.zeros((_BATCH, widest), np.int16)
-    edges, sums, odd = np.empty((3, _BATCH, widest), np.float32)
-    descriptor, colours = (
-        np.empty(DIMENSIONS, np.float32),
-        np.empty((PLANES, TONE_PIXELS), np.float32),
+    inputs, units = np.zeros((_BATCH, PATCH * PATCH), np.uint8), np.zeros(_BATCH, np.float32)
+    edges, sums = np.empty((2, _BATCH, HIDDEN), np.float32)
+    scratch = np.empty(DIMENSIONS, np.float32), np.empty((PLANES, TONE_PIXELS), np.uint8)
+    _describe(
+        level, corners, network, inputs, units, edges, sums, sums.view(np.int32), *scratch, found
     )
-    for start in range(0, count, _BATCH):
-        size = min(count - start, _BATCH)
-        _cut_and_normalise(level.luma, corners[start : start + size], inputs)
-        apply_layer(network.filters, inputs, size, edges)
-        _softsign(edges, size, len(network.filters.bias), inputs)
-        apply_layer(network.hidden, inputs, size, sums)
-        _relu(sums, size, len(network.hidden.bias), inputs)
-        apply_layer(network.trunk, inputs, size, sums)
-        _relu(sums, size, len(network.trunk.bias), inputs)
-        apply_layer(network.heads, inputs, size, sums)
-        for row in range(size):
-            _gate(edges[row, :gates], sums[row, EVEN + KEY + 1 :], inputs[row])
-        apply_layer(network.odd, inputs, size, odd)
-        for row in range(size):
-            heads, patch = sums[row], start + row
-            _normalise(heads[EVEN : EVEN + KEY], descriptor)
-            _round(descriptor[:KEY], KEY_LENGTH / np.sqrt(KEY), found.keys[patch])
-            _normalise(heads[:EVEN], descriptor)
-            _normalise(odd[row, : DIMENSIONS - EVEN], descriptor[EVEN:])
-            pack(descriptor, found.codes[patch])
-            _round(descriptor[:EVEN], PROBE_STEPS, found.probes[patch])
-            _round(descriptor[EVEN:], PROBE_STEPS * network.odd_weight, found.probes[patch, EVEN:])
-            found.traits[patch] = measure_traits(
-                level.half, corners[patch], heads[EVEN + KEY], colours
-            )
     return found
 
 
 @lean_kernel
-def _activation(value: np.float32, least: np.float32) -> np.int32:
-    steps = value * np.float32(ACTIVATION_STEPS)
-    steps = steps if steps > least else np.float32(least)
-    return np.int32(np.rint(steps if steps < _INT16_MAX else np.float32(_INT16_MAX)))
+def _describe(
+    level: Level,
+    corners: np.ndarray,
+    network: Network,
+    inputs: np.ndarray,
+    units: np.ndarray,
+    edges: np.ndarray,
+    sums: np.ndarray,
+    sum_bits: np.ndarray,
+    descriptor: np.ndarray,
+    colours: np.ndarray,
+    found: Descriptions,
+) -> None:
+    """Widths are constants here, so that each loop is a few vector instructions."""
+    for start in range(0, len(corners), _BATCH):
+        size = min(len(corners) - start, _BATCH)
+        for row in range(size):
+            units[row] = _cut(level.luma, corners[start + row], inputs[row])
+        apply_layer(network.filters, inputs, units, size, edges)
+        for row in range(size):
+            units[row] = _softsign(edges[row], inputs[row])
+        apply_layer(network.hidden, inputs, units, size, sums)
+        for row in range(size):
+            units[row] = _relu(sums[row], sum_bits[row], HIDDEN, inputs[row])
+        apply_layer(network.trunk, inputs, units, size, sums)
+        for row in range(size):
+            units[row] = _relu(sums[row], sum_bits[row], TRUNK, inputs[row])
+        apply_layer(network.heads, inputs, units, size, sums)
+        for row in range(size):
+            heads, patch = sums[row], start + row
+            key, probe, odd = found.keys[patch], found.probes[patch], descriptor[EVEN:]
+            _normalise(heads[EVEN:], KEY, KEY_LENGTH / np.sqrt(KEY), descriptor, key)
+            _normalise(heads, EVEN, PROBE_STEPS, descriptor, probe)
+            _gate(edges[row], heads[EVEN + KEY + 1 :], network.odd, odd)
+            _normalise(odd, ODD, PROBE_STEPS * network.odd_weight, odd, probe[EVEN:])
+            pack(descriptor, found.codes[patch])
+            found.traits[patch] = measure_traits(
+                level.half, corners[patch], heads[EVEN + KEY], colours
+            )
 
 
-@lean_kernel
-def _cut_and_normalise(luma: np.ndarray, corners: np.ndarray, out: np.ndarray) -> None:
-    for index in range(len(corners)):
-        pixels, left, top = out[index], np.uint64(corners[index, 0]), corners[index, 1]
-        for y in range(PATCH):
-            line = luma[top + y]
-            for x in range(PATCH):
-                pixels[y * PATCH + x] = line[left + np.uint64(x)]
-        total = squares = np.int32(0)
-        for at in range(PATCH * PATCH):
-            total = np.int32(total + pixels[at])
-            squares = np.int32(squares + np.int32(pixels[at]) * np.int32(pixels[at]))
-        mean = total / (PATCH * PATCH)
-        spread = np.sqrt(max(squares / (PATCH * PATCH) - mean * mean, 0))
-        scale = np.float32(ACTIVATION_STEPS / (spread + NOISE_FLOOR))
-        for at in range(PATCH * PATCH):
-            pixels[at] = np.int32(np.rint((np.float32(pixels[at]) - np.float32(mean)) * scale))
+@inlined
+def _cut(luma: np.ndarray, corner: np.ndarray, pixels: np.ndarray) -> float:
+    """Returns the unit in which the pixels have a spread of about 1."""
+    copy_square(luma, corner[1], corner[0], PATCH, pixels)
+    total = squares = np.int32(0)
+    for at in range(PATCH * PATCH):
+        total = np.int32(total + pixels[at])
+        squares = np.int32(squares + np.int32(pixels[at]) * np.int32(pixels[at]))
+    mean = total / (PATCH * PATCH)
+    return 1 / (np.sqrt(max(squares / (PATCH * PATCH) - mean * mean, 0)) + NOISE_FLOOR)
 
 
-@lean_kernel
-def _softsign(edges: np.ndarray, rows: int, width: int, magnitudes: np.ndarray) -> None:
-    for row in range(rows):
-        values, out = edges[row], magnitudes[row]
-        for at in range(width):
-            values[at] /= np.float32(1) + abs(values[at])
-            out[at] = _activation(abs(values[at]), np.float32(0))
+@inlined
+def _softsign(edges: np.ndarray, magnitudes: np.ndarray) -> float:
+    for at in range(FILTERS):
+        edge = edges[at] / (np.float32(1) + abs(edges[at]))
+        edges[at], magnitudes[at] = edge, nearest(abs(edge) * np.float32(_UINT8_MAX))
+    return 1 / _UINT8_MAX
 
 
-@lean_kernel
-def _relu(sums: np.ndarray, rows: int, width: int, activations: np.ndarray) -> None:
-    for row in range(rows):
-        values, out = sums[row], activations[row]
-        for at in range(width):
-            out[at] = _activation(values[at], np.float32(0))
+@inlined
+def _relu(sums: np.ndarray, bits: np.ndarray, width: int, activations: np.ndarray) -> float:
+    """The largest becomes 255. It is found by its bits, since only integers' maxima vectorise."""
+    largest = np.float32(_EPSILON).view(np.int32)
+    for at in range(width):
+        largest = max(largest, bits[at])
+    steps = np.float32(_UINT8_MAX) / np.int32(largest).view(np.float32)
+    for at in range(width):
+        activations[at] = nearest((sums[at] if sums[at] > 0 else np.float32(0)) * steps)
+    return 1 / float(steps)
 
 
-@lean_kernel
-def _gate(edges: np.ndarray, gates: np.ndarray, out: np.ndarray) -> None:
-    for at in range(len(edges)):
-        out[at] = _activation(edges[at] * (np.float32(1) + gates[at]), np.float32(-_INT16_MAX))
+@intrinsic
+def _gate(_: Any, edges: Any, gates: Any, weights: Any, out: Any) -> tuple[Any, Callable]:
+    """The first edges, each times one more than its gate, through the odd layer."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        edges, gates, weights, out = (
+            vectors.start(context, builder, signature, args, n) for n in range(4)
+        )
+        inputs, row = (ir.VectorType(ir.FloatType(), lanes) for lanes in (GATES, ODD))
+        gains = builder.fadd(vectors.load(builder, gates, 0, inputs), inputs(1))
+        gated, total = builder.fmul(vectors.load(builder, edges, 0, inputs), gains), row(0)
+        for at in range(GATES):
+            own = vectors.load(builder, weights, 4 * ODD * at, row)
+            term = builder.fmul(vectors.pick(builder, gated, [at] * ODD), own)
+            total = builder.fadd(total, term, flags=["reassoc"])
+        vectors.store(builder, total, out, 0)
+        return context.get_dummy_value()
+
+    return types.none(edges, gates, weights, out), generate
 
 
-@lean_kernel
-def _normalise(vector: np.ndarray, out: np.ndarray) -> None:
-    """To a root mean square of 1."""
-    squares = np.float32(_EPSILON)
-    for at in range(len(vector)):
-        squares += vector[at] * vector[at]
-    scale = np.float32(np.sqrt(len(vector) / squares))
-    for at in range(len(vector)):
-        out[at] = vector[at] * scale
+@intrinsic
+def _normalise(
+    _: Any, vector: Any, width: Any, steps: Any, out: Any, rounded: Any
+) -> tuple[Any, Callable] | None:
+    """The first `width`, a constant, to a root mean square of 1: as it is, and in int8 `steps`."""
 
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        floats, whole = (ir.VectorType(t, width.literal_value) for t in (ir.FloatType(), INT32))
+        source, target, bytes_out = (
+            vectors.start(context, builder, signature, args, n) for n in (0, 3, 4)
+        )
+        values = vectors.load(builder, source, 0, floats)
+        squares = vectors.total(builder, builder.fmul(values, values))
+        mean = builder.fadd(
+            builder.fdiv(squares, squares.type(floats.count)), squares.type(_EPSILON)
+        )
+        spread = vectors.elementwise(builder, "sqrt", mean)
+        values = builder.fdiv(values, vectors.repeat(builder, spread, floats.count))
+        vectors.store(builder, values, target, 0)
+        values = builder.fmul(values, vectors.repeat(builder, args[2], floats.count))
+        integers = builder.fptosi(vectors.elementwise(builder, "rint", values), whole)
+        integers = vectors.clip(builder, integers, -_INT8_MAX, _INT8_MAX)
+        vectors.store(builder, vectors.narrow(builder, integers, 8), bytes_out, 0)
+        return context.get_dummy_value()
 
-@lean_kernel
-def _round(vector: np.ndarray, steps: float, out: np.ndarray) -> None:
-    for at in range(len(vector)):
-        value = np.int32(np.rint(vector[at] * np.float32(steps)))
-        out[at] = min(max(value, np.int32(-_INT8_MAX)), np.int32(_INT8_MAX))
+    is_constant = isinstance(width, types.IntegerLiteral)
+    return (
+        (types.none(vector, width, types.float32, out, rounded), generate) if is_constant else None
+    )

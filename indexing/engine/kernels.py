@@ -67,3 +67,8 @@ def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
 def lean_kernel(function: Function) -> Function:
     """For loops that allocate nothing: atomic reference counts would cost more than the work."""
     return _compiled(function, _nrt=False)
+
+
+def inlined(function: Function) -> Function:
+    """A lean kernel that is compiled into each caller, where its arguments may be constants."""
+    return _compiled(function, _nrt=False, forceinline=True)

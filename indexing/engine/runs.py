@@ -3,7 +3,8 @@
 A run is a stretch of samples in which a cell shows one patch. Each cell keeps a codebook of its
 recent patches, as in background subtraction: a wall that a passer-by uncovers, or a clock's digit
 that comes round again, starts another run of the old patch. Patches are compared by their
-thumbnails, which are their 8x8 half-size pixels.
+thumbnails, which are their 8x8 half-size pixels. An outline has a bit for each of those that is
+lighter than their mean, and rules out most of a codebook at little cost.
 """
 
 from typing import NamedTuple
@@ -20,11 +21,14 @@ from indexing.engine.grid import (
     glcm_contrast,
     place_of,
 )
-from indexing.engine.kernels import kernel, lean_kernel
+from indexing.engine.kernels import inlined, kernel, lean_kernel
 from indexing.engine.run_table import FIRST, LAST, PATCH_ID
+from indexing.engine.vectors import above_mean, copy_square, count_ones, moments, prefetch
 
 PATCHES, RUNS = range(2)  # the places in `Codebooks.counts`
 _CODEBOOK_SIZE = 24  # patches per cell
+_MAX_OUTLINE_DISTANCE = 22  # bits; patches that differ more are not compared
+_LOOKAHEAD = 8  # cells: a thumbnail is prefetched so long before it is read
 _THUMBNAIL = HALF_PATCH**2  # pixels
 _CODEC_NOISE = 2.0  # variance of a thumbnail's pixels that is never taken for change
 _MAX_NOISE = 25.0  # variance; no sensor adds more
@@ -47,9 +51,9 @@ class Codebooks(NamedTuple):
 
     levels: np.ndarray  # the grid's layout
     counts: np.ndarray  # patches and runs so far
-    newest: np.ndarray  # per cell: the patch last seen, or -1
+    recent: np.ndarray  # per cell: its codebook, from the patch last seen, filled up with -1
+    outlines: np.ndarray  # of those
     open_run: np.ndarray  # per cell: its latest run, or -1
-    older: np.ndarray  # per patch: the next in its cell's list, or -1
     thumbnails: np.ndarray  # per patch
     places: np.ndarray  # per patch
     runs: np.ndarray  # per run: patch, first sample, last sample
@@ -59,12 +63,13 @@ def new_codebooks(levels: np.ndarray, capacity: tuple[int, int] | None) -> Codeb
     """With `capacity` for so many patches and runs and one sample more, or for one still alone."""
     cells = int(levels[-1, FIRST_CELL])
     patches, runs = capacity or (0, 0)
+    remembered = _CODEBOOK_SIZE if capacity else 1
     return Codebooks(
         levels,
         counts=np.zeros(2, np.int64),
-        newest=np.full(cells, -1, np.int32),
+        recent=np.full((cells, remembered), -1, np.int32),
+        outlines=np.zeros((cells, remembered), np.uint64),
         open_run=np.full(cells, -1, np.int32),
-        older=np.empty(patches + cells, np.int32),
         thumbnails=np.empty((patches + cells if capacity else 0, _THUMBNAIL), np.uint8),
         places=np.empty(patches + cells, np.uint32),
         runs=np.empty((runs + cells, 3), np.int32),
@@ -97,22 +102,10 @@ def update_codebooks(
     return corners[: count - known], codebooks.places[known:count]
 
 
-@lean_kernel
-def _cut_thumbnail(half: np.ndarray, top: int, left: int, out: np.ndarray) -> None:
-    for y in range(HALF_PATCH):
-        for x in range(HALF_PATCH):
-            out[0, y * HALF_PATCH + x] = half[np.uint64(top + y), np.uint64(left) + np.uint64(x)]
-
-
-@lean_kernel
+@inlined
 def _compare(first: np.ndarray, row: int, second: np.ndarray) -> tuple[float, float, float, float]:
     """The variances and covariance of `first[row]` and `second[0]`, and their means' shift."""
-    sum_a = sum_b = sum_aa = sum_bb = sum_ab = np.int32(0)
-    for at in range(_THUMBNAIL):
-        a, b = np.int32(first[np.uint64(row), at]), np.int32(second[0, at])
-        sum_a, sum_b = np.int32(sum_a + a), np.int32(sum_b + b)
-        sum_aa, sum_bb = np.int32(sum_aa + a * a), np.int32(sum_bb + b * b)
-        sum_ab = np.int32(sum_ab + a * b)
+    sum_a, sum_b, sum_aa, sum_bb, sum_ab = moments(first, row, second, 0)
     mean_a, mean_b = sum_a / _THUMBNAIL, sum_b / _THUMBNAIL
     return (
         sum_aa / _THUMBNAIL - mean_a * mean_a,
@@ -158,8 +151,8 @@ def _sample_variation(
     count = 0
     for top in range(0, height - HALF_PATCH + 1, stride):
         for left in range(0, width - HALF_PATCH + 1, stride):
-            _cut_thumbnail(half, top, left, now)
-            _cut_thumbnail(half_before, top, left, before)
+            copy_square(half, top, left, HALF_PATCH, now)
+            copy_square(half_before, top, left, HALF_PATCH, before)
             variance_before, variance, covariance, _ = _compare(before, 0, now)
             if variance > _CLIPPED_VARIANCE:
                 found[0, count] = (variance + variance_before) / 2 - covariance
@@ -171,7 +164,7 @@ def _sample_variation(
     return found[:, :count]
 
 
-@lean_kernel
+@inlined
 def _is_same(
     thumbnails: np.ndarray, patch: int, thumbnail: np.ndarray, change: float, noise: float
 ) -> bool:
@@ -200,7 +193,7 @@ def _update_codebooks(
     thumbnail: np.ndarray,
     corners: np.ndarray,
 ) -> None:
-    levels, counts, newest, open_run, older, thumbnails, places, runs = codebooks
+    levels, counts, recent, outlines, open_run, thumbnails, places, runs = codebooks
     first_new, (lit_noise, dim_noise) = counts[PATCHES], noises
     for row in range(contrast.shape[0]):
         for column in range(row & 1, contrast.shape[1], 2):
@@ -209,10 +202,12 @@ def _update_codebooks(
                 continue
             noise = dim_noise if lighting[row, column] < _DIM else lit_noise
             cell = cell_of(levels, level, row, column)
-            patch, run = newest[cell], open_run[cell]
-            _cut_thumbnail(half, row * STEP // 2, column * STEP // 2, thumbnail)
+            run, ahead = open_run[cell], min(cell + _LOOKAHEAD, len(open_run) - 1)
+            prefetch(thumbnails, recent[ahead, 0])
+            prefetch(runs, open_run[ahead])
+            copy_square(half, row * STEP // 2, column * STEP // 2, HALF_PATCH, thumbnail)
             is_open = run >= 0 and runs[run, LAST] == sample - 1
-            if is_open and _is_same(thumbnails, patch, thumbnail, change, noise):
+            if is_open and _is_same(thumbnails, recent[cell, 0], thumbnail, change, noise):
                 runs[run, LAST] = sample
                 continue
             if (
@@ -220,24 +215,33 @@ def _update_codebooks(
                 or _compare(thumbnail, 0, thumbnail)[0] < _MIN_SIGNAL_TO_NOISE * noise
             ):
                 continue
-            # The codebook is a linked list, and the patch that is found moves to its front.
-            newer, looked = -1, 0
-            while patch >= 0 and not _is_same(thumbnails, patch, thumbnail, change, noise):
-                looked += 1
-                newer, patch = patch, older[patch] if looked < _CODEBOOK_SIZE else -1
-            if patch < 0:
-                if not admit_new:
-                    continue
+            own, own_outlines, outline = recent[cell], outlines[cell], above_mean(thumbnail)
+            for slot in range(len(own)):
+                patch = own[slot]
+                if patch < 0 or (
+                    count_ones(own_outlines[slot] ^ outline) <= _MAX_OUTLINE_DISTANCE
+                    and _is_same(thumbnails, patch, thumbnail, change, noise)
+                ):
+                    break
+            else:
+                patch = -1
+            if patch >= 0:
+                outline = own_outlines[slot]
+            elif admit_new:
                 patch = counts[PATCHES]
                 counts[PATCHES] += 1
-                for at in range(_THUMBNAIL if len(thumbnails) else 0):
-                    thumbnails[patch, at] = thumbnail[0, at]
-                places[patch], older[patch] = place_of(level, row, column), newest[cell]
+                if len(thumbnails):
+                    copy_square(
+                        half, row * STEP // 2, column * STEP // 2, HALF_PATCH, thumbnails[patch]
+                    )
+                places[patch] = place_of(level, row, column)
                 corners[patch - first_new, 0] = column * STEP
                 corners[patch - first_new, 1] = row * STEP
-            elif newer >= 0:
-                older[newer], older[patch] = older[patch], newest[cell]
-            run = counts[RUNS]
-            newest[cell], open_run[cell] = patch, run
-            runs[run, PATCH_ID], runs[run, FIRST], runs[run, LAST] = patch, sample, sample
+            else:
+                continue
+            for front in range(slot + 1):  # it goes to the front, and the rest move back
+                own[front], patch = patch, own[front]
+                own_outlines[front], outline = outline, own_outlines[front]
+            open_run[cell] = run = counts[RUNS]
+            runs[run, PATCH_ID], runs[run, FIRST], runs[run, LAST] = own[0], sample, sample
             counts[RUNS] += 1

@@ -8,7 +8,8 @@ leaves the hue. Commonness is high for what matches by chance, such as an edge, 
 import numpy as np
 
 from indexing.engine.grid import HALF_PATCH
-from indexing.engine.kernels import lean_kernel
+from indexing.engine.kernels import inlined, lean_kernel
+from indexing.engine.vectors import copy_square
 
 DARK, LIGHT = 0, 13  # the first bit of each tone
 PLANES, TONE_PIXELS = 3, HALF_PATCH**2  # Y, Cr and Cb
@@ -68,23 +69,19 @@ def tone_distance(first: int, second: int) -> np.int32:
 
 @lean_kernel
 def _chroma_step(chroma: np.float32) -> int:
-    step = 0
-    for bound in _CHROMA_BOUNDS:
-        step += chroma > bound
-    return step
+    step = np.int32(0)
+    for at in range(len(_CHROMA_BOUNDS)):
+        step = np.int32(step + (chroma > _CHROMA_BOUNDS[at]))
+    return int(step)
 
 
-@lean_kernel
+@inlined
 def measure_traits(
     half: np.ndarray, corner: np.ndarray, commonness: float, pixels: np.ndarray
 ) -> int:
     """Of the patch at `corner` of a level. `pixels` (PLANES, TONE_PIXELS) is scratch space."""
-    left, top = np.uint64(corner[0] >> 1), corner[1] >> 1
     for plane in range(PLANES):
-        for y in range(HALF_PATCH):
-            line = half[plane, top + y]
-            for x in range(HALF_PATCH):
-                pixels[plane, y * HALF_PATCH + x] = line[left + np.uint64(x)]
+        copy_square(half[plane], corner[1] >> 1, corner[0] >> 1, HALF_PATCH, pixels[plane])
     mean = np.float32(0)
     for at in range(TONE_PIXELS):
         mean += _CENTRE_WEIGHTS[at] * pixels[0, at]

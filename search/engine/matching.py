@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from indexing.engine.codes import products, signed_product
+from indexing.engine.codes import nine_products, products
 from indexing.engine.grid import COLUMNS, ROWS, STEP, cell_of
-from indexing.engine.kernels import lean_kernel
+from indexing.engine.kernels import inlined, lean_kernel
 from indexing.engine.run_table import patch_shown
 from indexing.engine.segment import DefaultSegment
 from indexing.engine.traits import commonness_of
@@ -20,7 +20,6 @@ CELL = np.dtype([("x", "f4"), ("y", "f4"), ("number", "i4"), ("patch", "i4")])
 MATCH = np.dtype(
     [*CELL.descr, ("probe", "i4"), ("weight", "f4"), ("evidence", "f4"), ("odd", "f4")]
 )
-_SLACK = 2  # pixels round the box, into which a fit may move it
 _HALF_SIZE_STEP = 1.12  # a sixth of an octave: a view serves sizes up to halfway to the next
 _MIN_WEIGHT = 0.02  # of a match at the edge of the box
 _MAX_RESCALING = 2  # a fit that changes the size by more rests on wrong matches
@@ -44,15 +43,20 @@ def half_box(query: Query, hit: np.ndarray) -> tuple[float, float]:
 
 @lean_kernel
 def gather_cells(
-    segment: DefaultSegment, query: Query, hit: np.ndarray, level: int, cells: np.ndarray
+    segment: DefaultSegment,
+    query: Query,
+    hit: np.ndarray,
+    level: int,
+    cells: np.ndarray,
+    margin: float,
 ) -> int:
-    """Fill `cells` with those under the hit's box on `level`. Returns how many there are."""
+    """Fill `cells` with those on `level` within `margin` pixels of the box. Returns how many."""
     if level >= len(segment.levels) - 1:
         return 0
     zoom, sample, count = 1 << level, int(hit[SAMPLE]), 0
     x, y, share = hit[X] / zoom, hit[Y] / zoom, sample / len(segment.times)
     across, down = half_box(query, hit)
-    across, down = across / zoom + _SLACK, down / zoom + _SLACK
+    across, down = max(across / zoom + margin, STEP), max(down / zoom + margin, STEP)
     left, right = int(np.ceil((x - across) / STEP)) - 1, int(np.floor((x + across) / STEP))
     starts, runs = segment.cell_runs, segment.runs
     for row in range(int(np.ceil((y - down) / STEP)) - 1, int(np.floor((y + down) / STEP))):
@@ -89,6 +93,21 @@ def nearest_view(query: Query, hit: np.ndarray, level: int) -> int:
         if distance < least:
             best, least = view, distance
     return best
+
+
+@inlined
+def _three_probes(points: np.ndarray, middle: int, own: int) -> tuple[np.int64, ...]:
+    """The patches at a point of a grid and on each side of it. `own` stands in for any it lacks."""
+    a, b, c = (
+        points[np.uint64(middle - 1)],
+        points[np.uint64(middle)],
+        points[np.uint64(middle + 1)],
+    )
+    return (
+        np.int64(a if a >= 0 else own),
+        np.int64(b if b >= 0 else own),
+        np.int64(c if c >= 0 else own),
+    )
 
 
 @lean_kernel
@@ -131,20 +150,20 @@ def match_patches(
         if patch < 0:
             best = np.float32(unstored * max(float(commonness_of(query.traits[own])), 0))
         else:
-            best = np.float32(_WORST)
-            for down in range(-1, 2):
-                for across in range(-1, 2):
-                    near = query.points[np.uint64(point + down * columns + across)]
-                    probe = np.uint64(near if near >= 0 else own)
-                    shift = (np.float32(own_row + down) - row) ** 2
-                    shift += (np.float32(own_column + across) - column) ** 2
-                    found = gain * signed_product(
-                        segment.codes, patch, query.probes, probe, is_negative
-                    )
-                    found -= commonness_gain * commonness_of(query.traits[probe])
-                    found -= shift_cost * shift
-                    chosen = np.int32(probe) if found > best else chosen
-                    best = found if found > best else best
+            above, level_with, below = (
+                _three_probes(query.points, point - columns, own),
+                _three_probes(query.points, point, own),
+                _three_probes(query.points, point + columns, own),
+            )
+            best, nine = np.float32(_WORST), above + level_with + below
+            found = nine_products(segment.codes, patch, query.probes, nine, is_negative)
+            for at in range(9):
+                shift = (np.float32(own_row + at // 3 - 1) - row) ** 2
+                shift += (np.float32(own_column + at % 3 - 1) - column) ** 2
+                evidence = gain * found[at] - shift_cost * shift
+                evidence -= commonness_gain * commonness_of(query.traits[np.uint64(nine[at])])
+                chosen = np.int32(nine[at]) if evidence > best else chosen
+                best = evidence if evidence > best else best
             chosen_odd = products(segment.codes, patch, query.probes, chosen)[1]
             best += offset - commonness_gain * commonness_of(segment.traits[patch])
         eccentricity = max((u / query.half_width) ** 2, (v / query.half_height) ** 2)

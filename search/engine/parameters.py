@@ -16,30 +16,32 @@ class SearchParameters(NamedTuple):
     patches_per_voter: float = 100.0  # of a segment
     stills_effort: float = 4.2  # times as many voters: a still is the only chance to see a thing
     voters_per_hit: float = 10.0  # likely ones; with fewer, they crowd each other out of the votes
-    neighbours: int = 3
+    neighbours: int = 2
     least_evidence: float = 1.5  # a patch with less does not vote
-    sure_evidence: float = 9.0  # a patch with this much evidence votes even if others are nearer
+    sure_evidence: float = 12.0  # a patch with this much evidence votes even if others are nearer
     vote_colour: float = 2.5  # the most that a patch's colours add
     vote_radius: float = 0.2  # sizes; votes farther apart do not agree
-    voters_per_miss: float = 18.0  # peaks are scored until voters / this in a row come to nothing
+    voters_per_miss: float = 10.0  # peaks are scored until voters / this in a row come to nothing
+    stills_voters_per_miss: float = 18.0  # where none is dropped early, so each costs more
 
     # Scoring a peak
     shift_cost: float = 0.08  # per squared pixel that a patch moves to find its match
     stiffness: float = 0.012  # how firmly a fit keeps the pose that it started from
     # In video, a peak is dropped as soon as its matches' mean evidence and its votes fall below:
-    worth_fitting: float = 4.0
-    worth_refitting: float = 5.0
+    worth_scoring: float = 3.6
+    worth_fitting: float = 3.4
+    worth_refitting: float = 4.6
     patch_bonus: float = 0.3  # added to every match
     unstored: float = 3.0  # per unit of commonness, where a plain patch may have been left out
-    edge_discount: float = 0.6
-    commonness: float = 1.3
+    edge_discount: float = 0.75
+    commonness: float = 1.4
     coarse: float = 0.6  # the weight of a patch on a level above the finest
     prior_patches: float = 2.5  # patches' worth of no evidence that every mean includes
     extent: float = 1.1  # per logarithm of the number of patches
     votes: float = 0.5  # per logarithm of the votes
     max_votes: float = 30.0  # in a small forest, with few rivals, votes come cheap
-    distortion: float = 0.7
-    turn: float = 0.4
+    distortion: float = 0.5
+    turn: float = 0.2
     # Colour can only add to the evidence of shape: a logo may be painted in any.
     colour: float = 0.6
     max_colour: float = 3.5  # or any two things of the same bright colours would be likely

@@ -30,10 +30,13 @@ from search.engine.matching import (
     match_patches,
 )
 from search.engine.parameters import SearchParameters
+from search.engine.peaks import Clusters, take_peak
 from search.engine.presence import visible_intervals
 from search.engine.views import Query
 
+_SLACK = 2.0  # pixels round a box, into which a fit may move it
 _SMALLEST_FIT = 22  # pixels; a hit that is smaller on a coarse level is only weighed there
+_GLANCE_SIDE = 20  # pixels, on the first level that would be fitted
 _LEVELS = 4  # of the pyramid, on which a hit is scored
 _FIRST_FITS = 2  # on the first level that is fitted; each after it has one
 _TOO_SMALL = 0.85  # of the smallest view; a coarse level on which the hit is smaller is left out
@@ -44,6 +47,26 @@ _PROMISE_OF_VOTES, _PROMISE_OF_SIZE, _USUAL_SIDE = 0.5, 0.3, 32  # per logarithm
 def _promise(hit: np.ndarray, matches: np.ndarray, side: float) -> float:
     promise = mean_shape(matches) + _PROMISE_OF_VOTES * np.log(1 + hit[WEIGHT])
     return promise + _PROMISE_OF_SIZE * np.log(side / _USUAL_SIDE)
+
+
+@lean_kernel
+def _glance(
+    segment: DefaultSegment,
+    query: Query,
+    parameters: SearchParameters,
+    peak: np.ndarray,
+    cells: np.ndarray,
+    matches: np.ndarray,
+) -> float:
+    """A peak's promise, from a few cells in its middle. Most peaks get no more."""
+    level = finest_level(query, peak)
+    if segment.whole[int(peak[SAMPLE])]:
+        level = max(level, min(int(np.log2(size_of(peak) / _SMALLEST_FIT)), level + _LEVELS - 1))
+    side = size_of(peak) / (1 << level)
+    margin = min((_GLANCE_SIDE - side) / 2, -parameters.inset)
+    under = cells[: gather_cells(segment, query, peak, level, cells, margin)]
+    count = match_patches(segment, query, parameters, peak, level, under, matches)
+    return _promise(peak, matches[:count], side)
 
 
 @lean_kernel
@@ -70,7 +93,7 @@ def score_hit(
         side = size / (1 << level)
         if level > finest and side < _TOO_SMALL * parameters.smallest:
             continue
-        under = cells[: gather_cells(segment, query, hit, level, cells)]
+        under = cells[: gather_cells(segment, query, hit, level, cells, _SLACK)]
         count = match_patches(segment, query, parameters, hit, level, under, matches)
         if level == finest or side > _SMALLEST_FIT:
             for _ in range(fits):
@@ -92,18 +115,31 @@ def score_peaks(
     segment: DefaultSegment,
     query: Query,
     parameters: SearchParameters,
-    peaks: np.ndarray,
+    clusters: Clusters,
+    vote_scale: float,
+    max_peaks: int,
     patience: int,
 ) -> np.ndarray:
     """Score peaks until `patience` in a row come to nothing. Returns the hits, by sample."""
     cells, matches, sums = np.empty(MAX_CELLS, CELL), np.empty(MAX_CELLS, MATCH), np.empty(SUMS)
+    peaks = np.zeros((min(max_peaks, len(clusters.seeds)), HIT_COLUMNS), np.float32)
     scored = misses = 0
-    for peak in peaks:
-        score_hit(segment, query, parameters, peak, cells, matches, sums, not segment.stills)
-        scored += 1
-        misses = 0 if peak[EVIDENCE] >= parameters.promising else misses + 1
-        if misses >= patience:
-            break
+    for seed in clusters.seeds:
+        peak = peaks[scored]
+        if take_peak(clusters, seed, peak):
+            peak[WEIGHT] *= vote_scale
+            if (
+                segment.stills
+                or _glance(segment, query, parameters, peak, cells, matches)
+                >= parameters.worth_scoring
+            ):
+                score_hit(
+                    segment, query, parameters, peak, cells, matches, sums, not segment.stills
+                )
+            scored += 1
+            misses = 0 if peak[EVIDENCE] >= parameters.promising else misses + 1
+            if misses >= patience or scored == max_peaks:
+                break
     hits = peaks[:scored][peaks[:scored, EVIDENCE] >= parameters.possible]
     return hits[np.argsort(hits[:, SAMPLE], kind="mergesort")]
 
@@ -169,7 +205,7 @@ def _match_finest(
     matches: np.ndarray,
 ) -> int:
     level = finest_level(query, hit)
-    under = cells[: gather_cells(segment, query, hit, level, cells)]
+    under = cells[: gather_cells(segment, query, hit, level, cells, _SLACK)]
     return match_patches(segment, query, parameters, hit, level, under, matches)
 
 

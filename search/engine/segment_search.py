@@ -10,11 +10,11 @@ from indexing.engine.kernels import kernel
 from indexing.engine.run_table import choose_anchors
 from indexing.engine.segment import AnySegment, DefaultSegment, PaperSegment
 from search.engine import paper
-from search.engine.hits import EXAMPLE, WEIGHT
+from search.engine.hits import EXAMPLE
 from search.engine.marks import marks_of
 from search.engine.paper import PaperQuery
 from search.engine.parameters import SearchParameters
-from search.engine.peaks import find_peaks
+from search.engine.peaks import cluster_votes
 from search.engine.query import AnyQuery
 from search.engine.refining import RefinedQuery, find_refined_hits, half_sides
 from search.engine.scoring import back_project, count_likely, extend_hits, score_peaks
@@ -88,6 +88,7 @@ def _find_hits(
     return find(query)
 
 
+@kernel
 def _search_until_enough(
     segment: DefaultSegment, parameters: SearchParameters, wanted: np.ndarray, query: Query
 ) -> np.ndarray:
@@ -95,31 +96,23 @@ def _search_until_enough(
 
     Work is counted in voters. Each votes for a few patches only, so hits compete for them.
     """
-    work = query.breadth * max(segment.patch_count, _MIN_PATCHES) / parameters.patches_per_voter
+    patches, width = len(segment.codes), segment.sizes[:, 0].max()
+    work = query.breadth * max(patches, _MIN_PATCHES) / parameters.patches_per_voter
     work *= parameters.stills_effort if segment.stills else 1
     per_neighbour = len(query.voters) / parameters.neighbours
     work = min(work, _MAX_FIRST_NEIGHBOURS * per_neighbour)
-    whole_leaves = (segment.patch_count // len(segment.directions) + 1) * per_neighbour
+    whole_leaves = (patches // len(segment.directions) + 1) * per_neighbour
+    per_miss = parameters.stills_voters_per_miss if segment.stills else parameters.voters_per_miss
     while True:
-        hits = _search(segment, query, parameters, int(work))
+        voters = query.voters[: int(work)]
+        # When the query has too few patches for the work, each looks farther.
+        neighbours = round(parameters.neighbours * max(work / len(voters), 1))
+        votes = cast_votes(segment, query, voters, neighbours, parameters)
+        clusters = cluster_votes(votes, len(segment.times), width, parameters.vote_radius)
+        scale = _USUAL_VOTERS * query.breadth / len(voters)
+        most, patience = int(work / _VOTERS_PER_PEAK) + 1, int(work / per_miss)
+        hits = score_peaks(segment, query, parameters, clusters, scale, most, patience)
         needed = count_likely(query, parameters, hits) * parameters.voters_per_hit * query.breadth
         if needed <= work or work >= whole_leaves:
             return extend_hits(segment, query, parameters, hits, wanted)
         work = min(_GROWTH * needed, whole_leaves)
-
-
-@kernel
-def _search(
-    segment: DefaultSegment, query: Query, parameters: SearchParameters, work: int
-) -> np.ndarray:
-    voters = query.voters[:work]
-    # When the query has too few patches for the work, each looks farther.
-    neighbours = round(parameters.neighbours * max(work / len(voters), 1))
-    votes = cast_votes(segment, query, voters, neighbours, parameters)
-    width = segment.sizes[:, 0].max()
-    peaks = find_peaks(
-        votes, len(segment.times), width, parameters.vote_radius, int(work / _VOTERS_PER_PEAK) + 1
-    )
-    for peak in peaks:
-        peak[WEIGHT] *= _USUAL_VOTERS * query.breadth / len(voters)
-    return score_peaks(segment, query, parameters, peaks, int(work / parameters.voters_per_miss))

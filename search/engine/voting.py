@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from indexing.engine.codes import products
+from indexing.engine.codes import products, unsigned_products
 from indexing.engine.grid import STEP, locate_cell
 from indexing.engine.kernels import kernel, lean_kernel
 from indexing.engine.run_table import NO_ANCHOR
 from indexing.engine.segment import DefaultSegment
 from indexing.engine.traits import commonness_of, tone_distance
 from indexing.engine.trees import find_leaves
-from indexing.engine.vectors import prefetch
+from indexing.engine.vectors import LANES, prefetch
 from search.engine.hits import POLARITY, POSE, POSE_TERMS, SAMPLE, VOTE_COLUMNS, WEIGHT, X, Y
 from search.engine.parameters import SearchParameters
 from search.engine.sorting import counting_argsort
@@ -77,9 +77,12 @@ def _visit_leaves(
 
         voter, start = bounds[at, _VOTER], bounds[at, _START]
         size, own = bounds[at, _END] - start, query.traits[voter]
-        for member in range(size):
+        for member in range(size if size < LANES else 0):
             even, odd = products(codes, start + member, query.probes, voter)
             ranks[member] = even + abs(odd)
+        for member in range(0, size if size >= LANES else 0, LANES):
+            first = min(member, size - LANES)
+            unsigned_products(codes, start + first, query.probes, voter, ranks[first:])
         for member in range(size):  # apart from the products, so that it runs on many at once
             index = np.uint64(start + member)
             evidence = gain * np.float32(ranks[member]) - commonness_of(traits[index])

@@ -8,9 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-FILTERS, HIDDEN, TRUNK, GATES = 176, 208, 160, 46
-EVEN, ODD, KEY = 48, 16, 16
-NOISE_FLOOR = 2.0  # grey levels
+from indexing.engine.codes import EVEN
+from indexing.engine.descriptor import FILTERS, GATES, HIDDEN, NOISE_FLOOR, ODD, TRUNK
+from indexing.engine.trees import KEY
+
 BATCH = 1024  # pairs
 KEY_BATCH = 256  # of those; a key has only to bring a patch near its partner
 KEY_WEIGHT = 0.5  # in the loss
