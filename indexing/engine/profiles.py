@@ -16,9 +16,9 @@ class DefaultProfile:
     change: float = 0.32  # a patch has changed when its correlation falls by this much
     min_saliency: float = 0.3  # of a neighbourhood that is stored between whole samples
     # Shares of the finest level's cells, for patches that are seen in one sample only
-    room_when_whole: float = 0.12
+    room_when_whole: float = 0.18
     room_between: float = 0.05
-    always_kept: float = -0.4  # the saliency from which a whole sample has room for any patch
+    always_kept: float = -0.25  # the saliency from which a whole sample has room for any patch
     leaf_size: int = 64  # patches at most
     stills_leaf_size: int = 256  # a still is the only chance to see a thing
     seed: int = 0

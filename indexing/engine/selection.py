@@ -3,7 +3,7 @@
 All of a thing in a few frames is found far more surely than bits of it in every frame. So one
 sample in each second is stored whole, and those between add only salient neighbourhoods of
 the finest level, where the small things are that need a second chance. When everything moves, as
-it does before a moving camera, a whole sample leaves out its plainest edges on that level.
+it does before a moving camera, a whole sample leaves out its plainest edges on the fine levels.
 """
 
 import numpy as np
@@ -14,6 +14,7 @@ from indexing.engine.profiles import SAMPLES_PER_SECOND, DefaultProfile
 from indexing.engine.run_table import FIRST, LAST, PATCH_ID
 from indexing.engine.traits import commonness_of, contrast_of
 
+_FINE_LEVELS = 2  # of the pyramid, which hold nearly all of its patches
 _RADIUS = 3  # of a neighbourhood, in cells
 _SIDE = 2 * _RADIUS + 1
 _USED_CELLS = _SIDE**2 / 2  # in a neighbourhood, since the grid is a chessboard
@@ -42,10 +43,9 @@ def select_runs(
     for sample in np.flatnonzero(np.diff(bounds)):
         own = np.arange(bounds[sample], bounds[sample + 1])
         patches, is_brief = runs[own, PATCH_ID], runs[own, LAST] == sample
-        is_finest = _on_finest_level(places[patches])
         if whole[sample]:
             merits, room = saliency[patches], profile.room_when_whole
-            least, is_optional = -np.inf, is_brief & is_finest
+            least, is_optional = -np.inf, is_brief & _on_fine_level(places[patches])
         else:
             grid = levels[0, ROWS], levels[0, COLUMNS]
             merits = _neighbourhood_saliency(places[patches], saliency[patches], *grid)
@@ -66,8 +66,8 @@ def _saliency(traits: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _on_finest_level(places: np.ndarray) -> np.ndarray:
-    return np.array([split_place(place)[0] == 0 for place in places])
+def _on_fine_level(places: np.ndarray) -> np.ndarray:
+    return np.array([split_place(place)[0] < _FINE_LEVELS for place in places])
 
 
 @kernel

@@ -193,9 +193,10 @@ def fit_affine(
     if total <= 0:
         return
     mean_u, mean_v, mean_x, mean_y = mean_u / total, mean_v / total, mean_x / total, mean_y / total
-    uu = vv = parameters.stiffness * total
-    uv = 0.0
-    xu, xv, yu, yv = uu * hit[POSE], uu * hit[POSE + 1], uu * hit[POSE + 2], uu * hit[POSE + 3]
+    # The matches say little of a thin side, so it is held more firmly.
+    uu = parameters.stiffness * total * max(0.5 / query.half_width, 1)
+    vv, uv = parameters.stiffness * total * max(0.5 / query.half_height, 1), 0.0
+    xu, xv, yu, yv = uu * hit[POSE], vv * hit[POSE + 1], uu * hit[POSE + 2], vv * hit[POSE + 3]
     for match in matches:
         weight, point = match.weight * max(match.evidence, 0), query.centres[match.probe]
         u, v = point[0] - mean_u, point[1] - mean_v

@@ -58,7 +58,7 @@ class Progress:
 
 @dataclass
 class _Candidate:
-    """A sighting that has yet to earn its place, and so its back-projection."""
+    """A sighting that has yet to earn its place."""
 
     evidence: float
     key: int
@@ -85,7 +85,7 @@ class _Candidate:
             path=path,
             score=1 / (1 + math.exp((self.parameters.likely - self.evidence) / _SCORE_SPREAD)),
             strength="likely" if self.evidence >= self.parameters.likely else "possible",
-            support=self.answer.support(hit),
+            back_project=partial(self.answer.support, hit),
         )
 
 

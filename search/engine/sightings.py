@@ -1,6 +1,8 @@
 """Joins a video's hits, which are per sample, into sightings."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,7 +29,12 @@ class RankedSighting:
     score: float  # 0 to 1, comparable across videos and queries
     strength: str  # "likely" or "possible"
     path: np.ndarray  # (moments, 5): time and box, in order; between them it moves evenly
-    support: np.ndarray  # float32 (patches, 4): centre x, centre y, side and weight of each
+    back_project: Callable[[], np.ndarray]  # only for those who draw a heat map
+
+    @cached_property
+    def support(self) -> np.ndarray:
+        """float32 (patches, 4): centre x, centre y, side and weight of each."""
+        return self.back_project()
 
 
 def join_marks(

@@ -171,7 +171,7 @@ def unpack(packed: bytes | memoryview) -> list[RankedSighting]:
     arrays = np.split(paths, path_ends), np.split(supports, support_ends)
     return [
         RankedSighting(
-            key, frame, when, tuple(box.tolist()), start, end, score, strength, path, support
+            key, frame, when, tuple(box.tolist()), start, end, score, strength, path, support.copy
         )
         for (key, frame, when, start, end, score, box, strength), path, support in zip(
             rows.tolist(), *arrays, strict=False

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -63,7 +64,7 @@ def card_of(
         score=score,
         strength=strength,
         path=np.c_[steps["time"], steps["box"]],
-        support=patches(shares, shown["box"]),
+        back_project=partial(patches, shares, shown["box"]),
         visit=visit.pk,
         views=[[view["frame"], *view["box"]] for view in views],
     )

@@ -160,7 +160,7 @@ class VisitSearch:
             shown: dict[str, Any] = {
                 "box": tuple(box),
                 "path": np.r_[card.time, box][None],
-                "support": hit.support,
+                "back_project": hit.back_project,
             }
             yield replace(card, score=score, **shown)
 

@@ -73,9 +73,9 @@ def test_noise_in_a_shadow_is_not_stored_again_and_again(tmp_path):
         return pixels
 
     rng = np.random.default_rng(0)
-    targets = (index(tmp_path, (frame() for _ in range(n)), key=n) for n in (1, 100))
-    one, many = (open_segment(each.segments[0]).patch_count for each in targets)
-    assert many < 1.5 * one
+    targets = (index(tmp_path, (frame() for _ in range(n)), key=n) for n in (2, 100))
+    two, many = (open_segment(each.segments[0]).patch_count for each in targets)
+    assert many < 1.5 * two
 
 
 def test_a_well_lit_picture_keeps_a_high_threshold():

@@ -96,7 +96,7 @@ def test_a_long_thin_word(tmp_path, upright):
     if upright:
         pictures = [(p.swapaxes(0, 1).copy(), (y, x, h, w)) for p, (x, y, w, h) in pictures]
     found = likely(prepare_query(*pictures[0], DEFAULT), index(tmp_path, [pictures[1][0]]))
-    assert len(found) == 1 and iou(found[0].box, pictures[1][1]) > 0.65
+    assert len(found) == 1 and iou(found[0].box, pictures[1][1]) > 0.75
 
 
 def test_a_whole_photograph(tmp_path):
