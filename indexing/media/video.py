@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -27,7 +27,7 @@ def read_samples(
     frames: range,
     per_second: float | None,
     on_lost: Callable[[range], None],
-) -> Iterator[Sample]:
+) -> Generator[Sample, None, None]:
     """The first frame at or after each tick within `frames`, or all of them if there is no rate.
 
     `on_lost` is called, on the caller's thread, with each run of frames that are absent or damaged.

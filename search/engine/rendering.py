@@ -14,7 +14,7 @@ from indexing.engine.kernels import kernel, lean_kernel
 ReadStill = Callable[[int], np.ndarray | None]  # by its number; None if it cannot be read
 
 CONTEXT = 2  # the sides of a crop for the backbone, in those of its box
-_CROP_SIDE, _CROP_STEP = 192, 16  # pixels: the mean of its sides, and the backbone's stride
+_CROP_STEP = 16  # pixels: the backbone's stride
 _MAX_CROP_ASPECT = 4
 _NOTHING = 124, 116, 104  # the colour that is zero to the backbone
 _MAX_SHRINKING = 3  # from a source to a view; beyond it, halving is cheaper than blurring
@@ -51,10 +51,10 @@ def smoothed(sources: list[QuerySource], size: float) -> QuerySource:
     return source._replace(pixels=cv2.GaussianBlur(source.pixels, (0, 0), sigma))
 
 
-def crop_size(box: Box) -> tuple[int, int]:
-    """The width and the height of the crops in which a query's box is compared with others."""
+def crop_size(box: Box, side: int = 192) -> tuple[int, int]:
+    """Of the crops in which a query's box is compared with others. `side` is their sides' mean."""
     stretch = math.sqrt(min(max(box[2] / box[3], 1 / _MAX_CROP_ASPECT), _MAX_CROP_ASPECT))
-    width, height = (round(_CROP_SIDE * by / _CROP_STEP) for by in (stretch, 1 / stretch))
+    width, height = (round(side * by / _CROP_STEP) for by in (stretch, 1 / stretch))
     return width * _CROP_STEP, height * _CROP_STEP
 
 

@@ -1,6 +1,7 @@
 """One query, through the indexes that suit it. `find` and the search workers both come here."""
 
 from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from search.engine.searching import Progress
 from search.judgements.examples import Pictured
 from search.models import Sought
 from search.searches.finder import Finder
+from search.searches.other_looks import own_sighting, with_other_looks
 from search.searches.sought import decide
 
 
@@ -29,7 +31,7 @@ class Inquiry:
         on_progress: Callable[[], None] = lambda: None,
     ) -> None:
         """`pictures` are the query's own, and then any further views and judged sightings."""
-        self.finder = finder
+        self.finder, self._query, self._depth = finder, pictures[0], depth
         self._pattern = cache(partial(finder.prepare, pictures, any_orientation))
         self.sought, thing, lacks_models = decide(
             pictures[0], asked_as, finder, any_orientation, self._pattern, recognised
@@ -54,7 +56,15 @@ class Inquiry:
         if self.visits and self.finder.targets:
             yield self.visits.joined(Progress(0, len(self.finder.targets), [], {}))
         for ranking in of_forests(self._pattern()):
-            yield self.visits.joined(ranking) if self.visits else ranking
+            if self.visits:
+                yield self.visits.joined(ranking)
+            elif ranking.answered == ranking.total and (
+                own := own_sighting(self.finder, self._query, ranking)
+            ):
+                yield replace(ranking, answered=ranking.total - 1)  # tracing takes a moment
+                yield with_other_looks(self.finder, self._query, ranking, own, self._depth)
+            else:
+                yield ranking
 
     def describe_sources(self, final: Progress) -> list[dict[str, Any]]:
         accounts = self.finder.describe_sources(final)

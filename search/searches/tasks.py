@@ -176,7 +176,7 @@ def _run(lease: Lease[SearchJob], pictures: list[Pictured]) -> tuple[Inquiry, se
         decided["visit"] = Subquery(own.values("pk"))  # which may have gone since
     with lease.writing(**decided):
         job.sought = inquiry.sought
-    stored = -1 if inquiry.visits else 0
+    stored = -1
     with closing(inquiry.rankings(partial(splitting.rankings, lease, finder))) as rankings:
         for ranking in rankings:
             progress = ranking.answered / max(ranking.total, 1)
