@@ -26,10 +26,13 @@ def set_up() -> None:
     """Load Django, in a process whose files only their owner can read."""
     os.umask(0o077)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "houghsite.settings")
+    # By default, each copy of OpenBLAS keeps every core spinning for a while after it is loaded.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     # Imports make many objects and no garbage. At exit, the system frees them all at once.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     django.setup()
+    gc.freeze()
 
 
 def main() -> None:

@@ -29,6 +29,7 @@ def train_slice(lease: Lease[IndexJob], forest: Forest) -> None:
     stills = list(video.stills.filter(frame__gte=frames.start, frame__lt=frames.stop))
     lost: list[range] = []
     survey = None if video.is_stills else load_survey(video)
+    samples: Iterator[Sample]
     if survey:
         samples = read_samples(
             video.original, survey, frames, forest.samples_per_second, lost.append

@@ -10,7 +10,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from indexing.engine.threads import as_they_come
 from indexing.networks import appearance
@@ -130,6 +129,8 @@ def _centres(
     vectors: np.ndarray, cameras: np.ndarray, count: int, parameters: RecognitionParameters
 ) -> np.ndarray:
     """A camera with few visits gets mostly the case's mean: its own would be those very people."""
+    from scipy.sparse import csr_array  # slow to load, and a search for a pattern needs none
+
     ones = np.ones(len(cameras), np.float32)
     members = csr_array((ones, (cameras, np.arange(len(cameras)))), (count + 1, len(cameras)))
     sums, counts = members @ vectors, members @ ones
