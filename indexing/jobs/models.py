@@ -25,7 +25,7 @@ class JobQuerySet(models.QuerySet[AnyJob]):
     def claimable(self) -> Self:
         """A running job is free when its lease lapses, and a postponed one when its wait ends."""
         is_due = Q(lease_expires=None) | Q(lease_expires__lte=Now())
-        return self.unfinished().filter(is_due).order_by("created")
+        return self.unfinished().filter(is_due).order_by(*self.query.order_by, "created")
 
     def postponed(self) -> Self:
         return self.filter(status=Job.Status.QUEUED, lease_expires__gt=Now())

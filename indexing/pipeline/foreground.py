@@ -20,7 +20,8 @@ def index_videos(
     """Raises Stopped. A program that calls a command may have threads, and then must not fork."""
     videos = Video.objects.and_parts_of(video_ids)
     jobs: list[JobQuerySet] = [
-        IndexJob.objects.filter(forest__video__in=videos),
+        # The largest go first, so that the workers finish together.
+        IndexJob.objects.filter(forest__video__in=videos).order_by("-forest__video__size"),
         RecheckJob.objects.filter(video__in=videos),
     ]
     (run_in_workers if fork else run_in_process)(jobs, on_progress)

@@ -14,7 +14,6 @@ class SearchParameters(NamedTuple):
 
     # Votes
     patches_per_voter: float = 100.0  # of a segment
-    stills_effort: float = 4.2  # times as many voters: a still is the only chance to see a thing
     voters_per_hit: float = 10.0  # likely ones; with fewer, they crowd each other out of the votes
     neighbours: int = 2
     least_evidence: float = 1.5  # a patch with less does not vote
@@ -22,15 +21,19 @@ class SearchParameters(NamedTuple):
     vote_colour: float = 2.5  # the most that a patch's colours add
     vote_radius: float = 0.2  # sizes; votes farther apart do not agree
     voters_per_miss: float = 10.0  # peaks are scored until voters / this in a row come to nothing
-    stills_voters_per_miss: float = 18.0  # where none is dropped early, so each costs more
+
+    # A still is the only chance to see a thing.
+    stills_effort: float = 4.2  # times as many voters
+    stills_neighbours: int = 4
+    stills_voters_per_miss: float = 18.0  # no peak is dropped early, so each costs more
 
     # Scoring a peak
     shift_cost: float = 0.08  # per squared pixel that a patch moves to find its match
     stiffness: float = 0.012  # how firmly a fit keeps the pose that it started from
     # In video, a peak is dropped as soon as its matches' mean evidence and its votes fall below:
-    worth_scoring: float = 3.6
-    worth_fitting: float = 3.4
-    worth_refitting: float = 4.6
+    worth_scoring: float = 3.2
+    worth_fitting: float = 3.0
+    worth_refitting: float = 4.2
     patch_bonus: float = 0.3  # added to every match
     unstored: float = 3.0  # per unit of commonness, where a plain patch may have been left out
     edge_discount: float = 0.75

@@ -98,15 +98,17 @@ def _search_until_enough(
     """
     patches, width = len(segment.codes), segment.sizes[:, 0].max()
     work = query.breadth * max(patches, _MIN_PATCHES) / parameters.patches_per_voter
-    work *= parameters.stills_effort if segment.stills else 1
-    per_neighbour = len(query.voters) / parameters.neighbours
+    nearest, per_miss = parameters.neighbours, parameters.voters_per_miss
+    if segment.stills:
+        work *= parameters.stills_effort
+        nearest, per_miss = parameters.stills_neighbours, parameters.stills_voters_per_miss
+    per_neighbour = len(query.voters) / nearest
     work = min(work, _MAX_FIRST_NEIGHBOURS * per_neighbour)
     whole_leaves = (patches // len(segment.directions) + 1) * per_neighbour
-    per_miss = parameters.stills_voters_per_miss if segment.stills else parameters.voters_per_miss
     while True:
         voters = query.voters[: int(work)]
         # When the query has too few patches for the work, each looks farther.
-        neighbours = round(parameters.neighbours * max(work / len(voters), 1))
+        neighbours = round(nearest * max(work / len(voters), 1))
         votes = cast_votes(segment, query, voters, neighbours, parameters)
         clusters = cluster_votes(votes, len(segment.times), width, parameters.vote_radius)
         scale = _USUAL_VOTERS * query.breadth / len(voters)

@@ -52,5 +52,5 @@ def test_mean_average_precision(tmp_path):
 
     # One tree's luck moves the figure by 0.03, so several are grown.
     results = [figures(seed) for seed in range(4)]
-    assert np.mean([each["mAP"] for each in results]) > 0.78, results
+    assert np.mean([each["mAP"] for each in results]) > 0.8, results
     assert max(each["repeats"] for each in results) < 0.05
