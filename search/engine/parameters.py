@@ -30,10 +30,11 @@ class SearchParameters(NamedTuple):
     # Scoring a peak
     shift_cost: float = 0.08  # per squared pixel that a patch moves to find its match
     stiffness: float = 0.012  # how firmly a fit keeps the pose that it started from
-    # In video, a peak is dropped as soon as its matches' mean evidence and its votes fall below:
-    worth_scoring: float = 3.2
-    worth_fitting: float = 3.0
-    worth_refitting: float = 4.2
+    # In video, a peak is dropped as soon as its matches' mean evidence and its votes fall below
+    # these: at a glance, before its first fit and before each later one:
+    worth_scoring: float = 3.6
+    worth_fitting: float = 3.4
+    worth_refitting: float = 4.6
     patch_bonus: float = 0.3  # added to every match
     unstored: float = 3.0  # per unit of commonness, where a plain patch may have been left out
     edge_discount: float = 0.75

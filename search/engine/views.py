@@ -59,7 +59,7 @@ class Query(NamedTuple):
     largest: float  # the size of the largest view, in pixels
     gain: float
     chance: float
-    crop: np.ndarray  # RGB: the box with what is round it, for the backbone
+    crop: np.ndarray  # RGB: the box with what is round it, for re-ranking
 
 
 class _View(NamedTuple):
