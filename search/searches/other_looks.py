@@ -53,14 +53,8 @@ def with_other_looks(
             continue
         for each in found:
             if not any(other.score >= _SCORE and covers(other, each) for other in sightings):
-                sightings = [
-                    *(
-                        other
-                        for other in sightings
-                        if other.score > _SCORE or not covers(each, other)
-                    ),
-                    replace(each, score=_SCORE, strength=POSSIBLE),
-                ]
+                kept = (old for old in sightings if old.score > _SCORE or not covers(each, old))
+                sightings = [*kept, replace(each, score=_SCORE, strength=POSSIBLE)]
     is_cut = ranking.is_cut or len(ranking.sightings) == limit
     return replace(ranking, sightings=merge([sightings], limit), is_cut=is_cut)
 
