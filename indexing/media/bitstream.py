@@ -55,13 +55,13 @@ class Inspector:
                 continue  # recorders put anything at all into units that are not picture
             if hole >= 0 and (self._length_size or data[hole:end].strip(b"\0")):
                 traits |= Trait.FLAWED
-        if self.settings_changed and not has_settings:
-            traits &= ~Trait.KEY  # a decoder that started here would have the old settings
         if slice_headers and not traits & Trait.FLAWED:
             if slice_headers[0] & 31 == _H264_IDR_SLICE:
-                traits |= Trait.CLEAN_START
+                traits |= Trait.CLEAN_START | Trait.KEY  # after damage, FFmpeg may not say so
             elif not has_settings and not any(header & 0x60 for header in slice_headers):
                 traits |= Trait.UNREFERENCED
+        if self.settings_changed and not has_settings:
+            traits &= ~Trait.KEY  # a decoder that started here would have the old settings
         return traits
 
     def _makes_no_picture(self, data: bytes) -> bool:

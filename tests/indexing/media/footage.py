@@ -14,8 +14,9 @@ _TEXTURE = (
     np.random.default_rng(0).integers(60, 200, (36, 44, 3), np.uint8).repeat(4, 0).repeat(4, 1)
 )
 _X265 = "log-level=none:pools=1:keyint=12:min-keyint=12:scenecut=0"
+_X264 = {"threads": "1", "x264-params": "cpu-independent=1"}  # the same bytes on every run
 _SETTINGS = {
-    "libx264": {"g": "12", "bf": "2", "b_strategy": "0", "sc_threshold": "0", "threads": "1"},
+    "libx264": {"g": "12", "bf": "2", "b_strategy": "0", "sc_threshold": "0", **_X264},
     "libx265": {"preset": "ultrafast", "x265-params": _X265},
     "libvpx-vp9": {"g": "12", "deadline": "realtime", "cpu-used": "8"},
 }

@@ -69,6 +69,17 @@ def test_a_hole_is_reported_and_what_follows_keeps_its_time(tmp_path, container,
     assert [n for n in sought if not np.array_equal(read_frame(path, survey, n), frames[n])] == []
 
 
+def test_wherever_a_hole_starts_in_a_packet_s_header_the_key_frames_after_it_are_found(tmp_path):
+    """Zeros can pass for new codec settings, after which FFmpeg marks no key frame."""
+    path = write_video(tmp_path / "video", "flv", numbers=range(75))
+    whole, at = path.read_bytes(), positions(path)
+    for offset in range(20):
+        path.write_bytes(whole)
+        overwrite(path, at[36] + offset, at[42])
+        frames, lost = read(path, survey_video(path))
+        assert [number_in(frames[n]) for n in frames if n not in lost][-25:] == list(range(50, 75))
+
+
 def test_a_later_frame_stands_in_for_a_lost_one_wherever_the_slices_fall(tmp_path):
     path = write_video(tmp_path / "video", settings=IN_ORDER)
     at = positions(path)
