@@ -12,6 +12,7 @@ from django.conf import settings
 from indexing.engine.samples import Sample
 from indexing.footage.frames import still_pixels
 from indexing.footage.parts import add_pages, add_video_part
+from indexing.footage.previews import keep_preview
 from indexing.jobs.leases import Lease
 from indexing.media.crash_check import pictures_that_crash
 from indexing.media.errors import UnreadableMedia
@@ -101,4 +102,5 @@ def read_stills(stills: list[Still], crashing: set[Path]) -> Iterator[Sample]:
             continue
         still.error = ""
         still.height, still.width = pixels.shape[:2]
+        keep_preview(still, pixels)
         yield Sample(still.frame, 0.0, pixels)

@@ -26,6 +26,7 @@ class SearchParameters(NamedTuple):
     stills_effort: float = 4.2  # times as many voters
     stills_neighbours: int = 4
     stills_voters_per_miss: float = 18.0  # no peak is dropped early, so each costs more
+    misses_per_still: float = 25.0  # at most, however large it is
 
     # Scoring a peak
     shift_cost: float = 0.08  # per squared pixel that a patch moves to find its match
@@ -73,6 +74,7 @@ class SearchParameters(NamedTuple):
     # Re-ranking, in a folder of stills
     first_looks: int = 10  # from which the expansions are chosen
     final_looks: int = 40
+    least_preview: float = 20.0  # pixels: a box that a preview reduces to less is left as it is
     box_temperature: float = 0.05  # a box whose cosine is lower by this weighs 1 / e as much
     similarity: float = 10.0  # the evidence that a unit of cosine is worth
 

@@ -13,6 +13,7 @@ import numpy as np
 from indexing.engine.threads import in_parallel
 from indexing.networks import store
 from search.engine.comparing import compare, one_blas_thread, template_of
+from search.engine.hits import SAMPLE
 from search.engine.marks import CENTRE_X, START, STRENGTH
 from search.engine.parameters import SearchParameters
 from search.engine.rendering import ReadStill, crop_with_context
@@ -24,21 +25,22 @@ from search.engine.views import Query
 def rerank(
     answers: list[SegmentResult],
     query: Query,
-    read_still: ReadStill,
+    read_preview: ReadStill | None,
     parameters: SearchParameters,
     *,
     final: bool,
 ) -> list[SegmentResult]:
     """One folder's answers, in a better order. The `final` look goes deeper, and moves boxes."""
-    if query.breadth > 1 or store.missing():  # the features do not survive a turn
+    if query.breadth > 1 or not read_preview or store.missing():  # features do not survive a turn
         return answers
     stills = sum(len(answer.segment.frames) for answer in answers)
     looks = min(parameters.final_looks if final else parameters.first_looks, stills)
+    sizes = np.concatenate([a.segment.sizes[a.hits[:, SAMPLE].astype(int)] for a in answers])
     marks = np.concatenate([answer.marks for answer in answers])
     best = [seed for seed, _ in join_marks(marks, True, parameters.possible, looks, parameters)]
     try:
         with one_blas_thread():
-            seen = list(_look(marks, best, query.crop, read_still, parameters))
+            seen = list(_look(marks, sizes, best, query.crop, read_preview, parameters))
     except store.ModelsUnavailable:
         return answers
     if not seen:
@@ -57,26 +59,29 @@ def rerank(
 
 def _look(
     marks: np.ndarray,
+    sizes: np.ndarray,
     rows: list[int],
     query: np.ndarray,
-    read_still: ReadStill,
+    read_preview: ReadStill,
     parameters: SearchParameters,
 ) -> Iterator[tuple[int, float, np.ndarray]]:
-    """For each row whose still can be read: its cosine, and the centre and sides of its box."""
-    sizes = {}
+    """For each row that can be seen: its cosine, and the centre and sides of its box."""
+    seen = []
 
     def crops() -> Iterator[np.ndarray]:
         for still in dict.fromkeys(marks[rows, START]):
-            if (pixels := read_still(int(still))) is not None:
+            if (pixels := read_preview(int(still))) is not None:
                 for row in (row for row in rows if marks[row, START] == still):
-                    sizes[row] = pixels.shape[1::-1]
-                    x, y, width, height = marks[row, CENTRE_X:STRENGTH].tolist()
-                    box = x - width / 2, y - height / 2, width, height
-                    yield crop_with_context(pixels, box, query.shape[1::-1])
+                    scale = pixels.shape[1] / sizes[row, 0]
+                    x, y, width, height = (scale * marks[row, CENTRE_X:STRENGTH]).tolist()
+                    if scale == 1 or width * height >= parameters.least_preview**2:
+                        seen.append(row)
+                        box = x - width / 2, y - height / 2, width, height
+                        yield crop_with_context(pixels, box, query.shape[1::-1])
 
     found = in_parallel(partial(compare, template_of(query), parameters.box_temperature), crops())
-    for (row, size), (cosine, shift, scale, _) in zip(sizes.items(), found, strict=True):
+    for row, (cosine, shift, scale, _) in zip(seen, found, strict=True):
         centre, sides = marks[row, CENTRE_X:STRENGTH].reshape(2, 2)
         centre, half = centre + shift * sides, scale * sides / 2
-        low, high = np.maximum(centre - half, 0), np.minimum(centre + half, size)
+        low, high = np.maximum(centre - half, 0), np.minimum(centre + half, sizes[row])
         yield row, cosine, np.r_[(low + high) / 2, high - low]

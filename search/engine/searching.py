@@ -41,7 +41,8 @@ class Target:
     keep: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
     sizes: Mapping[Path, int] = field(default_factory=dict)  # of the files, as they were written
     notes: Path | None = None  # of which files were found sound
-    read_still: ReadStill | None = None  # with it, matches are expanded and re-ranked
+    read_still: ReadStill | None = None  # with it, matches are expanded
+    read_preview: ReadStill | None = None  # perhaps reduced. With it, they are also re-ranked.
 
 
 @dataclass(frozen=True)
@@ -114,9 +115,9 @@ def search(
         found = _with_hits(own)
         if found and target.read_still and isinstance(query, Query):
             again = partial(_search_target, target)
-            found = rerank(found, query, target.read_still, parameters, final=False)
+            found = rerank(found, query, target.read_preview, parameters, final=False)
             found = expansion.expand(found, target.read_still, again, parameters)
-            found = rerank(found, query, target.read_still, parameters, final=True)
+            found = rerank(found, query, target.read_preview, parameters, final=True)
             least = max(least, parameters.possible)
         if candidates := _candidates(target.key, found, least, limit, parameters):
             best = sorted(best + candidates, key=lambda each: (-each.evidence, each.key))[:limit]

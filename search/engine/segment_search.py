@@ -22,6 +22,7 @@ from search.engine.views import Query
 from search.engine.voting import cast_votes
 
 _MIN_PATCHES = 80_000  # a smaller segment is searched as hard as if it had so many
+_MIN_STILLS = 8  # and with the patience of so many
 _VOTERS_PER_PEAK = 3  # more peaks than that are never reached
 _MAX_FIRST_NEIGHBOURS = 8
 _GROWTH = 2  # times the work that the hits so far need, since more will come
@@ -102,6 +103,8 @@ def _search_until_enough(
     if segment.stills:
         work *= parameters.stills_effort
         nearest, per_miss = parameters.stills_neighbours, parameters.stills_voters_per_miss
+        enough = max(len(segment.times), _MIN_STILLS) * parameters.misses_per_still
+        per_miss = max(per_miss, work / query.breadth / enough)
     per_neighbour = len(query.voters) / nearest
     work = min(work, _MAX_FIRST_NEIGHBOURS * per_neighbour)
     whole_leaves = (patches // len(segment.directions) + 1) * per_neighbour

@@ -1,7 +1,7 @@
 """Runs queries through the forests of the chosen footage."""
 
-from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,13 @@ from django.core.exceptions import ObjectDoesNotExist
 
 from indexing.engine.profiles import PROFILES
 from indexing.footage.frames import frame_pixels
+from indexing.footage.previews import preview_pixels
 from indexing.media.errors import UnreadableMedia
 from indexing.models import Video, VisitIndex
 from search.coverage.plan import plan_search
 from search.coverage.source_plan import describe
 from search.engine.query import AnyQuery, prepare_query
+from search.engine.rendering import ReadStill
 from search.engine.searching import Progress, Target, search
 from search.engine.sightings import RankedSighting
 from search.filters.ranges import DateFilter
@@ -36,7 +38,8 @@ class Finder:
                 source.keep,
                 source.segments,
                 source.video.notes_folder,
-                partial(_read_still, source.video) if source.video.is_stills else None,
+                _stills_reader(source.video, frame_pixels),
+                _stills_reader(source.video, preview_pixels),
             )
             for source in self.sources
             if source.segments
@@ -75,11 +78,14 @@ class Finder:
         return describe(self.sources, final.failed)
 
 
-def _read_still(video: Video, number: int) -> np.ndarray | None:
-    try:
-        return frame_pixels(video, number)
-    except (UnreadableMedia, ObjectDoesNotExist):  # it was damaged or deleted after it was indexed
-        return None
+def _stills_reader(video: Video, pixels: Callable[[Video, int], np.ndarray]) -> ReadStill | None:
+    def read(number: int) -> np.ndarray | None:
+        try:
+            return pixels(video, number)
+        except (UnreadableMedia, ObjectDoesNotExist, OSError):  # damage, deletion or a full disk
+            return None
+
+    return read if video.is_stills else None
 
 
 def hit_fields(sighting: RankedSighting) -> dict[str, Any]:

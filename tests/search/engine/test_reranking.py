@@ -34,7 +34,7 @@ LIMB = 105, 48, 90, 144
 def folder(tmp_path_factory):
     stills = [*map(limb, TURNS), *(photograph(name) for name in ("astronaut", "rocket"))]
     target = index(tmp_path_factory.mktemp("stills"), stills, stills=True)
-    return replace(target, read_still=stills.__getitem__)
+    return replace(target, read_still=stills.__getitem__, read_preview=stills.__getitem__)
 
 
 def found(target, query=None, limit=100):
@@ -64,7 +64,7 @@ def test_with_a_damaged_model_or_unreadable_stills_the_forest_alone_answers(
     folder, models, monkeypatch, tmp_path
 ):
     alone = summary(found(replace(folder, read_still=None)))
-    assert summary(found(replace(folder, read_still=lambda _: None))) == alone
+    assert summary(found(replace(folder, read_preview=lambda _: None))) == alone
     for model in store.GRAPHS:
         (tmp_path / model.graph).write_bytes(b"damaged")
     monkeypatch.setenv("HOUGHSITE_MODELS_DIR", str(tmp_path))
