@@ -11,7 +11,7 @@ import numpy as np
 
 from indexing.engine.kernels import kernel
 from indexing.engine.profiles import DEFAULT
-from search.engine.marks import BOX_MARGIN, CENTRE_X, MARK_COLUMNS, START, STRENGTH, area, coincide
+from search.engine.marks import CENTRE_X, MARK_COLUMNS, START, STRENGTH, area, coincide
 from search.engine.parameters import DEFAULT_PARAMETERS, SearchParameters
 from search.engine.query_check import QueryError, check_query
 from search.engine.rendering import ReadStill
@@ -73,7 +73,7 @@ def _expansions(
         x, y, width, height = mark[CENTRE_X:STRENGTH].tolist()
         if (pixels := read_still(int(mark[START]))) is not None:
             with suppress(QueryError):
-                width, height = width / BOX_MARGIN, height / BOX_MARGIN
+                width, height = width / parameters.stills_margin, height / parameters.stills_margin
                 box = check_query(pixels, (x - width / 2, y - height / 2, width, height))
                 yield mark, draw_views(pixels, box, DEFAULT, False, parameters)
 

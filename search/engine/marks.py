@@ -13,7 +13,6 @@ MARK_COLUMNS = 9
 
 # The box of a turned pattern lies between that of its ellipse (2) and that of its corners (1).
 _BOX_NORM = 1.7
-BOX_MARGIN = 1.06  # another view often shows a little more of the thing than the query did
 _COINCIDING = 0.45  # the share of the smaller box that two hits on one thing have in common
 _UNMOVED = 0.75  # the share of the larger
 
@@ -33,7 +32,7 @@ def marks_of(
         for axis in range(2):
             by_width = abs(hit[POSE + 2 * axis]) * half_width
             by_height = abs(hit[POSE + 2 * axis + 1]) * half_height
-            half = (by_width**_BOX_NORM + by_height**_BOX_NORM) ** (1 / _BOX_NORM) * BOX_MARGIN
+            half = (by_width**_BOX_NORM + by_height**_BOX_NORM) ** (1 / _BOX_NORM)
             side = sizes[int(hit[SAMPLE]), axis]
             low = min(max(hit[X + axis] - half, 0), side - 1)
             high = min(max(hit[X + axis] + half, low + 1), side)

@@ -27,6 +27,7 @@ class SearchParameters(NamedTuple):
     stills_neighbours: int = 4
     stills_voters_per_miss: float = 18.0  # no peak is dropped early, so each costs more
     misses_per_still: float = 25.0  # at most, however large it is
+    stills_margin: float = 1.06  # of a box: another view often shows more than the query did
 
     # Scoring a peak
     shift_cost: float = 0.08  # per squared pixel that a patch moves to find its match

@@ -60,9 +60,8 @@ def search_segment(
         hits = _find_hits(segment, query, wanted, parameters)
         support = partial(_back_project, segment, cast(Sequence[Query], examples), parameters)
     moments = (segment.frames if segment.stills else segment.times).astype(float)
-    return SegmentResult(
-        segment, hits, marks_of(hits, moments, segment.sizes, half_sides(examples)), support
-    )
+    halves = half_sides(examples) * (parameters.stills_margin if segment.stills else 1.0)
+    return SegmentResult(segment, hits, marks_of(hits, moments, segment.sizes, halves), support)
 
 
 def _back_project(
