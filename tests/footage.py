@@ -38,7 +38,7 @@ def badge_box(frame):
 def write_frames(path, frames):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", RATE, {"preset": "ultrafast", "crf": "18"})
-        stream.thread_count = 1  # or the pixels depend on the machine's cores
+        stream.thread_count = 2  # fixed, or the pixels depend on the machine's cores
         for number, pixels in enumerate(frames):
             if not number:
                 stream.height, stream.width = pixels.shape[:2]

@@ -51,8 +51,7 @@ def test_each_look_finds_the_other_but_never_the_empty_place(shown, boxed, other
     assert strengths_at(shown(boxed), other) == []  # without the models
     request.getfixturevalue("models")
     hits = shown(boxed)
-    assert strengths_at(hits, boxed)[0] == "likely"
-    assert strengths_at(hits, other) == ["possible"]
+    assert (strengths_at(hits, boxed), strengths_at(hits, other)) == (["likely"], ["possible"])
     assert all(hit["end"] < GONE / footage.RATE for hit in hits)
 
 

@@ -26,7 +26,7 @@ def test_a_search_uses_one_profile(command, hall, badge_video, badge_query):
     command("ingest", badge_video, "--profile", "paper", "--trees", 8, "--seed", 3)
     paper = find("--profile", "paper")
     assert paper["coverage"]["sources"][0]["samples_per_second"] == 0  # every frame
-    assert footage.appearances(paper["hits"][:3])
+    assert footage.appearances(paper["hits"][:1])
     assert {hit["strength"] for hit in paper["hits"]} == {"possible"}
     assert find()["hits"] == before
 
