@@ -112,3 +112,38 @@ def test_the_page_loads_the_rest_of_a_list_that_was_cut(site, search, visit):
     expect(visitor.results()).to_have_count(2)
     expect(visitor.page.locator(".card-link").nth(1)).to_be_focused()
     expect(visitor.button("Load more")).to_be_hidden()
+
+
+def open_while_it_runs(visit, search, hits):
+    """Opens the first of these early hits, and then lets the search end with its real ones."""
+    visitor = visit("first")
+    page, running = visitor.page, search | {"status": "running", "hits": hits}
+    page.route(f"**/api/v1/searches/{search['id']}/", lambda route: route.fulfill(json=running))
+    page.goto(f"{search['page']}#sighting-{hits[0]['id']}")
+    expect(page.locator("#sighting .place")).to_have_text(f"1 of {len(hits)}")
+    expect(visitor.button("Confirm")).to_be_disabled()
+    page.unroute_all(behavior="wait")
+    expect(page.locator("#share")).to_be_enabled()
+    return visitor
+
+
+def test_a_sighting_that_the_search_has_dropped_takes_no_verdict(site, visit, search):
+    visitor = open_while_it_runs(visit, search, [search["hits"][0] | {"id": 10**9}])
+    notice = visitor.page.get_by_text("no longer lists this sighting")
+
+    expect(visitor.button("Confirm")).to_be_disabled()
+    expect(notice).to_be_visible()
+
+    visitor.press("x", "ArrowRight")
+    expect(notice).to_be_hidden()
+    visitor.press("c")
+    wait_until(lambda: stored(site, search) == [("confirmed", ""), ("", "")], "the verdict")
+
+
+def test_a_sighting_opened_while_the_search_ran_shows_later_verdicts(site, visit, search):
+    visitor = open_while_it_runs(visit, search, search["hits"][:1])
+
+    judge_as_colleague(site, search, 0, verdict="rejected", note="Another bag")
+
+    expect(visitor.page.locator("#sighting .opinions")).to_contain_text("Another bag")
+    expect(visitor.button("Confirm")).to_be_enabled()

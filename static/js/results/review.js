@@ -19,6 +19,7 @@ export class Review {
   #slots = slotsOf(find("#review"), { note: "textarea" });
   /** @type {?Hit} The one whose note is being typed. */
   #writingOn = null;
+  #isAllowed = false;
   #changesSeen = 0;
   #failure = "";
   #saves = new Saves();
@@ -39,6 +40,7 @@ export class Review {
       this.#saveNote();
       this.#showOpened();
     });
+    cards.whenLaidOut(() => this.#showOpened());
     cards.unsavedState = (hit) => {
       if (this.#saves.failureOf(hit)) return ["Not saved", "warning"];
       return this.#saves.isWaiting(hit) ? ["Saving…", "busy"] : null;
@@ -51,7 +53,8 @@ export class Review {
 
   /** Until a search is done, it still replaces its sightings. */
   allow() {
-    find("fieldset#review").disabled = false;
+    this.#isAllowed = true;
+    this.#showOpened();
     this.bulk.allow();
     poll(
       () => this.#judgedPath,
@@ -75,6 +78,11 @@ export class Review {
     return /** @type {const} */ (`${address}judgements/?changes=${this.#changesSeen}`);
   }
 
+  /** @param {Hit} hit One that was opened while the search ran may have been dropped since. */
+  #isListed(hit) {
+    return this.cards.hits.some(({ id }) => id === hit.id);
+  }
+
   #bindVerdicts() {
     const { confirm, reject, undo } = this.#slots;
     const { cards } = this;
@@ -85,7 +93,7 @@ export class Review {
     ]) {
       /** @type {(hit: Hit | null | undefined, list: {step: (step: number) => void}) => void} */
       const judge = (hit, list) => {
-        if (!hit || find("fieldset#review").disabled) return;
+        if (!hit || !this.#isAllowed || !this.#isListed(hit)) return;
         this.#saves.put(hit, { verdict });
         if (verdict) list.step(1);
       };
@@ -171,6 +179,9 @@ export class Review {
     const { viewer } = this.cards;
     const { hit } = viewer;
     if (!hit) return;
+    const isListed = this.#isListed(hit);
+    find("fieldset#review").disabled = !this.#isAllowed || !isListed;
+    find("#dropped").hidden = isListed;
     const own = this.#saves.ownOpinion(hit);
     confirm.ariaPressed = String(own.verdict === "confirmed");
     reject.ariaPressed = String(own.verdict === "rejected");

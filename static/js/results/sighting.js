@@ -63,6 +63,12 @@ export class SightingViewer {
   /** @param {H[]} hits The ranking, which changes while the search runs. */
   setHits(hits) {
     this.#hits = hits;
+    const latest = hits[this.#place];
+    if (this.#dialog.open && latest && latest !== this.hit) {
+      this.hit = latest;
+      this.#showFacts(latest);
+      this.showVerdict();
+    }
     this.#showPlace();
   }
 
