@@ -28,6 +28,7 @@ from indexing.networks import store
 from indexing.pipeline.rebuild import rebuild_next
 from indexing.storage import remove_abandoned_files
 from search.exhibits.links import tidy_links
+from search.models import DroppedHit
 from search.retention.closing import finish_closing
 from search.subjects.demo import add_demo_subject
 from search.subjects.notices import queue_notices
@@ -105,7 +106,12 @@ class Service(Supervisor):
             chores += [rebuild_next, fill_reserve]
             if time.monotonic() > sweep_due:
                 chores += [remove_abandoned_files, remove_expired_uploads, remove_replaced_indexes]
-                chores += [heartbeat.forget_stale, tidy_links, finish_closing]
+                chores += [
+                    heartbeat.forget_stale,
+                    tidy_links,
+                    finish_closing,
+                    DroppedHit.forget_old,
+                ]
                 sweep_due = time.monotonic() + SWEEP_SECONDS
             for chore in chores:
                 try:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from django.http import HttpResponseBase
+from django.http import Http404, HttpResponseBase
 from rest_framework import viewsets
 from rest_framework.decorators import action
 from rest_framework.generics import get_object_or_404
@@ -48,7 +48,11 @@ class HitPictures(viewsets.GenericViewSet):
         return _DRAWINGS[kind](self._hit(hit))
 
     def _hit(self, pk: str) -> Sighting:
-        return get_object_or_404(self.get_object().sightings.select_related("video"), pk=pk)
+        search = self.get_object()
+        try:
+            return get_object_or_404(search.sightings.select_related("video"), pk=pk)
+        except Http404:
+            return get_object_or_404(search.dropped_hits, hit=pk).as_listed()
 
     def _send(self, path: Path) -> HttpResponseBase:
         return file_response(self.request, path, caching=self.caching)

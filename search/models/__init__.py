@@ -13,7 +13,7 @@ from search.models.searches import (
     Sought,
 )
 from search.models.shares import Share, new_token
-from search.models.sightings import Appearance, Sighting
+from search.models.sightings import Appearance, DroppedHit, Sighting
 from search.models.subjects import InboxNotice, Subject, SubjectView, Watch
 from search.models.tracks import (
     DETECTION,
@@ -44,6 +44,7 @@ __all__ = [
     "Bookmark",
     "CoveredSource",
     "Cut",
+    "DroppedHit",
     "Export",
     "ExportItem",
     "GivenDetections",

@@ -136,7 +136,7 @@ class SearchJob(Job, Measured):
         self.parts.all().delete()
 
     def on_retry(self) -> None:
-        self.sightings.all().delete()
+        self.sightings.all().drop()
 
     @property
     def dates(self) -> DateFilter:

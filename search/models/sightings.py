@@ -1,11 +1,12 @@
 """The hits of searches."""
 
 import math
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
 from django.db import models
+from django.utils import timezone
 
 from indexing.boxes import boxes_along
 from indexing.models import (
@@ -99,6 +100,16 @@ class Appearance(Measured):
         return self.video.recorder_time(self.time, taken)
 
 
+class SightingQuerySet(models.QuerySet["Sighting"]):
+    def drop(self) -> None:
+        """Take them out of their searches' rankings, in the caller's transaction."""
+        DroppedHit.objects.bulk_create(
+            DroppedHit(search_id=hit.search_id, hit=hit.pk, rank=hit.rank, **hit.appearance())
+            for hit in self
+        )
+        self.delete()
+
+
 class Sighting(Appearance):
     """One hit of one search. It outlives its forest."""
 
@@ -112,6 +123,8 @@ class Sighting(Appearance):
         default=False, help_text="It is listed because it was judged in an earlier search."
     )
 
+    objects = SightingQuerySet.as_manager()
+
     class Meta:
         ordering = ["rank"]
         # The list of searches counts hits from this alone, without reading their long rows.
@@ -119,3 +132,24 @@ class Sighting(Appearance):
 
     def __str__(self) -> str:
         return f"sighting {self.pk}"
+
+
+class DroppedHit(Appearance):
+    """A hit that a search listed before it was done. A page may still ask for its pictures."""
+
+    KEPT = timedelta(hours=1)
+
+    search = models.ForeignKey(SearchJob, models.CASCADE, related_name="dropped_hits")
+    hit = models.PositiveBigIntegerField(help_text="The id that it had.")
+    rank = models.PositiveIntegerField()
+    dropped = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"dropped hit {self.hit}"
+
+    @classmethod
+    def forget_old(cls) -> None:
+        cls.objects.filter(dropped__lt=timezone.now() - cls.KEPT).delete()
+
+    def as_listed(self) -> Sighting:
+        return Sighting(pk=self.hit, search_id=self.search_id, rank=self.rank, **self.appearance())

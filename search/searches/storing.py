@@ -52,5 +52,6 @@ def store_hits(job: SearchJob, hits: list[Sighting]) -> None:
         hit.visit_id, hit.wearer_id = (  # an index of visits may have been replaced meanwhile
             pk if pk in remaining else None for pk in (hit.visit_id, hit.wearer_id)
         )
+    job.sightings.exclude(pk__in=[hit.pk for hit in hits if hit.pk]).drop()
     job.sightings.all().delete()
     Sighting.objects.bulk_create(hits)
