@@ -126,6 +126,7 @@ class Visitor:
 
     def go_to_frame(self, frame):
         number = self.page.get_by_role("spinbutton", name="Frame")
+        expect(number).to_be_enabled()  # `press` does not wait for this
         number.press("ControlOrMeta+a")  # in Firefox, `fill` would add to the old number
         number.press_sequentially(str(frame))
         number.blur()
